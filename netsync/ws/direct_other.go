@@ -1,0 +1,8 @@
+//go:build !unix && !js
+
+package ws
+
+import "net"
+
+// directWriter returns nil: here every write goes through the spool's goroutine.
+func directWriter(net.Conn) func(p []byte) int { return nil }
