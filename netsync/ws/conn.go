@@ -55,7 +55,7 @@ func (c *Conn) Send(packet []byte, _ bool) error {
 	}
 	err := c.socket.WriteMessage(websocket.BinaryMessage, packet)
 	if errors.Is(err, errBacklog) {
-		c.closeLocked(err, closeNormal, "")
+		c.closeLocked(err, websocket.CloseNormalClosure, "")
 		return err
 	}
 	return nil // any other failure reaches the reader too
@@ -71,14 +71,8 @@ func (c *Conn) Ordered() bool { return true }
 // Close ends the connection after the packets already sent. It returns at once;
 // a program that is about to exit should wait for [Conn.Done].
 func (c *Conn) Close() error {
-	c.close(errClosed, closeNormal, "")
+	c.close(errClosed, websocket.CloseNormalClosure, "")
 	return nil
-}
-
-// Refuse is like Close, and tells the other end why, in at most 123 bytes.
-// A browser can read this reason, whereas it cannot read an HTTP error.
-func (c *Conn) Refuse(reason string) {
-	c.close(errClosed, websocket.ClosePolicyViolation, reason)
 }
 
 // Done is closed once the socket has been released, whichever end closed it.
@@ -97,7 +91,7 @@ func (c *Conn) closeLocked(cause error, code int, reason string) {
 	}
 	c.closed = true
 	c.inbox.end(cause)
-	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, closeReason(reason)), time.Time{})
+	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Time{})
 	// The reader stays for the answering close frame. Closing a socket with
 	// unread data resets it, and a reset can overtake the goodbye.
 	_ = c.spool.SetReadDeadline(time.Now().Add(closeGrace))
@@ -112,9 +106,9 @@ func (c *Conn) read(limit int64) {
 	var closed *websocket.CloseError
 	switch {
 	case errors.As(err, &closed):
-		c.close(closeCause(closed.Code, closed.Text), closeNormal, "")
+		c.close(closeCause(closed), websocket.CloseNormalClosure, "")
 	case errors.As(err, new(net.Error)):
-		c.close(fmt.Errorf("%w: %w", errLost, err), closeNormal, "")
+		c.close(fmt.Errorf("%w: %w", errLost, err), websocket.CloseNormalClosure, "")
 	default: // the other end broke a rule, and may still be sending
 		if errors.Is(err, websocket.ErrReadLimit) {
 			err = fmt.Errorf("received a message of more than %d bytes", limit)
@@ -140,6 +134,19 @@ func (c *Conn) readPackets() error {
 		c.inbox.put(packet.Bytes())
 		packet = *bytes.NewBuffer(recycle(packet.Bytes()))
 	}
+}
+
+// closeCause explains the close frame that ended a connection.
+func closeCause(frame *websocket.CloseError) error {
+	switch frame.Code {
+	case websocket.CloseNormalClosure, websocket.CloseGoingAway, websocket.CloseNoStatusReceived:
+		return errors.New("the other end closed the connection")
+	case websocket.CloseAbnormalClosure:
+		return errLost
+	case websocket.CloseMessageTooBig:
+		return errors.New("the other end refused a message as too large")
+	}
+	return fmt.Errorf("the other end closed the connection with code %d: %q", frame.Code, frame.Text)
 }
 
 func limitPings(socket *websocket.Conn) {

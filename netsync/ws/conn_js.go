@@ -75,10 +75,7 @@ func (c *Conn) read() {
 	defer close(c.done)
 	for {
 		kind, packet, err := c.socket.Read(context.Background())
-		var closed websocket.CloseError
 		switch {
-		case errors.As(err, &closed):
-			c.close(closeCause(int(closed.Code), closed.Reason))
 		case err != nil:
 			c.close(errLost)
 		case kind != websocket.MessageBinary:

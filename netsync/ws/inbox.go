@@ -2,6 +2,7 @@ package ws
 
 import (
 	"encoding/binary"
+	"errors"
 	"sync"
 	"sync/atomic"
 )
@@ -11,6 +12,13 @@ const (
 	inboxSize = 256 << 10
 	// keptSize is the largest buffer worth keeping after a burst.
 	keptSize = 64 << 10
+)
+
+// Causes with which an inbox ends.
+var (
+	errClosed = errors.New("the connection is closed")
+	errLost   = errors.New("the connection was lost")
+	errText   = errors.New("received a text message; packets are binary")
 )
 
 // An inbox passes packets from the goroutine that reads the socket to the game
