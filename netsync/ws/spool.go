@@ -27,39 +27,38 @@ var errBacklog = errors.New("the other end has stopped reading")
 // bytes to it directly, and starts a goroutine only for what is left over.
 type spool struct {
 	net.Conn
-	tryWrite func(p []byte) int // nil where the socket cannot be written directly
+	tryWrite func(p []byte) int
 
-	mu       sync.Mutex
-	backlog  []byte
-	spare    []byte
-	flushing bool
-	flusher  sync.WaitGroup
-	err      error
+	mu      sync.Mutex
+	batch   []byte // what the flusher is writing; empty when there is no flusher
+	backlog []byte // what waits behind it
+	flusher sync.WaitGroup
+	err     error
 }
 
 func newSpool(conn net.Conn) *spool {
-	return &spool{Conn: conn, tryWrite: directWriter(conn)}
+	s := &spool{Conn: conn, tryWrite: directWriter(conn)}
+	if s.tryWrite == nil {
+		s.tryWrite = func([]byte) int { return 0 }
+	}
+	return s
 }
 
 func (s *spool) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.err == nil && len(s.backlog) > spoolSize {
-		s.err = errBacklog
-	}
-	if s.err != nil {
+	switch {
+	case s.err != nil:
 		return 0, s.err
-	}
-	rest := p
-	if !s.flushing && s.tryWrite != nil {
-		rest = p[s.tryWrite(p):]
-	}
-	if len(rest) > 0 {
-		s.backlog = append(s.backlog, rest...)
-		if !s.flushing {
-			s.flushing = true
+	case len(s.batch) == 0:
+		if rest := p[s.tryWrite(p):]; len(rest) > 0 {
+			s.batch = append(s.batch, rest...)
 			s.flusher.Go(s.flush)
 		}
+	case len(s.backlog) > spoolSize:
+		return 0, errBacklog
+	default:
+		s.backlog = append(s.backlog, p...)
 	}
 	return len(p), nil
 }
@@ -67,18 +66,12 @@ func (s *spool) Write(p []byte) (int, error) {
 func (s *spool) flush() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.backlog) > 0 && s.err == nil {
-		batch := s.backlog
-		s.backlog = s.spare
+	for len(s.batch) > 0 && s.err == nil {
 		s.mu.Unlock()
-		_, err := s.Conn.Write(batch)
+		_, err := s.Conn.Write(s.batch)
 		s.mu.Lock()
-		s.spare = recycle(batch)
-		if s.err == nil {
-			s.err = err
-		}
+		s.batch, s.backlog, s.err = s.backlog, recycle(s.batch), err
 	}
-	s.flushing = false
 }
 
 // SetWriteDeadline does nothing, as no write waits. Gorilla calls it before each

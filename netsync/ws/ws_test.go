@@ -112,7 +112,8 @@ func TestPacketsArriveWholeAndInOrder(t *testing.T) {
 
 func TestCloseFlushesMoreThanTheKernelTakes(t *testing.T) {
 	client, server := pair(t)
-	large := bytes.Repeat([]byte("boxfall"), 1<<20)
+	_ = server.spool.Conn.(*net.TCPConn).SetWriteBuffer(64 << 10)
+	large := bytes.Repeat([]byte("boxfall"), 100_000)
 	if err := server.Send(large, true); err != nil {
 		t.Fatal(err)
 	}
@@ -250,7 +251,7 @@ func TestDialStopsWhenCancelled(t *testing.T) {
 
 func TestAServersSendAllocatesNothing(t *testing.T) {
 	_, server := rawPair(t)
-	if server.spool.tryWrite == nil {
+	if directWriter(server.spool.Conn) == nil {
 		t.Skip("this system has no direct writes")
 	}
 	packet := make([]byte, 180)
