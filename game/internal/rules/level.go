@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// A Level is the part of a room that never changes. It follows from the scene
+// and the width, so it is never sent.
+type Level struct {
+	Scene Scene
+	Width float64
+
+	// Arena is the open space between the walls, the ceiling and the floor.
+	Arena Rect
+	// Spout is where poured boxes appear.
+	Spout Vec
+	// Solids are convex polygons inside the arena, such as the ramp.
+	Solids [][]Vec
+	// Pivot is the axle of the seesaw, or zero if there is none.
+	Pivot Vec
+	// Props are the bodies that the scene starts with. They have no IDs yet.
+	Props []Body
+}
+
+// NewLevel returns the level of a scene. The arguments may come from the
+// network or a file: an unknown scene is empty, and the width is clamped.
+func NewLevel(scene Scene, width int) Level {
+	w := float64(min(max(width, MinWidth), MaxWidth))
+	l := Level{
+		Scene: scene,
+		Width: w,
+		Arena: Rect{Max: Vec{X: w, Y: FloorY}},
+		Spout: Vec{X: w / 2, Y: 88},
+	}
+	if scene.Valid() && scenes[scene].furnish != nil {
+		scenes[scene].furnish(&l)
+	}
+	return l
+}
+
+// boxReach is a little more than the distance from a box's centre to a corner.
+const boxReach = 23
+
+// SpawnArea is where the centre of a new box may be.
+func (l Level) SpawnArea() Rect { return l.Arena.Grow(-boxReach) }
+
+// Drop returns where the scene's next box appears.
+func (l Level) Drop(random *rand.Rand) Vec {
+	if l.Scene.Valid() && scenes[l.Scene].scatter {
+		area := l.SpawnArea()
+		return Vec{X: area.Min.X + random.Float64()*(area.Max.X-area.Min.X), Y: area.Min.Y}
+	}
+	return l.Spout
+}
+
+// BlockSize is the side of a block, and of a cell of the grid that holds them.
+const BlockSize = 40.0
+
+// BlockHealth is the number of punches that destroy a new block.
+const BlockHealth = 3
+
+// A Cell is a square of the building grid.
+type Cell struct{ X, Y int16 }
+
+// CellAt returns the cell that holds a point.
+func CellAt(p Vec) Cell {
+	index := func(v float64) int16 {
+		if i := math.Floor(v / BlockSize); math.Abs(i) < math.MaxInt16 {
+			return int16(i)
+		}
+		return -1 // in no arena
+	}
+	return Cell{index(p.X), index(p.Y)}
+}
+
+// Centre returns the middle of the cell.
+func (c Cell) Centre() Vec {
+	return Vec{X: (float64(c.X) + 0.5) * BlockSize, Y: (float64(c.Y) + 0.5) * BlockSize}
+}
+
+// Rect returns the cell's square.
+func (c Cell) Rect() Rect { return Rect{Min: c.Centre(), Max: c.Centre()}.Grow(BlockSize / 2) }
+
+// Buildable reports whether a block may stand in the cell: inside the arena,
+// and clear of the spout.
+func (l Level) Buildable(c Cell) bool {
+	return l.Arena.Contains(c.Centre()) && !c.Rect().Grow(boxReach).Contains(l.Spout)
+}

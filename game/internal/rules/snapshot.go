@@ -1,0 +1,135 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Snapshot is a room at one tick, as plain data. Bodies and Blocks are in the
+// order of their IDs.
+type Snapshot struct {
+	Tick   Tick
+	Room   Room
+	Master PlayerID
+	Bodies []Body
+	Hands  []Hand
+	Grips  []Grip
+	Blocks []Block
+}
+
+// A Body is anything that moves: a box, a prop or the ball.
+type Body struct {
+	ID   ID
+	Kind Kind
+	Size Vec
+	Hue  Hue
+	Pose Pose
+	// Motion is known for the ball, and for every body after Sim.Read. That of
+	// other bodies is not sent.
+	Motion Motion
+
+	Born    Tick // the tick on which it was at its first pose
+	Expires Tick // the first tick without it; 0 is never
+
+	// Owner may steer the body; Snapshot.Grip tells if they do. The ball keeps
+	// its owner after it is thrown.
+	Owner PlayerID
+	// Driven means that somebody else simulates it. In a Sim it goes where the
+	// snapshots say, and nothing pushes it back.
+	Driven bool
+	// Pending marks a player's own box until the server has confirmed it. A
+	// Sim leaves it out.
+	Pending bool
+}
+
+// Distance returns how far a point is from the body's outline, and a negative
+// number inside it.
+func (b *Body) Distance(p Vec) float64 {
+	local := b.Pose.ToLocal(p)
+	if b.Kind == KindBall {
+		return local.Len() - b.Size.X/2
+	}
+	x, y := math.Abs(local.X)-b.Size.X/2, math.Abs(local.Y)-b.Size.Y/2
+	return Vec{X: max(x, 0), Y: max(y, 0)}.Len() + min(max(x, y), 0)
+}
+
+// A Hand is a player's presence in the room.
+type Hand struct {
+	ID     ID
+	Player PlayerID
+	Name   string
+	Hue    Hue
+	Pos    Vec
+	// Shown is false until the player has pointed somewhere.
+	Shown bool
+	// Holding is the body that the player holds or is asking for, or 0.
+	Holding ID
+	// HandOver is true if the player gives up what they hold when asked.
+	HandOver bool
+}
+
+// A Block is a solid square that a player has built.
+type Block struct {
+	ID     ID
+	Cell   Cell
+	Health uint8 // punches left, from BlockHealth down to 1
+}
+
+// Body returns the body with that ID, or nil.
+func (s *Snapshot) Body(id ID) *Body {
+	i, found := slices.BinarySearchFunc(s.Bodies, id, func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
+	if !found {
+		return nil
+	}
+	return &s.Bodies[i]
+}
+
+// BodyAt returns the body nearest to a point and at most reach from it, or nil.
+func (s *Snapshot) BodyAt(p Vec, reach float64) *Body {
+	var nearest *Body
+	for i := range s.Bodies {
+		b := &s.Bodies[i]
+		if math.Abs(b.Pose.X-p.X) > b.Size.X+b.Size.Y+max(reach, 0) {
+			continue
+		}
+		if d := b.Distance(p); d <= reach {
+			nearest, reach = b, d
+		}
+	}
+	return nearest
+}
+
+// Hand returns a player's hand, or nil.
+func (s *Snapshot) Hand(player PlayerID) *Hand {
+	return find(s.Hands, func(h *Hand) bool { return h.Player == player })
+}
+
+// Grip returns the grip that holds a body, or nil.
+func (s *Snapshot) Grip(body ID) *Grip {
+	return find(s.Grips, func(g *Grip) bool { return g.Body == body })
+}
+
+// Block returns the block in a cell, or nil.
+func (s *Snapshot) Block(c Cell) *Block {
+	return find(s.Blocks, func(b *Block) bool { return b.Cell == c })
+}
+
+func find[T any](list []T, match func(*T) bool) *T {
+	for i := range list {
+		if match(&list[i]) {
+			return &list[i]
+		}
+	}
+	return nil
+}
+
+// CopyFrom makes s a copy of from that shares no memory with it, and reuses
+// the memory that s has.
+func (s *Snapshot) CopyFrom(from *Snapshot) {
+	s.Tick, s.Room, s.Master = from.Tick, from.Room, from.Master
+	s.Bodies = append(s.Bodies[:0], from.Bodies...)
+	s.Hands = append(s.Hands[:0], from.Hands...)
+	s.Grips = append(s.Grips[:0], from.Grips...)
+	s.Blocks = append(s.Blocks[:0], from.Blocks...)
+}

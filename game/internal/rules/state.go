@@ -1,0 +1,136 @@
+package rules
+
+// A Room is the state that concerns everybody. There is one in each room.
+type Room struct {
+	Scene    Scene
+	Width    int
+	Lifetime Tick // of a box; 0 is for ever
+	// Round counts the times that a scene has started. A Sim begins afresh
+	// with each, so two that see one start are identical whatever came before.
+	Round uint32
+	// Pace is the percentage of real time that the server manages to simulate.
+	// It is below 100 while the room is overloaded.
+	Pace uint8
+}
+
+// Level returns the room's level.
+func (r Room) Level() Level { return NewLevel(r.Scene, r.Width) }
+
+// BoxState is a body that the server simulates: a box, or any prop but the
+// ball. There are thousands, so only the pose ever changes. Velocity is not
+// sent: it follows from the poses.
+type BoxState struct {
+	X, Y  float64 `net:"step=0.0625,lerp"`
+	Angle float64 `net:"angle=4096,lerp"`
+	Kind  Kind    `net:"init"`
+	Hue   Hue     `net:"init"`
+	Born  Tick    `net:"init"` // a player leaves it 0, and the server fills it in
+}
+
+// Pose returns where the box is.
+func (b BoxState) Pose() Pose { return Pose{X: b.X, Y: b.Y, Angle: b.Angle} }
+
+// At returns the state with another pose.
+func (b BoxState) At(p Pose) BoxState {
+	b.X, b.Y, b.Angle = p.X, p.Y, p.Angle
+	return b
+}
+
+// BallState is the ball. Whoever grabbed it last simulates it and writes this;
+// the server does while nobody owns it. The motion is sent because the next
+// owner carries on from it.
+type BallState struct {
+	X, Y   float64 `net:"step=0.0625,lerp"`
+	Angle  float64 `net:"angle=4096,lerp"`
+	Motion Motion  `net:"step=0.0625"`
+	Hue    Hue     `net:"init"`
+	Born   Tick    `net:"init"`
+}
+
+// Pose returns where the ball is.
+func (b BallState) Pose() Pose { return Pose{X: b.X, Y: b.Y, Angle: b.Angle} }
+
+// At returns the state with another pose and motion.
+func (b BallState) At(p Pose, m Motion) BallState {
+	b.X, b.Y, b.Angle, b.Motion = p.X, p.Y, p.Angle, m
+	return b
+}
+
+// HandState is a player's pointer. The server spawns it when the player joins,
+// and the player writes it.
+type HandState struct {
+	Pos   Vec `net:"step=0.0625,lerp"`
+	Shown bool
+	// Holding is the body to steer, and Anchor the point on it, relative to its
+	// pose. They take effect while the player owns that body.
+	Holding ID
+	Anchor  Vec `net:"step=0.0625"`
+	// Seq is any number that the player likes. Grip.Seq echoes it.
+	Seq      uint32
+	HandOver bool
+
+	Name string `net:"init"`
+	Hue  Hue    `net:"init"`
+}
+
+// A Grip is a hand's hold on a body, exactly as the server applies it. A hand
+// says what a player wants; a grip says what came of it, and on which tick.
+type Grip struct {
+	Player PlayerID `net:"init"`
+	Body   ID       `net:"init"`
+	Anchor Vec      `net:"step=0.0625"`
+	Target Vec      `net:"step=0.0625,lerp"`
+
+	// The holder alone is sent what a prediction needs: the Seq of the hand
+	// that Target came from, and the body's exact motion on this tick. Target
+	// first acts in the step after it.
+	Seq    uint32 `net:"to=owner"`
+	Motion Motion `net:"to=owner"`
+}
+
+// BlockState is a block on the grid.
+type BlockState struct {
+	Cell   Cell `net:"init"`
+	Health uint8
+}
+
+// A Look tells the server what a player needs to be sent.
+type Look struct {
+	// View is the part of the arena on screen. Zero asks for all of it.
+	View Rect `net:"step=1"`
+	// Unsynced asks for everything, with no cap on bandwidth, so that a
+	// missing object never passes for desync.
+	Unsynced bool
+}
+
+// An Action is something to do to a cell of the grid.
+type Action uint8
+
+// The actions.
+const (
+	Place Action = iota
+	Remove
+	Punch
+)
+
+// An Edit asks the server to act on a cell.
+type Edit struct {
+	Action Action
+	Cell   Cell
+}
+
+// A Hit tells everybody of a punch that landed.
+type Hit struct {
+	By     PlayerID
+	Cell   Cell
+	Health uint8 // what the block has left; 0 if this punch destroyed it
+}
+
+// A Clear asks the server to remove every box. Props and blocks stay.
+type Clear struct{}
+
+// A SceneChange asks the server to start a scene. Blocks stay.
+type SceneChange struct{ Scene Scene }
+
+// A Notice tells a player why an edit or a command was refused.
+type Notice struct{ Text string }
