@@ -29,6 +29,10 @@ type Body struct {
 	// other bodies is not sent.
 	Motion Motion
 
+	// At is the server tick that Pose stands for. It is fractional for a body
+	// that is interpolated, and ahead of the snapshot for one that is predicted.
+	At float64
+
 	Born    Tick // the tick on which it was at its first pose
 	Expires Tick // the first tick without it; 0 is never
 

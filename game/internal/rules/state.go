@@ -65,8 +65,8 @@ type HandState struct {
 	// pose. They take effect while the player owns that body.
 	Holding ID
 	Anchor  Vec `net:"step=0.0625"`
-	// Seq is any number that the player likes. Grip.Seq echoes it.
-	Seq      uint32
+	// Due is the server tick on which this sample is meant to act. Zero is at once.
+	Due      float64 `net:"step=0.0625"`
 	HandOver bool
 
 	Name string `net:"init"`
@@ -81,10 +81,8 @@ type Grip struct {
 	Anchor Vec      `net:"step=0.0625"`
 	Target Vec      `net:"step=0.0625,lerp"`
 
-	// The holder alone is sent what a prediction needs: the Seq of the hand
-	// that Target came from, and the body's exact motion on this tick. Target
-	// first acts in the step after it.
-	Seq    uint32 `net:"to=owner"`
+	// Motion is the body's exact motion on this tick, for the holder to predict
+	// from. Target first acts in the step after it.
 	Motion Motion `net:"to=owner"`
 }
 
