@@ -1,0 +1,66 @@
+package view
+
+import "github.com/boxfall/boxfall/game/internal/rules"
+
+// maxZoom is the closest that a camera goes, in screen units to a world pixel.
+const maxZoom = 4
+
+// A Camera shows part of the arena in an area of the screen.
+type Camera struct {
+	Area  Rect
+	Focus rules.Vec // the place that is in the middle of Area
+	Zoom  float64   // screen units to a world pixel
+}
+
+// Fit returns a camera that shows all of an arena of the given width.
+func Fit(area Rect, width float64) Camera {
+	zoom := min(area.W/max(width, 1), area.H/rules.Height)
+	return Camera{Area: area, Focus: rules.Vec{X: width / 2, Y: rules.Height / 2}, Zoom: max(zoom, 1e-3)}
+}
+
+// Home returns the camera that a player starts with. It shows all of an
+// ordinary arena, and the middle of a wide one.
+func Home(area Rect, width float64) Camera {
+	c := Fit(area, min(width, rules.DefaultWidth))
+	c.Focus.X = width / 2
+	return c
+}
+
+// ToScreen returns where a place in the world is drawn.
+func (c Camera) ToScreen(v rules.Vec) Point {
+	mid := c.Area.Center()
+	return Point{mid.X + (v.X-c.Focus.X)*c.Zoom, mid.Y + (v.Y-c.Focus.Y)*c.Zoom}
+}
+
+// ToWorld is the inverse of ToScreen.
+func (c Camera) ToWorld(p Point) rules.Vec {
+	mid := c.Area.Center()
+	return rules.Vec{X: c.Focus.X + (p.X-mid.X)/c.Zoom, Y: c.Focus.Y + (p.Y-mid.Y)/c.Zoom}
+}
+
+// Visible returns the part of the world that the camera shows.
+func (c Camera) Visible() rules.Rect {
+	a := c.Area
+	return rules.Rect{Min: c.ToWorld(Point{a.X, a.Y}), Max: c.ToWorld(Point{a.X + a.W, a.Y + a.H})}
+}
+
+// Move returns the camera zoomed by a factor about a point, and then with the
+// picture dragged by a distance. It never loses sight of an arena of that width.
+func (c Camera) Move(about Point, factor float64, drag Point, width float64) Camera {
+	fixed := c.ToWorld(about)
+	c.Zoom = max(min(c.Zoom*factor, maxZoom), Fit(c.Area, width).Zoom)
+	c.Focus = c.Focus.Add(fixed.Sub(c.ToWorld(Point{about.X + drag.X, about.Y + drag.Y})))
+
+	within := func(focus, shown, size float64) float64 {
+		half := min(shown/c.Zoom, size) / 2
+		return min(max(focus, half), size-half)
+	}
+	c.Focus = rules.Vec{X: within(c.Focus.X, c.Area.W, width), Y: within(c.Focus.Y, c.Area.H, rules.Height)}
+	return c
+}
+
+// rect returns where a rectangle of the world is drawn.
+func (c Camera) rect(r rules.Rect) Rect {
+	a, b := c.ToScreen(r.Min), c.ToScreen(r.Max)
+	return Rect{a.X, a.Y, b.X - a.X, b.Y - a.Y}
+}

@@ -1,0 +1,105 @@
+package view
+
+import (
+	"image/color"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// Hands and their tags keep their size at any zoom, as a mouse pointer does.
+const (
+	handRadius = 7
+	tagText    = 11
+	tagHeight  = 17
+)
+
+// Name returns what a player is called on screen.
+func Name(s *rules.Snapshot, player rules.PlayerID) string {
+	name := ""
+	if h := s.Hand(player); h != nil {
+		name = h.Name
+	}
+	return playerName(name, uint32(player))
+}
+
+// hands draws the players, what they hold, and who simulates the ball.
+func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
+	for i := range s.Bodies {
+		if b := &s.Bodies[i]; b.Kind == rules.KindBall && !style.Unnamed {
+			p.ballLabel(c, s, b, style.Me)
+		}
+	}
+	for _, h := range s.Hands {
+		if !h.Shown {
+			continue
+		}
+		at, ink := c.ToScreen(h.Pos), Color(h.Hue)
+		held := p.grip(c, s, h)
+
+		// An open hand is a ring and a closed one is a disc.
+		hand := Disc(at, handRadius, ink)
+		if held == nil {
+			p.Add(hand.Grow(1).Outline(4.5, Surround), hand.Outline(2.5, ink))
+		} else {
+			p.Add(Disc(at, handRadius, Surround), hand.Grow(-1.5))
+		}
+		if h.Player == style.Me || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
+			continue
+		}
+		text := Name(s, h.Player)
+		if h.Player == s.Master {
+			text += " (master)"
+		}
+		if held != nil {
+			text += " holds a " + held.Kind.String()
+		}
+		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius + tagHeight/2}, Left, text, ink)
+	}
+}
+
+// grip outlines what a hand holds, ties it to the hand, and returns it.
+func (p *Picture) grip(c Camera, s *rules.Snapshot, h rules.Hand) *rules.Body {
+	for _, g := range s.Grips {
+		if b := s.Body(g.Body); b != nil && g.Player == h.Player {
+			ink, anchor := Color(h.Hue), c.ToScreen(b.Pose.ToWorld(g.Anchor))
+			p.Add(c.body(b).Grow(4).Outline(2.5, ink), Line(anchor, c.ToScreen(h.Pos), 2, ink), Disc(anchor, 3, Text))
+			return b
+		}
+	}
+	return nil
+}
+
+func (p *Picture) ballLabel(c Camera, s *rules.Snapshot, ball *rules.Body, me rules.PlayerID) {
+	top := c.ToScreen(ball.Pose.Pos().Sub(rules.Vec{Y: ball.Size.Y / 2}))
+	if !c.Area.Contains(c.ToScreen(ball.Pose.Pos())) {
+		return
+	}
+	who := "grab it to simulate it"
+	if ball.Owner != 0 && ball.Owner == me {
+		who = "you simulate it"
+	} else if ball.Owner != 0 {
+		who = Name(s, ball.Owner) + " simulates it"
+	}
+	title := Label{Text: "owner authority", Size: tagText, Align: Center, Bold: true, Color: Text}
+	detail := Label{Text: who, Size: tagText, Align: Center, Color: Muted}
+	box := keepInside(c.Area, Point{top.X, top.Y - 22}, max(title.Width(), detail.Width()), 28)
+	title.At, detail.At = Point{box.Center().X, box.Y + 7}, Point{box.Center().X, box.Y + 20}
+	p.Write(title)
+	p.Write(detail)
+}
+
+// tag writes dark text on a pill of colour, moved if need be to stay in the area.
+func (p *Picture) tag(area Rect, at Point, align Align, text string, fill color.NRGBA) {
+	l := Label{Text: text, Size: tagText, Align: Center, Bold: true, Color: Fade(Surround, float64(fill.A)/255)}.Fit(area.W - 20)
+	w := l.Width() + 12
+	box := keepInside(area, Point{at.X + w*(1-float64(align))/2, at.Y}, w, tagHeight)
+	l.At = box.Center()
+	p.Add(Panel(box, 5, fill))
+	p.Write(l)
+}
+
+// keepInside returns the rectangle of that size in area that is nearest to centre.
+func keepInside(area Rect, centre Point, w, h float64) Rect {
+	area = area.Inset(3)
+	return Rect{max(min(centre.X-w/2, area.X+area.W-w), area.X), max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), w, h}
+}

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"image/color"
+	"math"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// Fill appends an upright rectangle, as a polygon on whole screen units.
+func (p *Picture) Fill(r Rect, c color.NRGBA) {
+	x0, y0, x1, y1 := math.Round(r.X), math.Round(r.Y), math.Round(r.X+r.W), math.Round(r.Y+r.H)
+	if x1 > x0 && y1 > y0 {
+		p.Polygons = append(p.Polygons, Polygon{[]Point{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}, c})
+	}
+}
+
+// level draws all that never moves.
+func (p *Picture) level(c Camera, l *rules.Level, building bool) {
+	area, arena := c.Area, c.rect(l.Arena)
+	right, bottom := area.X+area.W, area.Y+area.H
+	left, top := max(arena.X, area.X), max(arena.Y, area.Y)
+	wall, floor := min(arena.X+arena.W, right), min(arena.Y+arena.H, bottom)
+
+	step, ink := 2*rules.BlockSize, Grid
+	if building {
+		step, ink = rules.BlockSize, Surface
+	}
+	for step *= c.Zoom; step < 12; {
+		step *= 2
+	}
+	for x := arena.X + math.Floor((left-arena.X)/step+1)*step; x < wall-1; x += step {
+		p.Fill(Rect{x, top, 1, floor - top}, ink)
+	}
+	for y := arena.Y + arena.H - step; y > top; y -= step {
+		if y < floor {
+			p.Fill(Rect{left, y, wall - left, 1}, ink)
+		}
+	}
+
+	for _, solid := range l.Solids {
+		points := make([]Point, len(solid))
+		for i, v := range solid {
+			points[i] = c.ToScreen(v)
+		}
+		p.Polygons = append(p.Polygons, Polygon{points, Ground})
+	}
+	ground := min(c.ToScreen(rules.Vec{Y: rules.Height}).Y, bottom)
+	p.Fill(Rect{left, floor, wall - left, ground - floor}, Ground)
+
+	p.Fill(Rect{area.X, area.Y, area.W, top - area.Y}, Surround)
+	p.Fill(Rect{area.X, ground, area.W, bottom - ground}, Surround)
+	p.Fill(Rect{area.X, area.Y, left - area.X, area.H}, Surround)
+	p.Fill(Rect{wall, area.Y, right - wall, area.H}, Surround)
+}
+
+// fixtures draws the spout and the seesaw's axle, in front of the bodies.
+func (p *Picture) fixtures(c Camera, l *rules.Level) {
+	part := func(halfWidth, top, bottom float64) Rect {
+		return c.rect(rules.Rect{Min: rules.Vec{X: l.Spout.X - halfWidth, Y: top}, Max: rules.Vec{X: l.Spout.X + halfWidth, Y: bottom}})
+	}
+	mouth := l.Spout.Y - 14
+	p.Add(
+		Panel(part(26, 0, mouth-8), 0, Ground),
+		Panel(part(34, mouth-18, mouth), 5*c.Zoom, Steel),
+	)
+	tip := rules.Vec{X: l.Spout.X, Y: mouth - 34}
+	for _, side := range [...]float64{-10, 10} {
+		p.Add(Line(c.ToScreen(tip), c.ToScreen(tip.Add(rules.Vec{X: side, Y: -10})), 4*c.Zoom, Steel))
+	}
+	if l.Pivot != (rules.Vec{}) {
+		p.Add(Disc(c.ToScreen(l.Pivot), 4.5*c.Zoom, Ground))
+	}
+}
+
+// cracks are what each punch adds to a block: paths across it, in world pixels
+// from its middle.
+var cracks = [rules.BlockHealth - 1][][]rules.Vec{
+	{{{X: -5, Y: -18}, {X: 1, Y: -9}, {X: -4, Y: -2}, {X: 3, Y: 5}}, {{X: 1, Y: -9}, {X: 9, Y: -8}}},
+	{{{X: 3, Y: 5}, {X: -1, Y: 11}, {X: 5, Y: 18}}, {{X: -4, Y: -2}, {X: -11, Y: 4}, {X: -18, Y: 2}}, {{X: 3, Y: 5}, {X: 11, Y: 2}, {X: 18, Y: 7}}},
+}
+
+// Cell returns the shape of a block in that cell.
+func (c Camera) Cell(cell rules.Cell) Shape {
+	s := Panel(c.rect(cell.Rect()), 2*c.Zoom, Steel)
+	s.Border = 3 * c.Zoom
+	return s
+}
+
+func (p *Picture) block(c Camera, b rules.Block) {
+	p.Add(c.Cell(b.Cell))
+	centre := b.Cell.Centre()
+	punches := min(max(rules.BlockHealth-int(b.Health), 0), len(cracks))
+	for _, paths := range cracks[:punches] {
+		for _, path := range paths {
+			for i := 1; i < len(path); i++ {
+				p.Add(Line(c.ToScreen(centre.Add(path[i-1])), c.ToScreen(centre.Add(path[i])), max(2.2*c.Zoom, 1), Surround))
+			}
+		}
+	}
+}
