@@ -1,0 +1,29 @@
+package player
+
+import "github.com/boxfall/boxfall/game/internal/rules"
+
+// Input is what a person, or a script, is doing during one update. The zero
+// value does nothing.
+type Input struct {
+	// Pointer is in the arena's pixels. It counts only while Pointing, and
+	// otherwise the hand stays where it was.
+	Pointer  rules.Vec
+	Pointing bool
+
+	// These are true for as long as the button is down or the switch is on.
+
+	Grab     bool // takes what is under the pointer as it goes down, and throws it as it comes up
+	Pour     bool // drops a box from the spout at once, and then a steady stream
+	Keep     bool // leaves the held body hanging where Grab ended, still held
+	HandOver bool // gives the held body to whoever asks, instead of refusing
+
+	// These act once for each update in which they are true.
+
+	Spawn                bool // a box at the pointer
+	Place, Remove, Punch bool // the block in the pointer's cell
+	Clear, NextScene     bool // the master's commands
+
+	// View is the part of the arena on screen. The server sends only what is
+	// near it. Zero asks for everything.
+	View rules.Rect
+}
