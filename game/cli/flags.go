@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// These are the groups of flags that several commands share. A command adds a
+// group in its setup, and asks it for the result in its action; what a group
+// refuses is a usage error.
+
+// sceneFlags are --scene, --seed, --spawn-rate, --lifetime and --width.
+type sceneFlags struct {
+	flags *pflag.FlagSet
+	scene string
+	given rules.Settings
+}
+
+func addSceneFlags(flags *pflag.FlagSet, scene rules.Scene) *sceneFlags {
+	f := &sceneFlags{flags: flags}
+	usual := rules.DefaultSettings(scene)
+	flags.StringVar(&f.scene, "scene", scene.String(), "the scene's `name`: sandbox (props to play with), pour (boxes from one spout) or rain (from everywhere)")
+	flags.Uint64Var(&f.given.Seed, "seed", usual.Seed, "the `number` from which everything random follows")
+	flags.Float64Var(&f.given.SpawnRate, "spawn-rate", 0, "`boxes` a second that the scene spawns (default: the scene's own)")
+	flags.DurationVar(&f.given.Lifetime, "lifetime", usual.Lifetime, "how long a box lasts; 0 for ever")
+	flags.IntVar(&f.given.Width, "width", usual.Width, "the arena's width in `pixels`")
+	return f
+}
+
+func (f *sceneFlags) settings() (rules.Settings, error) {
+	s := f.given
+	var err error
+	if s.Scene, err = rules.ParseScene(f.scene); err != nil {
+		return s, usageError{err}
+	}
+	if !f.flags.Changed("spawn-rate") {
+		s.SpawnRate = rules.DefaultSettings(s.Scene).SpawnRate
+	}
+	if err := s.Validate(); err != nil {
+		return s, usageError{err}
+	}
+	return s, nil
+}
+
+// networkFlags are --net, and --rtt, --jitter and --loss, which override it.
+type networkFlags struct {
+	flags  *pflag.FlagSet
+	preset simnet.Preset
+	given  simnet.Conditions
+}
+
+func addNetworkFlags(flags *pflag.FlagSet, preset simnet.Preset) *networkFlags {
+	f := &networkFlags{flags: flags, preset: preset}
+	flags.Var(&f.preset, "net", "the network to simulate: perfect, lan, wifi, mobile or awful")
+	flags.DurationVar(&f.given.RTT, "rtt", 0, "round trip, such as 200ms, in place of the preset's")
+	flags.DurationVar(&f.given.Jitter, "jitter", 0, "jitter, such as 20ms, in place of the preset's")
+	flags.Float64Var(&f.given.Loss, "loss", 0, "the `fraction` of packets lost, such as 0.05, in place of the preset's")
+	return f
+}
+
+func (f *networkFlags) conditions() (simnet.Conditions, error) {
+	c := f.preset.Conditions()
+	if f.flags.Changed("rtt") {
+		c.RTT = f.given.RTT
+	}
+	if f.flags.Changed("jitter") {
+		c.Jitter = f.given.Jitter
+	}
+	if f.flags.Changed("loss") {
+		c.Loss = f.given.Loss
+	}
+	if err := c.Validate(); err != nil {
+		return c, usageError{err}
+	}
+	return c, nil
+}
+
+// checkDuration refuses a negative --duration.
+func checkDuration(d time.Duration) error {
+	if d < 0 {
+		return usagef("--duration must not be negative, and is %v", d)
+	}
+	return nil
+}
