@@ -10,7 +10,8 @@ import (
 // It is valid until the next update.
 type Frame struct {
 	// Snapshot is the room as drawn. Its Tick is that of the newest snapshot.
-	// A body's Motion is set while this player simulates it.
+	// Each body's At is the moment that it stands for, so At - Born is its age.
+	// Its Motion is set while this player simulates it.
 	rules.Snapshot
 	// Shown has an entry for each of Bodies.
 	Shown []Shown
@@ -39,10 +40,6 @@ type Frame struct {
 
 // Shown says how a body came to be drawn where it is.
 type Shown struct {
-	// Tick is the moment of the server's that the pose stands for. It differs
-	// from body to body: a predicted one is ahead of the rest. Tick - Born is
-	// the body's age, and it expires when Tick reaches Expires.
-	Tick float64
 	// Predicted means that the player simulated the pose ahead of the server.
 	Predicted bool
 	// Gliding means that it is on its way back after a refusal or a change of
