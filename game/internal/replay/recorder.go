@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -45,12 +45,13 @@ type Recorder struct {
 
 // An entry is a frame on its way to the disk.
 type entry struct {
-	at    time.Duration
-	track tape.Track
-	room  rules.Snapshot
+	at     time.Duration
+	played bool // if not, only the frame's Snapshot counts, and is the server's
+	frame  player.Frame
+	input  player.Input
 }
 
-func (e *entry) rows() int64 { return int64(len(e.room.Bodies) + len(e.room.Blocks)) }
+func (e *entry) rows() int64 { return int64(len(e.frame.Bodies) + len(e.frame.Blocks)) }
 
 // Create starts a recording in a new file in dir, which it makes if need be.
 // The file's name is the label, such as a room's name, and the time. No
@@ -94,13 +95,18 @@ func (r *Recorder) Path() string { return r.path }
 
 // Tick records a server's room. Call it once for every tick simulated.
 func (r *Recorder) Tick(s *rules.Snapshot) {
-	r.send(r.take(stateTrack, rules.Duration(r.ticks), s))
+	r.send(rules.Duration(r.ticks), &player.Frame{Snapshot: *s}, nil)
 	r.ticks++
 }
 
 // Received records a snapshot that has just reached a player.
 func (r *Recorder) Received(now time.Time, s *rules.Snapshot) {
-	r.send(r.take(stateTrack, r.since(now), s))
+	r.send(r.since(now), &player.Frame{Snapshot: *s}, nil)
+}
+
+// Played records an update of a player: its input, and the frame that it made.
+func (r *Recorder) Played(now time.Time, in player.Input, f *player.Frame) {
+	r.send(r.since(now), f, &in)
 }
 
 // Err returns the failure that ended the recording early, such as a full disk,
@@ -130,15 +136,15 @@ func (r *Recorder) since(now time.Time) time.Duration {
 	return now.Sub(r.start).Round(time.Microsecond)
 }
 
-// take returns an entry with a copy of the room, or nil if there is no place
-// for one.
-func (r *Recorder) take(track tape.Track, at time.Duration, s *rules.Snapshot) *entry {
+// send queues a copy of a frame, if there is a place for it. Only a player's
+// own frames have an input.
+func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
 	if r.Err() != nil {
-		return nil
+		return
 	}
 	if len(r.queue) == cap(r.queue) || r.rows.Load() > maxBacklogRows {
 		r.skipped++
-		return nil
+		return
 	}
 	var e *entry
 	select {
@@ -146,16 +152,12 @@ func (r *Recorder) take(track tape.Track, at time.Duration, s *rules.Snapshot) *
 	default:
 		e = new(entry)
 	}
-	e.at, e.track = at, track
-	e.room.CopyFrom(s)
-	return e
-}
-
-func (r *Recorder) send(e *entry) {
-	if e != nil {
-		r.rows.Add(e.rows())
-		r.queue <- e // take saw a free place, and nobody else sends
+	if e.at, e.played = at, in != nil; e.played {
+		e.input = *in
 	}
+	copyFrame(&e.frame, f)
+	r.rows.Add(e.rows())
+	r.queue <- e // there was a free place, and nobody else sends
 }
 
 func (r *Recorder) fail(err error) {

@@ -14,11 +14,10 @@ import (
 // the ends of their lists; never move or reuse one.
 
 const (
-	aboutTrack tape.Track = iota // who recorded
-	stateTrack                   // the server's room
-	inputTrack                   // what the player did
-	drawnTrack                   // the room as the player saw it
-	extraTrack                   // the rest of what the player saw
+	stateTrack   tape.Track = iota // the server's room
+	inputTrack                     // what the player did
+	drawnTrack                     // the room as the player saw it
+	displayTrack                   // the rest of what the player saw
 )
 
 // The tables of a room, on the state and drawn tracks.
@@ -185,8 +184,9 @@ func body(l *line, b *rules.Body, now rules.Tick) {
 	l.real(&b.Pose.Angle, angleUnit, lastTick)
 	// At is stored as a lead, which does not change while the body rests.
 	lead := b.At - float64(now)
-	l.real(&lead, tickUnit, lastTick)
-	b.At = float64(now) + lead
+	if l.real(&lead, tickUnit, lastTick); l.reading {
+		b.At = float64(now) + lead
+	}
 	code(l, &b.Kind, kinds)
 	l.real(&b.Size.X, lengthUnit, largest)
 	l.real(&b.Size.Y, lengthUnit, largest)

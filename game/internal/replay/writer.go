@@ -3,6 +3,7 @@ package replay
 import (
 	"io"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/boxfall/boxfall/game/internal/replay/internal/tape"
@@ -20,9 +21,24 @@ func newWriter(w io.Writer) (*writer, error) {
 }
 
 func (w *writer) add(e *entry) error {
-	w.record.Reset()
-	room(&w.record, &e.room, false)
-	return w.tape.Append(e.track, e.at, &w.record)
+	room(&w.record, &e.frame.Snapshot, false)
+	if !e.played {
+		return w.put(stateTrack, e.at)
+	}
+	if err := w.put(drawnTrack, e.at); err != nil {
+		return err
+	}
+	display(&w.record, &e.frame, false)
+	if err := w.put(displayTrack, e.at); err != nil {
+		return err
+	}
+	input(&w.record, &e.input, false)
+	return w.put(inputTrack, e.at)
+}
+
+func (w *writer) put(track tape.Track, at time.Duration) error {
+	defer w.record.Reset()
+	return w.tape.Append(track, at, &w.record)
 }
 
 // fileName makes a label, which a stranger may have chosen, safe as the start
