@@ -2,9 +2,9 @@ package rules
 
 import "math"
 
-// furnishSandbox lays out a chain reaction that plays as the room opens, and
-// leaves plenty standing to knock over afterwards. From the left: the ball on a
-// ramp, a row of dominoes, a seesaw under the spout, and a pyramid of crates.
+// furnishSandbox lays out things that ask to be nudged. From the left: the ball
+// at the top of a ramp, dominoes at its foot, a loaded seesaw under the spout,
+// and a pyramid of crates.
 // A wide arena has it all in the middle; a narrow one has what fits.
 func furnishSandbox(l *Level) {
 	left := max(0, (l.Width-DefaultWidth)/2)
@@ -15,7 +15,7 @@ func furnishSandbox(l *Level) {
 	}
 
 	l.Solids = append(l.Solids, []Vec{at(0, 0), at(0, 150), at(80, 150), at(260, 0)})
-	prop(KindBall, 250, at(44, 330), 0)
+	prop(KindBall, 250, at(52, 260), 0)
 
 	if fits(460) {
 		for i := range 4 {
