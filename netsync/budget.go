@@ -1,0 +1,123 @@
+package netsync
+
+import (
+	"math"
+	"time"
+)
+
+// SetMaxKbps caps what a player is sent, in kilobits a second; 0 lifts the cap.
+// A link that cannot keep up lowers the cap by itself.
+//
+// Under a cap the quantised lerp fields lose precision, down to 32 steps, and
+// then rate: first those of [Far] objects, then of those that nobody owns, and
+// last of owned ones. Every object keeps being sent, and is exact again once it
+// rests. Spawns, events, ownership and [Reliable] state are never cut down.
+func (s *Server) SetMaxKbps(player PlayerID, kbps int) {
+	if c := s.byPlayer[player]; c != nil {
+		c.budget.setCap(kbps)
+	}
+}
+
+// A budget keeps one client's traffic within its cap and its link. It is a
+// token bucket, and a pressure that coarsens frames before the bucket is empty.
+type budget struct {
+	cap      float64 // bytes a second, as set
+	capacity float64 // bytes a second, as measured; infinite while the link keeps up
+	debt     float64 // bytes sent beyond the rate
+	pressure int
+
+	total  int64 // bytes sent
+	period struct {
+		ticks int
+		bytes float64
+	}
+	probe probe
+}
+
+// A probe is the evidence on a link's capacity over about half a second.
+type probe struct {
+	since    time.Time
+	total    int64 // acknowledged by then
+	least    time.Duration
+	previous time.Duration // the last probe's least
+	floor    time.Duration // the round trip of the link when it has no queue
+	behind   bool
+}
+
+const (
+	framing     = 4    // bytes that a WebSocket adds to a frame
+	burst       = 0.5  // seconds of the rate that may be sent at once
+	minCapacity = 2000 // bytes a second
+	probeTime   = 500 * time.Millisecond
+	queueDelay  = 150 * time.Millisecond // above the floor, to count as a queue
+)
+
+func (b *budget) setCap(kbps int) {
+	b.cap = math.Inf(1)
+	if kbps > 0 {
+		b.cap = float64(kbps) * 1000 / 8
+	}
+	if b.capacity == 0 {
+		b.capacity = math.Inf(1)
+	}
+}
+
+func (b *budget) rate() float64   { return min(b.cap, b.capacity) }
+func (b *budget) overdrawn() bool { return b.debt > burst*b.rate() }
+
+func (b *budget) spend(bytes int) {
+	bytes += framing
+	b.total += int64(bytes)
+	b.debt += float64(bytes)
+	b.period.bytes += float64(bytes)
+}
+
+// tick refills the bucket, and ten times a second moves the pressure a step.
+func (b *budget) tick(tickRate int) {
+	allowed := b.rate() / float64(tickRate)
+	if math.IsInf(allowed, 1) {
+		b.debt, b.pressure, b.period.ticks, b.period.bytes = 0, 0, 0, 0
+		return
+	}
+	b.debt = max(b.debt-allowed, 0)
+	if b.period.ticks++; b.period.ticks*10 < tickRate {
+		return
+	}
+	used, owed := b.period.bytes/(allowed*float64(b.period.ticks)), b.debt/(burst*b.rate())
+	b.period.ticks, b.period.bytes = 0, 0
+	switch {
+	case used > 1 && owed > 0.15 || owed > 0.9:
+		// The first steps touch only far objects, so a large excess takes two.
+		b.pressure = min(b.pressure+1+min(int(used/2.5), 1), maxPressure)
+	case used < 0.85 && owed < 0.05:
+		b.pressure = max(b.pressure-1, 0)
+	}
+}
+
+// delivered takes an acknowledgement as evidence. A link is too slow if even its
+// quickest round trips are long and growing: loss and jitter delay some frames,
+// but only a queue delays them all.
+func (b *budget) delivered(total int64, trip time.Duration, behind bool, now time.Time) {
+	p := &b.probe
+	if p.since.IsZero() {
+		*p = probe{since: now, total: total, least: trip, previous: trip, floor: trip}
+	}
+	p.least, p.behind = min(p.least, trip), p.behind || behind
+	elapsed := now.Sub(p.since)
+	if elapsed < probeTime {
+		return
+	}
+	carried := float64(total-p.total) / elapsed.Seconds()
+	queued := p.least > p.floor+queueDelay
+	switch {
+	case queued && p.previous > p.floor+queueDelay/2 && (p.behind || p.least > p.previous+queueDelay/10):
+		b.capacity = max(min(b.capacity, 0.8*carried), minCapacity)
+	case queued:
+	case b.pressure == 0 && b.capacity > 2*carried:
+		b.capacity = math.Inf(1)
+	default:
+		b.capacity *= 1.05
+	}
+	// The floor creeps up, in case the link itself has become longer.
+	*p = probe{since: now, total: total, least: math.MaxInt64, previous: p.least, floor: min(p.floor+queueDelay/10, p.least)}
+}

@@ -1,0 +1,219 @@
+package netsync
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+)
+
+// ClientConfig configures a Client. The zero value is usable.
+type ClientConfig struct {
+	// Hello goes to the server's [ServerConfig.Admit]: a name, a password, a token.
+	Hello []byte
+	// Frame runs after each frame from the server has been applied.
+	Frame func()
+	// Monitor sees every spawn, despawn, event and ownership step that reaches
+	// or leaves this client. It must not change anything.
+	Monitor func(Record)
+	// Logger gets what is rejected. The default is slog.Default.
+	Logger *slog.Logger
+	// Timeout ends the connection if the server is silent for this long. The
+	// default is 8 seconds.
+	Timeout time.Duration
+	// MaxExtrapolation is how long objects keep moving when frames are late,
+	// before they freeze. The default is 50 ms; a negative value means none.
+	MaxExtrapolation time.Duration
+	// Drain makes a client for load tests, which is sent every prefab and
+	// acknowledges frames without decoding them.
+	Drain bool
+}
+
+// ClientStats is the state of a client's link, and its totals since it was made.
+type ClientStats struct {
+	RTT      time.Duration // a recent mean
+	Delay    time.Duration // that interpolation adds to the link's own
+	Buffered time.Duration // from the moment on show to the newest frame; negative when extrapolating
+
+	Frames        int64
+	BytesSent     int64 // without the transport's framing
+	BytesReceived int64
+
+	Resting bool // the server has said that nothing is changing
+	Stalled bool // frames are so late that the view is frozen
+}
+
+// A Client is one player's connection to a room, and its copy of the objects in
+// its scope. It is not safe for concurrent use. To reconnect, make a new one.
+type Client struct {
+	node
+	link   Link
+	config ClientConfig
+	stats  ClientStats
+	local  *Server // of an offline client
+	err    error   // why the connection has ended
+	broken error   // why the link would not send
+
+	relay      bool
+	reply      []byte
+	offers     []offer // the server's declarations
+	offerBytes int
+	offered    bool // some have arrived that have not been matched yet
+	matched    int  // how many of the schema's have been compared with them
+
+	started     bool
+	start, now  time.Time
+	heard       time.Time
+	frameAt     time.Time // when the newest frame arrived
+	clock       clock
+	frames      order
+	history     []*snapshot // those that the server may name as a baseline, oldest first
+	spare       []*snapshot
+	shown       snapshot // the newest
+	quietBefore Tick     // nothing had changed up to this tick, before the frame being applied
+	born, gone  []*object
+	changed     []changedObject
+
+	outbox
+	lastClaim uint64
+}
+
+// NewClient returns a client that will join over link on its first Update.
+func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
+	c := &Client{link: link, config: config, history: []*snapshot{{}}}
+	c.node = newNode(c, schema, config.Monitor, config.Logger)
+	return c
+}
+
+// Update applies what has arrived, advances the clocks to now, and sends what
+// has been written. Call it once for each frame that the game draws.
+//
+// An error means that the connection has ended, and is returned from then on.
+// It wraps a [*Refusal] if the server said why. The objects stay until Close.
+func (c *Client) Update(now time.Time) error {
+	if c.err != nil {
+		return c.err
+	}
+	c.now = now
+	if !c.started {
+		c.started, c.start, c.heard = true, now, now
+		c.sendHello()
+	}
+	joined, before := c.Joined(), c.tick
+	if c.local != nil {
+		c.updateLocal()
+	}
+	c.receive()
+	switch {
+	case c.err != nil:
+	case c.broken != nil:
+		c.fail(fmt.Errorf("netsync: connection lost: %w", c.broken))
+	case now.Sub(c.heard) >= c.config.Timeout:
+		c.fail(fmt.Errorf("netsync: %w: nothing came from the server for %v", ErrTimeout, c.config.Timeout))
+	default:
+		c.advanceClock(!joined, c.tick != before)
+		c.flush()
+	}
+	return c.err
+}
+
+func (c *Client) advanceClock(first, fresh bool) {
+	if !c.Joined() {
+		return
+	}
+	local, newest := c.now.Sub(c.start).Seconds(), float64(c.tick)/float64(c.tickRate)
+	if fresh || !c.stats.Resting {
+		c.clock.observe(local, newest, fresh)
+	}
+	limit := newest + c.config.MaxExtrapolation.Seconds()
+	if c.stats.Resting {
+		limit = newest + (3 * heartbeat).Seconds() + maxViewDelay
+	}
+	c.clock.advance(local, limit, first)
+}
+
+func (c *Client) horizon() horizon {
+	return horizon{newest: c.tick, beyond: c.ticks(c.config.MaxExtrapolation)}
+}
+
+// Joined reports whether the first frame has come, and with it the room's objects.
+func (c *Client) Joined() bool { return c.tick != 0 }
+
+// Reply returns the [Admission.Reply] that the server welcomed the client with.
+func (c *Client) Reply() []byte { return c.reply }
+
+// Clock is the server's clock at the time of the last Update, as best the client
+// can tell. Errors of up to a quarter of a second are slewed, and larger ones snapped.
+func (c *Client) Clock() time.Duration { return seconds(c.clock.server) }
+
+// ViewClock is the reading of the server's clock that [Object.View] shows: just
+// far enough behind the newest frame to ride out the link's jitter.
+func (c *Client) ViewClock() time.Duration { return seconds(c.clock.view) }
+
+func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
+
+// Stats returns the client's figures.
+func (c *Client) Stats() ClientStats {
+	stats := c.stats
+	_, trip := c.clock.roundTrip()
+	stats.RTT = seconds(trip)
+	if c.Joined() {
+		stats.Delay = seconds(c.clock.local + c.clock.fastest - c.clock.view)
+		stats.Buffered = c.duration(float64(c.tick)) - c.ViewClock()
+		stats.Stalled = c.clock.frozen
+	}
+	return stats
+}
+
+var errClosed = errors.New("netsync: the client is closed")
+
+// Close sends what is waiting, leaves the room, and destroys the client's copies
+// of its objects with [Disconnected].
+func (c *Client) Close() {
+	if c.err == nil {
+		c.flush()
+		c.err = errClosed
+		sayGoodbye(c.link, "")
+	}
+	for o := range c.objects {
+		o.table.remove(o, Nobody, Disconnected)
+	}
+}
+
+// fail ends the connection, and tells the server why in case it is listening.
+func (c *Client) fail(err error) {
+	if c.err == nil {
+		c.err = err
+		sayGoodbye(c.link, err.Error())
+	}
+}
+
+// usable reports why a prefab or an event cannot be sent now.
+func (c *Client) usable(t *table) error {
+	c.matchOffers()
+	switch {
+	case c.err != nil:
+		return c.err
+	case !c.Joined():
+		return ErrNotJoined
+	case t.wire < 0:
+		return fmt.Errorf("%w: the server has no %v", ErrNotAllowed, t.declaration)
+	}
+	return nil
+}
+
+// clientSide is the part of an object that only a client uses.
+type clientSide struct {
+	unborn bool // spawned here, and not yet in a frame
+	claim  claim
+	cause  Cause  // to give when a frame lacks it
+	detail detail // of its shared row
+
+	stamp     int64   // of the last write sent
+	writeAt   float64 // the local tick from which the next may go
+	unsettled bool    // that write may have been lost
+}

@@ -1,0 +1,214 @@
+package netsync
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An offer is one of the server's declarations.
+type offer struct {
+	name      string
+	signature []string
+	table     *table // ours, once matched
+	taken     bool
+}
+
+const (
+	maxPacketsAnUpdate = 4096
+	maxOffers          = 4096
+)
+
+func (c *Client) receive() {
+	for i := 0; i < maxPacketsAnUpdate && c.err == nil; i++ {
+		packet, err := c.link.Receive()
+		if err != nil {
+			c.fail(fmt.Errorf("netsync: connection lost: %w", err))
+		}
+		if packet == nil || err != nil {
+			return
+		}
+		c.heard = c.now
+		c.stats.BytesReceived += int64(len(packet))
+		if err := c.handlePacket(packet); err != nil {
+			c.fail(fmt.Errorf("netsync: %w", malformed(err)))
+		}
+	}
+}
+
+func (c *Client) handlePacket(packet []byte) error {
+	if len(packet) == 0 {
+		return wire.ErrShort
+	}
+	r := wire.NewReader(packet[1:])
+	switch kind, welcomed := packet[0], c.player != Nobody; {
+	case kind == packetGoodbye:
+		c.fail(fmt.Errorf("netsync: the server said: %w", &Refusal{Reason: cleanReason(string(r.Rest()))}))
+	case kind == packetWelcome && !welcomed:
+		c.handleWelcome(&r)
+	case kind == packetOffer && welcomed:
+		c.handleOffer(&r)
+	case kind&packetFrame != 0 && welcomed:
+		c.handleFrame(kind, &r)
+	default:
+		return errUnknown
+	}
+	return r.Err()
+}
+
+func (c *Client) handleWelcome(r *wire.Reader) {
+	player, number, rate := readPlayer(r), r.UpTo(1<<(64-serialBits)-1), int(r.UpTo(maxTickRate))
+	c.isPeer, c.relay = r.UpTo(1) == 1, r.UpTo(1) == 1
+	if player == Nobody || rate == 0 {
+		r.Fail(errors.New("a welcome needs a player and a tick rate"))
+		return
+	}
+	c.player, c.lastID, c.tickRate, c.reply = player, ID(number<<serialBits), rate, bytes.Clone(r.Rest())
+	c.clock.addRoundTrip(c.now.Sub(c.start).Seconds())
+}
+
+func (c *Client) handleOffer(r *wire.Reader) {
+	c.offerBytes += r.Len()
+	for r.Len() > 0 {
+		if len(c.offers) == maxOffers || c.offerBytes > MaxServerPacket {
+			r.Fail(errors.New("too many declarations"))
+			return
+		}
+		o := offer{name: string(r.Bytes())}
+		for lines := r.Uint(); lines > 0 && r.Err() == nil; lines-- {
+			o.signature = append(o.signature, string(r.Bytes()))
+		}
+		c.offers = append(c.offers, o)
+	}
+	c.offered = r.Err() == nil
+}
+
+// matchOffers pairs the server's declarations with ours, whenever either list
+// has grown, and tells the server which we have.
+func (c *Client) matchOffers() {
+	c.growTables()
+	if c.err != nil || !c.offered && (c.matched == len(c.tables) || c.offers == nil) {
+		return
+	}
+	c.offered, c.matched = false, len(c.tables)
+	var have []int
+	for index := range c.offers {
+		o := &c.offers[index]
+		ours := slices.IndexFunc(c.tables, func(t *table) bool { return t.name == o.name && t.wire < 0 })
+		if o.taken || ours < 0 && !c.config.Drain {
+			continue
+		}
+		if ours >= 0 {
+			if err := c.tables[ours].match(o.signature); err != nil {
+				c.fail(err)
+				return
+			}
+			o.table = c.tables[ours]
+			o.table.wire = index
+		}
+		o.taken, have = true, append(have, index)
+	}
+	b := wire.AppendUint(append(c.out, byte(msgHave)), len(have))
+	for _, index := range have {
+		b = wire.AppendUint(b, index)
+	}
+	c.queue(b, true)
+}
+
+// tableAt returns our table for the server's index, or fails the reader.
+func (c *Client) tableAt(index uint64, isEvent bool, r *wire.Reader) *table {
+	if r.Err() == nil && index < uint64(len(c.offers)) {
+		if t := c.offers[index].table; t != nil && (t.on != nil) == isEvent {
+			return t
+		}
+	}
+	r.Fail(errUnknown)
+	return nil
+}
+
+// handleMessages handles one of a frame's two lists of messages.
+func (c *Client) handleMessages(data []byte) error {
+	r := wire.NewReader(data)
+	for r.Len() > 0 && c.err == nil {
+		start := r.Len()
+		m := message(r.UpTo(math.MaxUint8))
+		if m == msgPlayers {
+			c.players = make([]PlayerID, r.UpTo(uint64(r.Len())))
+			for i := range c.players {
+				c.players[i] = readPlayer(&r)
+			}
+		} else if t := c.tableAt(r.Uint(), m == msgEvent, &r); t != nil {
+			c.handleMessage(m, t, ID(r.Uint()), &r, start)
+		}
+	}
+	return r.Err()
+}
+
+// handleMessage handles a message about an object, which may have gone meanwhile.
+func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start int) {
+	o := t.get(id)
+	valid := func() bool { return r.Err() == nil && o != nil }
+	switch m {
+	case msgEvent:
+		from, payload := readPlayer(r), r.Bytes()
+		if o = c.tables[t.on.index].get(id); valid() {
+			c.handleEvent(t, o, from, payload)
+		}
+	case msgLeftScope:
+		if valid() {
+			o.cause = OutOfScope
+		}
+	case msgState:
+		if readRow(r, t.inbound); valid() && !o.unborn {
+			t.stale = true
+			c.absorb(o, t.inbound, 0)
+			c.tellChanges()
+		}
+	case msgAsk:
+		if number, to := r.Uint(), readPlayer(r); r.Err() == nil {
+			c.answer(t, id, number, to, start-r.Len())
+		}
+	case msgSpawnVerdict:
+		if refusal := readVerdict(r); valid() && o.unborn {
+			c.loseSpawn(o, refusal)
+		}
+	case msgClaimVerdict:
+		if serial, refusal := r.Uint(), readVerdict(r); valid() {
+			c.settleClaim(o, serial, refusal, start-r.Len())
+		}
+	case msgWriteVerdict:
+		if stamp, refusal := r.Int(), readVerdict(r); valid() && refusal != nil {
+			if stamp == o.stamp && !o.dirty {
+				o.sendErr = refusal
+			}
+			o.tellRefused(refusal)
+		}
+	default:
+		r.Fail(errUnknown)
+	}
+}
+
+func (c *Client) handleEvent(t *table, on *object, from PlayerID, payload []byte) {
+	if err := t.decodeEvent(payload); err != nil {
+		c.fail(fmt.Errorf("netsync: %v: %w", t.declaration, err))
+		return
+	}
+	c.record(RecordEvent, from, on, t.name, len(payload))
+	if t.handler != nil {
+		t.handler(on, from, t.draft)
+	}
+}
+
+// loseSpawn ends an object of ours that has its verdict and is in no frame: it
+// was refused, or destroyed at once, or is out of our scope.
+func (c *Client) loseSpawn(o *object, refusal *Refusal) {
+	if refusal != nil {
+		o.cause, o.sendErr = SpawnRefused, refusal
+		o.tellRefused(refusal)
+	}
+	o.table.remove(o, Nobody, o.cause)
+}

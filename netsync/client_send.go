@@ -1,0 +1,135 @@
+package netsync
+
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An outbox is the messages that a client has yet to send.
+type outbox struct {
+	out        []byte
+	outMatters bool // some message in out must arrive
+	packet     []byte
+	sent       order
+	sentAt     time.Time
+	acked      Tick
+}
+
+// queue takes out back with a message appended to it.
+func (c *Client) queue(out []byte, reliable bool) {
+	c.out, c.outMatters = out, c.outMatters || reliable
+	if len(c.out) >= MaxClientPacket/2 {
+		c.sendPacket()
+	}
+}
+
+func (c *Client) sendHello() {
+	b := wire.AppendUint(append([]byte{packetHello}, magic...), version)
+	c.transmit(append(b, c.config.Hello...), true)
+}
+
+// flush sends the writes that are due and all that is queued.
+func (c *Client) flush() {
+	c.matchOffers()
+	if c.player == Nobody {
+		return
+	}
+	for _, t := range c.prefabs {
+		if t.has(OwnerWrites) {
+			for _, o := range t.objects {
+				c.sendWrite(o, t.has(Reliable), false)
+			}
+		}
+	}
+	// On a link that loses frames the last one acknowledged is the baseline, so
+	// it should be fresh. Elsewhere an acknowledgement only shows that the client
+	// keeps up, and each one costs the server a system call.
+	if len(c.out) > 0 || c.now.Sub(c.sentAt) >= heartbeat || c.acked != c.tick && !c.link.Ordered() {
+		c.sendPacket()
+	}
+}
+
+func (c *Client) sendPacket() {
+	reliable := c.outMatters || c.link.Ordered()
+	c.sent.newest++
+	b := wire.AppendUint(append(c.packet[:0], packetInput), c.sent.newest)
+	if reliable {
+		b[0] |= flagReliable
+		c.sent.reliable = c.sent.newest
+	} else {
+		b = wire.AppendUint(b, c.sent.newest-c.sent.reliable)
+	}
+	var held time.Duration
+	if c.Joined() {
+		held = c.now.Sub(c.frameAt)
+	}
+	c.packet = append(appendDuration(wire.AppendUint(b, c.tick), held), c.out...)
+	c.out, c.outMatters, c.sentAt, c.acked = c.out[:0], false, c.now, c.tick
+	c.transmit(c.packet, reliable)
+}
+
+func (c *Client) transmit(packet []byte, reliable bool) {
+	c.stats.BytesSent += int64(len(packet))
+	// A failure waits for the next receive, which may find the server's reason.
+	if c.err == nil && c.broken == nil {
+		c.broken = c.link.Send(packet, reliable)
+	}
+}
+
+// sendWrite queues an owned object's state if it has changed and is due, or if
+// this is its last chance. A write that may have been lost is repeated reliably
+// when no newer one follows it.
+func (c *Client) sendWrite(o *object, reliable, lastChance bool) {
+	if !o.alive || !o.dirty && !o.unsettled || o.owner != c.player || o.claim.serial != 0 {
+		return
+	}
+	t := o.table
+	now, interval := c.ticks(c.now.Sub(c.start)), float64(o.interval)
+	switch fresh := o.dirty && o.interval > 0; {
+	case fresh && (lastChance || now >= o.writeAt-0.01):
+		o.stamp = max(o.stamp+1, int64(c.ticks(c.Clock())*stampsPerTick))
+		o.writeAt = max(o.writeAt+interval, now+interval*0.75)
+		o.dirty = false
+		t.inbound.copyFrom(o.live)
+		h := t.header(t.inbound)
+		*h = [headerWords]int64{headInterval: o.interval, headTeleports: h[headTeleports], headStamp: o.stamp}
+		t.inbound.blobs[headName] = ""
+		t.hide(t.inbound, o.role(o.owner))
+		o.written = appendRow(appendAbout(o.written[:0], msgWrite, t, o.id), t.inbound)
+	case o.unsettled && (lastChance || now >= o.writeAt+settleAfter):
+		reliable = true
+	default:
+		return
+	}
+	o.unsettled = !reliable && !c.link.Ordered()
+	c.queue(append(c.out, o.written...), reliable)
+}
+
+// settleAfter is how many ticks overdue the next write must be for the last one to be repeated.
+const settleAfter = 4
+
+func (c *Client) spawn(o *object) error {
+	t := o.table
+	if err := c.usable(t); err != nil {
+		return err
+	}
+	if err := t.maySpawn(c.player, o.owner, c.isPeer); err != nil {
+		return err
+	}
+	o.unborn = true
+	c.queue(appendRow(appendAbout(c.out, msgSpawn, t, o.id), o.live), true)
+	return nil
+}
+
+func (c *Client) destroy(o *object) error {
+	if err := c.usable(o.table); err != nil {
+		return err
+	}
+	if err := o.mayDestroy(c.player, o.apparentOwner()); err != nil {
+		return err
+	}
+	c.sendWrite(o, true, true)
+	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id), true)
+	return nil
+}

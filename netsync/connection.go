@@ -1,0 +1,208 @@
+package netsync
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// A connection is the server's side of one client.
+type connection struct {
+	link   Link
+	player PlayerID // Nobody until admitted
+	number uint32   // the high part of the ids that it spawns with
+	isPeer bool
+	ready  bool  // it has said which declarations it has
+	broken error // why its link would not send
+	closed bool
+
+	opened, heard, refilled time.Time
+	silent                  bool // for longer than ownerSilence
+	input                   order
+	allowance               float64 // messages that it may still send
+	complaints              float64 // lines that it may still cause in the log
+
+	offered   int // declarations
+	interests []interest
+	groups    []Group
+
+	early, late []byte // messages for the next frame
+	roster      int    // the list of players that it has
+	base, last  snapshot
+	reliableAt  Tick // of the last reliable frame
+	changedAt   Tick // of the last frame with a change
+	resting     bool
+	flight      flight
+	budget      budget
+}
+
+// Accept takes a new client's link. The server closes it when they part.
+func (s *Server) Accept(link Link) {
+	if s.closed {
+		sayGoodbye(link, "the room is closed")
+		return
+	}
+	c := &connection{link: link, allowance: 2 * float64(s.config.MaxMessageRate), complaints: maxComplaints}
+	c.budget.setCap(s.config.MaxKbps)
+	s.connections = append(s.connections, c)
+}
+
+// Kick ends a player's connection, and tells the player why.
+func (s *Server) Kick(p PlayerID, reason string) {
+	if c := s.byPlayer[p]; c != nil {
+		s.disconnect(c, errors.New(reason))
+	}
+}
+
+// Close ends every connection, and tells the players why. No more ticks run.
+func (s *Server) Close(reason string) {
+	s.closed = true
+	for _, c := range s.connections {
+		s.disconnect(c, errors.New(reason))
+	}
+}
+
+// disconnect ends a connection for a cause that the client should hear.
+func (s *Server) disconnect(c *connection, cause error) {
+	if !c.closed {
+		sayGoodbye(c.link, cause.Error())
+		s.part(c, cause)
+	}
+}
+
+// lose ends a connection with no goodbye, since nobody is listening.
+func (s *Server) lose(c *connection, cause error) {
+	if !c.closed {
+		_ = c.link.Close()
+		s.part(c, cause)
+	}
+}
+
+func (s *Server) part(c *connection, cause error) {
+	c.closed = true
+	c.base.clear()
+	c.last.clear()
+	c.flight.clear()
+	if c.player == Nobody {
+		return
+	}
+	delete(s.byPlayer, c.player)
+	s.players = slices.DeleteFunc(slices.Clone(s.players), func(p PlayerID) bool { return p == c.player })
+	s.rosters++
+	s.bequeath(c)
+	if s.config.Left != nil {
+		s.config.Left(c.player, cause)
+	}
+}
+
+// greet handles a connection's first packet.
+func (s *Server) greet(c *connection, packet []byte) error {
+	rest, ok := bytes.CutPrefix(packet, []byte(string(rune(packetHello))+magic))
+	r := wire.NewReader(rest)
+	theirs := r.Uint()
+	if !ok || r.Err() != nil {
+		return errors.New("that is not a netsync client's greeting")
+	}
+	if theirs != version {
+		return fmt.Errorf("the client speaks protocol version %d, and the server version %d", theirs, version)
+	}
+	var admission Admission
+	if s.config.Admit != nil {
+		var err error
+		if admission, err = s.config.Admit(c.link, bytes.Clone(r.Rest())); err != nil {
+			return err
+		}
+	}
+	s.Kick(admission.Resume, "this player has joined from somewhere else")
+	if !c.closed {
+		s.join(c, admission)
+	}
+	return nil
+}
+
+func (s *Server) join(c *connection, admission Admission) {
+	taken := func(other *connection) bool {
+		return other.number == s.lastNumber || other.player == PlayerID(s.lastNumber)
+	}
+	for ok := false; !ok; ok = !slices.ContainsFunc(s.connections, taken) {
+		s.lastNumber = s.lastNumber%(1<<(64-serialBits)-1) + 1
+	}
+	c.number, c.player, c.isPeer = s.lastNumber, PlayerID(s.lastNumber), admission.Peer
+	if admission.Resume != Nobody {
+		c.player = admission.Resume
+	}
+	s.byPlayer[c.player] = c
+	c.roster = -1
+	if !c.isPeer {
+		s.players = append(slices.Clip(s.players), c.player)
+		s.rosters++
+		s.adoptOrphans()
+	}
+	if s.config.Joined != nil {
+		s.config.Joined(c.player, c.link)
+	}
+
+	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
+	b = append(wire.AppendUint(b, s.tickRate), boolByte(c.isPeer), boolByte(s.config.Relay))
+	s.transmit(c, append(b, admission.Reply...), true)
+	s.offer(c)
+}
+
+func boolByte(b bool) byte {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// offer tells a client of the declarations that it has not heard of. The client
+// does the matching, so the server keeps no text of a client's.
+func (s *Server) offer(c *connection) {
+	b := []byte{packetOffer}
+	for _, t := range s.tables[c.offered:] {
+		lines := t.signature()
+		b = wire.AppendUint(wire.AppendBytes(b, t.name), len(lines))
+		for _, line := range lines {
+			b = wire.AppendBytes(b, line)
+		}
+	}
+	c.offered = len(s.tables)
+	c.grow(c.offered)
+	s.transmit(c, b, true)
+}
+
+func (s *Server) transmit(c *connection, packet []byte, reliable bool) {
+	if c.closed {
+		return
+	}
+	s.stats.BytesSent += int64(len(packet))
+	// A failure is acted on in the next tick's receive, where hooks may run.
+	if err := c.link.Send(packet, reliable); err != nil && c.broken == nil {
+		c.broken = err
+	}
+}
+
+// An order sorts a sender's two lanes back into one. A latest-wins packet is
+// dropped if a newer one has come, or if it has overtaken a reliable one. So
+// what is received is always a subsequence of what was sent, and no event can
+// come before its object, nor a stale state after its destruction.
+type order struct {
+	newest, reliable uint64
+}
+
+// accept reports whether to use a packet. For one that is not reliable, after is
+// the number of the last reliable packet before it.
+func (o *order) accept(number uint64, reliable bool, after uint64) bool {
+	if number <= o.newest || !reliable && after != o.reliable {
+		return false
+	}
+	o.newest = number
+	if reliable {
+		o.reliable = number
+	}
+	return true
+}

@@ -1,0 +1,174 @@
+package netsync
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An Event is a kind of message, an E, about objects whose state is a T.
+//
+// Events arrive once and in order, never before their object, and only at
+// clients that have the object in scope. Latecomers do not get them: keep what
+// must last in state.
+type Event[T, E any] struct {
+	declaration *declaration
+}
+
+// RegisterEvent adds an event to a prefab's schema. E is declared as a prefab's
+// state is. It panics if E, a tag or the rules are wrong.
+func RegisterEvent[E, T any](p *Prefab[T], name string, rules ...Rule) *Event[T, E] {
+	on := p.declaration
+	d := on.schema.declare(on.name+"."+name, reflect.TypeFor[E](), on, rules)
+	declareType[E](d)
+	return &Event[T, E]{d}
+}
+
+// A Target is whom an event is for.
+type Target int64
+
+// The targets. A client may use any but ToServer only if the server has
+// [ServerConfig.Relay].
+const (
+	ToServer Target = -iota
+	ToOwner         // the object's owner
+	ToMaster
+	ToOthers // every client and the server, but not the sender
+	ToAll    // every client and the server, the sender too
+)
+
+// ToPlayer is the target that is one player.
+func ToPlayer(p PlayerID) Target { return Target(p) }
+
+// Send sends an event of at most 16 KB about an object. The server's own handler
+// runs inside its Send; a client hears its own event when the server relays it.
+func (e *Event[T, E]) Send(on *Object[T], to Target, event E) error {
+	o := &on.core
+	n := o.table.node
+	t := n.table(e.declaration)
+	*(*E)(t.draft) = event
+	payload, err := t.appendValue(n.scratch[:0], t.draft)
+	if err == nil {
+		n.scratch = payload
+		err = checkSize(len(payload))
+	}
+	if !o.alive {
+		err = ErrGone
+	}
+	if err == nil {
+		err = n.side.send(t, o, to, payload)
+	}
+	if err != nil {
+		return o.wrap("send "+t.name+" on", err)
+	}
+	return nil
+}
+
+// Handle sets a node's handler for the event. The sender is known from its
+// connection, so it cannot be forged, and is Nobody for the server.
+func (e *Event[T, E]) Handle(n Node, handler func(on *Object[T], from PlayerID, event E)) {
+	t := n.core().table(e.declaration)
+	t.handler = nil
+	if handler != nil {
+		t.handler = func(on *object, from PlayerID, event unsafe.Pointer) { handler(typed[T](on), from, *(*E)(event)) }
+	}
+}
+
+// mayAddress checks a client's event, first on the client, then on the server.
+func (t *table) mayAddress(to Target, relay, isOwner bool) error {
+	switch {
+	case t.has(OwnerOnly) && !isOwner:
+		return fmt.Errorf("%w: only the owner may send it", ErrNotAllowed)
+	case to != ToServer && !relay:
+		return fmt.Errorf("%w: this room does not relay events between clients", ErrNotAllowed)
+	}
+	return checkTarget(to)
+}
+
+func checkTarget(to Target) error {
+	if to < ToAll || to != Target(PlayerID(to)) && to > 0 {
+		return fmt.Errorf("%w: %d is no target", ErrNotAllowed, to)
+	}
+	return nil
+}
+
+// decodeEvent reads a payload into the draft.
+func (t *table) decodeEvent(payload []byte) error {
+	t.copyState(t.draft, t.zero)
+	r := wire.NewReader(payload)
+	return t.readValue(&r, t.draft)
+}
+
+// A posted event waits for the end of the tick, when scope is decided.
+type posted struct {
+	event   *table
+	on      *object
+	only    PlayerID // Nobody for everyone
+	except  PlayerID
+	message []byte
+}
+
+func (s *Server) send(t *table, on *object, to Target, payload []byte) error {
+	if err := checkTarget(to); err != nil {
+		return err
+	}
+	return s.post(t, on, Nobody, to, payload)
+}
+
+// post delivers an event, whose payload is the table's draft, to its target.
+func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []byte) error {
+	p := posted{event: t, on: on}
+	switch to {
+	case ToServer, ToAll:
+	case ToOthers:
+		p.except = from
+	case ToOwner:
+		p.only = on.owner
+	case ToMaster:
+		p.only = s.Master()
+	default:
+		p.only = PlayerID(to)
+	}
+	broadcast := to == ToAll || to == ToOthers
+	if to != ToServer {
+		if !broadcast && s.byPlayer[p.only] == nil {
+			return fmt.Errorf("%w: the player that it is for is not here", ErrNotAllowed)
+		}
+		start := len(s.postBytes)
+		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
+		p.message = slices.Clip(s.postBytes[start:])
+		s.posted = append(s.posted, p)
+	}
+	s.record(RecordEvent, from, on, t.name, len(payload))
+	if t.handler != nil && (to == ToServer || to == ToAll || to == ToOthers && from != Nobody) {
+		t.handler(on, from, t.draft)
+	}
+	return nil
+}
+
+// reaches reports whether a connection is to get the event.
+func (p *posted) reaches(c *connection) bool {
+	if p.only != Nobody && p.only != c.player || p.except == c.player || !c.has(p.event) {
+		return false
+	}
+	if !p.on.alive {
+		return c.last.section(p.on.table.wire).contains(p.on.id)
+	}
+	return c.sees(p.on)
+}
+
+func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
+	if err := c.usable(t); err != nil {
+		return err
+	}
+	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
+		return err
+	}
+	c.sendWrite(on, true, false)
+	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload), true)
+	c.record(RecordEvent, c.player, on, t.name, len(payload))
+	return nil
+}

@@ -1,0 +1,279 @@
+package netsync
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"reflect"
+	"strconv"
+	"strings"
+	"unsafe"
+)
+
+// A field is one leaf of a declared struct. Its value travels either as a word,
+// which is an int64, or as a blob, which is an immutable string of bytes.
+type field struct {
+	tag
+	name    string // the path from the struct, such as "Pos.X" or "Colour[2]"
+	typ     reflect.Type
+	kind    reflect.Kind
+	offset  uintptr
+	slot    int     // index among a row's words, or its blobs
+	element *layout // of a slice
+	custom  bool    // the type marshals itself
+}
+
+// A tag is a parsed `net` struct tag, with what it inherits from enclosing fields.
+type tag struct {
+	step  float64 // the quantum; 0 for exact
+	angle bool
+	lerp  bool
+	init  bool
+	to    Role
+}
+
+// maxQuanta bounds a quantised word, well inside what a float64 holds exactly.
+const maxQuanta = 1 << 48
+
+func (t tag) parse(text string) (tag, error) {
+	for option := range strings.SplitSeq(text, ",") {
+		key, value, _ := strings.Cut(strings.TrimSpace(option), "=")
+		switch key {
+		case "":
+		case "lerp":
+			t.lerp = true
+		case "init":
+			t.init = true
+		case "step":
+			step, err := strconv.ParseFloat(value, 64)
+			if err != nil || !(step > 0) || math.IsInf(step, 0) {
+				return t, fmt.Errorf("step=%s is not a positive number", value)
+			}
+			t.step, t.angle = step, false
+		case "angle":
+			steps, err := strconv.ParseUint(value, 10, 32)
+			if err != nil || steps < 2 {
+				return t, fmt.Errorf("angle=%s is not a number of steps a turn, such as 4096", value)
+			}
+			t.step, t.angle = 2*math.Pi/float64(steps), true
+		case "to":
+			roles, err := parseRoles(value)
+			if err != nil {
+				return t, err
+			}
+			t.to &= roles
+		default:
+			return t, fmt.Errorf("unknown option %q (there are step, angle, lerp, init, to and -)", key)
+		}
+	}
+	return t, nil
+}
+
+func (f *field) isFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
+func (f *field) isBlob() bool  { return f.custom || f.kind == reflect.String || f.kind == reflect.Slice }
+func (f *field) isSigned() bool {
+	return f.kind >= reflect.Int && f.kind <= reflect.Int64
+}
+
+// moves reports whether the field goes through the motion coder.
+func (f *field) moves() bool { return f.lerp && f.step > 0 && f.isFloat() && !f.init }
+
+// describe returns all that two ends must agree on about the field.
+func (f *field) describe() string {
+	text := f.kind.String()
+	switch {
+	case f.custom:
+		text = "marshalled"
+	case f.element != nil:
+		text = "[]{" + strings.Join(f.element.describe(), "; ") + "}"
+	case f.angle:
+		text += fmt.Sprintf(" angle=%.0f", 2*math.Pi/f.step)
+	case f.step > 0:
+		text += fmt.Sprintf(" step=%g", f.step)
+	}
+	if f.lerp {
+		text += " lerp"
+	}
+	if f.init {
+		text += " init"
+	}
+	if f.to != allRoles {
+		text += " to=" + f.to.String()
+	}
+	return f.name + " " + text
+}
+
+// word reads the field from the struct at base. An angle is counted on from
+// near instead of wrapping, so that spinning is as predictable as sliding.
+func (f *field) word(base unsafe.Pointer, near int64) (int64, error) {
+	p := unsafe.Add(base, f.offset)
+	var v float64
+	switch f.kind {
+	case reflect.Float64:
+		if v = *(*float64)(p); f.step == 0 {
+			return int64(math.Float64bits(v)), nil
+		}
+	case reflect.Float32:
+		if v = float64(*(*float32)(p)); f.step == 0 {
+			return int64(*(*uint32)(p)), nil
+		}
+	default:
+		return f.integer(p), nil
+	}
+	quanta := math.Round(v / f.step)
+	if f.angle {
+		turn := math.Round(2 * math.Pi / f.step)
+		quanta += turn * math.Round((float64(near)-quanta)/turn)
+	}
+	if !(math.Abs(quanta) <= maxQuanta) {
+		return 0, fmt.Errorf("field %s: %v cannot be quantised", f.name, v)
+	}
+	return int64(quanta), nil
+}
+
+func (f *field) integer(p unsafe.Pointer) int64 {
+	var v uint64
+	size := f.typ.Size()
+	switch size {
+	case 1:
+		v = uint64(*(*uint8)(p))
+	case 2:
+		v = uint64(*(*uint16)(p))
+	case 4:
+		v = uint64(*(*uint32)(p))
+	default:
+		v = *(*uint64)(p)
+	}
+	if f.isSigned() {
+		spare := 64 - 8*size
+		return int64(v<<spare) >> spare
+	}
+	return int64(v)
+}
+
+// number returns the value that a numeric field's word stands for.
+func (f *field) number(word int64) float64 {
+	switch {
+	case f.angle:
+		turn := int64(math.Round(2 * math.Pi / f.step))
+		return float64(((word+turn/2)%turn+turn)%turn-turn/2) * f.step
+	case f.step > 0:
+		return float64(word) * f.step
+	case f.kind == reflect.Float64:
+		return math.Float64frombits(uint64(word))
+	case f.kind == reflect.Float32:
+		return float64(math.Float32frombits(uint32(word)))
+	}
+	return float64(word)
+}
+
+// setWord writes the field of the struct at base.
+func (f *field) setWord(base unsafe.Pointer, word int64) {
+	p := unsafe.Add(base, f.offset)
+	switch size := f.typ.Size(); {
+	case f.step > 0:
+		f.setNumber(base, f.number(word))
+	case f.kind == reflect.Bool:
+		*(*bool)(p) = word != 0
+	case size == 1:
+		*(*uint8)(p) = uint8(word)
+	case size == 2:
+		*(*uint16)(p) = uint16(word)
+	case size == 4:
+		*(*uint32)(p) = uint32(word)
+	default:
+		*(*int64)(p) = word
+	}
+}
+
+// setNumber writes a numeric field, rounding for an integer.
+func (f *field) setNumber(base unsafe.Pointer, v float64) {
+	switch p := unsafe.Add(base, f.offset); f.kind {
+	case reflect.Float64:
+		*(*float64)(p) = v
+	case reflect.Float32:
+		*(*float32)(p) = float32(v)
+	default:
+		f.setWord(base, int64(math.Round(v)))
+	}
+}
+
+// appendBlob appends the field's bytes. A zero value may append nothing.
+func (f *field) appendBlob(b []byte, base unsafe.Pointer) (_ []byte, err error) {
+	p := unsafe.Add(base, f.offset)
+	switch {
+	case f.custom:
+		// The leading byte tells an empty encoding from a hidden field.
+		b, err = marshal(append(b, 1), reflect.NewAt(f.typ, p))
+	case f.kind == reflect.String:
+		b = append(b, *(*string)(p)...)
+	case f.element == nil:
+		b = append(b, *(*[]byte)(p)...)
+	default:
+		slice := reflect.NewAt(f.typ, p).Elem()
+		for i := 0; i < slice.Len() && err == nil; i++ {
+			b, err = f.element.appendValue(b, slice.Index(i).Addr().UnsafePointer())
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("field %s: %w", f.name, err)
+	}
+	return b, nil
+}
+
+// setBlob writes the field of the struct at base, sharing no memory with its
+// old value, which the application may still hold.
+func (f *field) setBlob(base unsafe.Pointer, blob string) (err error) {
+	value := reflect.NewAt(f.typ, unsafe.Add(base, f.offset))
+	value.Elem().SetZero()
+	switch {
+	case blob == "":
+	case f.custom:
+		err = unmarshal(value, []byte(blob[1:]))
+	case f.kind == reflect.String:
+		value.Elem().SetString(blob)
+	case f.element == nil:
+		*(*[]byte)(value.UnsafePointer()) = []byte(blob)
+	default:
+		err = f.element.readSlice(value.Elem(), []byte(blob))
+	}
+	if err != nil {
+		return fmt.Errorf("field %s: %w", f.name, err)
+	}
+	return nil
+}
+
+func marshalsItself(t reflect.Type) bool {
+	p := reflect.PointerTo(t)
+	return p.Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]()) &&
+		(p.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || p.Implements(reflect.TypeFor[encoding.BinaryAppender]()))
+}
+
+func marshal(b []byte, pointer reflect.Value) ([]byte, error) {
+	if appender, ok := reflect.TypeAssert[encoding.BinaryAppender](pointer); ok {
+		return appender.AppendBinary(b)
+	}
+	marshaler, _ := reflect.TypeAssert[encoding.BinaryMarshaler](pointer)
+	data, err := marshaler.MarshalBinary()
+	return append(b, data...), err
+}
+
+// unmarshal runs an application's decoder on bytes from the network. Such
+// decoders often index without looking, so a panic becomes an error.
+func unmarshal(pointer reflect.Value, data []byte) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			what := "panicked on"
+			if e, ok := cause.(error); ok && strings.Contains(e.Error(), "out of range") {
+				what = "read past the end of"
+			}
+			err = errors.New(fmt.Sprint("UnmarshalBinary ", what, " its ", len(data), " bytes: ", cause))
+		}
+	}()
+	unmarshaler, _ := reflect.TypeAssert[encoding.BinaryUnmarshaler](pointer)
+	return unmarshaler.UnmarshalBinary(data[:len(data):len(data)])
+}
+
+func varintSize(v int64) int { return (bits.Len64(uint64(v<<1)^uint64(v>>63)|1) + 6) / 7 }

@@ -1,0 +1,83 @@
+package netsync
+
+import "time"
+
+// A flight is the frames that a client has yet to acknowledge.
+type flight struct {
+	frames []sentFrame // a ring
+	first  int
+	count  int
+
+	roundTrip time.Duration
+	untold    bool // the client has not been sent that measurement
+	toldAt    time.Time
+}
+
+type sentFrame struct {
+	snapshot // with sections only if it may yet become the baseline
+	at       time.Time
+	total    int64 // bytes sent up to and including it
+}
+
+// maxFlight is how far behind a client may fall before its frames are skipped.
+// Socket buffers hide a stalled reader for minutes, so only this tells.
+const maxFlight = time.Second
+
+func (f *flight) frame(i int) *sentFrame { return &f.frames[(f.first+i)%len(f.frames)] }
+
+func (f *flight) behind(now time.Time) bool {
+	return f.count > 0 && (now.Sub(f.frame(0).at) > maxFlight || f.count == len(f.frames))
+}
+
+func (f *flight) add(s *snapshot, reliable bool, now time.Time, total int64, tickRate int) {
+	if f.frames == nil {
+		f.frames = make([]sentFrame, 2*tickRate+8)
+	}
+	if f.count == len(f.frames) {
+		return // only reliable frames are sent now, and they need no record
+	}
+	f.count++
+	frame := f.frame(f.count - 1)
+	frame.tick, frame.at, frame.total = s.tick, now, total
+	if !reliable {
+		frame.copyFrom(s)
+	}
+}
+
+func (f *flight) drop() {
+	f.frame(0).clear()
+	f.first, f.count = (f.first+1)%len(f.frames), f.count-1
+}
+
+func (f *flight) clear() {
+	for f.count > 0 {
+		f.drop()
+	}
+}
+
+// news returns a round trip to tell the client, a few times a second.
+func (f *flight) news(now time.Time) (time.Duration, bool) {
+	if !f.untold || now.Sub(f.toldAt) < heartbeat/2 {
+		return 0, false
+	}
+	f.untold, f.toldAt = false, now
+	return f.roundTrip, true
+}
+
+// acknowledge notes that the client has the frame of a tick, and held it for a
+// while before saying so.
+func (c *connection) acknowledge(tick Tick, held time.Duration, now time.Time) {
+	f := &c.flight
+	wasBehind := f.behind(now)
+	for ; f.count > 0 && f.frame(0).tick <= tick; f.drop() {
+		frame := f.frame(0)
+		if frame.tick != tick {
+			continue
+		}
+		if tick > c.base.tick {
+			c.base.copyFrom(&frame.snapshot)
+		}
+		f.roundTrip, f.untold = max(now.Sub(frame.at)-held, 0), true
+		c.budget.delivered(frame.total, f.roundTrip, wasBehind, now)
+	}
+}

@@ -1,0 +1,164 @@
+package netsync
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"unsafe"
+)
+
+// A Prefab is a kind of object, whose state is a T.
+type Prefab[T any] struct {
+	declaration *declaration
+}
+
+// Register adds a prefab to a schema. Every exported field of T is synced: see
+// the package comment for the tags. It panics if T, a tag or the rules are wrong.
+func Register[T any](s *Schema, name string, rules ...Rule) *Prefab[T] {
+	d := s.declare(name, reflect.TypeFor[T](), nil, rules)
+	declareType[T](d)
+	return &Prefab[T]{d}
+}
+
+// An Origin is the optional part of a spawn.
+type Origin struct {
+	Owner PlayerID // a client may name only itself
+	Group Group
+	Name  string // unique in the room, of at most 256 characters
+	ID    ID     // from Reserve
+}
+
+// Spawn makes an object with no owner, whose initial data is state.
+//
+// On a client the object exists at once, and is [Object.Pending] until the
+// server answers. If the server refuses, it is destroyed with [SpawnRefused].
+func (p *Prefab[T]) Spawn(n Node, state T) (*Object[T], error) {
+	return p.SpawnWith(n, state, Origin{})
+}
+
+// SpawnWith is Spawn with an owner, a group, a name or a reserved id.
+func (p *Prefab[T]) SpawnWith(n Node, state T, origin Origin) (*Object[T], error) {
+	t := n.core().table(p.declaration)
+	*(*T)(t.draft) = state
+	o, err := n.core().create(t, t.draft, origin)
+	if err != nil {
+		return nil, fmt.Errorf("netsync: spawn %s: %w", t.name, err)
+	}
+	return typed[T](o), nil
+}
+
+// All yields a node's objects in order of id. The loop may spawn and destroy.
+func (p *Prefab[T]) All(n Node) iter.Seq[*Object[T]] {
+	return func(yield func(*Object[T]) bool) {
+		for o := range n.core().table(p.declaration).all {
+			if !yield(typed[T](o)) {
+				return
+			}
+		}
+	}
+}
+
+// Get returns the object with an id, or nil.
+func (p *Prefab[T]) Get(n Node, id ID) *Object[T] {
+	return typed[T](n.core().table(p.declaration).get(id))
+}
+
+// Named returns the object with a name, or nil.
+func (p *Prefab[T]) Named(n Node, name string) *Object[T] {
+	if o := n.core().names[name]; o != nil && o.table.declaration == p.declaration {
+		return typed[T](o)
+	}
+	return nil
+}
+
+// A Cause is why an object has gone from a node.
+type Cause uint8
+
+// The causes.
+const (
+	Deleted      Cause = iota // it was destroyed
+	OutOfScope                // it lives on, out of this client's sight
+	SpawnRefused              // this client spawned it, and the server said no
+	Disconnected              // the client was closed
+)
+
+// String returns the cause in words.
+func (c Cause) String() string {
+	return [...]string{"deleted", "out of scope", "spawn refused", "disconnected", "unknown"}[min(c, Disconnected+1)]
+}
+
+// Hooks are one node's callbacks for a prefab. Any may be nil. They run inside
+// Update, or inside the call that causes them, such as Spawn.
+//
+// An object's life is Created, Loaded, Started, any number of Updated and
+// OwnerChanged, then Destroyed. Every Created has its Destroyed, so the pair
+// can take from and return to a pool.
+type Hooks[T any] struct {
+	// Created is the place to build what the object's Role calls for.
+	Created func(o *Object[T])
+	// Loaded is the place to apply its initial data.
+	Loaded func(o *Object[T])
+	// Started runs once all that arrived with the object is loaded, so that ids
+	// in its state can be looked up. A client's own spawn starts when confirmed.
+	Started func(o *Object[T])
+	// Updated runs when the network has changed the state.
+	Updated func(o *Object[T])
+	// OwnerChanged runs when Owner changes, by a request or its refusal too.
+	OwnerChanged func(o *Object[T], previous PlayerID)
+	// Destroyed runs last. The object keeps its id and state.
+	Destroyed func(o *Object[T], cause Cause)
+
+	// Allow may refuse to let a player have the object. It is asked on the
+	// requester, then on the server, then on the current owner.
+	Allow func(o *Object[T], to PlayerID) error
+	// Refused tells a client that its request, spawn or write was refused.
+	Refused func(o *Object[T], refusal *Refusal)
+
+	// CheckSpawn lets the server amend or refuse a client's spawn.
+	CheckSpawn func(from PlayerID, state *T, origin Origin) error
+	// CheckWrite lets the server amend or refuse an owner's write before it is
+	// relayed. The object still has its old state.
+	CheckWrite func(o *Object[T], state *T) error
+}
+
+// Handle sets a node's hooks for the prefab, replacing any earlier ones.
+func (p *Prefab[T]) Handle(n Node, h Hooks[T]) {
+	erased := hooks{
+		created: erase(h.Created), loaded: erase(h.Loaded), started: erase(h.Started), updated: erase(h.Updated),
+		ownerChanged: eraseWith(h.OwnerChanged), destroyed: eraseWith(h.Destroyed), refused: eraseWith(h.Refused),
+	}
+	if h.Allow != nil {
+		erased.allow = func(o *object, to PlayerID) error { return h.Allow(typed[T](o), to) }
+	}
+	// The checks get a copy of the draft, because a Set or Spawn inside them uses it too.
+	state := new(T)
+	if h.CheckSpawn != nil {
+		erased.checkSpawn = func(from PlayerID, draft unsafe.Pointer, origin Origin) error {
+			*state = *(*T)(draft)
+			defer func() { *(*T)(draft) = *state }()
+			return h.CheckSpawn(from, state, origin)
+		}
+	}
+	if h.CheckWrite != nil {
+		erased.checkWrite = func(o *object, draft unsafe.Pointer) error {
+			*state = *(*T)(draft)
+			defer func() { *(*T)(draft) = *state }()
+			return h.CheckWrite(typed[T](o), state)
+		}
+	}
+	n.core().table(p.declaration).hooks = erased
+}
+
+func erase[T any](f func(*Object[T])) func(*object) {
+	if f == nil {
+		return nil
+	}
+	return func(o *object) { f(typed[T](o)) }
+}
+
+func eraseWith[T, A any](f func(*Object[T], A)) func(*object, A) {
+	if f == nil {
+		return nil
+	}
+	return func(o *object, argument A) { f(typed[T](o), argument) }
+}

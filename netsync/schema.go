@@ -1,0 +1,133 @@
+package netsync
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// A Schema lists a game's prefabs and events. The zero value is ready to use.
+//
+// Any number of servers and clients may share one, on any goroutines, while
+// nothing is being registered. It may grow after a client has joined: objects
+// of a prefab that a client lacks are withheld until it registers that prefab.
+type Schema struct {
+	declarations []*declaration
+}
+
+// A Rule widens what may be done with a prefab or narrows an event. With no
+// rules only the server spawns, writes, gives away and destroys an object, its
+// state is latest-wins, and it is destroyed when its owner leaves.
+type Rule uint16
+
+// The rules. OwnerOnly is for events, and the others are for prefabs.
+const (
+	ClientsSpawn   Rule = 1 << iota // clients may spawn it
+	OwnerWrites                     // its owner writes the state, and the server only while it has none
+	OwnerDestroys                   // its owner may destroy it
+	Transferable                    // clients may request its ownership
+	Reliable                        // every state sent arrives, in order and exact
+	ReleaseOnLeave                  // it is released when its owner leaves, or is silent for 3 seconds
+	MasterOnLeave                   // it passes to the master when its owner leaves
+	OwnerOnly                       // of the clients, only the object's owner may send the event
+)
+
+var ruleNames = []string{
+	"ClientsSpawn", "OwnerWrites", "OwnerDestroys", "Transferable", "Reliable", "ReleaseOnLeave", "MasterOnLeave", "OwnerOnly",
+}
+
+// A declaration is a prefab or an event, without its Go type.
+type declaration struct {
+	*layout
+	schema *Schema
+	index  int
+	name   string
+	rules  Rule
+	on     *declaration // the prefab of an event; nil for a prefab
+
+	newObject func() *object
+	copyState func(to, from unsafe.Pointer)
+}
+
+func (d *declaration) has(rule Rule) bool { return d.rules&rule != 0 }
+
+// String names the declaration in errors.
+func (d *declaration) String() string {
+	if d.on != nil {
+		return fmt.Sprintf("event %q", d.name)
+	}
+	return fmt.Sprintf("prefab %q", d.name)
+}
+
+// declare panics on a mistake, as regexp.MustCompile does: a declaration is
+// part of the program, and no input can make it wrong.
+func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []Rule) *declaration {
+	d := &declaration{schema: s, index: len(s.declarations), name: name, on: on}
+	for _, rule := range rules {
+		d.rules |= rule
+	}
+	var err error
+	d.layout, err = newLayout(t, tag{to: allRoles}, nil)
+	switch {
+	case err != nil:
+	case name == "" || slices.ContainsFunc(s.declarations, func(other *declaration) bool { return other.name == name }):
+		err = fmt.Errorf("the name is empty or taken")
+	case d.has(ReleaseOnLeave) && d.has(MasterOnLeave):
+		err = fmt.Errorf("ReleaseOnLeave and MasterOnLeave exclude each other")
+	case on == nil && d.has(OwnerOnly), on != nil && d.has(^OwnerOnly):
+		err = fmt.Errorf("OwnerOnly is for events, and the other rules are for prefabs")
+	case on != nil && d.limited:
+		err = fmt.Errorf("an event's fields cannot use to=; address the event instead")
+	}
+	if err != nil {
+		panic(fmt.Sprintf("netsync: %v: %v", d, err))
+	}
+	s.declarations = append(s.declarations, d)
+	return d
+}
+
+// declareType gives a declaration the two things that need its Go type.
+func declareType[T any](d *declaration) {
+	d.copyState = func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) }
+	d.newObject = func() *object {
+		o := new(Object[T])
+		o.core.state = unsafe.Pointer(&o.state)
+		return &o.core
+	}
+}
+
+// signature returns the lines that a server and a client must agree on.
+func (d *declaration) signature() []string {
+	kind := "prefab"
+	if d.on != nil {
+		kind = "event"
+	}
+	return append([]string{kind + " with rules " + joinBits(uint(d.rules), ruleNames)}, d.describe()...)
+}
+
+// match compares the declaration with the server's, and names what differs.
+func (d *declaration) match(theirs []string) error {
+	ours := d.signature()
+	for i := range max(len(ours), len(theirs)) {
+		our, their := "missing", "missing"
+		if i < len(ours) {
+			our = ours[i]
+		}
+		if i < len(theirs) {
+			their = theirs[i]
+		}
+		if our == their {
+			continue
+		}
+		what := "its rules differ"
+		if i >= len(ours) {
+			what = "field " + strings.Split(their, " ")[0] + " differs"
+		} else if i > 0 {
+			what = "field " + d.fields[i-1].name + " differs"
+		}
+		return fmt.Errorf("netsync: %v: %s: %q on the client, %q on the server", d, what, our, their)
+	}
+	return nil
+}

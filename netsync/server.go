@@ -1,0 +1,245 @@
+package netsync
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+)
+
+// ServerConfig configures a Server. The zero value is usable.
+type ServerConfig struct {
+	// TickRate is in ticks a second, at most 1000. The default is 120.
+	TickRate int
+	// Simulate advances the game by one tick. It runs after the tick's input has
+	// been applied and before its state is sent.
+	Simulate func()
+	// Relay lets clients send events to each other. Without it the room is
+	// authoritative, and they may address only the server.
+	Relay bool
+
+	// Admit decides on a client from its [ClientConfig.Hello]. The text of its
+	// error is sent to the client. If it is nil, all are admitted as players.
+	Admit func(link Link, hello []byte) (Admission, error)
+	// Joined runs for each client admitted, before it is sent any object.
+	Joined func(p PlayerID, link Link)
+	// Left runs when such a client has gone and its objects have been dealt
+	// with. The cause is nil if it left of its own accord.
+	Left func(p PlayerID, cause error)
+
+	// Monitor sees every spawn, despawn, event and ownership step. It must not
+	// change anything.
+	Monitor func(Record)
+	// Logger gets what is rejected, at most ten lines a second for each client.
+	// The default is slog.Default.
+	Logger *slog.Logger
+
+	// Timeout ends a connection that is silent, or has not finished its
+	// handshake, for this long. The default is 8 seconds.
+	Timeout time.Duration
+	// MaxMessageRate ends a connection that sends more packets and messages a
+	// second than this, after a burst of two seconds' worth. Each 256 bytes
+	// count as a message more. The default is 5000.
+	MaxMessageRate int
+	// MaxObjects bounds the room's objects. The default and most is 65536.
+	MaxObjects int
+	// MaxObjectsPerPlayer bounds the live objects that one client has spawned.
+	// The default is 1024.
+	MaxObjectsPerPlayer int
+	// MaxKbps is each client's bandwidth cap until [Server.SetMaxKbps] changes it.
+	MaxKbps int
+}
+
+// An Admission is the terms on which a client is let in.
+type Admission struct {
+	// Peer admits another server. It has the [Peer] role and a PlayerID, but is
+	// no player: it cannot own objects or be the master.
+	Peer bool
+	// Resume gives the client a PlayerID that it had before. A connection that
+	// still has that id is ended first.
+	Resume PlayerID
+	// Reply is for [Client.Reply].
+	Reply []byte
+}
+
+// ServerStats is a server's present size, and its totals since it was made.
+type ServerStats struct {
+	Objects, Connections int
+
+	Frames        int64
+	SkippedFrames int64 // not sent, to a client that was behind or over its cap
+	DroppedTicks  int64 // given up because Update could not keep pace
+	Refusals      int64 // of connections and of messages
+	BytesSent     int64 // without the transport's framing
+	BytesReceived int64
+}
+
+// A Server is one room. It is not safe for concurrent use.
+type Server struct {
+	node
+	config ServerConfig
+	stats  ServerStats
+	closed bool
+
+	now     time.Time
+	started bool
+	epoch   time.Time // when tick number paced = 0 was due
+	paced   int64
+
+	connections []*connection
+	byPlayer    map[PlayerID]*connection
+	lastNumber  uint32           // of a connection
+	rosters     int              // changes to the list of players
+	created     map[PlayerID]int // live objects, by the client that spawned them
+
+	asking    []*object // whose owners have yet to answer
+	lastAsk   uint64
+	posted    []posted
+	postBytes []byte
+	packet    []byte
+	next      snapshot // of the frame being made
+	steps     []step   // likewise
+}
+
+// NewServer returns an empty room. It panics if the tick rate is out of range.
+func NewServer(schema *Schema, config ServerConfig) *Server {
+	config.TickRate = cmp.Or(config.TickRate, 120)
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	config.MaxMessageRate = cmp.Or(config.MaxMessageRate, 5000)
+	config.MaxObjects = min(cmp.Or(config.MaxObjects, maxSection), maxSection)
+	config.MaxObjectsPerPlayer = cmp.Or(config.MaxObjectsPerPlayer, 1024)
+	if config.TickRate < 1 || config.TickRate > maxTickRate {
+		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, maxTickRate))
+	}
+	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: map[PlayerID]int{}}
+	s.node = newNode(s, schema, config.Monitor, config.Logger)
+	s.tickRate = config.TickRate
+	return s
+}
+
+// Clock is the server's ticks, as a time.
+func (s *Server) Clock() time.Duration { return s.duration(float64(s.tick)) }
+
+// Stats returns the server's figures.
+func (s *Server) Stats() ServerStats {
+	stats := s.stats
+	for _, c := range s.connections {
+		if !c.closed {
+			stats.Connections++
+		}
+	}
+	return stats
+}
+
+const (
+	maxCatchUp = 4 // ticks in one Update
+	maxBacklog = 250 * time.Millisecond
+)
+
+// Update runs the ticks that are due at now, and returns when the next is due.
+// A tick receives from every client, calls Simulate, then sends.
+//
+// Ticks keep to a fixed schedule, so they do not drift. One call runs at most
+// four, and a backlog of over a quarter of a second is given up: an overloaded
+// room runs slowly instead of falling ever further behind.
+func (s *Server) Update(now time.Time) (next time.Time) {
+	s.now = now
+	period := time.Second / time.Duration(s.tickRate)
+	if backlog := now.Sub(s.due()); !s.started || backlog > maxBacklog+period {
+		if s.started {
+			s.stats.DroppedTicks += int64(backlog / period)
+		}
+		s.started, s.epoch, s.paced = true, now, 0
+	}
+	// A timer that fires a shade early should not cost a whole tick.
+	for ran := 0; ran < maxCatchUp && s.due().Sub(now) <= period/8; ran++ {
+		s.paced++
+		s.runTick()
+	}
+	return s.due()
+}
+
+func (s *Server) due() time.Time {
+	rate := int64(s.tickRate)
+	return s.epoch.Add(time.Duration(s.paced/rate)*time.Second + time.Duration(s.paced%rate)*time.Second/time.Duration(rate))
+}
+
+func (s *Server) runTick() {
+	if s.closed {
+		return
+	}
+	s.tick++
+	s.growTables()
+	for _, c := range s.connections {
+		s.receive(c)
+	}
+	s.expireAsks()
+	if s.config.Simulate != nil {
+		s.config.Simulate()
+	}
+	s.broadcast()
+	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.closed })
+}
+
+// DestroyOwnedBy destroys every object that a player owns.
+func (s *Server) DestroyOwnedBy(p PlayerID) {
+	for o := range s.objects {
+		if o.owner == p {
+			s.remove(o, Nobody)
+		}
+	}
+}
+
+// DestroyAll destroys every object.
+func (s *Server) DestroyAll() {
+	for o := range s.objects {
+		s.remove(o, Nobody)
+	}
+}
+
+func (s *Server) spawn(o *object) error {
+	switch {
+	case o.owner != Nobody && !slices.Contains(s.players, o.owner):
+		return fmt.Errorf("%w: the owner, %d, is not a player here", ErrNotAllowed, o.owner)
+	case s.stats.Objects >= s.config.MaxObjects:
+		return fmt.Errorf("%w: the room has its limit of %d objects", ErrNotAllowed, s.config.MaxObjects)
+	}
+	s.count(o, 1)
+	o.changedAt = s.tick
+	if o.table.has(Reliable) {
+		o.table.encoder.urgent = true
+	}
+	return nil
+}
+
+func (s *Server) destroy(o *object) error {
+	s.remove(o, Nobody)
+	return nil
+}
+
+func (s *Server) remove(o *object, by PlayerID) {
+	s.overtake(o)
+	s.endAsk(o, refuse(Nobody, ErrGone))
+	s.count(o, -1)
+	o.table.remove(o, by, Deleted)
+}
+
+func (s *Server) count(o *object, n int) {
+	s.stats.Objects += n
+	if o.group != 0 {
+		o.table.encoder.grouped += n
+	}
+	if s.created[o.creator] += n; s.created[o.creator] == 0 {
+		delete(s.created, o.creator)
+	}
+}
+
+// serverSide is the part of an object that only a server uses.
+type serverSide struct {
+	changedAt Tick // when its state was last published
+	urgent    bool // it has a change, not yet published, that every client must hear
+	orphaned  bool // it goes to the next master
+	formerly  PlayerID
+	ask       ask
+}

@@ -1,0 +1,208 @@
+package netsync
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An ask is a request that the owner has been asked about. An object has one at
+// most, and the server alone decides, which is why a race has one winner.
+type ask struct {
+	from     *connection // nil for none
+	serial   uint64      // of the requester's claim; 0 once it is withdrawn
+	number   uint64      // for the owner to quote
+	deadline time.Time
+}
+
+var errContested = errors.New("another player's request came first")
+
+func (c *connection) giveVerdict(t *table, id ID, serial uint64, refusal *Refusal) {
+	c.late = appendVerdict(wire.AppendUint(appendAbout(c.late, msgClaimVerdict, t, id), serial), refusal)
+}
+
+// handleClaim answers a request or a release, now or when the owner has.
+func (s *Server) handleClaim(c *connection, m message, t *table, id ID, serial uint64, size int) {
+	o := t.get(id)
+	switch {
+	case o == nil:
+		c.giveVerdict(t, id, serial, refuse(Nobody, ErrGone))
+	case m == msgRequest:
+		s.recordStep(RecordRequest, c.player, o, size)
+		if err := s.handleRequest(c, o, serial); err != nil {
+			s.recordStep(RecordRefuse, Nobody, o, len(err.Error()))
+			c.giveVerdict(t, id, serial, refuse(Nobody, err))
+		}
+	default:
+		c.giveVerdict(t, id, serial, nil)
+		if o.ask.from == c {
+			// The ask stands, so that asking and withdrawing cannot flood the owner.
+			o.ask.serial = 0
+		}
+		if o.owner == c.player && t.has(Transferable) {
+			s.recordStep(RecordRelease, c.player, o, size)
+			s.free(o)
+		}
+	}
+}
+
+func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
+	if !c.sees(o) {
+		return errOutOfScope
+	}
+	if o.owner != c.player {
+		if err := o.mayOwn(c.player, c.isPeer); err != nil {
+			return err
+		}
+	}
+	switch owner := s.byPlayer[o.owner]; {
+	case !o.alive || c.closed:
+		return ErrGone
+	case o.ask.from == c:
+		o.ask.serial = serial
+	case o.ask.from != nil && o.ask.serial != 0 && owner != c:
+		return errContested
+	case owner == nil || owner == c || owner.silent:
+		c.giveVerdict(o.table, o.id, serial, nil)
+		s.give(o, c.player)
+	default:
+		s.endAsk(o, nil)
+		s.lastAsk++
+		o.ask = ask{from: c, serial: serial, number: s.lastAsk, deadline: s.now.Add(ownerSilence)}
+		s.asking = append(s.asking, o)
+		before := len(owner.late)
+		owner.late = wire.AppendUint(wire.AppendUint(appendAbout(owner.late, msgAsk, o.table, o.id), s.lastAsk), c.player)
+		s.recordStep(RecordAsk, c.player, o, len(owner.late)-before)
+	}
+	return nil
+}
+
+func (s *Server) handleAnswer(c *connection, o *object, number uint64, refusal *Refusal, size int) {
+	if o.ask.from == nil || o.ask.number != number || o.owner != c.player {
+		return
+	}
+	if refusal == nil {
+		s.grantAsk(o)
+		return
+	}
+	refusal.By = c.player
+	s.recordStep(RecordRefuse, c.player, o, size)
+	s.endAsk(o, refusal)
+}
+
+// waiting returns the player whose request for an object is open, or Nobody.
+func (o *object) waiting() PlayerID {
+	if o.ask.serial == 0 || o.ask.from.closed {
+		return Nobody
+	}
+	return o.ask.from.player
+}
+
+func (s *Server) grantAsk(o *object) {
+	if to := o.waiting(); to != Nobody {
+		s.give(o, to)
+	} else {
+		s.endAsk(o, nil)
+	}
+}
+
+// endAsk gives an open request its verdict.
+func (s *Server) endAsk(o *object, refusal *Refusal) {
+	if o.ask.from == nil {
+		return
+	}
+	if o.ask.serial != 0 {
+		o.ask.from.giveVerdict(o.table, o.id, o.ask.serial, refusal)
+	}
+	o.ask = ask{}
+	s.asking = slices.DeleteFunc(s.asking, func(other *object) bool { return other == o })
+}
+
+// expireAsks grants the requests whose owners have stayed silent.
+func (s *Server) expireAsks() {
+	expired := func(o *object) bool {
+		owner := s.byPlayer[o.owner]
+		return owner == nil || owner.silent || !s.now.Before(o.ask.deadline)
+	}
+	for i := slices.IndexFunc(s.asking, expired); i >= 0; i = slices.IndexFunc(s.asking, expired) {
+		s.grantAsk(s.asking[i])
+	}
+}
+
+// free takes an object from its owner. Whoever was waiting for it gets it.
+func (s *Server) free(o *object) { s.give(o, o.waiting()) }
+
+func (s *Server) release(o *object) error {
+	s.give(o, Nobody)
+	return nil
+}
+
+// give is the one place where an owner changes.
+func (s *Server) give(o *object, to PlayerID) {
+	o.orphaned = false
+	if o.owner == to {
+		return
+	}
+	var refusal *Refusal
+	if o.ask.from != nil && o.ask.from.player != to {
+		refusal = &Refusal{Reason: "the server has decided otherwise"}
+	}
+	s.endAsk(o, refusal)
+	s.overtake(o)
+	s.publishRelayed(o)
+	s.hurry(o)
+	o.formerly, o.owner = o.owner, to
+	s.recordStep(RecordOwner, to, o, 0)
+	o.tellOwner()
+}
+
+// publishRelayed puts out an owner's last write, and clears its stamp for the next owner's.
+func (s *Server) publishRelayed(o *object) {
+	t := o.table
+	if t.header(o.live)[headStamp] != 0 {
+		s.publish(o)
+		t.header(o.live)[headStamp], t.header(o.shared)[headStamp] = 0, 0
+	}
+}
+
+// releaseHeld frees what a silent player may not keep.
+func (s *Server) releaseHeld(p PlayerID) {
+	for o := range s.objects {
+		if o.owner == p && o.table.has(ReleaseOnLeave) {
+			s.free(o)
+		}
+	}
+}
+
+// bequeath applies each prefab's rule to the objects of a player who has left.
+func (s *Server) bequeath(c *connection) {
+	for o := range s.objects {
+		if o.ask.from == c {
+			s.endAsk(o, nil)
+		}
+		switch {
+		case o.owner != c.player:
+		case o.table.has(ReleaseOnLeave):
+			s.free(o)
+		case o.table.has(MasterOnLeave):
+			s.give(o, s.Master())
+			o.orphaned = o.owner == Nobody
+		default:
+			s.remove(o, Nobody)
+		}
+	}
+}
+
+// adoptOrphans gives the first player in an empty room what the last one left.
+func (s *Server) adoptOrphans() {
+	if len(s.players) != 1 {
+		return
+	}
+	for o := range s.objects {
+		if o.orphaned {
+			s.give(o, s.Master())
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package netsync
+
+import (
+	"fmt"
+	"math"
+	"time"
+	"unsafe"
+)
+
+// State returns the newest state. On its writer that is exactly what was set.
+// Slices in it are shared with the object: change them only to pass to Set.
+func (o *Object[T]) State() T { return o.state }
+
+// View returns the state to draw. On a client its lerp fields are interpolated
+// at [Client.ViewClock]. On the server, and on an owner that writes the state,
+// it is the newest state, quantised as the others will receive it.
+func (o *Object[T]) View() T {
+	var clock time.Duration
+	if c, ok := o.core.table.node.side.(*Client); ok {
+		clock = c.ViewClock()
+	}
+	return o.ViewAt(clock)
+}
+
+// ViewAt is View at another reading of the server's clock. A client remembers
+// about half a second, and extrapolates no further than View does.
+func (o *Object[T]) ViewAt(clock time.Duration) T {
+	state := o.state
+	o.core.view(unsafe.Pointer(&state), clock)
+	return state
+}
+
+// Set replaces the state, which is then sent if it has changed. It fails, and
+// changes nothing, if this node is not the object's authority, if the state
+// encodes to more than 16 KB, or if a quantised field is not finite. Fields
+// tagged init keep their values.
+func (o *Object[T]) Set(state T) error {
+	*(*T)(o.core.table.draft) = state
+	return o.core.set(false)
+}
+
+// Teleport is Set, and proxies show the state at once instead of moving to it.
+func (o *Object[T]) Teleport(state T) error {
+	*(*T)(o.core.table.draft) = state
+	return o.core.set(true)
+}
+
+// SetRate limits how often this node sends the state, when it is the authority.
+// The default is every tick. At 0 nothing is sent until the rate is raised.
+func (o *Object[T]) SetRate(perSecond float64) {
+	o.core.interval = 0
+	if perSecond > 0 {
+		rate := float64(o.core.table.node.tickRate)
+		o.core.interval = int64(max(1, min(math.Ceil(rate/perSecond), maxInterval)))
+	}
+}
+
+const maxInterval = 1 << 20
+
+// Sent reports whether the last state set here has gone to the network. It is
+// false with no error while the state waits for its turn or for ownership. The
+// error is a [*Refusal] if ownership or the write itself was refused.
+func (o *Object[T]) Sent() (bool, error) {
+	return !o.core.dirty && o.core.sendErr == nil, o.core.sendErr
+}
+
+// authority returns who writes the state: its owner, or Nobody for the server.
+func (o *object) authority() PlayerID {
+	if o.table.has(OwnerWrites) {
+		return o.apparentOwner()
+	}
+	return Nobody
+}
+
+// set makes the table's draft the object's state.
+func (o *object) set(teleport bool) error {
+	t, n := o.table, o.table.node
+	if !o.alive {
+		return o.wrap("set", ErrGone)
+	}
+	if o.authority() != n.player {
+		n.log.Warn("netsync: write rejected", "player", n.player, "prefab", t.name, "object", o.id, "authority", o.authority())
+		return o.wrap("set", fmt.Errorf("%w: this node is not its authority", ErrNotAllowed))
+	}
+	changed, err := o.commit(o.live)
+	if o.sendErr = o.wrap("set", err); err != nil {
+		return o.sendErr
+	}
+	if teleport {
+		t.header(o.live)[headTeleports]++
+	}
+	o.dirty = o.dirty || changed || teleport
+	return nil
+}
+
+// commit copies the table's draft into the object, or fails and changes nothing.
+// Angles are counted on from those in near.
+func (o *object) commit(near row) (changed bool, err error) {
+	t := o.table
+	next := t.draftRow
+	next.copyFrom(near)
+	if err := t.capture(next, t.draft, &t.node.scratch); err != nil {
+		return false, err
+	}
+	for _, f := range t.fields {
+		if f.init && f.differs(next, o.live) {
+			f.copy(next, o.live)
+			if err := f.load(t.draft, next); err != nil {
+				return false, err
+			}
+		}
+	}
+	*t.header(next) = *t.header(o.live)
+	changed = !t.sameState(next, o.live)
+	o.live, t.draftRow = next, o.live
+	t.copyState(o.state, t.draft)
+	return changed, nil
+}
+
+// view turns a copy of the state into what View returns.
+func (o *object) view(state unsafe.Pointer, clock time.Duration) {
+	if !o.alive {
+		return
+	}
+	if c, ok := o.table.node.side.(*Client); ok && !o.writesLocally() && o.track.count > 0 {
+		o.track.show(state, o.table.lerped, c.ticks(clock), c.horizon())
+		return
+	}
+	for _, f := range o.table.fields {
+		if f.step > 0 {
+			f.setWord(state, o.live.words[f.slot])
+		}
+	}
+}
