@@ -25,6 +25,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/physics"
 )
 
@@ -43,6 +44,16 @@ const (
 
 	// PourInterval is the number of ticks between boxes while a player pours.
 	PourInterval = 18
+)
+
+// The names of things are those of package netsync.
+type (
+	// An ID names an object.
+	ID = netsync.ID
+	// A PlayerID names a player.
+	PlayerID = netsync.PlayerID
+	// A Tick counts the server's steps.
+	Tick = netsync.Tick
 )
 
 // The geometry is that of package physics.

@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A Reading says which of an object's two states Capture takes.
+type Reading uint8
+
+const (
+	// Newest is the last state that arrived or was written.
+	Newest Reading = iota
+	// Viewed is the interpolated state on a client. On the server it is the
+	// state rounded as the clients get it.
+	Viewed
+)
+
+func read[T any](o *netsync.Object[T], r Reading) T {
+	if r == Viewed {
+		return o.View()
+	}
+	return o.State()
+}
+
+// Capture fills the snapshot with all that a server or a client knows, and
+// reuses the snapshot's memory. Room is zero until a client has the first frame.
+// Each body is At the newest tick: a client that takes Viewed states corrects that.
+func (s *Snapshot) Capture(n netsync.Node, r Reading) {
+	*s = Snapshot{
+		Tick: n.Tick(), Master: n.Master(),
+		Bodies: s.Bodies[:0], Hands: s.Hands[:0], Grips: s.Grips[:0], Blocks: s.Blocks[:0],
+	}
+	for o := range Rooms.All(n) {
+		s.Room = o.State()
+	}
+	s.captureBodies(n, r)
+	for o := range Hands.All(n) {
+		h := read(o, r)
+		s.Hands = append(s.Hands, Hand{
+			ID: o.ID(), Player: o.Owner(), Name: h.Name, Hue: h.Hue,
+			Pos: h.Pos, Shown: h.Shown, Holding: h.Holding, HandOver: h.HandOver,
+		})
+	}
+	for o := range Grips.All(n) {
+		s.Grips = append(s.Grips, read(o, r))
+	}
+	for o := range Blocks.All(n) {
+		b := o.State()
+		s.Blocks = append(s.Blocks, Block{ID: o.ID(), Cell: b.Cell, Health: b.Health})
+	}
+}
+
+func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
+	for o := range Boxes.All(n) {
+		b := read(o, r)
+		body := Body{
+			ID: o.ID(), Kind: b.Kind, Size: b.Kind.Size(), Hue: b.Hue, Pose: b.Pose(),
+			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0,
+		}
+		if b.Kind == KindBox && s.Room.Lifetime > 0 && !body.Pending {
+			body.Expires = b.Born + s.Room.Lifetime
+		}
+		s.Bodies = append(s.Bodies, body)
+	}
+	for o := range Balls.All(n) {
+		b := read(o, r)
+		i, _ := slices.BinarySearchFunc(s.Bodies, o.ID(), func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
+		s.Bodies = slices.Insert(s.Bodies, i, Body{
+			ID: o.ID(), Kind: KindBall, Size: KindBall.Size(), Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
+			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Driven: o.Owner() != netsync.Nobody && o.Owner() != n.Player(),
+		})
+	}
+}

@@ -1,0 +1,117 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+type (
+	box  = netsync.Object[rules.BoxState]
+	ball = netsync.Object[rules.BallState]
+)
+
+func (w *World) handleBodies() {
+	count := func(o *box, n int) {
+		if o.State().Kind == rules.KindBox {
+			w.boxes += n
+		}
+	}
+	rules.Boxes.Handle(w.server, netsync.Hooks[rules.BoxState]{
+		Loaded:     func(o *box) { count(o, +1) },
+		Destroyed:  func(o *box, _ netsync.Cause) { count(o, -1) },
+		CheckSpawn: w.checkSpawn,
+		Allow:      w.allowGrab,
+	})
+	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
+}
+
+// checkSpawn judges a player's box. They have drawn it already, so its colour
+// and angle are theirs to choose: the server's box is then the same box.
+func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
+	g := w.guests[from]
+	switch {
+	case g == nil || state.Kind != rules.KindBox:
+		return errors.New("players can spawn only boxes")
+	case origin.Owner != netsync.Nobody || origin.Group != 0 || origin.Name != "":
+		return errors.New("a new box cannot have an owner, a group or a name")
+	case w.boxes >= w.limits.Boxes:
+		return fmt.Errorf("the room is full of boxes: the limit is %d", w.limits.Boxes)
+	case !w.within(g.spawns):
+		return fmt.Errorf("too fast: the limit is %d boxes a second", w.limits.SpawnsPerSecond)
+	}
+	at := w.level.SpawnArea().Clamp(state.Pose().Pos())
+	state.X, state.Y = at.X, at.Y
+	state.Born = w.server.Tick()
+	return nil
+}
+
+// checkBall keeps the ball in the arena and under the speed limit, whatever its
+// owner says. That is all that a server can do under owner authority.
+func (w *World) checkBall(_ *ball, state *rules.BallState) error {
+	// A bouncing ball sinks a little into what it hits.
+	at := w.level.Arena.Grow(-rules.KindBall.Size().X / 4).Clamp(state.Pose().Pos())
+	state.X, state.Y = at.X, at.Y
+	if speed := state.Motion.Velocity.Len(); speed > rules.MaxSpeed {
+		state.Motion.Velocity = state.Motion.Velocity.Scale(rules.MaxSpeed / speed)
+	}
+	return nil
+}
+
+// publishPoses copies the result of a step to the objects. netsync works out
+// which have changed by as much as a quantum.
+func (w *World) publishPoses() {
+	for o := range rules.Boxes.All(w.server) {
+		// A player's box has no body until the end of its first tick.
+		if body := w.sim.Body(o.ID()); body != nil {
+			if state, pose := o.State(), body.Pose(); pose != state.Pose() {
+				w.check(o.Set(state.At(pose)))
+			}
+		}
+	}
+	for o := range rules.Balls.All(w.server) {
+		// On the tick that its owner lets go, their last word still stands.
+		if last := w.snap.Body(o.ID()); last != nil && !last.Driven && o.Owner() == netsync.Nobody {
+			body := w.sim.Body(o.ID())
+			w.check(o.Set(o.State().At(body.Pose(), body.Motion())))
+		}
+	}
+}
+
+// expire removes the boxes whose time is up, held or not.
+func (w *World) expire() {
+	for i := range w.snap.Bodies {
+		if b := &w.snap.Bodies[i]; b.Expires != 0 && b.Expires <= w.server.Tick() {
+			if o := rules.Boxes.Get(w.server, b.ID); o != nil {
+				w.check(o.Destroy())
+			}
+		}
+	}
+}
+
+// spawn adds one of the scene's bodies.
+func (w *World) spawn(kind rules.Kind, hue rules.Hue, pose rules.Pose) {
+	var err error
+	if born := w.server.Tick(); kind == rules.KindBall {
+		_, err = rules.Balls.Spawn(w.server, rules.BallState{Hue: hue, Born: born}.At(pose, rules.Motion{}))
+	} else {
+		_, err = rules.Boxes.Spawn(w.server, rules.BoxState{Kind: kind, Hue: hue, Born: born}.At(pose))
+	}
+	w.check(err)
+}
+
+// clear removes every box, and the props too if asked.
+func (w *World) clear(props bool) {
+	for o := range rules.Boxes.All(w.server) {
+		if props || o.State().Kind == rules.KindBox {
+			w.check(o.Destroy())
+		}
+	}
+	if props {
+		for o := range rules.Balls.All(w.server) {
+			w.check(o.Destroy())
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package world
+
+import (
+	"errors"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// Grabbing has two halves. Ownership is netsync's: the player requests a body,
+// and the holder, if there is one, may refuse. Steering is here: while a player
+// owns the body that their hand names, a grip joins the two.
+
+// maxOwned is how many boxes a player may own at once. A hand holds one, but may
+// ask for the next before its release of the last has been sent.
+const maxOwned = 4
+
+// allowGrab stops a player from keeping boxes from the others by owning them all.
+func (w *World) allowGrab(_ *box, to rules.PlayerID) error {
+	owned := 0
+	for o := range rules.Boxes.All(w.server) {
+		if o.Owner() == to {
+			owned++
+		}
+	}
+	if owned >= maxOwned {
+		return errors.New("your hands are full")
+	}
+	return nil
+}
+
+// checkHand keeps a hand in the picture, and queues it for its tick.
+func (w *World) checkHand(o *hand, state *rules.HandState) error {
+	state.Pos = rules.Rect{Max: rules.Vec{X: w.level.Width, Y: rules.Height}}.Clamp(state.Pos)
+	if g := w.guests[o.Owner()]; g != nil {
+		g.track.Add(*state)
+	}
+	return nil
+}
+
+// steer makes, moves and removes each player's grip.
+func (w *World) steer() {
+	for _, id := range w.server.Players() { // not the map, whose order is random
+		g := w.guests[id]
+		if g == nil {
+			continue
+		}
+		grip, holding := w.gripOf(g)
+		if g.grip != nil && (!holding || g.grip.State().Body != grip.Body) {
+			w.check(g.grip.Destroy())
+			g.grip = nil
+		}
+		var err error
+		switch {
+		case holding && g.grip == nil:
+			g.grip, err = rules.Grips.SpawnWith(w.server, grip, netsync.Origin{Owner: id})
+		case holding:
+			err = g.grip.Set(grip)
+		}
+		w.check(err)
+	}
+}
+
+// maxReach is how far outside a body it may be gripped. A longer lever would
+// fling it about.
+const maxReach = 24
+
+// gripOf returns the grip that a player has on this tick, if any.
+func (w *World) gripOf(g *guest) (rules.Grip, bool) {
+	sample, ok := g.track.At(w.server.Tick())
+	if !ok || sample.Holding == 0 {
+		return rules.Grip{}, false
+	}
+	var kind rules.Kind
+	if o := rules.Boxes.Get(w.server, sample.Holding); o != nil && o.Owner() == g.id {
+		kind = o.State().Kind
+	} else if o := rules.Balls.Get(w.server, sample.Holding); o != nil && o.Owner() == g.id {
+		kind = rules.KindBall // moves nothing here, but shows who holds it
+	} else {
+		return rules.Grip{}, false
+	}
+	half := kind.Size().Scale(0.5)
+	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(sample.Anchor)
+	grip := rules.Grip{Player: g.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
+	if body := w.sim.Body(sample.Holding); body != nil {
+		grip.Motion = body.Motion()
+	}
+	return grip, true
+}

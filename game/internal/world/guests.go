@@ -1,0 +1,116 @@
+package world
+
+import (
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+type hand = netsync.Object[rules.HandState]
+
+// A guest is what the world keeps about a player.
+type guest struct {
+	id    rules.PlayerID
+	hand  *hand
+	track rules.Track                 // the hand's samples, waiting for their ticks
+	grip  *netsync.Object[rules.Grip] // nil while the hand is empty
+
+	spawns, edits, commands *rate.Limiter
+}
+
+func (w *World) admit(link netsync.Link, greeting []byte) (netsync.Admission, error) {
+	hello, err := rules.DecodeHello(greeting)
+	if err != nil {
+		return netsync.Admission{}, err
+	}
+	if hello.Name, err = rules.CleanName(hello.Name); err != nil {
+		return netsync.Admission{}, err
+	}
+	var admission netsync.Admission
+	if w.config.Admit != nil {
+		if admission, err = w.config.Admit(link, hello); err != nil {
+			return netsync.Admission{}, err
+		}
+	}
+	// A player who returns before being missed takes their own place.
+	if len(w.guests) >= w.limits.Players && w.guests[admission.Resume] == nil {
+		return netsync.Admission{}, fmt.Errorf("the room is full: the limit is %d players", w.limits.Players)
+	}
+	w.admitted = hello.Name
+	return admission, nil
+}
+
+// hueStride is the golden angle, which keeps any run of players' colours apart.
+const hueStride = 98
+
+func (w *World) join(id rules.PlayerID, link netsync.Link) {
+	state := rules.HandState{Name: w.admitted, Hue: rules.Hue((40 + hueStride*id) % 256)}
+	if state.Name == "" {
+		state.Name = fmt.Sprintf("Player %d", id)
+	}
+	hand, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id})
+	if err != nil {
+		w.server.Kick(id, err.Error())
+		return
+	}
+	// The bursts allow for two seconds of play that arrive at once after a stall.
+	perSecond := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Limit(n), 2*n) }
+	w.guests[id] = &guest{
+		id:       id,
+		hand:     hand,
+		spawns:   perSecond(w.limits.SpawnsPerSecond),
+		edits:    perSecond(w.limits.EditsPerSecond),
+		commands: perSecond(commandsPerSecond),
+	}
+	if w.config.Joined != nil {
+		w.config.Joined(id, link)
+	}
+}
+
+// leave forgets a player. The prefabs' rules see to their objects: the hand and
+// its grip are destroyed, and what they held is released.
+func (w *World) leave(id rules.PlayerID, cause error) {
+	if w.guests[id] == nil {
+		return
+	}
+	delete(w.guests, id)
+	if w.config.Left != nil {
+		w.config.Left(id, cause)
+	}
+}
+
+// within reports whether one more act is within a rate, on the room's clock.
+func (w *World) within(limit *rate.Limiter) bool {
+	return limit.AllowN(time.Unix(0, 0).Add(w.server.Clock()), 1)
+}
+
+func (w *World) handleHands() {
+	rules.Hands.Handle(w.server, netsync.Hooks[rules.HandState]{CheckWrite: w.checkHand})
+	handle(w, rules.Looks, w.onLook)
+	handle(w, rules.Edits, w.onEdit)
+	handle(w, rules.Clears, w.onClear)
+	handle(w, rules.SceneChanges, w.onSceneChange)
+}
+
+// handle has f answer an event from a player, who is told of any error.
+func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*guest, E) error) {
+	event.Handle(w.server, func(_ *hand, from rules.PlayerID, e E) {
+		if g := w.guests[from]; g != nil {
+			if err := f(g, e); err != nil {
+				w.refuse(from, err)
+			}
+		}
+	})
+}
+
+// refuse tells a player why not, if they are still here.
+func (w *World) refuse(player rules.PlayerID, why error) {
+	w.refusals++
+	if w.guests[player] != nil {
+		w.check(rules.Notices.Send(w.room, netsync.ToPlayer(player), rules.Notice{Text: why.Error()}))
+	}
+}

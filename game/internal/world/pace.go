@@ -1,0 +1,49 @@
+package world
+
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+const fullPace = 100
+
+// A pace is a second's measurement of how well the room keeps up. When it cannot,
+// netsync runs fewer ticks and never longer ones, so play slows down evenly.
+type pace struct {
+	since, last time.Time
+	tick        rules.Tick // at since
+	dropped     int64      // at since
+}
+
+// measurePace tells the players and the log when the room is overloaded.
+func (w *World) measurePace(now time.Time) {
+	p := &w.pace
+	paused := now.Sub(p.last) > time.Second // as an empty room is: that is not load
+	p.last = now
+	elapsed := now.Sub(p.since)
+	if !paused && elapsed < time.Second {
+		return
+	}
+	tick, dropped := w.server.Tick(), w.server.Stats().DroppedTicks
+	before := *p
+	*p = pace{since: now, last: now, tick: tick, dropped: dropped}
+	if paused {
+		return
+	}
+
+	room := w.room.State()
+	percent := fullPace * rules.Duration(tick-before.tick) / elapsed
+	// A short delay is made up for, so it takes lost ticks to begin a slowdown.
+	if percent >= 98 || room.Pace == fullPace && dropped == before.dropped {
+		percent = fullPace
+	}
+	switch {
+	case percent < fullPace && room.Pace == fullPace:
+		w.log.Warn("the room is overloaded, and runs slower than real time", "percent", int(percent), "boxes", w.boxes)
+	case percent == fullPace && room.Pace < fullPace:
+		w.log.Info("the room is back to full speed")
+	}
+	room.Pace = uint8(percent)
+	w.check(w.room.Set(room))
+}

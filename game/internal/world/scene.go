@@ -1,0 +1,90 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// A scene is the progress of the scene that is playing.
+type scene struct {
+	next    *rules.Scene // to start on the coming tick
+	rate    float64      // boxes a second
+	random  *rand.Rand
+	started rules.Tick
+	spawned int
+}
+
+// Start starts the configured scene afresh on the next tick. Clients that have
+// joined by then see all of it, which a comparison with sync off needs.
+func (w *World) Start() { w.scene.next = &w.config.Settings.Scene }
+
+// playScene starts a scene if one is waiting, and spawns the boxes that are due.
+func (w *World) playScene() {
+	if w.scene.next != nil {
+		w.startScene(*w.scene.next)
+	}
+	s := &w.scene
+	// Counting from the start, with no running remainder, keeps any rate exact.
+	for elapsed := float64(w.server.Tick() - s.started); s.rate > 0 && float64(s.spawned)*rules.TickRate <= elapsed*s.rate; s.spawned++ {
+		at := w.level.Drop(s.random)
+		pose := rules.Pose{X: at.X, Y: at.Y, Angle: s.random.Float64() * 2 * math.Pi}
+		if hue := rules.Hue(s.random.UintN(256)); w.boxes < w.limits.Boxes {
+			w.spawn(rules.KindBox, hue, pose)
+		}
+	}
+}
+
+func (w *World) startScene(which rules.Scene) {
+	settings := w.config.Settings
+	if which != settings.Scene {
+		settings.SpawnRate = rules.DefaultSettings(which).SpawnRate
+	}
+	w.scene = scene{rate: settings.SpawnRate, random: rand.New(rand.NewPCG(settings.Seed, 0)), started: w.server.Tick()}
+
+	room := w.room.State()
+	room.Scene = which
+	room.Round++
+	w.check(w.room.Set(room))
+	w.level = room.Level()
+
+	w.clear(true)
+	for _, prop := range w.level.Props {
+		w.spawn(prop.Kind, prop.Hue, prop.Pose)
+	}
+}
+
+// commandsPerSecond bounds the master's powers, since each rebuilds the room.
+const commandsPerSecond = 4
+
+func (w *World) mayCommand(g *guest, what string) error {
+	switch {
+	case g.id != w.server.Master():
+		return fmt.Errorf("only the master can %s", what)
+	case !w.within(g.commands):
+		return fmt.Errorf("too fast: the limit is %d commands a second", commandsPerSecond)
+	}
+	return nil
+}
+
+func (w *World) onClear(g *guest, _ rules.Clear) error {
+	if err := w.mayCommand(g, "clear the boxes"); err != nil {
+		return err
+	}
+	w.clear(false)
+	return nil
+}
+
+func (w *World) onSceneChange(g *guest, change rules.SceneChange) error {
+	if err := w.mayCommand(g, "change the scene"); err != nil {
+		return err
+	}
+	if !change.Scene.Valid() {
+		return errors.New("there is no such scene")
+	}
+	w.scene.next = &change.Scene
+	return nil
+}

@@ -1,0 +1,40 @@
+package world
+
+import (
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// scopeMargin is how far beyond a player's view things are sent. It covers the
+// longest prop, and what a pan reveals during a round trip.
+const scopeMargin = 400
+
+// onLook sets what a player is sent. Until they say, it is everything.
+func (w *World) onLook(g *guest, look rules.Look) error {
+	kbps := w.config.MaxKbps
+	if look.Unsynced {
+		kbps = 0
+	}
+	w.server.SetMaxKbps(g.id, kbps)
+
+	near, sent := look.View.Grow(rules.BoxSize), look.View.Grow(scopeMargin)
+	seesAll := near.Contains(w.level.Arena.Min) && near.Contains(w.level.Arena.Max)
+	if look.Unsynced || look.View == (rules.Rect{}) || seesAll {
+		// With no rule, the player shares one encoding with all the others.
+		rules.Boxes.Scope(w.server, g.id, nil)
+		rules.Blocks.Scope(w.server, g.id, nil)
+		return nil
+	}
+	interest := func(at rules.Vec) netsync.Interest {
+		switch {
+		case near.Contains(at):
+			return netsync.Near
+		case sent.Contains(at):
+			return netsync.Far
+		}
+		return netsync.Hidden
+	}
+	rules.Boxes.Scope(w.server, g.id, func(o *box) netsync.Interest { return interest(o.State().Pose().Pos()) })
+	rules.Blocks.Scope(w.server, g.id, func(o *block) netsync.Interest { return interest(o.State().Cell.Centre()) })
+	return nil
+}

@@ -1,0 +1,171 @@
+// Package world is the server's side of a room: the one true physics, and the
+// judge of what players ask for.
+//
+// A [World] is passive, like the netsync server inside it. It has no socket,
+// goroutine or clock, so the same code runs behind real WebSockets and on the
+// virtual time of tests and recordings. Give it links with [World.Accept], and
+// call [World.Update] when it asks.
+//
+// Each tick, netsync takes in what the players sent, calls World.tick, and
+// sends them what changed. Start reading there.
+package world
+
+import (
+	"cmp"
+	"log/slog"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A World is one room. It is not safe for concurrent use.
+type World struct {
+	config Config
+	limits Limits
+	log    *slog.Logger
+	server *netsync.Server
+
+	room  *netsync.Object[rules.Room]
+	level rules.Level
+	scene scene
+	sim   rules.Sim
+	snap  rules.Snapshot // the last tick, exactly
+
+	guests   map[rules.PlayerID]*guest
+	admitted string // the name of the player between admit and join
+	boxes    int    // how many there are, not counting props
+	blocks   map[rules.Cell]*netsync.Object[rules.BlockState]
+	edits    []edit // waiting to be saved, oldest first
+
+	pace     pace
+	refusals int64 // of edits and commands; netsync counts the rest
+}
+
+// New returns a room, or an error if the settings are out of range.
+func New(c Config) (*World, error) {
+	if err := c.Settings.Validate(); err != nil {
+		return nil, err
+	}
+	w := &World{
+		config: c,
+		limits: c.Limits.orDefaults(),
+		log:    cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		level:  rules.NewLevel(c.Settings.Scene, c.Settings.Width),
+		guests: map[rules.PlayerID]*guest{},
+		blocks: map[rules.Cell]*netsync.Object[rules.BlockState]{},
+	}
+	w.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
+		TickRate:            rules.TickRate,
+		Simulate:            w.tick,
+		Admit:               w.admit,
+		Joined:              w.join,
+		Left:                w.leave,
+		Monitor:             c.Monitor,
+		Logger:              w.log,
+		MaxKbps:             c.MaxKbps,
+		MaxMessageRate:      w.limits.MessagesPerSecond,
+		MaxObjectsPerPlayer: w.limits.BoxesPerPlayer,
+		Timeout:             w.limits.Timeout,
+	})
+	w.handleBodies()
+	w.handleHands()
+
+	var err error
+	w.room, err = rules.Rooms.Spawn(w.server, rules.Room{
+		Scene:    c.Settings.Scene,
+		Width:    c.Settings.Width,
+		Lifetime: rules.Ticks(c.Settings.Lifetime),
+		Pace:     fullPace,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range c.Blocks {
+		if w.level.Buildable(b.Cell) {
+			w.setBlock(rules.BlockState{Cell: b.Cell, Health: min(b.Health, rules.BlockHealth)})
+		}
+	}
+	if !c.Wait {
+		w.Start()
+	}
+	w.follow()
+	return w, nil
+}
+
+// Accept takes a new connection. The world closes it when it is done with it.
+func (w *World) Accept(link netsync.Link) { w.server.Accept(link) }
+
+// Update runs the ticks that are due, and returns when the next one is.
+func (w *World) Update(now time.Time) (next time.Time) {
+	next = w.server.Update(now)
+	w.measurePace(now)
+	return next
+}
+
+// tick is everything that happens in 1/120 of a second.
+//
+// The step comes first and the changes after it. So a new box is sent at the
+// very pose that it is simulated from, and a client with sync off that hears of
+// each change on its tick computes exactly what the server does.
+func (w *World) tick() {
+	w.sim.Step()
+	w.publishPoses()
+
+	w.expire()
+	w.playScene()
+	w.applyEdits()
+	w.steer()
+
+	w.follow()
+	if w.config.OnTick != nil {
+		w.config.OnTick(&w.snap)
+	}
+}
+
+// follow brings the physics up to date with the objects. It reads them rounded,
+// as the clients will, so that nothing is simulated from numbers that only the
+// server has.
+func (w *World) follow() {
+	w.snap.Capture(w.server, rules.Viewed)
+	w.sim.Follow(&w.snap)
+	w.sim.Read(&w.snap)
+}
+
+// Snapshot copies the exact state of the last tick.
+func (w *World) Snapshot(into *rules.Snapshot) { into.CopyFrom(&w.snap) }
+
+// Stats are a room's gauges and counters.
+type Stats struct {
+	netsync.ServerStats
+	Tick                   rules.Tick
+	Scene                  rules.Scene
+	Players, Boxes, Blocks int
+	Pace                   int // see rules.Room
+}
+
+// Stats returns the room's gauges and counters.
+func (w *World) Stats() Stats {
+	room := w.room.State()
+	s := Stats{
+		ServerStats: w.server.Stats(),
+		Tick:        w.server.Tick(),
+		Scene:       room.Scene,
+		Players:     len(w.guests),
+		Boxes:       w.boxes,
+		Blocks:      len(w.blocks),
+		Pace:        int(room.Pace),
+	}
+	s.Refusals += w.refusals
+	return s
+}
+
+// Close tells the players why the room is closing, and closes their links.
+func (w *World) Close(reason string) { w.server.Close(reason) }
+
+// check logs the failure of a call that has no reason to fail. The room plays on.
+func (w *World) check(err error) {
+	if err != nil {
+		w.log.Error("the room could not change its own state", "error", err)
+	}
+}
