@@ -43,7 +43,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		} else {
 			p.Add(Disc(at, handRadius, Surround), hand.Grow(-1.5))
 		}
-		if h.Player == style.Me || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
+		if h.Player == style.Me || style.NoTags || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
 			continue
 		}
 		text := Name(s, h.Player)
@@ -53,7 +53,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		if held != nil {
 			text += " holds a " + held.Kind.String()
 		}
-		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius + tagHeight/2}, Left, text, ink)
+		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius}, text, ink)
 	}
 }
 
@@ -89,10 +89,10 @@ func (p *Picture) ballLabel(c Camera, s *rules.Snapshot, ball *rules.Body, me ru
 }
 
 // tag writes dark text on a pill of colour, moved if need be to stay in the area.
-func (p *Picture) tag(area Rect, at Point, align Align, text string, fill color.NRGBA) {
-	l := Label{Text: text, Size: tagText, Align: Center, Bold: true, Color: Fade(Surround, float64(fill.A)/255)}.Fit(area.W - 20)
+func (p *Picture) tag(area Rect, corner Point, text string, fill color.NRGBA) {
+	l := Label{Text: text, Size: tagText, Align: Center, Bold: true, Color: Surround}.Fit(area.W - 20)
 	w := l.Width() + 12
-	box := keepInside(area, Point{at.X + w*(1-float64(align))/2, at.Y}, w, tagHeight)
+	box := keepInside(area, Point{corner.X + w/2, corner.Y + tagHeight/2}, w, tagHeight)
 	l.At = box.Center()
 	p.Add(Panel(box, 5, fill))
 	p.Write(l)

@@ -11,6 +11,7 @@ type Style struct {
 	Me       rules.PlayerID // whose hand needs no name; 0 for a spectator
 	Hover    rules.ID       // the body to highlight
 	Building bool           // show the grid that blocks stand on
+	NoTags   bool           // leave the names off hands
 	Unnamed  bool           // leave out all text, for small pictures
 }
 
@@ -27,7 +28,7 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 	}
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; near.Contains(b.Pose.Pos()) {
-			p.body(c, b, opacity(b, s.Tick))
+			p.body(c, b, opacity(b))
 		}
 	}
 	p.fixtures(c, &level)
@@ -52,12 +53,12 @@ func Color(h rules.Hue) color.NRGBA { return Vivid[(int(h)*len(Vivid)+128)/256%l
 
 // opacity fades a box through its last moments. It stays faintly visible, for
 // it is solid until it goes.
-func opacity(b *rules.Body, now rules.Tick) float64 {
+func opacity(b *rules.Body) float64 {
 	const fadeTicks, faintest = 0.75 * rules.TickRate, 0.2
 	if b.Expires == 0 {
 		return 1
 	}
-	return faintest + (1-faintest)*unit(float64(b.Expires-now)/fadeTicks)
+	return faintest + (1-faintest)*unit((float64(b.Expires)-b.At)/fadeTicks)
 }
 
 // body returns a body's outline, with no colour.
