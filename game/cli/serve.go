@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/server"
+)
+
+func serveCommand() command {
+	return command{
+		name:    "serve",
+		summary: "run the server with no window",
+		about: `
+It listens on this machine only, unless --addr says otherwise. Joining
+ADDRESS/ROOM opens that room. Ctrl-C or SIGTERM tells the players, saves and exits.
+
+  boxfall serve --addr :7420 --world friends.db
+  boxfall serve --scene rain --duration 10s --trace server.csv`,
+		setup: func(flags *pflag.FlagSet) action {
+			s := &serve{server: addServerFlags(flags)}
+			flags.DurationVar(&s.duration, "duration", 0, "stop after this long; 0 for never")
+			flags.StringVar(&s.trace, "trace", "", "write every box of room main, on every tick, to this CSV `file`")
+			flags.StringVar(&s.record, "record", "", "keep a replay of each room in this `folder`")
+			s.public = addPublicFlags(flags)
+			return s.run
+		},
+	}
+}
+
+type serve struct {
+	server        *serverFlags
+	public        *publicFlags
+	duration      time.Duration
+	trace, record string
+}
+
+func (s *serve) run(ctx context.Context, call call) error {
+	config, err := s.server.config(call.stderr)
+	if err != nil {
+		return err
+	}
+	if err := s.public.apply(&config, call.stderr); err != nil {
+		return err
+	}
+	if err := checkDuration(s.duration); err != nil {
+		return err
+	}
+	config.TraceFile, config.RecordDir = s.trace, s.record
+
+	running, err := server.Start(config)
+	if errors.Is(err, server.ErrPortInUse) {
+		return fmt.Errorf("%w; choose another with --addr", err)
+	} else if err != nil {
+		return err
+	}
+	announce(call.stdout, running)
+
+	ctx, cancel := limitTo(ctx, s.duration)
+	defer cancel()
+	<-ctx.Done()
+	return running.Close()
+}
+
+// announce prints the addresses to share.
+func announce(w io.Writer, s *server.Server) {
+	for _, url := range s.URLs() {
+		fmt.Fprintf(w, "Serving on %s\n", url)
+	}
+	fmt.Fprintln(w, "Open that in a browser, or run 'boxfall join' with it. Add /NAME for a room of your own.")
+	if s.LocalOnly() {
+		fmt.Fprintln(w, "Only this machine can join; --addr :7420 lets others in.")
+	}
+}
+
+// limitTo applies --duration, for which zero is no limit.
+func limitTo(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	if d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, d)
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server"
+)
+
+// passwordVariable keeps a password out of the process list and the shell's history.
+const passwordVariable = "BOXFALL_PASSWORD"
+
+// addPasswordFlag adds --password, once, since a host is a server and a player
+// both. The variable is not the flag's default, which help would print.
+func addPasswordFlag(flags *pflag.FlagSet) (password func() string) {
+	if flags.Lookup("password") == nil {
+		flags.String("password", "", "the server's `password` (default: $"+passwordVariable+")")
+	}
+	return func() string {
+		return cmp.Or(flags.Lookup("password").Value.String(), os.Getenv(passwordVariable))
+	}
+}
+
+// serverFlags are those of every command that runs a server.
+type serverFlags struct {
+	scene    *sceneFlags
+	password func() string
+	given    server.Config
+}
+
+func addServerFlags(flags *pflag.FlagSet) *serverFlags {
+	f := new(serverFlags)
+	flags.StringVar(&f.given.Addr, "addr", server.DefaultAddr, "listen on `HOST:PORT`; :7420 lets other machines in, and port 0 picks a free one")
+	f.scene = addSceneFlags(flags, rules.Sandbox)
+	flags.IntVar(&f.given.MaxKbps, "max-kbps", 0, "send each client at most this many `kilobits` a second; 0 for no cap")
+	flags.StringVar(&f.given.WorldFile, "world", "", "keep every room's blocks in this `file`")
+	f.password = addPasswordFlag(flags)
+	return f
+}
+
+// config returns a server that logs only what goes wrong.
+func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
+	c = f.given
+	c.Password = f.password()
+	c.Logger = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if c.Addr, err = listenAddr(c.Addr); err != nil {
+		return c, err
+	}
+	if c.MaxKbps < 0 {
+		return c, usagef("--max-kbps must not be negative, and is %d", c.MaxKbps)
+	}
+	if _, err := rules.DecodeHello(rules.Hello{Password: c.Password}.Encode()); err != nil {
+		return c, usagef("no client could send that password: %w", err)
+	}
+	c.Settings, err = f.scene.settings()
+	return c, err
+}
+
+func listenAddr(text string) (string, error) {
+	addr := strings.TrimSpace(text)
+	_, port, err := net.SplitHostPort(addr)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return "", usagef("--addr must be HOST:PORT or :PORT, with a port from 0 to 65535, not %q", text)
+	}
+	return addr, nil
+}
+
+// publicFlags are what only a server on the internet needs.
+type publicFlags struct {
+	cert, key        string
+	origins, proxies []string
+	pprof            bool
+	logFormat        string
+	logLevel         string
+	limits           server.Limits
+}
+
+func addPublicFlags(flags *pflag.FlagSet) *publicFlags {
+	f := &publicFlags{limits: server.DefaultLimits()}
+	flags.StringVar(&f.cert, "tls-cert", "", "serve https and wss with the certificate in this PEM `file`")
+	flags.StringVar(&f.key, "tls-key", "", "the PEM `file` with the certificate's key")
+	flags.StringSliceVar(&f.origins, "allow-origin", nil, "other `sites` whose pages may connect, such as https://example.com; * for all")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "`addresses` or ranges of proxies whose X-Forwarded-For is believed")
+	for _, l := range f.limitFlags() {
+		flags.IntVar(l.value, l.name, *l.value, l.usage)
+	}
+	flags.StringVar(&f.logFormat, "log-format", "text", "the logs' `format`: text or json")
+	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` logged: debug, info, warn or error")
+	flags.BoolVar(&f.pprof, "pprof", false, "serve Go's profiles under /debug/pprof/")
+	return f
+}
+
+type limitFlag struct {
+	name  string
+	value *int
+	usage string
+}
+
+func (f *publicFlags) limitFlags() []limitFlag {
+	l := &f.limits
+	return []limitFlag{
+		{"max-rooms", &l.Rooms, "`rooms` open at once, main included"},
+		{"max-connections", &l.Connections, "`connections` in all"},
+		{"max-per-address", &l.ConnectionsPerAddress, "`connections` from one address; loopback is exempt"},
+		{"max-players", &l.Room.Players, "`players` in a room"},
+		{"max-boxes", &l.Room.Boxes, "`boxes` in a room"},
+		{"max-blocks", &l.Room.Blocks, "`blocks` in a room"},
+	}
+}
+
+func (f *publicFlags) apply(c *server.Config, stderr io.Writer) (err error) {
+	c.TLSCert, c.TLSKey, c.Origins, c.Pprof, c.Limits = f.cert, f.key, f.origins, f.pprof, f.limits
+	if (f.cert == "") != (f.key == "") {
+		return usagef("--tls-cert and --tls-key go together")
+	}
+	for _, l := range f.limitFlags() {
+		if *l.value < 1 {
+			return usagef("--%s must be at least 1, and is %d", l.name, *l.value)
+		}
+	}
+	for _, origin := range f.origins {
+		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1) {
+			return usagef("--allow-origin takes a scheme and a host, such as https://example.com, not %q", origin)
+		}
+	}
+	for _, proxy := range f.proxies {
+		prefix, err := netip.ParsePrefix(proxy)
+		if addr, addrErr := netip.ParseAddr(proxy); addrErr == nil {
+			prefix, err = addr.Prefix(addr.BitLen())
+		}
+		if err != nil {
+			return usagef("--trusted-proxy takes an IP address or a range, such as 10.0.0.0/8, not %q", proxy)
+		}
+		c.TrustedProxies = append(c.TrustedProxies, prefix)
+	}
+	c.Logger, err = f.logger(stderr)
+	return err
+}
+
+func (f *publicFlags) logger(stderr io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.logLevel)) != nil {
+		return nil, usagef("unknown log level %q: choose from debug, info, warn, error", f.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch strings.ToLower(f.logFormat) {
+	case "text":
+		return slog.New(slog.NewTextHandler(stderr, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(stderr, options)), nil
+	}
+	return nil, usagef("unknown log format %q: choose from text, json", f.logFormat)
+}

@@ -1,0 +1,77 @@
+package server
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/world"
+)
+
+// DefaultAddr is reachable from this machine only.
+const DefaultAddr = "127.0.0.1:7420"
+
+// Config describes a server. Only Settings is required.
+type Config struct {
+	Addr     string // HOST:PORT; port 0 picks a free one
+	Settings rules.Settings
+	MaxKbps  int // caps what each client is sent; 0 is no cap
+	Limits   Limits
+
+	WorldFile string // keeps the rooms' blocks, if set
+	TraceFile string // gets every box of the main room on every tick, if set
+	RecordDir string // gets a replay of each room, if set
+
+	Password        string
+	TLSCert, TLSKey string         // PEM files
+	Origins         []string       // other sites whose pages may connect
+	TrustedProxies  []netip.Prefix // whose X-Forwarded-For is believed
+
+	// Page answers every GET that the server does not, so / and /ROOM.
+	Page   http.Handler
+	Pprof  bool
+	Logger *slog.Logger
+
+	// Only tests set these.
+	timing timing
+	onTick func(room string, snapshot *rules.Snapshot)
+}
+
+// Limits bound what clients can make a server do. A zero field is the default.
+type Limits struct {
+	Rooms                 int
+	Connections           int
+	ConnectionsPerAddress int // loopback is exempt
+	Room                  world.Limits
+}
+
+// DefaultLimits returns limits that fit a class behind one router, and the
+// benchmarks.
+func DefaultLimits() Limits {
+	return Limits{Rooms: 64, Connections: 2048, ConnectionsPerAddress: 64, Room: world.DefaultLimits()}
+}
+
+// timing holds the server's waits.
+type timing struct {
+	handshake time.Duration // for the HTTP request, and again for the greeting
+	settle    time.Duration // an empty room plays on, so that its boxes land and expire
+	grace     time.Duration // a lost player may return, and an empty room waits for them
+}
+
+func (c Config) withDefaults() Config {
+	d := DefaultLimits()
+	c.Addr = cmp.Or(c.Addr, DefaultAddr)
+	c.Limits.Rooms = cmp.Or(c.Limits.Rooms, d.Rooms)
+	c.Limits.Connections = cmp.Or(c.Limits.Connections, d.Connections)
+	c.Limits.ConnectionsPerAddress = cmp.Or(c.Limits.ConnectionsPerAddress, d.ConnectionsPerAddress)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	c.timing = timing{
+		handshake: cmp.Or(c.timing.handshake, 5*time.Second),
+		settle:    cmp.Or(c.timing.settle, 6*time.Second),
+		grace:     cmp.Or(c.timing.grace, 30*time.Second),
+	}
+	return c
+}

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	logBurst = 20 // lines of one kind that may come at once
+	logRate  = 1  // and how many a second after that
+	logKinds = 256
+)
+
+// A calmHandler keeps a flood of connections from becoming a flood of logs. Each
+// message has its own allowance, so a flood of one kind hides no other, and the
+// next line of that kind says how many were left out.
+type calmHandler struct {
+	slog.Handler
+	*allowances
+}
+
+type allowances struct {
+	mu    sync.Mutex
+	kinds map[string]*allowance
+}
+
+type allowance struct {
+	limiter    *rate.Limiter
+	suppressed int
+}
+
+func calm(log *slog.Logger) *slog.Logger {
+	return slog.New(calmHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}})
+}
+
+func (h calmHandler) Handle(ctx context.Context, r slog.Record) error {
+	suppressed, ok := h.spend(r.Message, r.Time)
+	if !ok {
+		return nil
+	}
+	if suppressed > 0 {
+		r = r.Clone()
+		r.AddAttrs(slog.Int("suppressed", suppressed))
+	}
+	return h.Handler.Handle(ctx, r)
+}
+
+func (h calmHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return calmHandler{h.Handler.WithAttrs(attrs), h.allowances}
+}
+
+func (h calmHandler) WithGroup(name string) slog.Handler {
+	return calmHandler{h.Handler.WithGroup(name), h.allowances}
+}
+
+func (a *allowances) spend(message string, now time.Time) (suppressed int, ok bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.kinds[message] == nil && len(a.kinds) >= logKinds {
+		message = "" // messages are constants, but should one not be, the rest share an allowance
+	}
+	kind := a.kinds[message]
+	if kind == nil {
+		kind = &allowance{limiter: rate.NewLimiter(logRate, logBurst)}
+		a.kinds[message] = kind
+	}
+	if !kind.limiter.AllowN(now, 1) {
+		kind.suppressed++
+		return 0, false
+	}
+	suppressed, kind.suppressed = kind.suppressed, 0
+	return suppressed, true
+}
+
+// An httpLog takes net/http's complaints, which have the peer's address in their
+// text, and logs them under one message so that they share one allowance.
+type httpLog struct{ log *slog.Logger }
+
+func (h httpLog) Write(line []byte) (int, error) {
+	h.log.Warn("http error", "detail", string(line[:min(max(len(line)-1, 0), 4096)]))
+	return len(line), nil
+}

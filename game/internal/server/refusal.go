@@ -1,0 +1,32 @@
+package server
+
+import "net/netip"
+
+// A reason is a kind of refusal, and its label in the metrics.
+type reason string
+
+const (
+	badRequest    reason = "request"     // not a WebSocket, a foreign origin or a bad room name
+	badHandshake  reason = "handshake"   // slow, malformed or of another version
+	wrongPassword reason = "password"    // wrong or missing
+	addressFull   reason = "address"     // too many connections from one
+	serverFull    reason = "connections" // too many in all
+	overwhelmed   reason = "flood"       // so many that they are dropped unheard
+	tooManyRooms  reason = "rooms"
+	inRoom        reason = "room" // whatever a room refused: a player, spawn, write, grab or edit
+)
+
+var reasons = []reason{badRequest, badHandshake, wrongPassword, addressFull, serverFull, overwhelmed, tooManyRooms, inRoom}
+
+// A refusal turns a connection away. Its text is for the player.
+type refusal struct {
+	reason reason
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func (s *Server) refused(r refusal, addr netip.Addr) {
+	s.metrics.refusals.WithLabelValues(string(r.reason)).Inc()
+	s.log.Warn("refused a connection", "from", addr.String(), "reason", r.text)
+}

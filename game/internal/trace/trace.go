@@ -1,0 +1,110 @@
+// Package trace writes where every box is on every tick, as CSV. A server's trace
+// and a client's can be compared row by row, or replayed through another encoder.
+package trace
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+const header = "tick,id,x,y,angle\n"
+
+// maxBacklog is how many ticks may wait for the disk.
+const maxBacklog = 10 * rules.TickRate
+
+var errBehind = errors.New("the disk fell ten seconds behind, so the trace ends early")
+
+// A Writer writes a trace on a goroutine of its own, so that no tick waits for it.
+type Writer struct {
+	path   string
+	ticks  chan []row
+	spare  chan []row
+	result chan error
+	behind error
+}
+
+type row struct {
+	tick rules.Tick
+	id   rules.ID
+	pose rules.Pose
+}
+
+// Create starts a trace in a new file, or in place of an old one.
+func Create(path string) (*Writer, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the trace: %w", err)
+	}
+	w := &Writer{path: path, ticks: make(chan []row, maxBacklog), spare: make(chan []row, 8), result: make(chan error, 1)}
+	go func() { w.result <- cmp.Or(w.write(bufio.NewWriterSize(file, 64<<10)), file.Close()) }()
+	return w, nil
+}
+
+// Tick adds a row for each spawned box. Props are left out.
+func (w *Writer) Tick(s *rules.Snapshot) {
+	if w.behind != nil {
+		return
+	}
+	var rows []row
+	select {
+	case rows = <-w.spare:
+	default:
+	}
+	for i := range s.Bodies {
+		if b := &s.Bodies[i]; b.Kind == rules.KindBox && !b.Pending {
+			rows = append(rows, row{s.Tick, b.ID, b.Pose})
+		}
+	}
+	select {
+	case w.ticks <- rows:
+	default:
+		w.behind = errBehind // a trace with a gap would mislead
+	}
+}
+
+// write relies on out keeping its first error for Flush to return.
+func (w *Writer) write(out *bufio.Writer) error {
+	_, _ = out.WriteString(header)
+	var text []byte
+	for rows := range w.ticks {
+		text = text[:0]
+		for _, r := range rows {
+			text = r.appendTo(text)
+		}
+		_, _ = out.Write(text)
+		if len(w.ticks) == 0 {
+			_ = out.Flush() // so that a reader of the growing file sees whole ticks
+		}
+		select {
+		case w.spare <- rows[:0]:
+		default:
+		}
+	}
+	return out.Flush()
+}
+
+// appendTo writes each number with the fewest digits that give it back exactly.
+func (r row) appendTo(text []byte) []byte {
+	text = strconv.AppendInt(text, int64(r.tick), 10)
+	text = strconv.AppendUint(append(text, ','), uint64(r.id), 10)
+	for _, v := range []float64{r.pose.X, r.pose.Y, math.Remainder(r.pose.Angle, 2*math.Pi)} {
+		text = strconv.AppendFloat(append(text, ','), v, 'f', -1, 64)
+	}
+	return append(text, '\n')
+}
+
+// Close finishes the file, and reports whether all of it was written.
+func (w *Writer) Close() error {
+	close(w.ticks)
+	if err := cmp.Or(<-w.result, w.behind); err != nil {
+		return fmt.Errorf("cannot write the trace %s: %w", w.path, err)
+	}
+	return nil
+}
