@@ -3,6 +3,7 @@ package cli
 // commands lists every command, in the order that help shows them.
 func commands() []command {
 	return append(windowCommands(),
+		serveCommand(),
 
 		versionCommand(),
 		helpCommand(),
