@@ -37,6 +37,9 @@ type Config struct {
 	// OnTick sees the exact state of each tick, just before it is sent. The
 	// snapshot is the world's own: do not change it, and copy what you keep.
 	OnTick func(*rules.Snapshot)
+	// Step, if set, is called in place of the sim's Step and must call that, so
+	// that a benchmark can tell the physics from the rest of a tick.
+	Step func(*rules.Sim)
 
 	Monitor func(netsync.Record)
 	Logger  *slog.Logger

@@ -47,6 +47,9 @@ func New(c Config) (*World, error) {
 	if err := c.Settings.Validate(); err != nil {
 		return nil, err
 	}
+	if c.Step == nil {
+		c.Step = (*rules.Sim).Step
+	}
 	w := &World{
 		config: c,
 		limits: c.Limits.orDefaults(),
@@ -109,7 +112,7 @@ func (w *World) Update(now time.Time) (next time.Time) {
 // very pose that it is simulated from, and a client with sync off that hears of
 // each change on its tick computes exactly what the server does.
 func (w *World) tick() {
-	w.sim.Step()
+	w.config.Step(&w.sim)
 	w.publishPoses()
 
 	w.expire()
