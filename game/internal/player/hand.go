@@ -1,0 +1,218 @@
+package player
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// grabReach is how far a press may miss a body by, in pixels.
+const grabReach = 8
+
+// A hand is the player's pointer, and what it holds.
+type hand struct {
+	state   rules.HandState // as last sent
+	pointer rules.Vec
+	pressed bool // the button was down at the last update
+	kept    bool // the body hangs where the button came up
+
+	// contested is true while the hand asks for a body that another player is
+	// known to hold. That will most likely fail, so it is not predicted.
+	contested bool
+	// fresh is true until the predictor has taken up the body in the hand.
+	fresh  bool
+	claims []claim
+}
+
+// A claim is a body that the player owns or has asked for. It outlasts the
+// hold, because the server is still steering the body until the letting go is due.
+type claim struct {
+	body    rules.ID
+	granted bool
+	until   float64 // the last tick on which it was in the hand
+}
+
+// ownable is what a box and the ball have in common.
+type ownable interface {
+	Owner() rules.PlayerID
+	Pending() bool
+	Request() error
+	Release() error
+}
+
+func (r *room) ownable(id rules.ID) (ownable, bool) {
+	if o := rules.Boxes.Get(r.client, id); o != nil {
+		return o, true
+	}
+	o := rules.Balls.Get(r.client, id)
+	return o, o != nil
+}
+
+// ownHand returns the object that the server made for this player, or nil.
+func (r *room) ownHand() *netsync.Object[rules.HandState] {
+	for o := range rules.Hands.All(r.client) {
+		if o.Owner() == r.client.Player() {
+			return o
+		}
+	}
+	return nil
+}
+
+// moveHand points, grabs and lets go, and tells the server.
+func (p *Player) moveHand(o *netsync.Object[rules.HandState], in Input) {
+	h := &p.hand
+	held := h.state.Holding != 0
+	if in.Pointing && !math.IsNaN(in.Pointer.X) && !math.IsNaN(in.Pointer.Y) {
+		h.pointer, h.state.Shown = rules.Round(p.room.level.Arena.Clamp(in.Pointer)), true
+	}
+	h.state.HandOver = in.HandOver
+
+	p.reviewClaims()
+	switch {
+	case in.Grab && !h.pressed && h.state.Shown:
+		p.grab()
+	case !in.Grab && !in.Keep:
+		h.state.Holding = 0
+	}
+	h.pressed, h.kept = in.Grab, !in.Grab && h.state.Holding != 0
+	if !h.kept {
+		h.state.Pos = h.pointer
+	}
+
+	// An empty hand leaves Due alone, so one that is still sends nothing.
+	if held || h.state.Holding != 0 {
+		h.state.Due = math.Floor(p.room.due/rules.Quantum) * rules.Quantum
+		p.predictor.track.Add(h.state)
+	}
+	_ = o.Set(h.state) // it is ours, and every number in it is finite
+}
+
+// grab takes what is under the pointer in the last frame: the one that the
+// person was looking at.
+func (p *Player) grab() {
+	h, me := &p.hand, p.room.client.Player()
+	h.state.Holding = 0
+	body := p.frame.BodyAt(h.pointer, grabReach)
+	if body == nil || !p.frame.Joined {
+		return
+	}
+	o, ok := p.room.ownable(body.ID)
+	if !ok {
+		return
+	}
+	holder := p.room.newest.Hand(o.Owner())
+	h.contested = holder != nil && holder.Player != me && holder.Holding == body.ID
+	if o.Owner() != me {
+		if err := o.Request(); err != nil {
+			p.feedback.notify(err.Error())
+			return
+		}
+	}
+	if h.claim(body.ID) == nil {
+		h.claims = append(h.claims, claim{body: body.ID})
+	}
+	h.state.Holding, h.state.Anchor, h.fresh = body.ID, rules.Round(body.Pose.ToLocal(h.pointer)), true
+}
+
+func (h *hand) claim(id rules.ID) *claim {
+	if i := slices.IndexFunc(h.claims, func(c claim) bool { return c.body == id }); i >= 0 {
+		return &h.claims[i]
+	}
+	return nil
+}
+
+// reviewClaims catches up with what the server has said about each claim, and
+// gives back the bodies that the server has finished steering.
+func (p *Player) reviewClaims() {
+	h := &p.hand
+	open := h.claims[:0]
+	for _, c := range h.claims {
+		if p.review(&c) {
+			open = append(open, c)
+		} else if c.body == h.state.Holding {
+			h.state.Holding = 0
+		}
+	}
+	h.claims = open
+}
+
+// review reports whether the claim still stands.
+func (p *Player) review(c *claim) bool {
+	held := c.body == p.hand.state.Holding
+	o, exists := p.room.ownable(c.body)
+	switch {
+	case !exists:
+		return false
+	case o.Owner() != p.room.client.Player():
+		if held && c.granted {
+			p.feedback.notify(p.lossText(o.Owner()))
+		}
+		if held || !c.granted {
+			p.predictor.abandon(c.body)
+		}
+		return false
+	case !c.granted && !o.Pending():
+		c.granted = true
+		p.frame.Stats.GrabsGranted++
+		p.hand.contested = p.hand.contested && !held
+	}
+	if held {
+		c.until = p.room.due
+	}
+	if !c.granted || p.room.clock < c.until || held {
+		return true
+	}
+	// The ball stays with whoever grabbed it last.
+	if rules.Balls.Get(p.room.client, c.body) == nil {
+		_ = o.Release() // it is ours
+	}
+	return false
+}
+
+func (p *Player) lossText(to rules.PlayerID) string {
+	if to == netsync.Nobody {
+		return "You were silent for too long, and lost your hold"
+	}
+	return "Handed over to " + p.room.player(to).Name
+}
+
+var errHolding = errors.New("it is being held")
+
+// allow answers another player's request for a body of ours.
+func (p *Player) allow(id rules.ID, to rules.PlayerID) error {
+	if to == p.room.client.Player() || id != p.hand.state.Holding || p.hand.state.HandOver {
+		return nil
+	}
+	p.feedback.notify("You kept it from " + p.room.player(to).Name)
+	return errHolding
+}
+
+// refused shows why a grab or a spawn came to nothing.
+func (p *Player) refused(id rules.ID, r *netsync.Refusal) {
+	effect, text := Effect{Kind: EffectRefusal, Pos: p.hand.pointer}, "Refused: "+r.Reason
+	if b := p.frame.Body(id); b != nil {
+		effect.Pos, effect.Hue = b.Pose.Pos(), b.Hue
+	}
+	if r.By != netsync.Nobody {
+		holder := p.room.player(r.By)
+		effect.Hue, text = holder.Hue, "Refused: "+holder.Name+" is holding that"
+	}
+	if c := p.hand.claim(id); c != nil && !c.granted {
+		p.frame.Stats.GrabsRefused++
+	}
+	p.feedback.show(effect)
+	p.feedback.notify(text)
+}
+
+// player returns another player's name and colour.
+func (r *room) player(id rules.PlayerID) rules.HandState {
+	for o := range rules.Hands.All(r.client) {
+		if o.Owner() == id {
+			return o.State()
+		}
+	}
+	return rules.HandState{Name: "another player"}
+}

@@ -1,0 +1,197 @@
+// Package player is the client's side of the game, with no display. Windows,
+// bots and the recorder all run it: an [Input] goes in and a [Frame] comes out.
+//
+//	p := player.New(link, player.Config{Mode: player.Predict})
+//	for {
+//		if err := p.Update(time.Now(), readInput()); err != nil {
+//			return err
+//		}
+//		draw(p.Frame())
+//	}
+//
+// Every mode sends the same messages. They differ only in what they draw, and
+// the way to think of that is as four moments on the server's clock:
+//
+//	    view       newest            clock             due
+//	-----+-----------+-----------------+----------------+----->
+//	   Smooth       Snap          the server         Predict
+//
+// The newest snapshot is half a round trip old. The view is a little older, so
+// that there is a snapshot on each side of it. What the hand does now is due at
+// the server half a round trip from now, plus a margin for jitter. So a body
+// that answers the hand at once must be drawn at due, in a room that is drawn
+// at view. Prediction is the business of getting a body from one of those
+// moments to the other and back without anybody noticing: see predict.go.
+package player
+
+import (
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// Config describes a player.
+type Config struct {
+	Hello rules.Hello
+	Mode  Mode
+	// Seed, with the player's ID, chooses the colours and angles of spawns.
+	Seed uint64
+	// OnSnapshot is shown every snapshot as it is decoded. The snapshot is
+	// valid only during the call.
+	OnSnapshot func(*rules.Snapshot)
+	Monitor    func(netsync.Record)
+	Logger     *slog.Logger
+	// Drain acknowledges snapshots without decoding them, to load a server.
+	// Such a player does nothing, and its frames have only Stats.
+	Drain bool
+}
+
+// A Player is one person's game. It is not safe for concurrent use.
+type Player struct {
+	config     Config
+	mode       Mode
+	lastSynced Mode
+	now        time.Time // of the last update
+	visit
+	feedback feedback
+	traffic  traffic
+
+	frame  Frame
+	before []rules.Body // the bodies of the frame before
+}
+
+// A visit is all that lasts for just one connection.
+type visit struct {
+	room      *room
+	hand      hand
+	spawner   spawner
+	look      rules.Look // as last sent
+	unsynced  *unsynced  // nil unless the mode is Off
+	predictor *predictor
+	easer     *easer
+	scorer    scorer
+	switched  bool // the mode has changed since the last frame
+}
+
+// New returns a player that joins over the link, starting with its first update.
+func New(link netsync.Link, c Config) *Player {
+	p := &Player{config: c, lastSynced: Predict}
+	p.connect(link)
+	p.SetMode(c.Mode)
+	return p
+}
+
+// Reconnect carries on over a new link, as the same player if the server still
+// knows the token that it gave. The last frame stays until the room arrives.
+func (p *Player) Reconnect(link netsync.Link) {
+	if token := p.room.client.Reply(); len(token) > 0 {
+		p.config.Hello.Token = string(token)
+	}
+	p.traffic.retire(p.room.client.Stats())
+	p.room.client.Close()
+	p.connect(link)
+}
+
+func (p *Player) connect(link netsync.Link) {
+	r := &room{client: netsync.NewClient(rules.Schema, link, netsync.ClientConfig{
+		Hello: p.config.Hello.Encode(), Frame: p.heard,
+		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
+	})}
+	e := &easer{}
+	p.visit = visit{room: r, easer: e, predictor: &predictor{room: r, easer: e}}
+	p.frame.Joined, p.frame.Held, p.frame.Hover, p.frame.Kept = false, 0, 0, false
+	p.listen()
+}
+
+// Close leaves the room.
+func (p *Player) Close() { p.room.client.Close() }
+
+// Joined reports whether the server has let the player in, over the present link.
+func (p *Player) Joined() bool { return p.room.client.Joined() }
+
+// Frame returns what there is to draw. Each update fills the same frame anew.
+func (p *Player) Frame() *Frame { return &p.frame }
+
+// Mode returns the sync mode.
+func (p *Player) Mode() Mode { return p.mode }
+
+// SetMode changes the sync mode. Every body glides to where the new mode has it.
+func (p *Player) SetMode(m Mode) {
+	if !m.Valid() || m == p.mode {
+		return
+	}
+	p.mode, p.frame.Mode = m, m
+	p.unsynced, p.switched = nil, p.frame.Joined
+	if m != Off {
+		p.lastSynced = m
+	}
+}
+
+// ToggleSync switches between Off and the last of the other modes.
+func (p *Player) ToggleSync() {
+	if p.mode == Off {
+		p.SetMode(p.lastSynced)
+	} else {
+		p.SetMode(Off)
+	}
+}
+
+// Update receives what has arrived, acts on the input, and fills the frame. Call
+// it once for each frame drawn, at any rate. An error means that the link has
+// ended: it is a *netsync.Refusal if the server said why.
+func (p *Player) Update(now time.Time, in Input) error {
+	var elapsed time.Duration
+	if !p.now.IsZero() {
+		elapsed = max(now.Sub(p.now), 0)
+	}
+	p.now = now
+	p.feedback.age(elapsed)
+
+	if p.mode == Off && !p.config.Drain {
+		if p.unsynced == nil {
+			p.unsynced = newUnsynced(p.room)
+		}
+		p.unsynced.advance(elapsed)
+	}
+	client := p.room.client
+	err := client.Update(now)
+	if err == nil && p.room.arrived() {
+		p.room.advance(elapsed)
+		p.act(in)
+		p.draw(in)
+		// An update sends after it receives, so this one is for sending: what
+		// the hand has just done need not wait for the next frame.
+		err = client.Update(now)
+	}
+	p.feedback.fill(&p.frame)
+	p.traffic.fill(&p.frame.Stats, now, client)
+	return err
+}
+
+// heard runs after each snapshot is decoded.
+func (p *Player) heard() {
+	if p.config.Drain || p.config.OnSnapshot == nil && p.unsynced == nil {
+		return
+	}
+	snap := &p.room.decoded
+	snap.Capture(p.room.client, rules.Newest)
+	snap.Bodies = slices.DeleteFunc(snap.Bodies, func(b rules.Body) bool { return b.Pending })
+	if p.config.OnSnapshot != nil {
+		p.config.OnSnapshot(snap)
+	}
+	if p.unsynced != nil {
+		p.unsynced.hear(snap)
+	}
+}
+
+// random returns the source of this player's colours and angles.
+func (p *Player) random() *rand.Rand {
+	if p.spawner.random == nil {
+		p.spawner.random = rand.New(rand.NewPCG(p.config.Seed, uint64(p.room.client.Player())))
+	}
+	return p.spawner.random
+}
