@@ -5,6 +5,7 @@ func commands() []command {
 	return append(windowCommands(),
 		serveCommand(),
 
+		benchCommand(),
 		versionCommand(),
 		helpCommand(),
 	)
