@@ -39,7 +39,7 @@ var errSection = errors.New("a section's objects are out of order or too many")
 
 func newCodec(l *layout) codec {
 	return codec{
-		layout: l, zero: l.newRow(),
+		layout: l, zero: l.newRows(1),
 		stillTrails: make([]wire.Trail, l.moving), fieldOdds: make([]wire.Odds, l.words+l.blobs),
 	}
 }
@@ -106,7 +106,7 @@ func (c *codec) encode(b []byte, base *section, objects []*object, sights []sigh
 				at++
 			}
 			if at < added && objects[at].id == base.ids[old] && sights[at].visible() {
-				c.encodeUpdate(base, old, next, objects[at].shared, sights[at])
+				c.encodeUpdate(base, old, next, objects[at].published(), sights[at])
 			} else {
 				c.coder.Flag(&c.odds.unusual, true)
 				c.coder.Flag(&c.odds.removed, true)
@@ -116,7 +116,7 @@ func (c *codec) encode(b []byte, base *section, objects []*object, sights []sigh
 			return c.coder.Finish(), next
 		}
 		at = added
-		i := next.add(id, objects[at].shared)
+		i := next.add(id, objects[at].published())
 		if c.layout.limited {
 			c.layout.hide(next.row(i), sights[at].role())
 		}

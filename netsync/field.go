@@ -22,16 +22,17 @@ type field struct {
 	offset  uintptr
 	slot    int     // index among a row's words, or its blobs
 	element *layout // of a slice
-	custom  bool    // the type marshals itself
+	isBlob  bool
+	custom  bool // the type marshals itself
 }
 
 // A tag is a parsed `net` struct tag, with what it inherits from enclosing fields.
 type tag struct {
-	step  float64 // the quantum; 0 for exact
-	angle bool
-	lerp  bool
-	init  bool
-	to    Role
+	step float64 // the quantum; 0 for exact
+	turn float64 // of an angle, in steps; otherwise 0
+	lerp bool
+	init bool
+	to   Role
 }
 
 // maxQuanta bounds a quantised word, well inside what a float64 holds exactly.
@@ -51,13 +52,13 @@ func (t tag) parse(text string) (tag, error) {
 			if err != nil || !(step > 0) || math.IsInf(step, 0) {
 				return t, fmt.Errorf("step=%s is not a positive number", value)
 			}
-			t.step, t.angle = step, false
+			t.step, t.turn = step, 0
 		case "angle":
 			steps, err := strconv.ParseUint(value, 10, 32)
 			if err != nil || steps < 2 {
 				return t, fmt.Errorf("angle=%s is not a number of steps a turn, such as 4096", value)
 			}
-			t.step, t.angle = 2*math.Pi/float64(steps), true
+			t.step, t.turn = 2*math.Pi/float64(steps), float64(steps)
 		case "to":
 			roles, err := parseRoles(value)
 			if err != nil {
@@ -71,8 +72,8 @@ func (t tag) parse(text string) (tag, error) {
 	return t, nil
 }
 
+func (f *field) isAngle() bool { return f.turn > 0 }
 func (f *field) isFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
-func (f *field) isBlob() bool  { return f.custom || f.kind == reflect.String || f.kind == reflect.Slice }
 func (f *field) isSigned() bool {
 	return f.kind >= reflect.Int && f.kind <= reflect.Int64
 }
@@ -88,8 +89,8 @@ func (f *field) describe() string {
 		text = "marshalled"
 	case f.element != nil:
 		text = "[]{" + strings.Join(f.element.describe(), "; ") + "}"
-	case f.angle:
-		text += fmt.Sprintf(" angle=%.0f", 2*math.Pi/f.step)
+	case f.isAngle():
+		text += fmt.Sprintf(" angle=%.0f", f.turn)
 	case f.step > 0:
 		text += fmt.Sprintf(" step=%g", f.step)
 	}
@@ -122,10 +123,9 @@ func (f *field) word(base unsafe.Pointer, near int64) (int64, error) {
 	default:
 		return f.integer(p), nil
 	}
-	quanta := math.Round(v / f.step)
-	if f.angle {
-		turn := math.Round(2 * math.Pi / f.step)
-		quanta += turn * math.Round((float64(near)-quanta)/turn)
+	quanta := math.RoundToEven(v / f.step)
+	if away := float64(near) - quanta; f.isAngle() && math.Abs(away) > f.turn/2 {
+		quanta += f.turn * math.RoundToEven(away/f.turn)
 	}
 	if !(math.Abs(quanta) <= maxQuanta) {
 		return 0, fmt.Errorf("field %s: %v cannot be quantised", f.name, v)
@@ -156,8 +156,8 @@ func (f *field) integer(p unsafe.Pointer) int64 {
 // number returns the value that a numeric field's word stands for.
 func (f *field) number(word int64) float64 {
 	switch {
-	case f.angle:
-		turn := int64(math.Round(2 * math.Pi / f.step))
+	case f.isAngle():
+		turn := int64(f.turn)
 		return float64(((word+turn/2)%turn+turn)%turn-turn/2) * f.step
 	case f.step > 0:
 		return float64(word) * f.step

@@ -39,7 +39,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*layout
 	l.words, l.blobs = l.moving+headerWords, headerBlobs
 	for _, f := range l.fields {
 		switch {
-		case f.isBlob():
+		case f.isBlob:
 			f.slot = l.blobs
 			l.blobs++
 		case !f.moves():
@@ -57,6 +57,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*layout
 // add flattens a value of type t into fields.
 func (l *layout) add(t reflect.Type, name string, offset uintptr, options tag, enclosing []reflect.Type) error {
 	f := &field{tag: options, name: cmp.Or(name, "value"), typ: t, kind: t.Kind(), offset: offset, custom: marshalsItself(t)}
+	f.isBlob = f.custom || f.kind == reflect.String || f.kind == reflect.Slice
 	switch {
 	case f.custom:
 		f.kind = reflect.Invalid
@@ -70,7 +71,7 @@ func (l *layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 		}
 		return nil
 	case f.kind == reflect.Slice && t.Elem().Kind() != reflect.Uint8:
-		element, err := newLayout(t.Elem(), tag{step: f.step, angle: f.angle, to: allRoles}, enclosing)
+		element, err := newLayout(t.Elem(), tag{step: f.step, turn: f.turn, to: allRoles}, enclosing)
 		if err == nil && (element.limited || len(element.fields) == 0) {
 			err = errors.New("a slice's elements need an exported field, and cannot use to=")
 		}
@@ -78,13 +79,13 @@ func (l *layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 			return fmt.Errorf("field %s: %w", f.name, err)
 		}
 		f.element = element
-	case f.kind > reflect.Float64 && !f.isBlob():
+	case f.kind > reflect.Float64 && !f.isBlob:
 		return fmt.Errorf("field %s: a %v cannot be synced; tag it `net:\"-\"` or give it MarshalBinary and UnmarshalBinary", f.name, t)
 	}
 	if !f.isFloat() {
-		f.step, f.angle = 0, false
+		f.step, f.turn = 0, 0
 	}
-	f.lerp = f.lerp && !f.isBlob() && f.kind != reflect.Bool
+	f.lerp = f.lerp && !f.isBlob && f.kind != reflect.Bool
 	l.fields = append(l.fields, f)
 	return nil
 }
@@ -125,7 +126,7 @@ func (l *layout) describe() []string {
 // and a length and bytes for a blob. Events and slices' elements travel so.
 func (l *layout) appendValue(b []byte, base unsafe.Pointer) ([]byte, error) {
 	for _, f := range l.fields {
-		if !f.isBlob() {
+		if !f.isBlob {
 			word, err := f.word(base, 0)
 			if err != nil {
 				return nil, err
@@ -147,7 +148,7 @@ func (l *layout) appendValue(b []byte, base unsafe.Pointer) ([]byte, error) {
 // readValue is the inverse of appendValue.
 func (l *layout) readValue(r *wire.Reader, base unsafe.Pointer) error {
 	for _, f := range l.fields {
-		if !f.isBlob() {
+		if !f.isBlob {
 			f.setWord(base, r.Int())
 		} else if err := f.setBlob(base, string(r.Bytes())); err != nil {
 			return err

@@ -15,26 +15,27 @@ type Object[T any] struct {
 // An object is an Object without its Go type. Everything below the public
 // methods works on these, so the library is compiled once, not once a prefab.
 type object struct {
-	*buffers // nil once it is dead
-	table    *table
-	state    unsafe.Pointer // to the T beside it
-
+	// What every tick reads comes first, in two cache lines.
 	id      ID
-	name    string
-	group   Group
+	table   *table
+	state   unsafe.Pointer // to the T beside it
+	live    row            // the state, as the network sees it
 	creator PlayerID
 	owner   PlayerID // as the server has it
-	told    PlayerID // the owner that the hooks last heard of
+	group   Group
 
 	alive      bool
-	introduced bool // Created has run
-
-	interval int64 // ticks between sends; 0 stops them
-	dirty    bool  // live has yet to be sent
-	sendErr  error // why the last write will never arrive
+	introduced bool  // Created has run
+	dirty      bool  // live has yet to be sent
+	interval   int64 // ticks between sends; 0 stops them
+	sendErr    error // why the last write will never arrive
 
 	serverSide
 	clientSide
+
+	*buffers // nil once it is dead
+	name     string
+	told     PlayerID // the owner that the hooks last heard of
 }
 
 func typed[T any](o *object) *Object[T] { return (*Object[T])(unsafe.Pointer(o)) }

@@ -38,7 +38,12 @@ const (
 	maxPayload    = 16 << 10 // of an object's state or an event, encoded
 )
 
-func (l *layout) newRow() row { return row{make([]int64, l.words), make([]string, l.blobs)} }
+// newRows returns n rows end to end, and nth returns one of them.
+func (l *layout) newRows(n int) row { return row{make([]int64, n*l.words), make([]string, n*l.blobs)} }
+
+func (l *layout) nth(rows row, i int) row {
+	return row{rows.words[i*l.words:][:l.words], rows.blobs[i*l.blobs:][:l.blobs]}
+}
 
 func (l *layout) header(r row) *[headerWords]int64 { return (*[headerWords]int64)(r.words[l.moving:]) }
 
@@ -65,21 +70,21 @@ func (l *layout) sameState(a, b row) bool {
 }
 
 func (f *field) differs(a, b row) bool {
-	if f.isBlob() {
+	if f.isBlob {
 		return a.blobs[f.slot] != b.blobs[f.slot]
 	}
 	return a.words[f.slot] != b.words[f.slot]
 }
 
 func (f *field) isZero(r row) bool {
-	if f.isBlob() {
+	if f.isBlob {
 		return r.blobs[f.slot] == ""
 	}
 	return r.words[f.slot] == 0
 }
 
 func (f *field) copy(to, from row) {
-	if f.isBlob() {
+	if f.isBlob {
 		to.blobs[f.slot] = from.blobs[f.slot]
 	} else {
 		to.words[f.slot] = from.words[f.slot]
@@ -88,19 +93,20 @@ func (f *field) copy(to, from row) {
 
 // load writes the field from a row into the struct at base.
 func (f *field) load(base unsafe.Pointer, r row) error {
-	if f.isBlob() {
+	if f.isBlob {
 		return f.setBlob(base, r.blobs[f.slot])
 	}
 	f.setWord(base, r.words[f.slot])
 	return nil
 }
 
-// capture updates a row from the struct at base. It allocates only for a blob
-// that has changed, and leaves the row half done if it fails.
-func (l *layout) capture(r row, base unsafe.Pointer, scratch *[]byte) (err error) {
+// capture fills a row's fields from the struct at base, and leaves it half done
+// if it fails. Angles are counted on from those in near, and a blob is allocated
+// only if it differs from near's.
+func (l *layout) capture(r, near row, base unsafe.Pointer, scratch *[]byte) (err error) {
 	for _, f := range l.fields {
-		if !f.isBlob() {
-			if r.words[f.slot], err = f.word(base, r.words[f.slot]); err != nil {
+		if !f.isBlob {
+			if r.words[f.slot], err = f.word(base, near.words[f.slot]); err != nil {
 				return err
 			}
 			continue
@@ -108,7 +114,7 @@ func (l *layout) capture(r row, base unsafe.Pointer, scratch *[]byte) (err error
 		if *scratch, err = f.appendBlob((*scratch)[:0], base); err != nil {
 			return err
 		}
-		if r.blobs[f.slot] != string(*scratch) {
+		if r.blobs[f.slot] = near.blobs[f.slot]; r.blobs[f.slot] != string(*scratch) {
 			r.blobs[f.slot] = string(*scratch)
 		}
 	}
@@ -128,7 +134,7 @@ func checkSize(size int) error {
 // size returns the bytes of state in a row.
 func (l *layout) size(r row) (n int) {
 	for _, f := range l.fields {
-		if f.isBlob() {
+		if f.isBlob {
 			n += len(r.blobs[f.slot])
 		} else {
 			n += varintSize(r.words[f.slot])
@@ -154,7 +160,7 @@ func (l *layout) hide(r row, role Role) {
 	for _, f := range l.fields {
 		switch {
 		case f.to&role != 0:
-		case f.isBlob():
+		case f.isBlob:
 			r.blobs[f.slot] = ""
 		default:
 			r.words[f.slot] = 0

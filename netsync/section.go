@@ -36,10 +36,7 @@ const coarsest detail = wire.MaxShift + 5
 func (d detail) shift() uint8    { return min(uint8(d), wire.MaxShift) }
 func (d detail) interval() int64 { return 1 << (uint8(d) - d.shift()) }
 
-func (s *section) row(i int) row {
-	l := s.codec.layout
-	return row{s.words[i*l.words : (i+1)*l.words], s.blobs[i*l.blobs : (i+1)*l.blobs]}
-}
+func (s *section) row(i int) row { return s.codec.layout.nth(row{s.words, s.blobs}, i) }
 
 func (s *section) trailsOf(i int) []wire.Trail {
 	n := s.codec.layout.moving

@@ -151,20 +151,13 @@ func (s *Server) give(o *object, to PlayerID) {
 	}
 	s.endAsk(o, refusal)
 	s.overtake(o)
-	s.publishRelayed(o)
 	s.hurry(o)
-	o.formerly, o.owner = o.owner, to
+	s.amend(o, func() {
+		o.formerly, o.owner = o.owner, to
+		o.table.header(o.live)[headStamp] = 0 // the next owner's stamps start afresh
+	})
 	s.recordStep(RecordOwner, to, o, 0)
 	o.tellOwner()
-}
-
-// publishRelayed puts out an owner's last write, and clears its stamp for the next owner's.
-func (s *Server) publishRelayed(o *object) {
-	t := o.table
-	if t.header(o.live)[headStamp] != 0 {
-		s.publish(o)
-		t.header(o.live)[headStamp], t.header(o.shared)[headStamp] = 0, 0
-	}
 }
 
 // releaseHeld frees what a silent player may not keep.

@@ -32,18 +32,46 @@ func (s *Server) broadcast() {
 	s.posted, s.postBytes = s.posted[:0], s.postBytes[:0]
 }
 
-// publish makes an object's state the one that clients are sent, if its turn has come.
-func (s *Server) publish(o *object) {
-	t := o.table
-	relayed := t.header(o.live)[headStamp] != 0
-	if o.dirty && (relayed || o.interval > 0 && isTurn(o.id, o.interval, s.tick-1, s.tick)) {
-		o.shared.copyFrom(o.live)
-		o.dirty, o.changedAt = false, s.tick
-		if t.has(Reliable) {
-			t.encoder.urgent = true
-		}
+// heldBack reports whether a send rate keeps an object's live row from going out
+// as it is. An owner's writes were held back already, on the owner's side.
+func (o *object) heldBack() bool {
+	return o.interval != 1 && o.table.header(o.live)[headStamp] == 0
+}
+
+// published returns the row that clients are sent.
+func (o *object) published() row {
+	if o.heldBack() {
+		return o.shared
 	}
+	return o.live
+}
+
+// publish lets an object's new state go out, if its turn has come.
+func (s *Server) publish(o *object) {
 	o.urgent = false
+	if !o.dirty {
+		return
+	}
+	if o.heldBack() {
+		if o.interval == 0 || !isTurn(o.id, o.interval, s.tick-1, s.tick) {
+			return
+		}
+		o.shared.copyFrom(o.live)
+	}
+	o.dirty, o.changedAt = false, s.tick
+	if o.table.has(Reliable) {
+		o.table.encoder.urgent = true
+	}
+}
+
+// amend changes an object's header, which no send rate holds back.
+func (s *Server) amend(o *object, change func()) {
+	wasHeld := o.heldBack()
+	change()
+	if !wasHeld && o.heldBack() {
+		o.shared.copyFrom(o.live)
+	}
+	o.writeHeader(o.live)
 	o.writeHeader(o.shared)
 }
 
@@ -62,7 +90,7 @@ func (s *Server) overtake(o *object) {
 	s.publish(o)
 	for _, c := range s.connections {
 		if c.last.section(t.wire).contains(o.id) && c.sees(o) {
-			t.draftRow.copyFrom(o.shared)
+			t.draftRow.copyFrom(o.published())
 			t.hide(t.draftRow, c.role(o))
 			c.early = appendRow(appendAbout(c.early, msgState, t, o.id), t.draftRow)
 		}

@@ -1,6 +1,7 @@
 package netsync
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -48,10 +49,15 @@ func (o *Object[T]) Teleport(state T) error {
 // SetRate limits how often this node sends the state, when it is the authority.
 // The default is every tick. At 0 nothing is sent until the rate is raised.
 func (o *Object[T]) SetRate(perSecond float64) {
-	o.core.interval = 0
+	var interval int64
+	n := o.core.table.node
 	if perSecond > 0 {
-		rate := float64(o.core.table.node.tickRate)
-		o.core.interval = int64(max(1, min(math.Ceil(rate/perSecond), maxInterval)))
+		interval = int64(max(1, min(math.Ceil(float64(n.tickRate)/perSecond), maxInterval)))
+	}
+	if s, ok := n.side.(*Server); ok && o.core.alive {
+		s.amend(&o.core, func() { o.core.interval = interval })
+	} else {
+		o.core.interval = interval
 	}
 }
 
@@ -98,23 +104,21 @@ func (o *object) set(teleport bool) error {
 func (o *object) commit(near row) (changed bool, err error) {
 	t := o.table
 	next := t.draftRow
-	next.copyFrom(near)
-	if err := t.capture(next, t.draft, &t.node.scratch); err != nil {
+	if err := t.capture(next, near, t.draft, &t.node.scratch); err != nil {
 		return false, err
 	}
 	for _, f := range t.fields {
-		if f.init && f.differs(next, o.live) {
-			f.copy(next, o.live)
-			if err := f.load(t.draft, next); err != nil {
-				return false, err
-			}
+		switch {
+		case !f.differs(next, o.live):
+		case f.init:
+			err = errors.Join(err, f.load(t.draft, o.live))
+		default:
+			f.copy(o.live, next)
+			changed = true
 		}
 	}
-	*t.header(next) = *t.header(o.live)
-	changed = !t.sameState(next, o.live)
-	o.live, t.draftRow = next, o.live
 	t.copyState(o.state, t.draft)
-	return changed, nil
+	return changed, err
 }
 
 // view turns a copy of the state into what View returns.

@@ -41,8 +41,10 @@ type hooks struct {
 // buffers is the part of an object that is reused after its death. The object
 // itself is not, since the application may still point to it.
 type buffers struct {
-	live   row // what State returns
-	shared row // what the server last published
+	own row // lent to the object as its live row
+	// On a client, what the server last sent. On the server, what it is still
+	// sending while a send rate holds the live row back.
+	shared row
 	track  track
 
 	written []byte // a client's last write, in case it must be repeated
@@ -51,7 +53,7 @@ type buffers struct {
 func newTable(n *node, d *declaration) *table {
 	t := &table{
 		declaration: d, node: n, wire: -1, codec: newCodec(d.layout),
-		draft: d.newObject().state, zero: d.newObject().state, draftRow: d.newRow(), inbound: d.newRow(),
+		draft: d.newObject().state, zero: d.newObject().state, draftRow: d.newRows(1), inbound: d.newRows(1),
 	}
 	if _, ok := n.side.(*Server); ok {
 		t.wire = d.index
@@ -94,12 +96,24 @@ func (t *table) all(yield func(*object) bool) {
 func (t *table) blank(id ID) *object {
 	o := t.newObject()
 	o.table, o.id, o.interval = t, id, 1
-	if last := len(t.spare) - 1; last >= 0 {
-		o.buffers, t.spare = t.spare[last], t.spare[:last]
-	} else {
-		o.buffers = &buffers{live: t.newRow(), shared: t.newRow()}
+	if len(t.spare) == 0 {
+		t.addBuffers()
 	}
+	last := len(t.spare) - 1
+	o.buffers, t.spare = t.spare[last], t.spare[:last]
+	o.live = o.own
 	return o
+}
+
+// addBuffers makes a batch of buffers. Their rows lie side by side, which
+// halves the cost of a tick: between ticks the game has emptied the caches.
+func (t *table) addBuffers() {
+	batch := make([]buffers, min(len(t.objects)+1, 64))
+	own, shared := t.newRows(len(batch)), t.newRows(len(batch))
+	for i := len(batch) - 1; i >= 0; i-- {
+		batch[i] = buffers{own: t.nth(own, i), shared: t.nth(shared, i)}
+		t.spare = append(t.spare, &batch[i])
+	}
 }
 
 // build returns an object with the given state that is not in the table yet.
@@ -108,7 +122,7 @@ func (t *table) build(state unsafe.Pointer, creator PlayerID, origin Origin) (*o
 	o.creator, o.owner, o.group, o.name = creator, origin.Owner, origin.Group, origin.Name
 	o.told = o.owner
 	t.copyState(o.state, state)
-	if err := t.capture(o.live, o.state, &t.node.scratch); err != nil {
+	if err := t.capture(o.live, o.live, o.state, &t.node.scratch); err != nil {
 		t.recycle(o)
 		return nil, err
 	}
@@ -122,7 +136,7 @@ func (t *table) recycle(o *object) {
 	o.shared.clear()
 	o.track.reset()
 	t.spare = append(t.spare, o.buffers)
-	o.buffers = nil
+	o.buffers, o.live = nil, row{}
 }
 
 func (t *table) insert(o *object) {

@@ -90,7 +90,7 @@ func (t *track) add(r row, fields []*field, a arrival, tickRate int) {
 	s := t.grow(a.at)
 	for i, f := range fields {
 		s[1+i] = f.number(r.words[f.slot])
-		if f.angle && last != nil {
+		if f.isAngle() && last != nil {
 			s[1+i] += 2 * math.Pi * math.Round((last[1+i]-s[1+i])/(2*math.Pi))
 		}
 	}
@@ -124,7 +124,7 @@ func (t *track) show(base unsafe.Pointer, fields []*field, time float64, h horiz
 		if part < 1 || part > 1 && f.isFloat() { // an extrapolated integer could overflow
 			v = a + (b-a)*part
 		}
-		if f.angle {
+		if f.isAngle() {
 			v -= 2 * math.Pi * math.Floor(v/(2*math.Pi)+0.5)
 		}
 		f.setNumber(base, v)
