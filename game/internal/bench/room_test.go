@@ -47,3 +47,15 @@ func TestEveryBenchmarkStopsWhenAsked(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkTick is "boxfall bench tick" in a form that go test can profile.
+func BenchmarkTick(b *testing.B) {
+	for b.Loop() {
+		result, err := measureTick(b.Context(), tickBoxes, tickClients, 10*rules.TickRate)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(result.StepMs, "step-ms")
+		b.ReportMetric(result.ReplicationPct, "replication-%")
+	}
+}
