@@ -56,6 +56,9 @@ func BenchmarkTick(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.ReportMetric(result.StepMs, "step-ms")
-		b.ReportMetric(result.ReplicationPct, "replication-%")
+		b.ReportMetric(result.CaptureMs, "capture-ms")
+		b.ReportMetric(result.RulesMs, "rules-ms")
+		b.ReportMetric(result.EncodeMs, "encode-ms")
+		b.ReportMetric(result.CaptureEncodePct, "%-of-step")
 	}
 }

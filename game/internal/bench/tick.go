@@ -18,20 +18,46 @@ const (
 	tickClients = 64
 )
 
-// A tickResult is the cost of a full room's tick. Times are medians, which a
-// busy machine disturbs less than means. Replication is all of the tick but
-// Chipmunk's step: receiving, spawning, capturing, encoding and queueing.
+// A tickResult is the cost of a full room's tick, by world.Phase. Times are
+// medians, which a busy machine disturbs less than means.
 type tickResult struct {
-	Boxes          int          `json:"boxes"`
-	Clients        int          `json:"clients"`
-	StepMs         float64      `json:"step_ms"`
-	ReplicationMs  float64      `json:"replication_ms"`
-	ReplicationPct float64      `json:"replication_pct_of_step"`
-	TickMs         float64      `json:"tick_ms"`
-	TickP99Ms      float64      `json:"tick_p99_ms"`
-	MaxTickRate    float64      `json:"max_ticks_per_s"` // from the mean, so collections count
-	Scaling        []scalingRow `json:"scaling"`
+	Boxes     int     `json:"boxes"`
+	Clients   int     `json:"clients"`
+	ReceiveMs float64 `json:"receive_ms"`
+	StepMs    float64 `json:"step_ms"`
+	CaptureMs float64 `json:"capture_ms"`
+	RulesMs   float64 `json:"rules_ms"`
+	EncodeMs  float64 `json:"encode_ms"`
+	TickMs    float64 `json:"tick_ms"`
+	TickP99Ms float64 `json:"tick_p99_ms"`
+
+	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step"`
+	MaxTickRate      float64 `json:"max_ticks_per_s"` // from the mean, so that pauses count
+
+	Scaling []scalingRow `json:"scaling"`
 }
+
+// A stopwatch times each phase of each tick.
+type stopwatch struct {
+	laps  [world.Encoding + 1]timings
+	ticks timings
+	phase world.Phase
+	since time.Time
+}
+
+func (s *stopwatch) begin(next world.Phase) {
+	now := time.Now()
+	s.laps[s.phase] = append(s.laps[s.phase], max(now.Sub(s.since), 1))
+	s.phase, s.since = next, now
+}
+
+func (s *stopwatch) tick(run func()) {
+	s.since = time.Now()
+	s.ticks = append(s.ticks, timed(run))
+	s.begin(world.Receiving)
+}
+
+func (s *stopwatch) ms(p world.Phase) float64 { return s.laps[p].ms(0.5) }
 
 func tick(ctx context.Context, o Options) (Result, error) {
 	ticks := int(max(rules.Ticks(cmp.Or(o.Duration, 5*time.Second)), 1))
@@ -50,9 +76,9 @@ func tick(ctx context.Context, o Options) (Result, error) {
 }
 
 func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, error) {
-	var step time.Duration
+	var watch stopwatch
 	settings := rain(boxes)
-	w, err := world.New(world.Config{Settings: settings, Step: func(sim *rules.Sim) { step = timed(sim.Step) }})
+	w, err := world.New(world.Config{Settings: settings, OnPhase: watch.begin})
 	if err != nil {
 		return tickResult{}, err
 	}
@@ -65,16 +91,15 @@ func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, er
 		watchers[i] = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{Drain: i > 0})
 	}
 
-	var steps, others, wholes timings
 	var next time.Time
 	for i := -int(rules.Ticks(settings.Lifetime)); i < ticks; i++ { // until 0, the room fills
 		if !next.IsZero() {
 			network.Advance(next.Sub(network.Now()))
 		}
-		whole := timed(func() { next = w.Update(network.Now()) })
-		if i >= 0 {
-			steps, others, wholes = append(steps, step), append(others, whole-step), append(wholes, whole)
+		if i == 0 {
+			watch = stopwatch{}
 		}
+		watch.tick(func() { next = w.Update(network.Now()) })
 		for _, c := range watchers {
 			if err := cmp.Or(ctx.Err(), c.Update(network.Now())); err != nil {
 				return tickResult{}, err
@@ -94,21 +119,27 @@ func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, er
 		return tickResult{}, fmt.Errorf("the server skipped %d frames, so it did less than the full work", skipped)
 	}
 	return tickResult{
-		Boxes:          len(exact.Bodies),
-		Clients:        w.Stats().Players,
-		StepMs:         round(steps.ms(0.5)),
-		ReplicationMs:  round(others.ms(0.5)),
-		ReplicationPct: round(100 * others.ms(0.5) / steps.ms(0.5)),
-		TickMs:         round(wholes.ms(0.5)),
-		TickP99Ms:      round(wholes.ms(0.99)),
-		MaxTickRate:    round(float64(ticks) / wholes.total().Seconds()),
+		Boxes:     len(exact.Bodies),
+		Clients:   w.Stats().Players,
+		ReceiveMs: round(watch.ms(world.Receiving)),
+		StepMs:    round(watch.ms(world.Stepping)),
+		CaptureMs: round(watch.ms(world.Capturing)),
+		RulesMs:   round(watch.ms(world.Ruling)),
+		EncodeMs:  round(watch.ms(world.Encoding)),
+		TickMs:    round(watch.ticks.ms(0.5)),
+		TickP99Ms: round(watch.ticks.ms(0.99)),
+
+		CaptureEncodePct: round(100 * (watch.ms(world.Capturing) + watch.ms(world.Encoding)) / watch.ms(world.Stepping)),
+		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
 	}, nil
 }
 
 func (r tickResult) Table() string {
-	table := "boxes\tclients\tstep ms\treplication ms\tof the step\ttick ms\tp99 ms\tticks/s possible\n" +
-		fmt.Sprintf("%d\t%d\t%.2f\t%.2f\t%.1f%%\t%.2f\t%.2f\t%.0f\n\n",
-			r.Boxes, r.Clients, r.StepMs, r.ReplicationMs, r.ReplicationPct, r.TickMs, r.TickP99Ms, r.MaxTickRate) +
+	table := "receive ms\tstep ms\tcapture ms\trules ms\tencode ms\twhole tick ms\tp99 ms\n" +
+		fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\n\n",
+			r.ReceiveMs, r.StepMs, r.CaptureMs, r.RulesMs, r.EncodeMs, r.TickMs, r.TickP99Ms) +
+		"boxes\tclients\tcapture and encode, of the step\tticks/s possible\n" +
+		fmt.Sprintf("%d\t%d\t%.1f%%\t%.0f\n\n", r.Boxes, r.Clients, r.CaptureEncodePct, r.MaxTickRate) +
 		"netsync objects\tencode ns/object\tdecode ns/object\tbytes of memory/object\tallocations/tick\n"
 	for _, s := range r.Scaling {
 		table += fmt.Sprintf("%d\t%.0f\t%.0f\t%.0f\t%.2f\n", s.Objects, s.EncodeNs, s.DecodeNs, s.Memory, s.Allocations)

@@ -63,19 +63,21 @@ func (w *World) checkBall(_ *ball, state *rules.BallState) error {
 // publishPoses copies the result of a step to the objects. netsync works out
 // which have changed by as much as a quantum.
 func (w *World) publishPoses() {
+	w.sim.Read(&w.snap)
+	bodies := w.snap.Bodies // in the same order as the objects
 	for o := range rules.Boxes.All(w.server) {
+		for len(bodies) > 0 && bodies[0].ID < o.ID() {
+			bodies = bodies[1:]
+		}
 		// A player's box has no body until the end of its first tick.
-		if body := w.sim.Body(o.ID()); body != nil {
-			if state, pose := o.State(), body.Pose(); pose != state.Pose() {
-				w.check(o.Set(state.At(pose)))
-			}
+		if state := o.State(); len(bodies) > 0 && bodies[0].ID == o.ID() && bodies[0].Pose != state.Pose() {
+			w.check(o.Set(state.At(bodies[0].Pose)))
 		}
 	}
 	for o := range rules.Balls.All(w.server) {
 		// On the tick that its owner lets go, their last word still stands.
-		if last := w.snap.Body(o.ID()); last != nil && !last.Driven && o.Owner() == netsync.Nobody {
-			body := w.sim.Body(o.ID())
-			w.check(o.Set(o.State().At(body.Pose(), body.Motion())))
+		if body := w.snap.Body(o.ID()); body != nil && !body.Driven && o.Owner() == netsync.Nobody {
+			w.check(o.Set(o.State().At(body.Pose, body.Motion)))
 		}
 	}
 }

@@ -37,13 +37,24 @@ type Config struct {
 	// OnTick sees the exact state of each tick, just before it is sent. The
 	// snapshot is the world's own: do not change it, and copy what you keep.
 	OnTick func(*rules.Snapshot)
-	// Step, if set, is called in place of the sim's Step and must call that, so
-	// that a benchmark can tell the physics from the rest of a tick.
-	Step func(*rules.Sim)
+	// OnPhase is called as each part of a tick begins, for benchmarks to time.
+	OnPhase func(Phase)
 
 	Monitor func(netsync.Record)
 	Logger  *slog.Logger
 }
+
+// A Phase is a part of a tick.
+type Phase uint8
+
+// The phases, in order.
+const (
+	Receiving Phase = iota // what the players sent; it begins with Update, unannounced
+	Stepping               // Chipmunk's step, and nothing else
+	Capturing              // copying every pose to netsync, which quantises it
+	Ruling                 // expiry, spawns, blocks and grips, and making the physics follow
+	Encoding               // each client's frame, up to queueing it on the link
+)
 
 // Limits bound what players can make a room do. A zero field is the default.
 type Limits struct {

@@ -47,8 +47,8 @@ func New(c Config) (*World, error) {
 	if err := c.Settings.Validate(); err != nil {
 		return nil, err
 	}
-	if c.Step == nil {
-		c.Step = (*rules.Sim).Step
+	if c.OnPhase == nil {
+		c.OnPhase = func(Phase) {}
 	}
 	w := &World{
 		config: c,
@@ -112,18 +112,23 @@ func (w *World) Update(now time.Time) (next time.Time) {
 // very pose that it is simulated from, and a client with sync off that hears of
 // each change on its tick computes exactly what the server does.
 func (w *World) tick() {
-	w.config.Step(&w.sim)
+	w.config.OnPhase(Stepping)
+	w.sim.Step()
+
+	w.config.OnPhase(Capturing)
 	w.publishPoses()
 
+	w.config.OnPhase(Ruling)
 	w.expire()
 	w.playScene()
 	w.applyEdits()
 	w.steer()
-
 	w.follow()
 	if w.config.OnTick != nil {
 		w.config.OnTick(&w.snap)
 	}
+
+	w.config.OnPhase(Encoding)
 }
 
 // follow brings the physics up to date with the objects. It reads them rounded,
