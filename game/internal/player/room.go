@@ -73,9 +73,8 @@ func (r *room) advance(elapsed time.Duration) {
 	// The way up is taken to be as uneven as the way down, for which the view
 	// has already found a margin. The server steers between two samples, so
 	// the later one, a frame on, must have arrived too.
-	oneWay := ticks(stats.RTT) / 2
-	margin := min(max(r.clock-r.view-oneWay, 1), maxMargin)
-	goal := r.clock + oneWay + margin + r.interval
+	margin := min(max(ticks(stats.Delay), 1), maxMargin)
+	goal := r.clock + ticks(stats.RTT)/2 + margin + r.interval
 
 	// Due is the local physics' clock, so it changes pace only gently.
 	r.due += r.step
@@ -92,7 +91,7 @@ func (r *room) capture() {
 	r.newest.Capture(r.client, rules.Newest)
 	r.viewed.Capture(r.client, rules.Viewed)
 	for i := range r.viewed.Bodies {
-		r.newest.Bodies[i].At, r.viewed.Bodies[i].At = float64(r.newest.Tick), r.view
+		r.viewed.Bodies[i].At = r.view
 	}
 }
 

@@ -26,6 +26,17 @@ func (l *Level) Overlap(b *Body, blocks []Block) Vec {
 	return deepest
 }
 
+// OverlapWith returns the shortest move that takes a body out of another. A
+// room has only one ball, so one of the two is a rectangle.
+func (b *Body) OverlapWith(other *Body) Vec {
+	if other.Kind == KindBall && b.Kind != KindBall {
+		return other.OverlapWith(b).Scale(-1)
+	}
+	x, y := other.Size.X/2, other.Size.Y/2
+	at := other.Pose.ToWorld
+	return b.overlap([]Vec{at(Vec{X: x, Y: y}), at(Vec{X: -x, Y: y}), at(Vec{X: -x, Y: -y}), at(Vec{X: x, Y: -y})})
+}
+
 // reach returns how far the body extends from its centre along a unit vector.
 func (b *Body) reach(axis Vec) float64 {
 	if b.Kind == KindBall {
