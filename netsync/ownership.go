@@ -22,8 +22,9 @@ func (o *Object[T]) Request() error {
 	return o.core.wrap("request", c.request(&o.core))
 }
 
-// Release gives up a [Transferable] object, or withdraws the request for it. On
-// the server it is Give(Nobody).
+// Release gives up a [Transferable] object, or withdraws the request for it. A
+// state set since the request still goes on grant, and the release follows it.
+// On the server it is Give(Nobody).
 func (o *Object[T]) Release() error {
 	if !o.core.alive {
 		return o.core.wrap("release", ErrGone)
@@ -50,12 +51,13 @@ func (o *Object[T]) Give(to PlayerID) error {
 type claim struct {
 	serial uint64 // 0 for none
 	wants  bool
+	letGo  bool // released since the request, but a write is waiting for the grant
 }
 
 func (o *object) apparentOwner() PlayerID {
 	switch me := o.table.node.player; {
 	case o.claim.serial == 0:
-	case o.claim.wants:
+	case o.claim.wants && !o.claim.letGo:
 		return me
 	case o.owner == me:
 		return Nobody
@@ -101,6 +103,11 @@ func (c *Client) request(o *object) error {
 	if err := o.mayOwn(c.player, c.isPeer); err != nil {
 		return err
 	}
+	if o.claim.letGo {
+		o.claim.letGo = false // the first request still stands
+		o.tellOwner()
+		return nil
+	}
 	c.makeClaim(o, msgRequest, RecordRequest)
 	return nil
 }
@@ -115,9 +122,19 @@ func (c *Client) release(o *object) error {
 	if err := c.usable(o.table); err != nil {
 		return err
 	}
+	if o.claim.wants && o.dirty {
+		o.claim.letGo = true
+		o.tellOwner()
+	} else {
+		c.letGo(o)
+	}
+	return nil
+}
+
+// letGo sends an object's last write, then its release.
+func (c *Client) letGo(o *object) {
 	c.sendWrite(o, true, true)
 	c.makeClaim(o, msgRelease, RecordRelease)
-	return nil
 }
 
 func (c *Client) makeClaim(o *object, m message, kind RecordKind) {
@@ -149,7 +166,11 @@ func (c *Client) settleClaim(o *object, serial uint64, refusal *Refusal, size in
 	if serial != o.claim.serial {
 		return // a later claim has replaced it
 	}
-	o.claim = claim{}
+	released := o.claim.letGo
+	if o.claim = (claim{}); released && o.owner == c.player {
+		c.letGo(o)
+		return
+	}
 	if refusal != nil {
 		c.recordStep(RecordRefuse, refusal.By, o, size)
 	}
