@@ -164,6 +164,7 @@ func (c *Client) merge(t *table, s *section) {
 			}
 			if o.unborn {
 				o.unborn, c.born = false, append(c.born, o)
+				t.node.bindName(o) // a rival may have had the name meanwhile
 			}
 			o.cause = Deleted
 			at++
@@ -236,6 +237,10 @@ func (c *Client) follow(o *object, r row, d detail) {
 	interval := float64(max(d.interval(), min(h[headInterval], maxInterval)))
 	a := arrival{frame: c.tick, at: float64(c.tick), view: c.ticks(c.ViewClock())}
 	a.span, a.lag = max(interval, float64(c.tick-c.quietBefore)), interval-1
+	if rate := min(h[headInterval], maxInterval); h[headStamp] == 0 && rate > 1 {
+		// It was published on its last turn, even if that frame was lost.
+		a.at -= float64((int64(c.tick) + int64(o.id%maxInterval)) % rate)
+	}
 	if stamp := h[headStamp]; stamp != 0 && stamp != t.header(o.shared)[headStamp] {
 		// An owner writes when it draws, so its interval is only the least that it takes.
 		rate := float64(c.tickRate)

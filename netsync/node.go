@@ -162,6 +162,12 @@ func (n *node) checkName(name string) error {
 	return nil
 }
 
+func (n *node) bindName(o *object) {
+	if o.name != "" {
+		n.names[o.name] = o
+	}
+}
+
 // create makes an object that this node spawns, from the state at the pointer.
 func (n *node) create(t *table, state unsafe.Pointer, origin Origin) (*object, error) {
 	if _, ok := n.reserved[origin.ID]; origin.ID != 0 && !ok {

@@ -143,9 +143,7 @@ func (t *table) insert(o *object) {
 	i, _ := t.search(o.id)
 	t.objects = slices.Insert(t.objects, i, o)
 	o.alive = true
-	if o.name != "" {
-		t.node.names[o.name] = o
-	}
+	t.node.bindName(o)
 }
 
 // remove ends an object's life on this node.
