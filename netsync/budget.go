@@ -37,11 +37,11 @@ type budget struct {
 // A probe is the evidence on a link's capacity over about half a second.
 type probe struct {
 	since    time.Time
-	total    int64 // acknowledged by then
+	sent     int64 // up to the frame acknowledged then
+	arrived  int64 // of those bytes
 	least    time.Duration
 	previous time.Duration // the last probe's least
 	floor    time.Duration // the round trip of the link when it has no queue
-	behind   bool
 }
 
 const (
@@ -50,6 +50,7 @@ const (
 	minCapacity = 2000 // bytes a second
 	probeTime   = 500 * time.Millisecond
 	queueDelay  = 150 * time.Millisecond // above the floor, to count as a queue
+	longQueue   = 500 * time.Millisecond
 )
 
 func (b *budget) setCap(kbps int) {
@@ -94,23 +95,29 @@ func (b *budget) tick(tickRate int) {
 	}
 }
 
-// delivered takes an acknowledgement as evidence. A link is too slow if even its
-// quickest round trips are long and growing: loss and jitter delay some frames,
-// but only a queue delays them all.
-func (b *budget) delivered(total int64, trip time.Duration, behind bool, now time.Time) {
+// delivered takes an acknowledgement as evidence. Loss and jitter delay some
+// frames, but only a queue delays them all, so it is the quickest round trip that
+// counts. Even that is long on a stream that loses a lot, or on a link that has
+// become longer, and sending less would help neither. So a queue must also
+// overflow, or outlast any retransmission, or grow on a link known to be slow.
+func (b *budget) delivered(sent, arrived int64, trip time.Duration, now time.Time) {
 	p := &b.probe
 	if p.since.IsZero() {
-		*p = probe{since: now, total: total, least: trip, previous: trip, floor: trip}
+		*p = probe{since: now, sent: sent, arrived: arrived, least: trip, previous: trip, floor: trip}
 	}
-	p.least, p.behind = min(p.least, trip), p.behind || behind
+	p.least = min(p.least, trip)
 	elapsed := now.Sub(p.since)
 	if elapsed < probeTime {
 		return
 	}
-	carried := float64(total-p.total) / elapsed.Seconds()
+	carried := float64(arrived-p.arrived) / elapsed.Seconds()
+	resent := 2 * p.floor // the round trip of a frame that was lost once
 	queued := p.least > p.floor+queueDelay
+	overflows := queued && arrived-p.arrived < (sent-p.sent)*3/4
+	outlasts := min(p.least, p.previous) > resent+longQueue
+	grows := p.least > max(resent+queueDelay/3, p.previous+queueDelay/10)
 	switch {
-	case queued && p.previous > p.floor+queueDelay/2 && (p.behind || p.least > p.previous+queueDelay/10):
+	case overflows || outlasts || grows && !math.IsInf(b.capacity, 1):
 		b.capacity = max(min(b.capacity, 0.8*carried), minCapacity)
 	case queued:
 	case b.pressure == 0 && b.capacity > 2*carried:
@@ -119,5 +126,8 @@ func (b *budget) delivered(total int64, trip time.Duration, behind bool, now tim
 		b.capacity *= 1.05
 	}
 	// The floor creeps up, in case the link itself has become longer.
-	*p = probe{since: now, total: total, least: math.MaxInt64, previous: p.least, floor: min(p.floor+queueDelay/10, p.least)}
+	*p = probe{
+		since: now, sent: sent, arrived: arrived,
+		least: math.MaxInt64, previous: p.least, floor: min(p.floor+queueDelay/10, p.least),
+	}
 }

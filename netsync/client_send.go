@@ -64,7 +64,11 @@ func (c *Client) sendPacket() {
 	if c.Joined() {
 		held = c.now.Sub(c.frameAt)
 	}
-	c.packet = append(appendDuration(wire.AppendUint(b, c.tick), held), c.out...)
+	b = appendDuration(wire.AppendUint(b, c.tick), held)
+	if !c.link.Ordered() {
+		b = wire.AppendUint(b, c.stats.BytesReceived+framing*c.stats.Frames)
+	}
+	c.packet = append(b, c.out...)
 	c.out, c.outMatters, c.sentAt, c.acked = c.out[:0], false, c.now, c.tick
 	c.transmit(c.packet, reliable)
 }

@@ -65,10 +65,10 @@ func (f *flight) news(now time.Time) (time.Duration, bool) {
 }
 
 // acknowledge notes that the client has the frame of a tick, and held it for a
-// while before saying so.
-func (c *connection) acknowledge(tick Tick, held time.Duration, now time.Time) {
+// while before saying so. On a link that loses frames it also says how many
+// bytes have arrived.
+func (c *connection) acknowledge(tick Tick, held time.Duration, arrived int64, now time.Time) {
 	f := &c.flight
-	wasBehind := f.behind(now)
 	for ; f.count > 0 && f.frame(0).tick <= tick; f.drop() {
 		frame := f.frame(0)
 		if frame.tick != tick {
@@ -78,6 +78,9 @@ func (c *connection) acknowledge(tick Tick, held time.Duration, now time.Time) {
 			c.base.copyFrom(&frame.snapshot)
 		}
 		f.roundTrip, f.untold = max(now.Sub(frame.at)-held, 0), true
-		c.budget.delivered(frame.total, f.roundTrip, wasBehind, now)
+		if c.link.Ordered() {
+			arrived = frame.total
+		}
+		c.budget.delivered(frame.total, arrived, f.roundTrip, now)
 	}
 }

@@ -99,8 +99,12 @@ func (s *Server) handlePacket(c *connection, packet []byte) error {
 		after = number - r.Uint()
 	}
 	acknowledged, held := Tick(r.UpTo(maxTick)), readDuration(&r)
+	var arrived int64
+	if !c.link.Ordered() {
+		arrived = int64(r.UpTo(math.MaxInt64))
+	}
 	if r.Err() == nil && c.input.accept(number, reliable, after) {
-		c.acknowledge(acknowledged, held, s.now)
+		c.acknowledge(acknowledged, held, arrived, s.now)
 		for r.Len() > 0 && !c.closed {
 			if err := s.charge(c, 1); err != nil {
 				return err
