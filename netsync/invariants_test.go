@@ -1,0 +1,192 @@
+package netsync_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A ledger is the simulation's own account of what has happened. Its times are
+// the serial numbers that count every write and event.
+type ledger struct {
+	owners     map[netsync.ID]netsync.PlayerID // on the server
+	ownedUntil map[claim]int                   // absent if never granted
+	secrets    map[string]secret
+	heard      map[conversation]call // the latest
+}
+
+type (
+	claim struct {
+		object netsync.ID
+		owner  netsync.PlayerID
+	}
+	secret struct {
+		author  netsync.PlayerID
+		written int
+	}
+	conversation struct{ from, to netsync.PlayerID }
+)
+
+func newLedger() ledger {
+	return ledger{map[netsync.ID]netsync.PlayerID{}, map[claim]int{}, map[string]secret{}, map[conversation]call{}}
+}
+
+func (s *simulation) newSecret(author netsync.PlayerID) string {
+	text := fmt.Sprint("secret ", s.serial)
+	s.secrets[text] = secret{author, s.serial}
+	return text
+}
+
+// watch checks what a node's callbacks tell it.
+func (s *simulation) watch(n netsync.Node) {
+	for _, kind := range s.kinds {
+		kind.Handle(n, s.hooks(n))
+		kind.call.Handle(n, func(on *netsync.Object[piece], from netsync.PlayerID, c call) {
+			s.events++
+			between := conversation{from, n.Player()}
+			last := s.heard[between]
+			if !on.Alive() || c.Serial <= last.Serial || c.Roll != 0 && last.Roll != 0 && c.Roll != last.Roll+1 {
+				s.Fatalf("%+v: event %+v after %+v, on an object that is alive: %t", between, c, last, on.Alive())
+			}
+			s.heard[between] = call{c.Serial, max(c.Roll, last.Roll)}
+		})
+	}
+}
+
+func (s *simulation) hooks(n netsync.Node) netsync.Hooks[piece] {
+	const absent, created, loaded, started = 0, 1, 2, 3
+	stages := map[netsync.ID]int{}
+	advance := func(from, to int) func(*netsync.Object[piece]) {
+		return func(o *netsync.Object[piece]) {
+			if stages[o.ID()] != from {
+				s.Fatalf("player %d: object %d went from stage %d to %d", n.Player(), o.ID(), stages[o.ID()], to)
+			}
+			stages[o.ID()] = to
+			if to == loaded {
+				s.noteOwner(n, o)
+			}
+			if to >= loaded {
+				s.checkState(n, o)
+			}
+		}
+	}
+	return netsync.Hooks[piece]{
+		Created: advance(absent, created), Loaded: advance(created, loaded),
+		Started: advance(loaded, started), Updated: advance(started, started),
+		Destroyed: func(o *netsync.Object[piece], _ netsync.Cause) {
+			if o.Creator() == n.Player() && stages[o.ID()] == loaded {
+				stages[o.ID()] = started // a client's spawn starts only if it is confirmed
+			}
+			advance(started, absent)(o)
+		},
+		OwnerChanged: func(o *netsync.Object[piece], previous netsync.PlayerID) {
+			if n == s.server && previous != s.owners[o.ID()] {
+				s.Fatalf("object %d was taken from %d while %d owned it", o.ID(), previous, s.owners[o.ID()])
+			}
+			s.noteOwner(n, o)
+		},
+		Allow: func(*netsync.Object[piece], netsync.PlayerID) error {
+			return pick(s, nil, nil, nil, nil, errors.New("no"))
+		},
+		Refused: func(*netsync.Object[piece], *netsync.Refusal) { s.refusals++ },
+		CheckWrite: func(o *netsync.Object[piece], state *piece) error {
+			s.writes++
+			if state.Writer != o.Owner() {
+				s.Fatalf("player %d wrote object %d while %d owned it", state.Writer, o.ID(), o.Owner())
+			}
+			return nil
+		},
+	}
+}
+
+func (s *simulation) noteOwner(n netsync.Node, o *netsync.Object[piece]) {
+	if n == s.server {
+		s.grants++
+		s.ownedUntil[claim{o.ID(), s.owners[o.ID()]}] = s.serial
+		s.ownedUntil[claim{o.ID(), o.Owner()}] = math.MaxInt
+		s.owners[o.ID()] = o.Owner()
+	}
+}
+
+// checkState fails on a state that nobody wrote, or that gives a secret away.
+func (s *simulation) checkState(n netsync.Node, o *netsync.Object[piece]) {
+	state := o.State()
+	if _, trail := written(state.Serial); !slices.Equal(state.Trail, trail) {
+		s.Fatalf("player %d: object %d is garbled: %+v", n.Player(), o.ID(), state)
+	}
+	if secret, ok := s.secrets[state.Secret]; ok && n != s.server && secret.author != n.Player() {
+		s.disclosures++
+		if s.ownedUntil[claim{o.ID(), n.Player()}] < secret.written {
+			s.Fatalf("player %d knows %q, and has not owned object %d since it was written", n.Player(), state.Secret, o.ID())
+		}
+	}
+}
+
+func (s *simulation) checkThroughout() {
+	for _, p := range s.active {
+		if p.err != nil {
+			s.Fatalf("player %d: %v", p.Player(), p.err)
+		}
+	}
+	for _, kind := range s.kinds {
+		for o := range kind.All(s.server) {
+			if owner := o.Owner(); owner != s.owners[o.ID()] || owner != netsync.Nobody && !slices.Contains(s.server.Players(), owner) {
+				s.Fatalf("object %d is owned by %d, was given to %d, and the players are %v", o.ID(), owner, s.owners[o.ID()], s.server.Players())
+			}
+		}
+		for _, p := range s.active {
+			for o := range kind.All(p.Client) {
+				if o.Owner() == p.Player() && !o.Pending() && s.ownedUntil[claim{o.ID(), p.Player()}] == 0 {
+					s.Fatalf("player %d is sure that it owns object %d, which it was never granted", p.Player(), o.ID())
+				}
+			}
+		}
+	}
+}
+
+// shows reports whether a player should have an object.
+func (s *simulation) shows(p netsync.PlayerID, o *netsync.Object[piece]) bool {
+	scope := s.scopes[p]
+	inGroup := o.Group() == 0 || slices.Contains(scope.groups, o.Group())
+	return o.Owner() == p || inGroup && (scope.limit == 0 || o.State().X <= scope.limit)
+}
+
+func (s *simulation) checkConverged() {
+	equal(s.room, "players", len(s.server.Players()), len(s.active))
+	describe := func(into *transcript, o *netsync.Object[piece], state piece) {
+		into.add("%d %q in group %d by %d, owner %d, pending %t: %+v", o.ID(), o.Name(), o.Group(), o.Creator(), o.Owner(), o.Pending(), state)
+	}
+	for _, p := range s.active {
+		same(s.room, "players", p.Players(), s.server.Players())
+		equal(s.room, "master", p.Master(), s.server.Master())
+		for _, from := range append([]netsync.PlayerID{netsync.Nobody}, s.server.Players()...) {
+			equal(s.room, "last roll call heard", s.heard[conversation{from, p.Player()}].Roll, s.rolls[from])
+		}
+		var got, want transcript
+		for _, kind := range s.kinds {
+			for o := range kind.All(p.Client) {
+				describe(&got, o, o.State())
+				equal(s.room, "view", o.View().X, o.State().X)
+				if o.Name() != "" {
+					equal(s.room, "by name", kind.Named(p.Client, o.Name()) == o, true)
+				}
+			}
+			for o := range kind.All(s.server) {
+				state := o.State()
+				if o.Owner() != p.Player() {
+					state.Secret = ""
+				}
+				if s.shows(p.Player(), o) {
+					describe(&want, o, state)
+				}
+			}
+		}
+		s.compared += len(want)
+		if got.want(s.room, want...); s.Failed() {
+			s.Fatalf("player %d differs from the server", p.Player())
+		}
+	}
+}

@@ -1,0 +1,256 @@
+package netsync_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+var (
+	seeds   = flag.Uint64("seeds", 300, "how many seeds TestSimulation plays")
+	oneSeed = flag.Uint64("seed", 0, "make TestSimulation play only this seed")
+)
+
+// TestSimulation has up to eight players act at random under random faults,
+// then heals the network. This file is what they do, and invariants_test.go is
+// what must hold meanwhile and afterwards.
+func TestSimulation(t *testing.T) {
+	first, last := uint64(1), *seeds
+	if *oneSeed != 0 {
+		first, last = *oneSeed, *oneSeed
+	}
+	var total tally
+	for seed := first; seed <= last; seed++ {
+		if !t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { simulate(t, seed, &total) }) {
+			t.Fatalf("repeat with: go test ./netsync -run TestSimulation -seed %d", seed)
+		}
+	}
+	t.Logf("%+v", total)
+	if last-first >= 50 && min(total.grants, total.refusals, total.writes, total.events, total.disclosures, total.compared) == 0 {
+		t.Error("something that the invariants check never happened")
+	}
+}
+
+// A tally shows that the invariants had something to check.
+type tally struct{ grants, refusals, writes, events, disclosures, compared int }
+
+type (
+	piece struct {
+		X      float64 `net:"step=0.0625,lerp"`
+		Serial int     // of the write, which decides X and Trail too
+		Trail  []uint8
+		Writer netsync.PlayerID
+		Born   int    `net:"init"`
+		Secret string `net:"to=owner"`
+	}
+	call struct {
+		Serial int // counts a sender's events
+		Roll   int // counts those on the anchor, which none may miss
+	}
+	pieceKind struct {
+		*netsync.Prefab[piece]
+		call *netsync.Event[piece, call]
+	}
+)
+
+type simulation struct {
+	*room
+	*tally
+	chance *rand.Rand
+	kinds  []pieceKind
+	anchor *netsync.Object[piece] // lasts for ever and is seen by all
+
+	active []*player
+	scopes map[netsync.PlayerID]scope
+	serial int
+	rolls  map[netsync.PlayerID]int
+	ledger
+}
+
+// A scope is what the server has been told to show a player.
+type scope struct {
+	groups []netsync.Group
+	limit  float64 // pieces with an X beyond it are hidden; 0 for no rule
+}
+
+func simulate(t *testing.T, seed uint64, total *tally) {
+	s := &simulation{
+		room: newRoom(t, linkKinds[seed%2], seed), tally: total, chance: rand.New(rand.NewPCG(seed, 0)),
+		scopes: map[netsync.PlayerID]scope{}, rolls: map[netsync.PlayerID]int{}, ledger: newLedger(),
+	}
+	s.configure(netsync.ServerConfig{Relay: true, Timeout: time.Minute})
+	for i, rules := range [][]netsync.Rule{
+		{netsync.Transferable, netsync.ReleaseOnLeave},
+		{netsync.OwnerWrites},
+		{netsync.OwnerWrites, netsync.Transferable, netsync.MasterOnLeave},
+		{netsync.OwnerWrites, netsync.Transferable, netsync.ReleaseOnLeave, netsync.Reliable},
+	} {
+		p := netsync.Register[piece](s.schema, fmt.Sprint("kind ", i), append(rules, netsync.ClientsSpawn, netsync.OwnerDestroys)...)
+		s.kinds = append(s.kinds, pieceKind{p, netsync.RegisterEvent[call](p, "call")})
+	}
+	s.watch(s.server)
+	s.anchor = spawn(s.room, s.kinds[0].Prefab, s.server, piece{})
+	for range 1 + s.chance.IntN(4) {
+		s.arrive()
+	}
+
+	s.during(time.Duration(2+s.chance.IntN(4))*time.Second, func() {
+		s.disturb()
+		for range s.chance.IntN(4) {
+			s.act()
+		}
+		s.checkThroughout()
+	})
+	s.heal()
+	s.checkConverged()
+}
+
+func pick[T any](s *simulation, from ...T) T { return from[s.chance.IntN(len(from))] }
+
+func (s *simulation) faults() simnet.Conditions {
+	return simnet.Conditions{
+		RTT: pick(s, 0, 10*ms, 60*ms, 250*ms), Jitter: pick(s, 0, 10*ms, 100*ms),
+		Loss: pick(s, 0, 0.02, 0.1, 0.5), Duplicate: pick(s, 0, 0.2), Kbps: pick(s, 0, 0, 0, 64),
+	}
+}
+
+func (s *simulation) arrive() {
+	s.conditions = s.faults()
+	p := s.dial(s.schema, netsync.ClientConfig{Timeout: time.Minute})
+	s.watch(p.Client)
+	s.active = append(s.active, p)
+}
+
+// disturb now and then changes who is there, and what their network is like.
+func (s *simulation) disturb() {
+	roll := s.chance.IntN(600)
+	if len(s.active) == 0 || roll < 6 && len(s.active) < 8 {
+		s.arrive()
+		return
+	}
+	i := s.chance.IntN(len(s.active))
+	p := s.active[i]
+	switch {
+	case roll < 6:
+	case roll < 9:
+		pick(s, p.Close, func() { p.path.Fail(errors.New("reset")) })()
+		s.active = slices.Delete(s.active, i, i+1)
+	case roll < 18:
+		p.path.Set(s.faults())
+	case roll < 20:
+		p.paused = true
+	case roll < 28:
+		p.paused = false
+	case roll < 36 && p.Joined():
+		s.rescope(p.Player())
+	case roll < 39 && p.Joined():
+		s.server.SetMaxKbps(p.Player(), pick(s, 0, 20, 60))
+	}
+}
+
+func (s *simulation) rescope(p netsync.PlayerID) {
+	to := scope{groups: pick(s, nil, []netsync.Group{1}, []netsync.Group{1, 2}), limit: pick(s, 0.0, 20, 50)}
+	s.scopes[p] = to
+	s.server.SetGroups(p, to.groups...)
+	rule := func(o *netsync.Object[piece]) netsync.Interest {
+		switch x := o.State().X; {
+		case x > to.limit:
+			return netsync.Hidden
+		case x > to.limit/2:
+			return netsync.Far
+		}
+		return netsync.Near
+	}
+	if to.limit == 0 {
+		rule = nil
+	}
+	for _, kind := range s.kinds {
+		kind.Scope(s.server, p, rule)
+	}
+}
+
+// written returns the fields that follow from a write's serial number.
+func written(serial int) (x float64, trail []uint8) {
+	return float64(serial*37%1024) * pixelStep, []uint8{uint8(serial), uint8(serial >> 8), 3}[:serial%4]
+}
+
+func (s *simulation) rewrite(n netsync.Node, state piece) piece {
+	s.serial++
+	state.Serial, state.Writer = s.serial, n.Player()
+	state.X, state.Trail = written(s.serial)
+	if s.chance.IntN(3) == 0 {
+		state.Secret = s.newSecret(n.Player())
+	}
+	return state
+}
+
+// act has the server or a player try something. Much of it is not allowed, and
+// the errors are ignored: the invariants judge what came of it.
+func (s *simulation) act() {
+	var n netsync.Node = s.server
+	if i := s.chance.IntN(len(s.active) + 1); i < len(s.active) {
+		if p := s.active[i]; p.Joined() && !p.paused {
+			n = p.Client
+		}
+	}
+	kind := pick(s, s.kinds...)
+	objects := slices.DeleteFunc(slices.Collect(kind.All(n)), func(o *netsync.Object[piece]) bool { return o.ID() == s.anchor.ID() })
+	roll := s.chance.IntN(100)
+	if len(objects) == 0 || roll < 6 && len(objects) < 4 {
+		_, _ = kind.SpawnWith(n, s.rewrite(n, piece{Born: s.serial}), netsync.Origin{
+			Owner: pick(s, n.Player(), netsync.Nobody), Group: pick[netsync.Group](s, 0, 0, 0, 1, 2), Name: pick(s, "", "", "", "king", "queen"),
+		})
+		return
+	}
+	o := pick(s, objects...)
+	switch {
+	case roll < 45:
+		_ = pick(s, o.Set, o.Set, o.Set, o.Teleport)(s.rewrite(n, o.State()))
+	case roll < 62:
+		_ = o.Request()
+	case roll < 68:
+		_ = o.Release()
+	case roll < 72:
+		_ = o.Give(pick(s, append([]netsync.PlayerID{netsync.Nobody}, n.Players()...)...))
+	case roll < 76:
+		_ = o.Destroy()
+	case roll < 78:
+		o.SetRate(pick(s, 5.0, 30, tickRate))
+	case roll < 90:
+		s.serial++
+		to := pick(s, netsync.ToServer, netsync.ToOwner, netsync.ToMaster, netsync.ToOthers, netsync.ToAll, netsync.ToPlayer(2))
+		_ = kind.call.Send(o, to, call{Serial: s.serial})
+	default:
+		s.callTheRoll(n)
+	}
+}
+
+func (s *simulation) callTheRoll(n netsync.Node) {
+	if anchor := s.kinds[0].Get(n, s.anchor.ID()); anchor != nil {
+		s.serial++
+		s.rolls[n.Player()]++
+		s.ok(s.kinds[0].call.Send(anchor, netsync.ToAll, call{Serial: s.serial, Roll: s.rolls[n.Player()]}))
+	}
+}
+
+// heal mends every link but leaves scopes and caps as they are. It ends with a
+// roll call, which shows up any event that went missing before.
+func (s *simulation) heal() {
+	for _, p := range s.active {
+		p.paused = false
+		p.path.Set(simnet.Conditions{RTT: 10 * ms})
+	}
+	s.during(5*time.Second, s.checkThroughout)
+	s.callTheRoll(s.server)
+	for _, p := range s.active {
+		s.callTheRoll(p.Client)
+	}
+	s.during(time.Second/2, s.checkThroughout)
+}
