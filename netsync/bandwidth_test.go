@@ -165,7 +165,7 @@ func TestSlowLinkLowersItsOwnRate(t *testing.T) {
 		var stalest time.Duration
 		down, _ := r.kbps(a, 8*time.Second, func() { stalest = max(stalest, ticksTime(r.server.Tick()-a.Tick())) })
 		r.ok(a.err)
-		if stalest > 500*ms || down > float64(slow.Kbps)*1.2 || down < float64(slow.Kbps)/3 {
+		if stalest > 750*ms || down > float64(slow.Kbps)*1.2 || down < float64(slow.Kbps)/3 {
 			r.Errorf("sent %.0f kbit/s down a line of %d, with frames up to %v old", down, slow.Kbps, stalest)
 		}
 

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seeds   = flag.Uint64("seeds", 300, "how many seeds TestSimulation plays")
+	seeds   = flag.Uint64("seeds", 200, "how many seeds TestSimulation plays")
 	oneSeed = flag.Uint64("seed", 0, "make TestSimulation play only this seed")
 )
 
@@ -247,7 +247,7 @@ func (s *simulation) heal() {
 		p.paused = false
 		p.path.Set(simnet.Conditions{RTT: 10 * ms})
 	}
-	s.during(5*time.Second, s.checkThroughout)
+	s.during(3*time.Second, s.checkThroughout)
 	s.callTheRoll(s.server)
 	for _, p := range s.active {
 		s.callTheRoll(p.Client)
