@@ -1,0 +1,113 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
+	"os"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/ws"
+)
+
+const (
+	dialTimeout = 6 * time.Second
+	lingerTime  = 300 * time.Millisecond
+)
+
+// A link is a WebSocket that can be used while it is still being dialled. So a
+// player exists from the first frame, and a failed dial is just a link that ends.
+type link struct {
+	cancel  context.CancelFunc
+	outcome chan dialled // unbuffered, so that a connection always has one owner
+	dialled
+	early [][]byte // sent before there was a connection: the greeting
+}
+
+type dialled struct {
+	conn *ws.Conn
+	err  error
+}
+
+func dial(url string) *link {
+	wanted, cancel := context.WithCancel(context.Background())
+	outcome := make(chan dialled)
+	go func() {
+		ctx, cancel := context.WithTimeout(wanted, dialTimeout)
+		defer cancel()
+		conn, err := ws.Dial(ctx, url)
+		select {
+		case outcome <- dialled{conn, plainly(err)}:
+		case <-wanted.Done():
+			if conn != nil {
+				_ = conn.Close()
+			}
+		}
+	}()
+	return &link{cancel: cancel, outcome: outcome}
+}
+
+// plainly cuts a network error down to the part that tells a person something.
+func plainly(err error) error {
+	var (
+		lookup *net.DNSError
+		call   *os.SyscallError
+	)
+	switch {
+	case errors.As(err, &lookup):
+		return errors.New("its name was not found: " + lookup.Err)
+	case os.IsTimeout(err):
+		return errSilent
+	case errors.As(err, &call):
+		return errors.New(call.Err.Error() + " (is the server running?)")
+	}
+	return err
+}
+
+func (l *link) Send(packet []byte, reliable bool) error {
+	if l.conn != nil {
+		return l.conn.Send(packet, reliable)
+	}
+	l.early = append(l.early, bytes.Clone(packet))
+	return nil
+}
+
+func (l *link) Receive() ([]byte, error) {
+	if l.conn != nil {
+		packet, err := l.conn.Receive()
+		l.err = err
+		return packet, err
+	}
+	select {
+	case l.dialled = <-l.outcome:
+		for _, packet := range l.early {
+			if l.err == nil {
+				l.err = l.conn.Send(packet, true)
+			}
+		}
+		l.early = nil
+	default:
+	}
+	return nil, l.err
+}
+
+func (l *link) Ordered() bool { return true }
+
+func (l *link) Close() error {
+	l.cancel()
+	if l.conn == nil {
+		return nil
+	}
+	return l.conn.Close()
+}
+
+// linger gives a closed link a moment to deliver its goodbye.
+func (l *link) linger() {
+	if l.conn != nil {
+		select {
+		case <-l.conn.Done():
+		case <-time.After(lingerTime):
+		}
+	}
+}
