@@ -28,6 +28,14 @@ func (w *World) handleBodies() {
 	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
 }
 
+// capacity is how many boxes the room takes. More than fit would be crushed
+// into each other, where they never rest and each costs many times as much.
+func (w *World) capacity() int {
+	const packing = 0.7
+	open := w.level.Width*rules.FloorY - float64(len(w.blocks))*rules.BlockSize*rules.BlockSize
+	return min(w.limits.Boxes, max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0))
+}
+
 // checkSpawn judges a player's box. They have drawn it already, so its colour
 // and angle are theirs to choose: the server's box is then the same box.
 func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
@@ -37,8 +45,8 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 		return errors.New("players can spawn only boxes")
 	case origin.Owner != netsync.Nobody || origin.Group != 0 || origin.Name != "":
 		return errors.New("a new box cannot have an owner, a group or a name")
-	case w.boxes >= w.limits.Boxes:
-		return fmt.Errorf("the room is full of boxes: the limit is %d", w.limits.Boxes)
+	case w.boxes >= w.capacity():
+		return fmt.Errorf("the room is full of boxes: the limit is %d", w.capacity())
 	case !w.within(g.spawns):
 		return fmt.Errorf("too fast: the limit is %d boxes a second", w.limits.SpawnsPerSecond)
 	}

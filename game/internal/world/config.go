@@ -59,7 +59,7 @@ const (
 // Limits bound what players can make a room do. A zero field is the default.
 type Limits struct {
 	Players           int // in the room
-	Boxes             int // in the room; the scene stops spawning there too
+	Boxes             int // in the room, if its arena holds that many
 	Blocks            int // in the room
 	BoxesPerPlayer    int // spawned by one player and still there
 	SpawnsPerSecond   int // by one player
@@ -78,7 +78,7 @@ func DefaultLimits() Limits {
 		Boxes:             4000,
 		Blocks:            4000,
 		BoxesPerPlayer:    500,
-		SpawnsPerSecond:   60,
+		SpawnsPerSecond:   30,
 		EditsPerSecond:    60,
 		MessagesPerSecond: 5000,
 		Timeout:           8 * time.Second,

@@ -48,6 +48,18 @@ func TestTheSceneStopsAtTheRoomsLimit(t *testing.T) {
 	}
 }
 
+func TestAnArenaFillsUpAndComesToRest(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Rain)
+	settings.Lifetime, settings.Width = 0, rules.MinWidth
+	r := open(t, world.Config{Settings: settings})
+	c := r.join("")
+	r.until("it is at rest", func() bool { return c.Stats().Resting })
+	c.spawn(100, 100)
+	if c.wantRefusal("full of boxes"); r.Stats().Boxes < 100 {
+		t.Errorf("it is full with %d boxes", r.Stats().Boxes)
+	}
+}
+
 func TestAPlayerSpawnsOnlyPlainBoxesInsideTheArena(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(0)})
 	c := r.join("")

@@ -27,12 +27,17 @@ func (w *World) playScene() {
 	if w.scene.next != nil {
 		w.startScene(*w.scene.next)
 	}
-	s := &w.scene
+	// Boxes that last for ever stop when the arena is full. Otherwise the
+	// settings decide how many there are, crowded or not.
+	s, limit := &w.scene, w.limits.Boxes
+	if w.config.Settings.Lifetime == 0 {
+		limit = w.capacity()
+	}
 	// Counting from the start, with no running remainder, keeps any rate exact.
 	for elapsed := float64(w.server.Tick() - s.started); s.rate > 0 && float64(s.spawned)*rules.TickRate <= elapsed*s.rate; s.spawned++ {
 		at := w.level.Drop(s.random)
 		pose := rules.Pose{X: at.X, Y: at.Y, Angle: s.random.Float64() * 2 * math.Pi}
-		if hue := rules.Hue(s.random.UintN(256)); w.boxes < w.limits.Boxes {
+		if hue := rules.Hue(s.random.UintN(256)); w.boxes < limit {
 			w.spawn(rules.KindBox, hue, pose)
 		}
 	}
