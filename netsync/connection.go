@@ -179,6 +179,11 @@ func (s *Server) transmit(c *connection, packet []byte, reliable bool) {
 	if c.closed {
 		return
 	}
+	if len(packet) > MaxServerPacket {
+		c.broken = fmt.Errorf("%w: what is in scope takes %d bytes at once, and the limit is %d", ErrTooLarge, len(packet), MaxServerPacket)
+		sayGoodbye(c.link, c.broken.Error())
+		return
+	}
 	s.stats.BytesSent += int64(len(packet))
 	// A failure is acted on in the next tick's receive, where hooks may run.
 	if err := c.link.Send(packet, reliable); err != nil && c.broken == nil {

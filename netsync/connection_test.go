@@ -40,6 +40,37 @@ func refusedWith(r *room, err error, reason string) {
 	}
 }
 
+func TestAnotherProtocolVersionIsToldSo(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		a := r.dial(r.schema, netsync.ClientConfig{})
+		r.ok(a.link.Send([]byte("\x01netsync\x63"), true)) // ahead of its own hello
+		r.settle()
+		r.fails(a.err, "version 99", "version 1")
+	})
+}
+
+func TestLeftTellsLeavingFromBeingLost(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		leaves, lost := r.join(), r.join()
+		leaves.Close()
+		lost.path.Cut()
+		r.until("both have gone", func() bool { return len(r.left) == 2 })
+		r.ok(r.left[leaves.Player()])
+		equal(r, "timed out", errors.Is(r.left[lost.Player()], netsync.ErrTimeout), true)
+	})
+}
+
+func TestRoomTooLargeForAPacketIsRefusedWithTheCause(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	notes := netsync.Register[note](r.schema, "note")
+	for i := range netsync.MaxServerPacket/(2*len(bulky)) + 10 {
+		spawn(r, notes, r.server, note{Text: bulky[i%2:] + bulky})
+	}
+	a := r.dial(r.schema, netsync.ClientConfig{})
+	r.until("the client is told", func() bool { return a.err != nil })
+	r.fails(a.err, "too large", "16777216")
+}
+
 func TestKickAndCloseSayWhy(t *testing.T) {
 	onEachLink(t, func(r *room) {
 		a, b := r.join(), r.join()
