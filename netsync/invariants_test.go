@@ -43,7 +43,7 @@ func (s *simulation) newSecret(author netsync.PlayerID) string {
 // watch checks what a node's callbacks tell it.
 func (s *simulation) watch(n netsync.Node) {
 	for _, kind := range s.kinds {
-		kind.Handle(n, s.hooks(n))
+		kind.Handle(n, s.hooks(n, kind))
 		kind.call.Handle(n, func(on *netsync.Object[piece], from netsync.PlayerID, c call) {
 			s.events++
 			between := conversation{from, n.Player()}
@@ -52,11 +52,12 @@ func (s *simulation) watch(n netsync.Node) {
 				s.Fatalf("%+v: event %+v after %+v, on an object that is alive: %t", between, c, last, on.Alive())
 			}
 			s.heard[between] = call{c.Serial, max(c.Roll, last.Roll)}
+			s.meddle(n, kind, on)
 		})
 	}
 }
 
-func (s *simulation) hooks(n netsync.Node) netsync.Hooks[piece] {
+func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] {
 	const absent, created, loaded, started = 0, 1, 2, 3
 	stages := map[netsync.ID]int{}
 	advance := func(from, to int) func(*netsync.Object[piece]) {
@@ -65,39 +66,43 @@ func (s *simulation) hooks(n netsync.Node) netsync.Hooks[piece] {
 				s.Fatalf("player %d: object %d went from stage %d to %d", n.Player(), o.ID(), stages[o.ID()], to)
 			}
 			stages[o.ID()] = to
-			if to == loaded {
+			if to == created {
 				s.noteOwner(n, o)
 			}
-			if to >= loaded {
-				s.checkState(n, o)
-			}
+			s.checkState(n, o)
+			s.meddle(n, kind, o)
 		}
 	}
+	verdict := func() error { return pick(s, nil, nil, nil, nil, nil, errors.New("no")) }
 	return netsync.Hooks[piece]{
 		Created: advance(absent, created), Loaded: advance(created, loaded),
 		Started: advance(loaded, started), Updated: advance(started, started),
-		Destroyed: func(o *netsync.Object[piece], _ netsync.Cause) {
-			if o.Creator() == n.Player() && stages[o.ID()] == loaded {
-				stages[o.ID()] = started // a client's spawn starts only if it is confirmed
-			}
-			advance(started, absent)(o)
-		},
+		// An object may be destroyed at any stage, but only once.
+		Destroyed: func(o *netsync.Object[piece], _ netsync.Cause) { advance(max(stages[o.ID()], created), absent)(o) },
 		OwnerChanged: func(o *netsync.Object[piece], previous netsync.PlayerID) {
 			if n == s.server && previous != s.owners[o.ID()] {
 				s.Fatalf("object %d was taken from %d while %d owned it", o.ID(), previous, s.owners[o.ID()])
 			}
 			s.noteOwner(n, o)
+			s.meddle(n, kind, o)
 		},
-		Allow: func(*netsync.Object[piece], netsync.PlayerID) error {
-			return pick(s, nil, nil, nil, nil, errors.New("no"))
+		Allow: func(o *netsync.Object[piece], _ netsync.PlayerID) error {
+			s.meddle(n, kind, o)
+			return verdict()
 		},
-		Refused: func(*netsync.Object[piece], *netsync.Refusal) { s.refusals++ },
+		Refused: func(o *netsync.Object[piece], _ *netsync.Refusal) {
+			s.refusals++
+			s.meddle(n, kind, o)
+		},
+		CheckSpawn: func(netsync.PlayerID, *piece, netsync.Origin) error { return verdict() },
 		CheckWrite: func(o *netsync.Object[piece], state *piece) error {
 			s.writes++
 			if state.Writer != o.Owner() {
 				s.Fatalf("player %d wrote object %d while %d owned it", state.Writer, o.ID(), o.Owner())
 			}
-			return nil
+			state.Writer = pick(s, state.Writer, state.Writer, 999) // an amendment
+			s.meddle(n, kind, o)
+			return verdict()
 		},
 	}
 }

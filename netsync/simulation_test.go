@@ -60,17 +60,20 @@ type (
 	}
 )
 
+// The anchor is the first object. It lasts for ever and is seen by all.
+const anchorID = 1
+
 type simulation struct {
 	*room
 	*tally
 	chance *rand.Rand
 	kinds  []pieceKind
-	anchor *netsync.Object[piece] // lasts for ever and is seen by all
 
-	active []*player
-	scopes map[netsync.PlayerID]scope
-	serial int
-	rolls  map[netsync.PlayerID]int
+	active  []*player
+	scopes  map[netsync.PlayerID]scope
+	serial  int
+	healing bool
+	rolls   map[netsync.PlayerID]int
 	ledger
 }
 
@@ -96,7 +99,7 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 		s.kinds = append(s.kinds, pieceKind{p, netsync.RegisterEvent[call](p, "call")})
 	}
 	s.watch(s.server)
-	s.anchor = spawn(s.room, s.kinds[0].Prefab, s.server, piece{})
+	spawn(s.room, s.kinds[0].Prefab, s.server, piece{})
 	for range 1 + s.chance.IntN(4) {
 		s.arrive()
 	}
@@ -104,7 +107,7 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	s.during(time.Duration(2+s.chance.IntN(4))*time.Second, func() {
 		s.disturb()
 		for range s.chance.IntN(4) {
-			s.act()
+			s.act(s.somebody())
 		}
 		s.checkThroughout()
 	})
@@ -144,7 +147,7 @@ func (s *simulation) disturb() {
 		s.active = slices.Delete(s.active, i, i+1)
 	case roll < 18:
 		p.path.Set(s.faults())
-	case roll < 20:
+	case roll < 21:
 		p.paused = true
 	case roll < 28:
 		p.paused = false
@@ -191,26 +194,48 @@ func (s *simulation) rewrite(n netsync.Node, state piece) piece {
 	return state
 }
 
-// act has the server or a player try something. Much of it is not allowed, and
-// the errors are ignored: the invariants judge what came of it.
-func (s *simulation) act() {
-	var n netsync.Node = s.server
-	if i := s.chance.IntN(len(s.active) + 1); i < len(s.active) {
-		if p := s.active[i]; p.Joined() && !p.paused {
-			n = p.Client
-		}
+// somebody returns the server or a player who is able to act.
+func (s *simulation) somebody() netsync.Node {
+	if i := s.chance.IntN(len(s.active) + 1); i < len(s.active) && s.active[i].Joined() && !s.active[i].paused {
+		return s.active[i].Client
 	}
+	return s.server
+}
+
+// meddle now and then acts from inside a callback, on the object that it is about.
+func (s *simulation) meddle(n netsync.Node, kind pieceKind, o *netsync.Object[piece]) {
+	if !s.healing && o.ID() != anchorID && s.chance.IntN(12) == 0 {
+		s.actOn(n, kind, o)
+	}
+}
+
+// act has a node try something. Much of it is not allowed, and the errors are
+// ignored: the invariants judge what came of it.
+func (s *simulation) act(n netsync.Node) {
 	kind := pick(s, s.kinds...)
-	objects := slices.DeleteFunc(slices.Collect(kind.All(n)), func(o *netsync.Object[piece]) bool { return o.ID() == s.anchor.ID() })
-	roll := s.chance.IntN(100)
-	if len(objects) == 0 || roll < 6 && len(objects) < 4 {
-		_, _ = kind.SpawnWith(n, s.rewrite(n, piece{Born: s.serial}), netsync.Origin{
-			Owner: pick(s, n.Player(), netsync.Nobody), Group: pick[netsync.Group](s, 0, 0, 0, 1, 2), Name: pick(s, "", "", "", "king", "queen"),
-		})
-		return
+	objects := slices.DeleteFunc(slices.Collect(kind.All(n)), func(o *netsync.Object[piece]) bool { return o.ID() == anchorID })
+	switch roll := s.chance.IntN(100); {
+	case len(objects) == 0 || roll < 6 && len(objects) < 4:
+		s.spawnAny(n, kind)
+	case roll < 90:
+		s.actOn(n, kind, pick(s, objects...))
+	default:
+		s.callTheRoll(n)
 	}
-	o := pick(s, objects...)
-	switch {
+}
+
+func (s *simulation) spawnAny(n netsync.Node, kind pieceKind) {
+	_, _ = kind.SpawnWith(n, s.rewrite(n, piece{Born: s.serial}), netsync.Origin{
+		Owner: pick(s, n.Player(), netsync.Nobody),
+		Group: pick[netsync.Group](s, 0, 0, 0, 1, 2),
+		Name:  pick(s, "", "", "", "king", "queen"),
+	})
+}
+
+func (s *simulation) actOn(n netsync.Node, kind pieceKind, o *netsync.Object[piece]) {
+	switch roll := s.chance.IntN(90); {
+	case roll < 2:
+		s.spawnAny(n, kind)
 	case roll < 45:
 		_ = pick(s, o.Set, o.Set, o.Set, o.Teleport)(s.rewrite(n, o.State()))
 	case roll < 62:
@@ -223,17 +248,15 @@ func (s *simulation) act() {
 		_ = o.Destroy()
 	case roll < 78:
 		o.SetRate(pick(s, 5.0, 30, tickRate))
-	case roll < 90:
+	default:
 		s.serial++
 		to := pick(s, netsync.ToServer, netsync.ToOwner, netsync.ToMaster, netsync.ToOthers, netsync.ToAll, netsync.ToPlayer(2))
 		_ = kind.call.Send(o, to, call{Serial: s.serial})
-	default:
-		s.callTheRoll(n)
 	}
 }
 
 func (s *simulation) callTheRoll(n netsync.Node) {
-	if anchor := s.kinds[0].Get(n, s.anchor.ID()); anchor != nil {
+	if anchor := s.kinds[0].Get(n, anchorID); anchor != nil {
 		s.serial++
 		s.rolls[n.Player()]++
 		s.ok(s.kinds[0].call.Send(anchor, netsync.ToAll, call{Serial: s.serial, Roll: s.rolls[n.Player()]}))
@@ -243,6 +266,7 @@ func (s *simulation) callTheRoll(n netsync.Node) {
 // heal mends every link but leaves scopes and caps as they are. It ends with a
 // roll call, which shows up any event that went missing before.
 func (s *simulation) heal() {
+	s.healing = true
 	for _, p := range s.active {
 		p.paused = false
 		p.path.Set(simnet.Conditions{RTT: 10 * ms})
