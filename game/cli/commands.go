@@ -6,6 +6,7 @@ func commands() []command {
 		serveCommand(),
 		botCommand(),
 
+		recordCommand(),
 		benchCommand(),
 		versionCommand(),
 		helpCommand(),
