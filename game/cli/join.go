@@ -1,0 +1,127 @@
+//go:build !headless
+
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/replay"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/game/internal/session"
+	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+func joinCommand() command {
+	return command{
+		name:    "join",
+		operand: "[ADDRESS]",
+		summary: "open one window on a server; with no address, a Host / Join menu",
+		about: `
+ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
+
+  boxfall join :7420
+  boxfall join https://example.com/attic --name Bob --net mobile`,
+		setup: func(flags *pflag.FlagSet) action { return addGameFlags(flags).join },
+	}
+}
+
+// gameFlags are the flags of a window onto a room.
+type gameFlags struct {
+	player  *playerFlags
+	network *networkFlags
+}
+
+func addGameFlags(flags *pflag.FlagSet) *gameFlags {
+	return &gameFlags{addPlayerFlags(flags), addNetworkFlags(flags, simnet.Perfect)}
+}
+
+// game returns a window's game, but for its address.
+func (f *gameFlags) game(call call) (g window.Game, err error) {
+	if g.Session.Player, err = f.player.config(); err != nil {
+		return g, err
+	}
+	g.Session.Player.Seed = rand.Uint64() // or every player would pour the same colours
+	g.Session.Net, err = f.network.conditions()
+	g.Record = func() (window.Recorder, error) {
+		dir, err := filepath.Abs(".")
+		if err != nil {
+			return nil, err
+		}
+		return replay.Create(dir, "boxfall", time.Now())
+	}
+	g.Saved = func(path string, err error) {
+		if err != nil {
+			fmt.Fprintf(call.stdout, "The recording is incomplete: %v\n", err)
+		}
+		fmt.Fprintf(call.stdout, "Recorded %s\n", path)
+	}
+	return g, err
+}
+
+func (f *gameFlags) join(ctx context.Context, call call) error {
+	game, err := f.game(call)
+	if err != nil {
+		return err
+	}
+	if call.operand != "" {
+		if game.Session.Address, err = session.ParseAddress(call.operand); err != nil {
+			return usageError{err}
+		}
+	}
+	if err := checkDisplay(); err != nil {
+		return err
+	}
+	ctx, game.Tile = asChild(ctx)
+	if call.operand != "" {
+		return window.Play(ctx, game)
+	}
+	host := menuHost{call: call}
+	err = window.Choose(ctx, window.Menu{Game: game, Address: server.DefaultAddr, Host: host.start})
+	return errors.Join(err, host.stop())
+}
+
+// A menuHost is the server behind the menu's Host button.
+type menuHost struct {
+	call    call
+	running *server.Server
+}
+
+func (h *menuHost) start(typed, password string) (address session.Address, welcome string, err error) {
+	if err := h.stop(); err != nil {
+		return address, "", err
+	}
+	config := server.Config{
+		Addr: server.DefaultAddr, Password: password, Settings: rules.DefaultSettings(rules.Sandbox),
+		Logger: slog.New(slog.NewTextHandler(h.call.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
+	chosen := strings.TrimSpace(typed) != ""
+	if chosen {
+		if config.Addr, err = listenAddr(typed); err != nil {
+			return address, "", errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")
+		}
+	}
+	if h.running, err = startOnAnyPort(config, chosen); err != nil {
+		return address, "", err
+	}
+	announce(h.call.stdout, h.running)
+	return invitation(h.running)
+}
+
+func (h *menuHost) stop() error {
+	running := h.running
+	if h.running = nil; running == nil {
+		return nil
+	}
+	return running.Close()
+}

@@ -1,0 +1,41 @@
+//go:build !headless
+
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/replay"
+	"github.com/boxfall/boxfall/game/internal/window"
+)
+
+func replayCommand() command {
+	return command{
+		name:    "replay",
+		operand: "FILE",
+		summary: "play a saved game in a window",
+		about: `
+R in a window makes such a file, and so does 'boxfall serve --record DIR'. Drag the
+timeline to scrub; keys 1 to 4 show the same game in each sync mode.`,
+		setup: func(*pflag.FlagSet) action { return showReplay },
+	}
+}
+
+func showReplay(ctx context.Context, call call) error {
+	file, err := replay.Open(call.operand)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if warning := file.Warning(); warning != "" {
+		fmt.Fprintf(call.stderr, "boxfall: warning: %s\n", warning)
+	}
+	if err := checkDisplay(); err != nil {
+		return err
+	}
+	return window.Replay(ctx, file, filepath.Base(call.operand))
+}

@@ -1,0 +1,85 @@
+//go:build !headless
+
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/boxfall/boxfall/game/internal/window"
+)
+
+// Ebitengine opens one window in a process, so play starts this program again
+// for each, as "boxfall join". tileVariable tells such a child where to sit. It
+// is not a flag because it is of no use to a person.
+const tileVariable = "BOXFALL_TILE"
+
+// checkDisplay says what can still be done where no window can open.
+func checkDisplay() error {
+	if err := window.CheckDisplay(); err != nil {
+		return fmt.Errorf("%w; 'boxfall serve' and 'boxfall record --out DIR' need none", err)
+	}
+	return nil
+}
+
+// runWindows runs a child process with each list of arguments, and returns when
+// all have ended. One that is closed, or that fails, leaves the others playing.
+func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Writer) error {
+	program, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find this program, to open its windows: %w", err)
+	}
+	var group errgroup.Group
+	for i := range args {
+		child := exec.CommandContext(ctx, program, args[i]...)
+		child.Env = append(append(os.Environ(), env...), fmt.Sprintf("%s=%d/%d", tileVariable, i, len(args)))
+		child.Stdout = stdout
+		group.Go(func() error { return runWindow(ctx, child) })
+	}
+	return group.Wait()
+}
+
+// runWindow holds a pipe to the child's input, and the child ends when it closes.
+// That works on every system, and even if this process is killed outright.
+func runWindow(ctx context.Context, child *exec.Cmd) error {
+	leash, err := child.StdinPipe()
+	if err != nil {
+		return fmt.Errorf("open a window: %w", err)
+	}
+	var complaint bytes.Buffer
+	child.Stderr = &complaint
+	child.Cancel = leash.Close
+	child.WaitDelay = 5 * time.Second
+	err = child.Run()
+	if err == nil || ctx.Err() != nil {
+		return nil
+	}
+	if text := strings.TrimSpace(complaint.String()); text != "" {
+		return errors.New(strings.TrimPrefix(text, "boxfall: "))
+	}
+	return fmt.Errorf("a window ended: %w", err)
+}
+
+// asChild returns this process's tile if runWindows started it, and then a
+// context that also ends when the parent lets go.
+func asChild(ctx context.Context) (context.Context, window.Tile) {
+	var tile window.Tile
+	if _, err := fmt.Sscanf(os.Getenv(tileVariable), "%d/%d", &tile.Index, &tile.Count); err != nil {
+		return ctx, window.Tile{}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error, like the end, means that the parent has gone
+	}()
+	return ctx, tile
+}

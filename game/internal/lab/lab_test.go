@@ -1,0 +1,151 @@
+package lab
+
+import (
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+const frame = time.Second / 60
+
+func start(t *testing.T, lesson int) *Lab {
+	t.Helper()
+	s := DefaultSettings()
+	s.Modes, s.Net = lessons[lesson].Modes, lessons[lesson].Net
+	l, err := New(s, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("seed %d", s.Room.Seed)
+	return l
+}
+
+func run(l *Lab, d time.Duration, in player.Input) {
+	for range d / frame {
+		l.Update(frame, in)
+	}
+}
+
+func boxes(s *rules.Snapshot) (n int) {
+	for _, b := range s.Bodies {
+		if b.Kind == rules.KindBox {
+			n++
+		}
+	}
+	return n
+}
+
+// topCrate returns the highest crate.
+func topCrate(l *Lab) (top rules.Body) {
+	for _, b := range l.Server().Bodies {
+		if b.Kind == rules.KindCrate && (top.ID == 0 || b.Pose.Y < top.Pose.Y) {
+			top = b
+		}
+	}
+	return top
+}
+
+func TestFirstLessonShowsDesync(t *testing.T) {
+	l := start(t, 0)
+	run(l, 4*time.Second, player.Input{Pour: true})
+	if off, synced := l.Player(Left).Frame().MeanErrorPx, l.Player(Right).Frame().MeanErrorPx; off < 10 || synced > 2 {
+		t.Errorf("the mean error is %.1f px with sync off and %.1f px with it on", off, synced)
+	}
+}
+
+func TestOneDragShowsLagOnOneSideOnly(t *testing.T) {
+	l := start(t, len(lessons)-1)
+	run(l, time.Second, player.Input{})
+	crate := topCrate(l)
+	in := player.Input{Pointer: crate.Pose.Pos(), Pointing: true, Grab: true}
+	for range 60 {
+		l.Update(frame, in)
+		in.Pointer = in.Pointer.Add(rules.Vec{X: -6, Y: -3})
+	}
+	trail := func(side Side) float64 { return l.Player(side).Frame().Body(crate.ID).Pose.Pos().Sub(in.Pointer).Len() }
+	if smooth, predict := trail(Left), trail(Right); smooth < 80 || predict > 40 {
+		t.Errorf("the crate trails by %.0f px in smooth and %.0f px in predict", smooth, predict)
+	}
+}
+
+func TestRaceHasOneWinner(t *testing.T) {
+	l := start(t, len(lessons)-1)
+	l.Race = true
+	run(l, time.Second, player.Input{})
+	run(l, time.Second, player.Input{Pointer: topCrate(l).Pose.Pos(), Pointing: true, Grab: true})
+	left, right := l.Player(Left).Frame().Stats, l.Player(Right).Frame().Stats
+	if granted, refused := left.GrabsGranted+right.GrabsGranted, left.GrabsRefused+right.GrabsRefused; granted != 1 || refused != 1 {
+		t.Errorf("%d grabs were granted and %d refused, want one of each", granted, refused)
+	}
+}
+
+func TestTimeCanBeSlowedPausedAndStepped(t *testing.T) {
+	l := start(t, 0)
+	ticks := func(do func()) rules.Tick {
+		before := l.Server().Tick
+		do()
+		return l.Server().Tick - before
+	}
+	second := func() { run(l, time.Second+frame, player.Input{}) }
+	l.Speed = 0.25
+	if n := ticks(second); n != rules.TickRate/4 {
+		t.Errorf("a second at a quarter speed ran %d ticks", n)
+	}
+	if n := ticks(l.Step); n != 1 {
+		t.Errorf("a step ran %d ticks", n)
+	}
+	if n := ticks(second); n != 0 {
+		t.Errorf("a second after a step, which pauses, ran %d ticks", n)
+	}
+}
+
+func TestClickBetweenTicksMakesExactlyOneBox(t *testing.T) {
+	for name, click := range map[string]player.Input{
+		"spawn": {Pointer: rules.Vec{X: 300, Y: 200}, Pointing: true, Spawn: true},
+		"pour":  {Pour: true},
+	} {
+		l := start(t, 0)
+		run(l, time.Second, player.Input{})
+		l.Paused = true
+		l.Update(frame, click)
+		run(l, time.Second, player.Input{})
+		l.Paused = false
+		run(l, time.Second, player.Input{})
+		if n := boxes(l.Server()); n != 1 {
+			t.Errorf("%s made %d boxes", name, n)
+		}
+	}
+}
+
+func TestSettingsFollowEveryChange(t *testing.T) {
+	l := start(t, 0)
+	l.Teach(2)
+	l.Update(frame, player.Input{NextScene: true})
+	run(l, time.Second, player.Input{})
+	want := Settings{Room: rules.DefaultSettings(rules.Pour), Modes: lessons[2].Modes, Net: lessons[2].Net}
+	if got := l.Settings(); got != want || l.Lesson() != 2 {
+		t.Errorf("lesson %d with %+v, want 2 with %+v", l.Lesson(), got, want)
+	}
+	if err := l.Restart(); err != nil || l.Settings() != want {
+		t.Errorf("restarted with %+v and error %v", l.Settings(), err)
+	}
+	if l.Player(Left).SetMode(player.Predict); l.Lesson() != -1 {
+		t.Errorf("caption %d is shown for modes that it is not about", l.Lesson())
+	}
+}
+
+func TestBadSettingsAreRefused(t *testing.T) {
+	for name, spoil := range map[string]func(*Settings){
+		"mode":  func(s *Settings) { s.Modes[Right] = 9 },
+		"loss":  func(s *Settings) { s.Net.Loss = 2 },
+		"width": func(s *Settings) { s.Room.Width = 0 },
+	} {
+		s := DefaultSettings()
+		spoil(&s)
+		if _, err := New(s, nil); err == nil {
+			t.Errorf("a bad %s was accepted", name)
+		}
+	}
+}

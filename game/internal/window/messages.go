@@ -1,0 +1,66 @@
+package window
+
+import (
+	"image/color"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/view"
+)
+
+// A toast is a message from the window itself, which fades by itself.
+type toast struct {
+	text string
+	left time.Duration
+}
+
+func say(text string) toast { return toast{text, 8 * time.Second} }
+
+// messages stacks the toast and the player's newest notices in an arena, clear
+// of the spout above and of the pile below.
+func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
+	const most = 3
+	y := arena.Y + max(arena.H*0.42, 40)
+	line := func(text string, tint color.NRGBA, opacity float64) {
+		lines := label(text, arena.Center().X, y+14, view.Fade(view.Text, opacity)).Wrap(arena.W-6*margin, lineStep)
+		lines = lines[:min(len(lines), most)]
+		width := 0.0
+		for _, l := range lines {
+			width = max(width, l.Width())
+			c.Write(aligned(view.Center, l))
+		}
+		height := 11 + lineStep*float64(len(lines))
+		panel := view.Panel(around(view.Point{X: arena.Center().X, Y: y + height/2}, width+24, height), 8, view.Fade(view.Surround, 0.92*min(opacity, 1)))
+		c.Add(panel, panel.Outline(1.5, view.Fade(tint, opacity)))
+		y += height + buttonGap
+	}
+	if t.left -= min(c.elapsed, time.Second); t.left > 0 {
+		line(t.text, view.Accent, 2*t.left.Seconds())
+	}
+	for _, n := range slices.Backward(notices[max(len(notices)-most, 0):]) {
+		line(n.Text, view.Bad, 6*(1-n.Progress))
+	}
+}
+
+// banner dims an arena and says why. It returns a row for buttons, if asked.
+func (c *canvas) banner(arena view.Rect, title, detail string, withButtons bool) (buttons view.Rect) {
+	const pad, most = 18, 5
+	width := min(arena.W-2*margin, 420)
+	text := label(detail, 0, 0, view.Muted)
+	height := 2*pad + 20 + lineStep*float64(min(len(text.Wrap(width-2*pad, lineStep)), most))
+	if withButtons {
+		height += 40
+	}
+	c.layer(arena)
+	c.Fill(arena, view.Fade(view.Surround, 0.6))
+	card := around(arena.Center(), width, height)
+	c.card(card, 1)
+	inside := card.Inset(pad)
+	heading := bold(label(title, inside.X, inside.Y+8, view.Text))
+	heading.Size = titleText
+	c.Write(heading.Fit(inside.W))
+	text.At = view.Point{X: inside.X, Y: inside.Y + 32}
+	c.paragraph(text, inside.W, most)
+	return cutBottom(&inside, 28)
+}
