@@ -15,6 +15,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/game/internal/web"
 )
 
 // passwordVariable keeps a password out of the process list and the shell's history.
@@ -52,6 +53,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
 	c = f.given
 	c.Password = f.password()
+	c.Page = web.Handler(c.Password != "")
 	c.Logger = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if c.Addr, err = listenAddr(c.Addr); err != nil {
 		return c, err
