@@ -18,12 +18,17 @@ func (w *World) handleBodies() {
 		if o.State().Kind == rules.KindBox {
 			w.boxes += n
 		}
+		w.countOwned(o.Owner(), n)
 	}
 	rules.Boxes.Handle(w.server, netsync.Hooks[rules.BoxState]{
 		Loaded:     func(o *box) { count(o, +1) },
 		Destroyed:  func(o *box, _ netsync.Cause) { count(o, -1) },
 		CheckSpawn: w.checkSpawn,
 		Allow:      w.allowGrab,
+		OwnerChanged: func(o *box, previous rules.PlayerID) {
+			w.countOwned(previous, -1)
+			w.countOwned(o.Owner(), +1)
+		},
 	})
 	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
 }

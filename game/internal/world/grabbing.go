@@ -17,16 +17,16 @@ const maxOwned = 4
 
 // allowGrab stops a player from keeping boxes from the others by owning them all.
 func (w *World) allowGrab(_ *box, to rules.PlayerID) error {
-	owned := 0
-	for o := range rules.Boxes.All(w.server) {
-		if o.Owner() == to {
-			owned++
-		}
-	}
-	if owned >= maxOwned {
+	if g := w.guests[to]; g != nil && g.owned >= maxOwned {
 		return errors.New("your hands are full")
 	}
 	return nil
+}
+
+func (w *World) countOwned(player rules.PlayerID, n int) {
+	if g := w.guests[player]; g != nil {
+		g.owned += n
+	}
 }
 
 // checkHand keeps a hand in the picture, and queues it for its tick.

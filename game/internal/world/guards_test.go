@@ -111,10 +111,31 @@ func TestNobodyMovesDestroysOrSpeaksForWhatIsNotTheirs(t *testing.T) {
 func TestAPlayerCannotHoardBoxes(t *testing.T) {
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox)})
 	c := r.join("")
-	for o := range rules.Boxes.All(c.Client) {
-		r.ok(o.Request())
+	for _, letGo := range []func(){
+		func() { send(c, rules.SceneChanges, rules.SceneChange{}) },
+		func() {
+			for o := range rules.Boxes.All(c.Client) {
+				_ = o.Release() // fails for those that were refused
+			}
+		},
+		func() {},
+	} {
+		owned := 0
+		for o := range rules.Boxes.All(c.Client) {
+			r.ok(o.Request())
+		}
+		c.wantRefusal("hands are full")
+		for _, b := range r.snap.Bodies {
+			if b.Owner == c.Player() {
+				owned++
+			}
+		}
+		if owned != 4 {
+			t.Errorf("the player owns %d", owned)
+		}
+		letGo()
+		r.run(moment)
 	}
-	c.wantRefusal("hands are full")
 }
 
 func TestAdmission(t *testing.T) {

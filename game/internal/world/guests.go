@@ -15,9 +15,9 @@ type hand = netsync.Object[rules.HandState]
 // A guest is what the world keeps about a player.
 type guest struct {
 	id    rules.PlayerID
-	hand  *hand
 	track rules.Track                 // the hand's samples, waiting for their ticks
 	grip  *netsync.Object[rules.Grip] // nil while the hand is empty
+	owned int                         // boxes and props
 
 	spawns, edits, commands *rate.Limiter
 }
@@ -52,8 +52,7 @@ func (w *World) join(id rules.PlayerID, link netsync.Link) {
 	if state.Name == "" {
 		state.Name = fmt.Sprintf("Player %d", id)
 	}
-	hand, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id})
-	if err != nil {
+	if _, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id}); err != nil {
 		w.server.Kick(id, err.Error())
 		return
 	}
@@ -61,7 +60,6 @@ func (w *World) join(id rules.PlayerID, link netsync.Link) {
 	perSecond := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Limit(n), 2*n) }
 	w.guests[id] = &guest{
 		id:       id,
-		hand:     hand,
 		spawns:   perSecond(w.limits.SpawnsPerSecond),
 		edits:    perSecond(w.limits.EditsPerSecond),
 		commands: perSecond(commandsPerSecond),

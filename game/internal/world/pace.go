@@ -11,23 +11,28 @@ const fullPace = 100
 // A pace is a second's measurement of how well the room keeps up. When it cannot,
 // netsync runs fewer ticks and never longer ones, so play slows down evenly.
 type pace struct {
-	since, last time.Time
-	tick        rules.Tick // at since
-	dropped     int64      // at since
+	// When the measurement began, and the server's counters then.
+	since   time.Time
+	tick    rules.Tick
+	dropped int64
+
+	// The last update, and whether there were players after it.
+	last     time.Time
+	occupied bool
 }
 
 // measurePace tells the players and the log when the room is overloaded.
 func (w *World) measurePace(now time.Time) {
 	p := &w.pace
-	paused := now.Sub(p.last) > time.Second // as an empty room is: that is not load
-	p.last = now
+	paused := !p.occupied && now.Sub(p.last) > time.Second // an empty room may be left alone
+	p.last, p.occupied = now, len(w.guests) > 0
 	elapsed := now.Sub(p.since)
 	if !paused && elapsed < time.Second {
 		return
 	}
 	tick, dropped := w.server.Tick(), w.server.Stats().DroppedTicks
 	before := *p
-	*p = pace{since: now, last: now, tick: tick, dropped: dropped}
+	p.since, p.tick, p.dropped = now, tick, dropped
 	if paused {
 		return
 	}
