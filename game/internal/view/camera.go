@@ -2,8 +2,11 @@ package view
 
 import "github.com/boxfall/boxfall/game/internal/rules"
 
-// maxZoom is the closest that a camera goes, in screen units to a world pixel.
-const maxZoom = 4
+// Zooms are in screen units to a world pixel.
+const (
+	maxZoom   = 4
+	touchZoom = 0.6
+)
 
 // A Camera shows part of the arena in an area of the screen.
 type Camera struct {
@@ -19,10 +22,14 @@ func Fit(area Rect, width float64) Camera {
 }
 
 // Home returns the camera that a player starts with. It shows all of an
-// ordinary arena, and the middle of a wide one.
+// ordinary arena, and the middle of a wide one. On a phone held upright it gives
+// up the sides too, or boxes would be too small to touch.
 func Home(area Rect, width float64) Camera {
 	c := Fit(area, min(width, rules.DefaultWidth))
 	c.Focus.X = width / 2
+	if area.H > area.W {
+		c.Zoom = max(c.Zoom, min(area.H/rules.Height, touchZoom))
+	}
 	return c
 }
 

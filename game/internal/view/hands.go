@@ -35,6 +35,9 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		}
 		at, ink := c.ToScreen(h.Pos), Color(h.Hue)
 		held := p.grip(c, s, h)
+		if style.Twins && held == nil && h.Player != style.Me {
+			continue
+		}
 
 		// An open hand is a ring and a closed one is a disc.
 		hand := Disc(at, handRadius, ink)
@@ -43,7 +46,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		} else {
 			p.Add(Disc(at, handRadius, Surround), hand.Grow(-1.5))
 		}
-		if h.Player == style.Me || style.NoTags || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
+		if h.Player == style.Me || style.Twins || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
 			continue
 		}
 		text := Name(s, h.Player)
@@ -100,6 +103,6 @@ func (p *Picture) tag(area Rect, corner Point, text string, fill color.NRGBA) {
 
 // keepInside returns the rectangle of that size in area that is nearest to centre.
 func keepInside(area Rect, centre Point, w, h float64) Rect {
-	area = area.Inset(3)
+	area = area.Inset(6)
 	return Rect{max(min(centre.X-w/2, area.X+area.W-w), area.X), max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), w, h}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"image/color"
+	"math"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -11,8 +12,11 @@ type Style struct {
 	Me       rules.PlayerID // whose hand needs no name; 0 for a spectator
 	Hover    rules.ID       // the body to highlight
 	Building bool           // show the grid that blocks stand on
-	NoTags   bool           // leave the names off hands
 	Unnamed  bool           // leave out all text, for small pictures
+
+	// Twins says that one person moves every hand. Then none needs a name, and
+	// any but Me is shown only while it holds something.
+	Twins bool
 }
 
 // World draws a room: its level, blocks, bodies and hands. Shapes at the edge
@@ -91,8 +95,12 @@ func (p *Picture) body(c Camera, b *rules.Body, opacity float64) {
 			p.Add(Disc(on(0, y), 2.8*c.Zoom, Background))
 		}
 	case rules.KindBall:
-		// The markings are there to show its spin.
-		r := b.Size.X / 2
-		p.Add(s, Line(on(-r+9, 0), on(r-9, 0), 9*c.Zoom, Text), Disc(on(0, -r/2), 4*c.Zoom, Text))
+		// The spots are there to show its spin.
+		const spots = 5
+		p.Add(s, Disc(s.Center, 6*c.Zoom, Text))
+		for i := range spots {
+			at := rules.Vec{Y: -0.3 * b.Size.Y}.Rotate(float64(i) * 2 * math.Pi / spots)
+			p.Add(Disc(on(at.X, at.Y), 4.5*c.Zoom, Text))
+		}
 	}
 }

@@ -75,7 +75,7 @@ func (s *scope) draw(c *canvas, arena view.Rect, f *player.Frame) {
 	area = cutLeft(&area, min(max(area.W*0.3, 150), 240))
 	each := min((area.H-ratesHeight-8)/float64(len(graphs)), 54)
 	area.H = each*float64(len(graphs)) + ratesHeight + 8
-	c.card(area, 0.9)
+	c.card(area, 0.94)
 	area = padded(area, 8, 4)
 	for i := range graphs {
 		s.graph(c, cutTop(&area, each), i)
@@ -134,7 +134,7 @@ func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
 	area = cutRight(&area, min(max(area.W*0.42, 180), 330))
 	rows := max(min(len(m.records), int(area.H*0.7/rowHeight)-1), 0)
 	area.H = float64(rows+1)*rowHeight + 12
-	c.card(area, 0.9)
+	c.card(area, 0.94)
 	area = padded(area, 8, 6)
 
 	write := func(ink color.NRGBA, tick, kind, object, from, size string) {

@@ -44,7 +44,11 @@ type labScreen struct {
 	monitor     monitor
 }
 
-const serverPane = 2
+const (
+	serverPane    = 2
+	paneHead      = 34  // the height of a pane's head with no explanation
+	explainedPane = 260 // the least height of a pane that has room for one
+)
 
 func newLabScreen(settings lab.Settings, changed func(lab.Settings)) (s *labScreen, err error) {
 	s = &labScreen{changed: changed, told: settings}
@@ -105,7 +109,12 @@ func labLayout(area view.Rect) (panes [3]view.Rect, controls view.Rect) {
 		panes[serverPane], panes[lab.Left], panes[lab.Right] = cutTop(&area, each), cutTop(&area, each), area
 		return panes, controls
 	}
-	top := cutTop(&area, math.Floor((area.H-lineStep)/2))
+	// The three arenas are the same size, whichever head the clients' panes have.
+	top := cutTop(&area, math.Floor(area.H/2))
+	if area.H >= explainedPane+(headerHeight-paneHead)/2 {
+		top.H -= (headerHeight - paneHead) / 2
+		area.Y, area.H = top.Y+top.H, area.H+(headerHeight-paneHead)/2
+	}
 	half := math.Floor(area.W / 2)
 	panes[serverPane], panes[lab.Left] = cutLeft(&top, half), cutLeft(&area, half)
 	panes[lab.Right] = area
@@ -118,13 +127,18 @@ func (s *labScreen) paneHeader(c *canvas, pane view.Rect, index int) view.Rect {
 	c.Fill(cutLeft(&pane, 2), view.Surround)
 	c.Fill(cutRight(&pane, 2), view.Surround)
 	var row view.Rect
-	if index != serverPane && pane.H >= 280 {
+	if index != serverPane && pane.H >= explainedPane+headerHeight-paneHead {
 		row = c.cutHeader(&pane, explain(s.Player(lab.Side(index)).Mode()))
 	} else {
-		row = cutTop(&pane, 34)
+		row = cutTop(&pane, paneHead)
 		c.Fill(row, view.Surround)
 		row = padded(row, margin, 4)
 	}
+	bars := math.Floor(max(pane.W-pane.H*aspect, 0) / 2)
+	c.layer(c.bounds)
+	c.Fill(cutLeft(&pane, bars), view.Surround)
+	c.Fill(cutRight(&pane, bars), view.Surround)
+
 	title := bold(label("Server", row.X, row.Center().Y, view.Text))
 	if index == serverPane {
 		c.Write(title)
@@ -141,7 +155,9 @@ func (s *labScreen) paneHeader(c *canvas, pane view.Rect, index int) view.Rect {
 
 func (s *labScreen) drawServer(c *canvas, camera view.Camera) {
 	c.layer(camera.Area)
-	c.World(camera, s.Server(), labStyle(camera))
+	style := labStyle(camera)
+	style.Me = s.Player(s.Leader()).Frame().Me
+	c.World(camera, s.Server(), style)
 	c.layer(camera.Area)
 	c.scrollBar(camera, arenaWidth(s.Server()))
 	if s.instruments {
@@ -170,7 +186,7 @@ func (s *labScreen) drawClient(c *canvas, camera view.Camera, side lab.Side) {
 }
 
 func labStyle(camera view.Camera) view.Style {
-	return view.Style{NoTags: true, Unnamed: camera.Zoom < 0.3}
+	return view.Style{Twins: true, Unnamed: camera.Zoom < 0.3}
 }
 
 func (s *labScreen) restart() {

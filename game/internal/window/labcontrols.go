@@ -83,7 +83,7 @@ func (s *labScreen) caption(c *canvas, area view.Rect, roomy bool) {
 	}
 	titleSize, textSize, head := float64(bodyText), float64(smallText), 24.0
 	if roomy {
-		titleSize, textSize, head = 20, 15, 30
+		titleSize, textSize, head = 20, min(area.H/11, 17), 30
 		cutTop(&area, 10)
 	}
 	row := cutTop(&area, head)

@@ -17,23 +17,23 @@ type toast struct {
 
 func say(text string) toast { return toast{text, 8 * time.Second} }
 
-// messages stacks the toast and the player's newest notices in an arena, clear
-// of the spout above and of the pile below.
+// messages stacks the toast and the player's newest notices up from the floor
+// of an arena, where they hide the least.
 func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
 	const most = 3
-	y := arena.Y + max(arena.H*0.42, 40)
+	y := arena.Y + arena.H
 	line := func(text string, tint color.NRGBA, opacity float64) {
-		lines := label(text, arena.Center().X, y+14, view.Fade(view.Text, opacity)).Wrap(arena.W-6*margin, lineStep)
+		lines := label(text, arena.Center().X, 0, view.Fade(view.Text, opacity)).Wrap(arena.W-6*margin, lineStep)
 		lines = lines[:min(len(lines), most)]
-		width := 0.0
+		width, height := 0.0, 9+lineStep*float64(len(lines))
+		y -= height + buttonGap
 		for _, l := range lines {
+			l.At.Y += y + 13
 			width = max(width, l.Width())
 			c.Write(aligned(view.Center, l))
 		}
-		height := 11 + lineStep*float64(len(lines))
 		panel := view.Panel(around(view.Point{X: arena.Center().X, Y: y + height/2}, width+24, height), 8, view.Fade(view.Surround, 0.92*min(opacity, 1)))
 		c.Add(panel, panel.Outline(1.5, view.Fade(tint, opacity)))
-		y += height + buttonGap
 	}
 	if t.left -= min(c.elapsed, time.Second); t.left > 0 {
 		line(t.text, view.Accent, 2*t.left.Seconds())

@@ -3,9 +3,14 @@ package window
 import (
 	"image"
 	"math"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-const minWidth, minHeight = 360, 280
+const (
+	minWidth, minHeight = 360, 280
+	aspect              = rules.DefaultWidth / rules.Height // of an ordinary arena
+)
 
 // A placement chooses a window's rectangle on a monitor of the given size.
 type placement func(width, height int) image.Rectangle
@@ -22,14 +27,13 @@ func (t Tile) place(width, height int) image.Rectangle {
 		titleBar = 32
 		desktop  = 96 // the height that a menu bar and a dock may take
 		bars     = headerHeight + footerHeight
-		aspect   = 16.0 / 9
 	)
 	count := max(t.Count, 1)
 	columns := int(math.Ceil(math.Sqrt(float64(count))))
 	rows := (count + columns - 1) / columns
 
 	tallest := (height-desktop)/rows - titleBar - gap
-	w := min((width-gap)/columns-gap, int(float64(tallest-bars)*aspect), 1280)
+	w := min((width-gap)/columns-gap, int(float64(tallest-bars)*aspect), rules.DefaultWidth)
 	w = max(w, minWidth)
 	h := max(int(math.Ceil(float64(w)/aspect))+bars, minHeight)
 
