@@ -25,6 +25,7 @@ func All() []Benchmark {
 	return []Benchmark{
 		{"bandwidth", "bytes for 200 boxes, for a room at rest, and for 901 boxes under a cap", bandwidth},
 		{"tick", "the cost of replication beside the physics, and how it grows", tick},
+		{"fanout", "256 clients on real sockets beside bare writes, and where it stops keeping up", fanout},
 		{"feel", "drags, throws, catches and shoves, for each sync mode and network", measureFeel},
 	}
 }

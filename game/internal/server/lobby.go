@@ -53,6 +53,7 @@ func newLobby(s *Server) *lobby {
 	l := &lobby{server: s, arrivals: make(chan *visitor)}
 	l.desk = netsync.NewServer(rules.Schema, netsync.ServerConfig{
 		Admit:   l.admit,
+		Logger:  s.log,
 		Timeout: s.config.timing.handshake,
 	})
 	return l
@@ -69,14 +70,18 @@ func (l *lobby) run() {
 			if l.waiting == 0 {
 				timer.Reset(0) // an empty lobby does not tick
 			}
-			l.waiting++
-			l.desk.Accept(&interview{visitor: v, lobby: l})
+			l.receive(v)
 		case <-timer.C:
 			if next := l.desk.Update(time.Now()); l.waiting > 0 {
 				timer.Reset(time.Until(next))
 			}
 		}
 	}
+}
+
+func (l *lobby) receive(v *visitor) {
+	l.waiting++
+	l.desk.Accept(&interview{visitor: v, lobby: l})
 }
 
 func (l *lobby) admit(link netsync.Link, greeting []byte) (netsync.Admission, error) {

@@ -145,7 +145,11 @@ func (g *sitting) joined(player rules.PlayerID, link netsync.Link) {
 
 func (g *sitting) left(player rules.PlayerID, cause error) {
 	g.seats.vacate(player, time.Now())
-	g.log.Info("player left", "player", player, "cause", cause)
+	log := g.log.With("player", player)
+	if cause != nil {
+		log = log.With("cause", cause)
+	}
+	log.Info("player left")
 	g.reportAt = time.Time{}
 }
 

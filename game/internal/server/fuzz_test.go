@@ -1,0 +1,161 @@
+//go:build !js
+
+package server
+
+import (
+	"encoding/binary"
+	"log/slog"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+var silence = slog.New(slog.DiscardHandler)
+
+// Whatever comes first on a connection, only the password gets it to a room, and
+// the lobby is done with it by the time limit.
+func FuzzHandshake(f *testing.F) {
+	const password = "open sesame"
+	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", Token: "ABC"}} {
+		f.Add([]byte(greeting+string(hello.Encode())), []byte(emptyInput))
+	}
+	f.Add([]byte("\x01netsync\x02"), []byte{})
+	s := &Server{config: Config{Password: password}.withDefaults(), log: silence, visitors: newCensus()}
+	s.metrics = newMetrics(s)
+	den := newRoom(s, "den")
+	s.rooms = map[string]*room{"den": den}
+
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		network, l := simnet.New(1), newLobby(s)
+		path := network.Stream(simnet.Conditions{})
+		l.receive(&visitor{Link: path.Server(), room: "den"})
+		_, _ = path.Client().Send(first, true), path.Client().Send(second, true)
+		for range 2 {
+			l.desk.Update(network.Now())
+			network.Advance(s.config.timing.handshake)
+		}
+		if l.waiting != 0 {
+			t.Fatal("the lobby still holds the connection")
+		}
+		if len(den.arrivals) == 0 {
+			return
+		}
+		w, err := world.New(world.Config{Settings: rules.DefaultSettings(rules.Rain), Logger: silence,
+			Admit: func(_ netsync.Link, hello rules.Hello) (netsync.Admission, error) {
+				if hello.Password != password {
+					t.Errorf("%q got past the lobby", hello.Password)
+				}
+				return netsync.Admission{}, nil
+			}})
+		must(t, err)
+		w.Accept(<-den.arrivals)
+		w.Update(network.Now())
+	})
+}
+
+// A transcript is what a client sent, each packet after its length.
+type transcript struct {
+	netsync.Link
+	text []byte
+}
+
+func (t *transcript) Send(packet []byte, reliable bool) error {
+	t.text = append(binary.BigEndian.AppendUint16(t.text, uint16(len(packet))), packet...)
+	return t.Link.Send(packet, reliable)
+}
+
+// A duel is a sandbox on virtual time with a master in it, and a link for a second player.
+type duel struct {
+	network *simnet.Network
+	world   *world.World
+	master  *player.Player
+	link    netsync.Link
+}
+
+func newDuel(t testing.TB) *duel {
+	d := &duel{network: simnet.New(1)}
+	var err error
+	d.world, err = world.New(world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Logger: silence})
+	must(t, err)
+	first, second := d.network.Stream(simnet.Conditions{}), d.network.Stream(simnet.Conditions{})
+	d.world.Accept(first.Server())
+	d.world.Accept(second.Server())
+	d.master, d.link = player.New(first.Client(), player.Config{Mode: player.Snap}), second.Client()
+	for range 4 {
+		d.step(t)
+	}
+	return d
+}
+
+func (d *duel) step(t testing.TB) {
+	d.network.Advance(time.Second / rules.TickRate)
+	must(t, d.master.Update(d.network.Now(), player.Input{Pointer: midAir, Pointing: true}))
+	d.world.Update(d.network.Now())
+}
+
+// Whatever one client sends, the other plays on as the master, in a sound room.
+func FuzzClientMessages(f *testing.F) {
+	level := rules.NewLevel(rules.Sandbox, rules.DefaultWidth)
+	plays := []player.Input{
+		{Pointer: midAir, Spawn: true},
+		{Pointer: midAir, Place: true, Punch: true},
+		{Pointer: midAir, Clear: true, NextScene: true, View: rules.Rect{Max: midAir}},
+	}
+	grabbed := map[rules.Kind]bool{}
+	for _, prop := range level.Props {
+		if !grabbed[prop.Kind] {
+			plays, grabbed[prop.Kind] = append(plays, player.Input{Pointer: prop.Pose.Pos(), Grab: true}), true
+		}
+	}
+	for _, play := range plays {
+		d := newDuel(f)
+		said := &transcript{Link: d.link}
+		p := player.New(said, player.Config{Mode: player.Smooth, Logger: silence})
+		for i := range 24 {
+			input := player.Input{Pointer: play.Pointer}
+			if i > 8 && i < 20 {
+				input, play.Pointer.Y = play, play.Pointer.Y-2
+			}
+			input.Pointing = true
+			must(f, p.Update(d.network.Now(), input))
+			d.step(f)
+		}
+		f.Add(said.text)
+	}
+
+	f.Fuzz(func(t *testing.T, text []byte) {
+		d := newDuel(t)
+		for range 40 {
+			if len(text) >= 2 {
+				end := min(2+int(binary.BigEndian.Uint16(text)), len(text))
+				_, text = d.link.Send(text[2:end], true), text[end:]
+			}
+			d.step(t)
+		}
+		f := d.master.Frame()
+		hand := f.Hand(f.Me)
+		if f.Master != f.Me || hand == nil || hand.Pos != midAir || f.Room.Round != 1 {
+			t.Fatalf("the master is %d, with hand %+v, in round %d", f.Master, hand, f.Room.Round)
+		}
+		var exact rules.Snapshot
+		d.world.Snapshot(&exact)
+		props := 0
+		for _, b := range exact.Bodies {
+			if !level.Arena.Grow(rules.BoxSize).Contains(b.Pose.Pos()) || math.IsNaN(b.Pose.Angle) {
+				t.Fatalf("%v %d is at %v", b.Kind, b.ID, b.Pose)
+			}
+			if b.Kind != rules.KindBox {
+				props++
+			}
+		}
+		if props != len(level.Props) {
+			t.Fatalf("%d props are left of %d", props, len(level.Props))
+		}
+	})
+}

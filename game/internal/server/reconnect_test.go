@@ -1,0 +1,146 @@
+//go:build !js
+
+package server
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/session"
+	"github.com/boxfall/boxfall/game/internal/world"
+)
+
+func TestALostPlayerReturnsAsThemselves(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	s.join("den")
+	cable := s.newCable()
+	c := s.joinAt(cable.Addr().String() + "/den")
+	before := *c.frame().Hand(c.frame().Me)
+
+	cable.cut()
+	s.await("the loss to be noticed", c.is(session.Reconnecting))
+	s.await("the return", c.is(session.Playing))
+	after := c.frame().Hand(c.frame().Me)
+	if after.Player != before.Player || after.Name != before.Name || after.Hue != before.Hue || len(c.frame().Hands) != 2 {
+		t.Errorf("left as %+v and returned as %+v, among %d hands", before, after, len(c.frame().Hands))
+	}
+	if n := c.Status().Reconnects; n != 1 {
+		t.Errorf("%d reconnections", n)
+	}
+}
+
+func TestOnlyAFreshTokenTakesASeat(t *testing.T) {
+	seats := newSeats(30 * time.Second)
+	token := string(seats.admit(rules.Hello{}).Reply)
+	seats.take(7)
+	resumes := func(token string) rules.PlayerID { return seats.admit(rules.Hello{Token: token}).Resume }
+
+	if len(token) < 26 || resumes("") != 0 || resumes(token[1:]) != 0 || resumes("7") != 0 {
+		t.Errorf("token %q can be guessed", token)
+	}
+	if reply := seats.admit(rules.Hello{Token: "mine"}).Reply; string(reply) == "mine" || string(reply) == token {
+		t.Errorf("a stranger was given the token %q", reply)
+	}
+	if resumes(token) != 7 {
+		t.Error("not resumed before being missed")
+	}
+	seats.vacate(7, time.Now().Add(-20*time.Second))
+	if resumes(token) != 7 {
+		t.Error("not resumed after 20 seconds")
+	}
+	seats.vacate(7, time.Now().Add(-31*time.Second))
+	if resumes(token) != 0 || len(seats.players)+len(seats.tokens)+len(seats.vacated) != 0 {
+		t.Error("still remembered after 31 seconds")
+	}
+}
+
+func TestADeadConnectionIsNoticed(t *testing.T) {
+	t.Parallel()
+	if timeout := DefaultLimits().Room.Timeout; timeout >= 10*time.Second {
+		t.Errorf("the default takes %v", timeout)
+	}
+	s := start(t, Config{Limits: Limits{Room: world.Limits{Timeout: 2 * time.Second}}})
+	cable := s.newCable()
+	c := s.joinAt(cable.Addr().String())
+	s.await("the player to be listed", func() bool { return s.listed()["main"].Players == 1 })
+	cable.dead.Store(true)
+	s.await("the server to let go", func() bool { return s.metric("boxfall_connections") == 0 })
+
+	c.Update(time.Now().Add(10*time.Second), player.Input{})
+	if status := c.Status(); status.State != session.Reconnecting || !strings.Contains(status.String(), "not answering") {
+		t.Errorf("after ten silent seconds: %v", status)
+	}
+}
+
+func TestPlayersAreToldOfAShutdownAndJoinTheNextServerAfresh(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	s.join("").Close()
+	c := s.join("")
+	must(t, s.Close())
+	s.await("the goodbye", c.is(session.Reconnecting))
+	if status := c.Status().String(); !strings.Contains(status, goodbye) {
+		t.Errorf("the player was told %q", status)
+	}
+	s.await("a few attempts", func() bool { return c.Status().Attempts >= 2 })
+	s.restart()
+	s.await("the return", c.is(session.Playing))
+	if me := c.frame().Me; me != 1 {
+		t.Errorf("the new server's first player is %d", me)
+	}
+}
+
+func TestANewPasswordEndsTheRetries(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{Password: "old"})
+	c := s.join("")
+	must(t, s.Close())
+	s.config.Password = "new"
+	s.restart()
+	s.await("the client to give up", c.is(session.Failed))
+	if status := c.Status().String(); !strings.Contains(status, "wrong password") {
+		t.Errorf("the player was told %q", status)
+	}
+}
+
+// Time is the caller's to give, so a minute of retries takes no time here.
+func TestRetriesBackOffAndGiveUpOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	address, err := session.ParseAddress(s.Addr())
+	must(t, err)
+	patient, hasty := s.join(""), &client{Session: session.New(session.Config{Address: address, GiveUp: 30 * time.Second})}
+	s.clients = append(s.clients, hasty)
+	s.await("the second client", hasty.is(session.Playing))
+	must(t, s.Close())
+
+	for now, end := time.Now(), time.Now().Add(time.Minute); now.Before(end); now = now.Add(100 * time.Millisecond) {
+		patient.Update(now, player.Input{})
+		hasty.Update(now, player.Input{})
+		time.Sleep(time.Millisecond)
+	}
+	if status := patient.Status(); status.State != session.Reconnecting || status.Attempts < 5 || status.Attempts > 65 {
+		t.Errorf("after a minute: %v", status)
+	}
+	if status := hasty.Status(); status.State != session.Failed || !strings.Contains(status.String(), "gave up") {
+		t.Errorf("after a minute, with a limit of half: %v", status)
+	}
+}
+
+func TestATabHiddenWhileJoiningStillGetsIn(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{timing: timing{handshake: time.Second}})
+	address, err := session.ParseAddress(s.Addr())
+	must(t, err)
+	c := &client{Session: session.New(session.Config{Address: address}), paused: true}
+	s.clients = append(s.clients, c)
+	c.Update(time.Now().Add(-time.Minute), player.Input{})
+	s.await("the server to tire", func() bool { return strings.Contains(s.logs.String(), "no greeting in time") })
+	c.paused = false
+	s.await("an outcome", func() bool { return c.Status().State != session.Connecting })
+	must(t, c.Status().Err)
+}

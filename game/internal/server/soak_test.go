@@ -1,0 +1,190 @@
+//go:build !js
+
+package server
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/bot"
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/session"
+)
+
+var soakFor = flag.Duration("soak", 0, "run the soak test for this long, such as 10m")
+
+const (
+	soakBots  = 50
+	soakRooms = 4
+	soakSeed  = 1
+)
+
+// A ledger keeps the last few seconds of every room, to check the bots against.
+type ledger struct {
+	mu    sync.Mutex
+	rooms map[string]*[4 * rules.TickRate]rules.Snapshot
+}
+
+func (l *ledger) note(room string, s *rules.Snapshot) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	ring := l.rooms[room]
+	ring[int(s.Tick)%len(ring)].CopyFrom(s)
+}
+
+func (l *ledger) matches(room string, got *rules.Snapshot) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	ring := l.rooms[room]
+	want := &ring[int(got.Tick)%len(ring)]
+	return got.Tick == want.Tick && got.Master == want.Master && len(got.Hands) == len(want.Hands) &&
+		slices.Equal(got.Blocks, want.Blocks) && slices.EqualFunc(got.Bodies, want.Bodies, sameBody)
+}
+
+func sameBody(got, want rules.Body) bool {
+	const slack = 0.5001 // of a quantum
+	// A ball's owner is ahead of the server, by design.
+	return got.ID == want.ID && (got.Kind == rules.KindBall ||
+		max(math.Abs(got.Pose.X-want.Pose.X), math.Abs(got.Pose.Y-want.Pose.Y)) <= slack*rules.Quantum &&
+			math.Abs(math.Remainder(got.Pose.Angle-want.Pose.Angle, 2*math.Pi)) <= slack*rules.AngleQuantum)
+}
+
+type soakBot struct {
+	*session.Session
+	cable     *cable
+	room      string
+	behaviour bot.Behaviour
+	stalled   time.Time // until
+	matched   bool      // its latest frame is the server's
+}
+
+type soak struct {
+	*stage
+	random        *rand.Rand
+	ledger        ledger
+	bots          []*soakBot
+	began         time.Time
+	mishaps       map[string]int
+	frames, exact int
+}
+
+func (s *soak) enter(b *soakBot) {
+	address, err := session.ParseAddress(b.cable.Addr().String() + "/" + b.room)
+	must(s.t, err)
+	names := bot.Names()
+	b.behaviour, err = bot.New(names[s.random.IntN(len(names))], s.random.Uint64())
+	must(s.t, err)
+	b.Session = session.New(session.Config{Address: address, Player: player.Config{
+		Mode:   player.Smooth,
+		Logger: silence,
+		OnSnapshot: func(got *rules.Snapshot) {
+			// After a stall, frames are old or coarse for a while, by design.
+			s.frames++
+			if b.matched = s.ledger.matches(b.room, got); b.matched {
+				s.exact++
+			}
+		},
+	}})
+}
+
+// disturb does something to one bot. Stalls fall on both sides of the time-out.
+func (s *soak) disturb(now time.Time) {
+	b := s.bots[s.random.IntN(len(s.bots))]
+	switch s.random.IntN(4) {
+	case 0:
+		s.mishaps["stalled"]++
+		b.stalled = now.Add(time.Duration(s.random.Int64N(int64(12 * time.Second))))
+	case 1:
+		s.mishaps["cut"]++
+		b.cable.cut()
+	case 2:
+		s.mishaps["vanished"]++
+		b.cable.cut()
+		fallthrough
+	default:
+		s.mishaps["replaced"]++
+		b.Close()
+		s.enter(b)
+	}
+}
+
+func (s *soak) play(d time.Duration, disturbed bool) {
+	for start, next := time.Now(), time.Now(); time.Since(start) < d; time.Sleep(30 * time.Millisecond) {
+		now := time.Now()
+		for _, b := range s.bots {
+			if b.Status().State == session.Failed { // its cable was cut as it first joined
+				b.Close()
+				s.enter(b)
+			}
+			if now.After(b.stalled) {
+				b.Update(now, b.behaviour.Next(now.Sub(s.began), b.Player().Frame()))
+			}
+		}
+		if disturbed && now.After(next) {
+			next = now.Add(300 * time.Millisecond)
+			s.disturb(now)
+		}
+	}
+}
+
+// The figures are the whole process's: the server, the bots and the ledger.
+func TestSoak(t *testing.T) {
+	if *soakFor == 0 {
+		t.Skip("run with -soak 10m -timeout 20m")
+	}
+	s := &soak{random: rand.New(rand.NewPCG(soakSeed, 0)), began: time.Now(), mishaps: map[string]int{}}
+	s.ledger.rooms = map[string]*[4 * rules.TickRate]rules.Snapshot{}
+	rooms := [soakRooms]string{"main", "den", "attic", "箱"}
+	for _, room := range rooms {
+		s.ledger.rooms[room] = new([4 * rules.TickRate]rules.Snapshot)
+	}
+	s.stage = start(t, Config{
+		Settings:  rules.DefaultSettings(rules.Sandbox),
+		WorldFile: filepath.Join(t.TempDir(), "world.db"),
+		Logger:    silence,
+		onTick:    s.ledger.note,
+	})
+	for i := range soakBots {
+		b := &soakBot{cable: s.newCable(), room: rooms[i%soakRooms]}
+		s.enter(b)
+		defer func() { b.Close() }()
+		s.bots = append(s.bots, b)
+	}
+
+	const samples = 10
+	var heap, goroutines [samples]float64
+	for i := range samples {
+		s.play(*soakFor/samples, true)
+		runtime.GC()
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		heap[i], goroutines[i] = float64(memory.HeapAlloc)/1e6, float64(runtime.NumGoroutine())
+		t.Logf("%4.0f s: %.1f MB, %.0f goroutines, %.0f players", time.Since(s.began).Seconds(), heap[i], goroutines[i], s.metric("boxfall_players"))
+	}
+	for name, series := range map[string][samples]float64{"memory": heap, "goroutines": goroutines} {
+		if early, late := slices.Max(series[1:4]), slices.Max(series[samples-3:]); late > 1.15*early {
+			t.Errorf("seed %d: %s grew from %.1f to %.1f", soakSeed, name, early, late)
+		}
+	}
+
+	for _, b := range s.bots {
+		b.matched = false
+	}
+	s.await("every bot to match the server", func() bool {
+		s.play(time.Second, false)
+		return s.metric("boxfall_players") == soakBots &&
+			!slices.ContainsFunc(s.bots, func(b *soakBot) bool { return !b.matched || b.Status().State != session.Playing })
+	})
+	t.Logf("%v; %d of %d frames were exact", s.mishaps, s.exact, s.frames)
+	if failures := s.metric("boxfall_room_failures_total"); failures > 0 {
+		t.Errorf("seed %d: %v rooms failed", soakSeed, failures)
+	}
+}
