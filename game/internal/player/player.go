@@ -159,8 +159,9 @@ func (p *Player) Update(now time.Time, in Input) error {
 	}
 	client := p.room.client
 	err := client.Update(now)
+	p.traffic.fill(&p.frame.Stats, now, client)
 	if err == nil && p.room.arrived() {
-		p.room.advance(elapsed)
+		p.room.advance(elapsed, len(p.hand.claims)+len(p.predictor.members) > 0)
 		p.act(in)
 		p.draw(in)
 		// An update sends after it receives, so this one is for sending: what
@@ -168,7 +169,6 @@ func (p *Player) Update(now time.Time, in Input) error {
 		err = client.Update(now)
 	}
 	p.feedback.fill(&p.frame)
-	p.traffic.fill(&p.frame.Stats, now, client)
 	return err
 }
 

@@ -29,6 +29,7 @@ type predictor struct {
 	held       rules.ID // the body in the hand, if it is predicted
 
 	members []*member // in order of ID
+	kept    []member  // during a rewind, those that it must leave as they were
 	sim     rules.Sim
 	scene   rules.Snapshot // what the sim is shown
 	tick    rules.Tick     // the sim's, just after due
@@ -45,11 +46,8 @@ type member struct {
 	rules.Body
 	path path
 
-	// start is a state that the snapshots do not have yet: how the body looked
-	// when the player grabbed or spawned it. Its Born is the tick.
-	start rules.Body
-	// steered is true if the player's track applies to it.
-	steered bool
+	// grabbed is the tick on which the player last took hold of it, or 0.
+	grabbed rules.Tick
 	// ours is true for the ball: its path is the truth, and is never corrected.
 	ours bool
 	// frozen is true at the edge of a large island, where bodies only get in the way.
@@ -116,9 +114,8 @@ func (p *predictor) refresh() {
 			return false
 		case m.Pending:
 			// The server has given our box its true birthday. It keeps its age.
-			if m.start.Born == m.Born {
+			if m.grabbed == 0 {
 				m.At += float64(b.Born - m.Born)
-				m.start.Born = b.Born
 			}
 			m.Born, p.stale = b.Born, true
 		}
@@ -135,11 +132,8 @@ func (p *predictor) adopt(last *Frame) {
 		switch b := &r.newest.Bodies[i]; {
 		case b.Pending && p.everything && p.member(b.ID) == nil:
 			m := p.join(b)
-			m.Pose, m.Motion = r.viewed.Bodies[i].Pose, rules.Motion{} // rounded, as the server will have it
-			m.Born, m.start = p.tick, m.Body
-			m.start.Born = p.tick
-			m.At, m.ahead, m.drawn = r.lastDue, true, m.Pose
-			m.path.fill(p.tick-2, p.tick, func(rules.Tick) rules.Pose { return m.Pose })
+			m.Born, m.At, m.ahead, m.drawn = p.tick, r.lastDue, true, m.Pose
+			m.path.fill(0, p.tick, func(rules.Tick) rules.Pose { return m.Pose })
 		case b.Kind == rules.KindBall && b.Owner == r.client.Player() && !p.draws(b.ID):
 			if drawn := last.Body(b.ID); drawn != nil && !rules.Balls.Get(r.client, b.ID).Pending() {
 				p.take(drawn)
@@ -162,18 +156,17 @@ func (p *predictor) take(drawn *rules.Body) {
 	if m == nil {
 		m = p.join(b)
 	}
-	if m.steered = true; m.ours {
+	if m.grabbed = p.tick; m.ours {
 		return
 	}
 	motion := drawn.Motion
 	if motion == (rules.Motion{}) {
-		motion = r.motion(b.ID, min(drawn.At, r.known))
+		motion, _ = r.motion(b.ID, min(drawn.At, r.known))
 	}
 	at := func(tick rules.Tick) rules.Pose { return coast(drawn.Pose, motion, float64(tick)-r.lastDue) }
 	m.path.fill(p.tick-2, p.tick, at)
 	m.Pose, m.Motion, m.frozen, m.Driven = at(p.tick), motion, false, false
-	m.start, m.ours = m.Body, b.Kind == rules.KindBall
-	m.start.Born = p.tick
+	m.ours = b.Kind == rules.KindBall
 	m.At, m.ahead, m.drawn = r.lastDue, true, drawn.Pose
 	delete(p.easer.offsets, m.ID)
 	p.place(m)
@@ -203,7 +196,7 @@ func (p *predictor) join(b *rules.Body) *member {
 // abandon gives up on a body whose grab has failed or ended early. It glides
 // back, and so does what it has pushed.
 func (p *predictor) abandon(id rules.ID) {
-	if m := p.member(id); m == nil || !m.steered {
+	if m := p.member(id); m == nil || m.grabbed == 0 {
 		return
 	}
 	p.stale = true

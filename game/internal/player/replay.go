@@ -52,7 +52,7 @@ func (p *predictor) simulate() {
 func (p *predictor) wrong() bool {
 	newest := &p.room.newest
 	for _, m := range p.members {
-		if m.ours || m.Pending || m.frozen || m.Driven || m.start.Born > newest.Tick {
+		if m.frozen || m.Driven || p.beyondServer(m) {
 			continue
 		}
 		if extent(minus(*m.path.on(newest.Tick), newest.Body(m.ID).Pose), &m.Body) > tolerance {
@@ -60,6 +60,16 @@ func (p *predictor) wrong() bool {
 		}
 	}
 	return false
+}
+
+// beyondServer reports whether the snapshots have nothing to say about a member,
+// because the server has yet to hear what the player did to it.
+func (p *predictor) beyondServer(m *member) bool {
+	if m.grabbed == 0 {
+		return m.Pending
+	}
+	o, _ := p.room.ownable(m.ID)
+	return m.ours || m.grabbed >= p.room.newest.Tick || m.ID == p.held && o.Pending()
 }
 
 // rewind simulates the paths again, from the server's poses and with the same
@@ -70,57 +80,46 @@ func (p *predictor) rewind() {
 	p.tick, p.rewound, p.stale = r.newest.Tick-1, end, false
 	p.rewinds++
 
-	var balls []member // as they are now
+	p.kept = p.kept[:0]
 	for _, m := range p.members {
-		switch {
-		case m.ours:
-			balls = append(balls, *m)
-		case m.Born <= p.tick:
-			m.path.fill(min(rules.Tick(m.At), p.tick), p.tick, func(tick rules.Tick) rules.Pose {
-				pose, _ := r.pose(m.ID, float64(tick))
-				return pose
-			})
-			m.Pose, m.Motion = *m.path.on(p.tick), r.motion(m.ID, float64(r.newest.Tick))
-			p.place(m)
+		if p.beyondServer(m) {
+			p.kept = append(p.kept, *m)
+			continue
 		}
+		m.path.fill(min(rules.Tick(m.At), p.tick), p.tick, func(tick rules.Tick) rules.Pose {
+			pose, _ := r.pose(m.ID, float64(tick))
+			return pose
+		})
+		m.Pose = *m.path.on(p.tick)
+		m.Motion, _ = r.motion(m.ID, float64(r.newest.Tick))
+		p.place(m)
 	}
-	for {
-		p.overrule(balls, end)
-		if p.tick == end {
-			return
-		}
+	for p.overrule(end); p.tick < end; p.overrule(end) {
 		p.step()
 	}
 }
 
 // overrule puts bodies where they are known to be on the tick being replayed.
-func (p *predictor) overrule(balls []member, end rules.Tick) {
+func (p *predictor) overrule(end rules.Tick) {
 	newest := &p.room.newest
-	for _, m := range p.members {
-		switch grip := newest.Grip(m.ID); {
-		case m.ours:
-			continue
-		case m.start.Born == p.tick && (p.tick > newest.Tick || m.Born == p.tick):
-			m.Pose, m.Motion = m.start.Pose, m.start.Motion
-			*m.path.on(p.tick - 1) = coast(m.Pose, m.Motion, -1)
-		case p.tick == newest.Tick && grip != nil && grip.Player == p.room.client.Player():
-			m.Pose, m.Motion = newest.Body(m.ID).Pose, grip.Motion // exact
-		default:
-			continue
-		}
-		*m.path.on(p.tick) = m.Pose
+	set := func(m *member, pose rules.Pose, motion rules.Motion) {
+		m.Pose, m.Motion, *m.path.on(p.tick) = pose, motion, pose
 		p.place(m)
 	}
-	// The ball goes where it went before, as it does on the server.
-	for i := range balls {
-		was := &balls[i]
-		m := p.member(was.ID)
-		m.Pose, m.Motion = *was.path.on(p.tick), was.Motion
-		if p.tick < end {
-			m.Motion = motionBetween(m.Pose, *was.path.on(p.tick + 1), 1)
+	// The holder is sent the exact motion, from the grant on.
+	for _, grip := range newest.Grips {
+		if m := p.member(grip.Body); m != nil && p.tick == newest.Tick && grip.Player == p.room.client.Player() {
+			set(m, newest.Body(m.ID).Pose, grip.Motion)
 		}
-		*m.path.on(p.tick) = m.Pose
-		p.place(m)
+	}
+	// What the server knows nothing of goes where it went before.
+	for i := range p.kept {
+		was := &p.kept[i]
+		pose, motion := *was.path.on(p.tick), was.Motion
+		if p.tick < end {
+			motion = motionBetween(pose, *was.path.on(p.tick + 1), 1)
+		}
+		set(p.member(was.ID), pose, motion)
 	}
 }
 
@@ -148,7 +147,7 @@ func (p *predictor) step() {
 		scene.Bodies = append(scene.Bodies, b)
 	}
 	hand, _ := p.track.At(p.tick)
-	if m := p.member(hand.Holding); m != nil && m.steered {
+	if m := p.member(hand.Holding); m != nil && m.grabbed != 0 {
 		scene.Grips = append(scene.Grips, rules.Grip{Body: m.ID, Anchor: hand.Anchor, Target: hand.Pos})
 	}
 	for _, grip := range newest.Grips { // other hands are taken to keep still

@@ -59,11 +59,11 @@ func (r *room) arrived() bool {
 	return false
 }
 
-// advance moves the clocks on.
-func (r *room) advance(elapsed time.Duration) {
+// advance moves the clocks on. Steering is whether anything depends on due.
+func (r *room) advance(elapsed time.Duration, steering bool) {
 	stats, first := r.client.Stats(), r.due == 0
 	r.step = min(ticks(elapsed), maxStep)
-	r.interval += (r.step - r.interval) * 0.1
+	r.interval += (min(r.step, maxMargin/2) - r.interval) * 0.1
 	r.guessed, r.lastView, r.lastDue = r.view > r.known, r.view, r.due
 	r.view, r.clock, r.known = ticks(r.client.ViewClock()), ticks(r.client.Clock()), float64(r.client.Tick())
 	if stats.Resting {
@@ -80,9 +80,12 @@ func (r *room) advance(elapsed time.Duration) {
 	r.due += r.step
 	miss := goal - r.due
 	r.jumped = first || ticks(elapsed) > maxStep || math.Abs(miss) > 2*maxStep
-	r.due += min(max(miss*r.step/30, -0.05*r.step), 0.25*r.step)
+	r.due += min(max(miss*r.step/30, -0.2*r.step), 0.2*r.step)
+	if r.jumped || !steering {
+		r.due, r.lastDue = goal, goal-r.step
+	}
 	if r.jumped {
-		r.due, r.lastDue, r.lastView = goal, goal-r.step, r.view-r.step
+		r.lastView = r.view - r.step
 	}
 }
 
@@ -110,7 +113,7 @@ func (r *room) pose(id rules.ID, tick float64) (rules.Pose, bool) {
 // tick. Velocities are not sent, and the difference of two rounded poses can be
 // out by 7 px/s. So each part is also worked out over a longer time, as if in
 // free flight, and that finer figure is used if the two agree.
-func (r *room) motion(id rules.ID, tick float64) rules.Motion {
+func (r *room) motion(id rules.ID, tick float64) (m rules.Motion, falling bool) {
 	const long = 8
 	now, _ := r.pose(id, tick)
 	last, _ := r.pose(id, tick-1)
@@ -123,11 +126,12 @@ func (r *room) motion(id rules.ID, tick float64) rules.Motion {
 		}
 		return rough
 	}
-	return rules.Motion{
+	m = rules.Motion{
 		Velocity: rules.Vec{
 			X: choose(rough.Velocity.X, fine.Velocity.X, rules.Quantum),
 			Y: choose(rough.Velocity.Y, fine.Velocity.Y, rules.Quantum),
 		},
 		Spin: choose(rough.Spin, fine.Spin, rules.AngleQuantum),
 	}
+	return m, m.Velocity.Y == fine.Velocity.Y
 }

@@ -67,7 +67,10 @@ func (u *unsynced) hear(snap *rules.Snapshot) {
 			if b.Pending = u.heard.Body(b.ID) == nil; b.Pending {
 				continue
 			}
-			b.Motion = u.room.motion(b.ID, float64(snap.Tick))
+			var falling bool
+			if b.Motion, falling = u.room.motion(b.ID, float64(snap.Tick)); falling {
+				b.Motion.Velocity.Y += rules.Gravity / rules.TickRate // for the step to come
+			}
 		}
 		u.offsets[b.ID] = snap.Tick - u.steps
 	}
