@@ -121,6 +121,14 @@ func (c *Client) Update(now time.Time) error {
 	return c.err
 }
 
+// Flush sends what has been written since Update. Without it, what a game does in
+// answer to a frame waits for the next Update.
+func (c *Client) Flush() {
+	if c.err == nil {
+		c.flush()
+	}
+}
+
 func (c *Client) advanceClock(first, fresh bool) {
 	if !c.Joined() {
 		return
@@ -215,5 +223,6 @@ type clientSide struct {
 
 	stamp     int64   // of the last write sent
 	writeAt   float64 // the local tick from which the next may go
+	unrounded bool    // the state is as it was set here, not as it was sent
 	unsettled bool    // that write may have been lost
 }

@@ -273,6 +273,10 @@ func (c *Client) yield(o *object, refusal *Refusal) bool {
 		o.sendErr = refusal
 	}
 	o.dirty, o.unsettled, o.stamp = false, false, 0
+	if o.unrounded {
+		o.unrounded = false
+		o.round(o.state)
+	}
 	return c.load(o, o.shared)
 }
 

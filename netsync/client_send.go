@@ -121,7 +121,7 @@ func (c *Client) spawn(o *object) error {
 	if err := t.maySpawn(c.player, o.owner, c.isPeer); err != nil {
 		return err
 	}
-	o.unborn = true
+	o.unborn, o.unrounded = true, true
 	c.queue(appendRow(appendAbout(c.out, msgSpawn, t, o.id), o.live), true)
 	return nil
 }

@@ -118,7 +118,7 @@ func (c *clock) advance(local, limit float64, first bool) {
 	if c.view-next < 2*maxViewDelay {
 		next = max(next, c.view)
 	}
-	c.frozen = next > limit
+	c.frozen = next >= limit
 	c.view = min(next, max(limit, c.view))
 }
 

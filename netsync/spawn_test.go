@@ -170,3 +170,27 @@ func TestObjectLimits(t *testing.T) {
 		seen(r, notes, r.server, again.ID())
 	})
 }
+
+// A client that simulates from its own spawn must start from what the others have.
+func TestConfirmedSpawnHasTheRoundedState(t *testing.T) {
+	type point struct {
+		X float64 `net:"step=0.5"`
+	}
+	onEachLink(t, func(r *room) {
+		points := netsync.Register[point](r.schema, "point", netsync.ClientsSpawn)
+		o := spawnWith(r, points, r.join().Client, point{X: 1.1}, netsync.Origin{})
+		r.settle()
+		equal(r, "state", o.State().X, 1.0)
+	})
+}
+
+func TestFlushSendsWithoutAnUpdate(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		notes := netsync.Register[note](r.schema, "note", netsync.ClientsSpawn)
+		a := r.join()
+		spawnWith(r, notes, a.Client, note{N: 1}, netsync.Origin{})
+		before := a.Stats().BytesSent
+		a.Flush()
+		equal(r, "something went", a.Stats().BytesSent > before, true)
+	})
+}

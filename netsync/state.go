@@ -95,7 +95,7 @@ func (o *object) set(teleport bool) error {
 	if teleport {
 		t.header(o.live)[headTeleports]++
 	}
-	o.dirty = o.dirty || changed || teleport
+	o.dirty, o.unrounded = o.dirty || changed || teleport, true
 	return nil
 }
 
@@ -130,6 +130,11 @@ func (o *object) view(state unsafe.Pointer, clock time.Duration) {
 		o.track.show(state, o.table.lerped, c.ticks(clock), c.horizon())
 		return
 	}
+	o.round(state)
+}
+
+// round gives a state's quantised fields the values that are sent.
+func (o *object) round(state unsafe.Pointer) {
 	for _, f := range o.table.fields {
 		if f.step > 0 {
 			f.setWord(state, o.live.words[f.slot])
