@@ -1,0 +1,28 @@
+package physics
+
+import (
+	"testing"
+
+	"github.com/jakecoffman/cp/v2"
+)
+
+func TestRemoveLeavesNothingBehind(t *testing.T) {
+	s, err := NewSpace(Config{StepRate: 120, Bounds: Rect{}.Grow(100), MaxSpeed: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := s.Add(BodyDef{Shape: Circle(5), Mass: 1, Brake: 1, Pinned: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := b.Grip(Vec{}); err != nil {
+		t.Fatal(err)
+	}
+	for !b.Asleep() {
+		s.Step()
+	}
+	b.Remove()
+	s.space.EachBody(func(*cp.Body) { t.Error("a body is left") })
+	s.space.EachShape(func(*cp.Shape) { t.Error("a shape is left") })
+	s.space.StaticBody.EachConstraint(func(*cp.Constraint) { t.Error("a joint is left") })
+}
