@@ -1,0 +1,154 @@
+//go:build unix
+
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/replay"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/session"
+)
+
+// A guest is a player whom a test controls.
+type guest struct {
+	*session.Session
+	t *testing.T
+}
+
+func joinServed(t *testing.T, addr, password string) guest {
+	t.Helper()
+	address, err := session.ParseAddress(addr)
+	must(t, err)
+	g := guest{session.New(session.Config{Address: address, Player: player.Config{Hello: rules.Hello{Password: password}, Mode: player.Snap}}), t}
+	t.Cleanup(g.Close)
+	g.await("an answer", func() bool { return g.Status().State != session.Connecting })
+	must(t, g.Status().Err)
+	return g
+}
+
+func (g guest) frame() *player.Frame { return g.Player().Frame() }
+
+func (g guest) await(what string, done func() bool) {
+	g.t.Helper()
+	for start := time.Now(); !done(); time.Sleep(time.Millisecond) {
+		if time.Since(start) > patience {
+			g.t.Fatalf("gave up waiting for %s: %v", what, g.Status())
+		}
+		g.Update(time.Now(), player.Input{})
+	}
+}
+
+func (g guest) place(x, y int) {
+	cell := rules.Cell{X: int16(x), Y: int16(y)}
+	g.Update(time.Now(), player.Input{Pointer: cell.Centre(), Pointing: true, Place: true})
+}
+
+func emptyArena(flags ...string) []string {
+	return serveArgs(append(flags, "--scene", "rain", "--spawn-rate", "0")...)
+}
+
+func TestSIGTERMTellsThePlayersSavesAndExits0(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	args := append([]string{"env", passwordVariable + "=open sesame"},
+		emptyArena("--world", filepath.Join(dir, "world.db"), "--record", filepath.Join(dir, "games"), "--log-format", "json")...)
+	s := startServed(t, args)
+	expectMessage(t, exitFailure, "needs a password", "bot", s.addr)
+	expectMessage(t, exitFailure, "locked by another process", args[3:]...)
+	g := joinServed(t, s.addr+"/den", "open sesame")
+	g.place(3, 10)
+	g.await("the block", func() bool { return len(g.frame().Blocks) == 1 })
+
+	must(t, s.Process.Signal(syscall.SIGTERM))
+	g.await("the goodbye", func() bool { return g.Status().State != session.Playing })
+	if status := g.Status().String(); !strings.Contains(status, "shutting down") {
+		t.Errorf("the player was told %q", status)
+	}
+	must(t, s.Wait())
+	for line := range strings.Lines(s.log.String()) {
+		if !json.Valid([]byte(line)) || strings.Contains(line, "sesame") {
+			t.Errorf("logged %q", line)
+		}
+	}
+	for _, room := range []string{"main", "den"} {
+		if files, _ := filepath.Glob(filepath.Join(dir, "games", room+"*"+replay.Extension)); len(files) != 1 {
+			t.Errorf("the replays of %s are %q", room, files)
+		}
+	}
+	if blocks := joinServed(t, startServed(t, args).addr+"/den", "open sesame").frame().Blocks; len(blocks) != 1 {
+		t.Errorf("after a restart the blocks are %v", blocks)
+	}
+}
+
+func TestEveryEditThatWasSeenSurvivesKill9(t *testing.T) {
+	t.Parallel()
+	args := emptyArena("--world", filepath.Join(t.TempDir(), "world.db"))
+	var seen []rules.Block
+	for round := range 5 {
+		s := startServed(t, args)
+		g := joinServed(t, s.addr, "")
+		for _, b := range seen {
+			if g.frame().Block(b.Cell) == nil {
+				t.Fatalf("round %d: the block at %v was seen, and is gone", round, b.Cell)
+			}
+		}
+		// The server dies in the middle of a stream of edits.
+		had, x := len(g.frame().Blocks), 0
+		g.await("new blocks", func() bool {
+			if x++; x < 30 {
+				g.place(x, 8+round)
+			}
+			return len(g.frame().Blocks) > had+round
+		})
+		must(t, s.Process.Kill())
+		g.await("the loss", func() bool {
+			seen = slices.Clone(g.frame().Blocks)
+			return g.Status().State != session.Playing
+		})
+		_ = s.Wait()
+	}
+}
+
+func TestOnAFullDiskEditsAreRefusedAndPlayGoesOn(t *testing.T) {
+	t.Parallel()
+	world := filepath.Join(t.TempDir(), "world.db")
+	args := emptyArena("--world", world)
+	s := startServed(t, args)
+	g := joinServed(t, s.addr, "")
+	g.place(3, 10)
+	g.await("the block", func() bool { return len(g.frame().Blocks) == 1 })
+	must(t, s.Process.Signal(syscall.SIGTERM))
+	must(t, s.Wait())
+	before, err := os.ReadFile(world)
+	must(t, err)
+
+	// With no room for any file, every write fails as it does on a full disk.
+	s = startServed(t, append([]string{"sh", "-c", `ulimit -f 0 && exec "$@"`, "sh"}, args...))
+	g = joinServed(t, s.addr, "")
+	g.place(5, 10)
+	g.await("the refusal", func() bool {
+		return slices.ContainsFunc(g.frame().Notices, func(n player.Notice) bool { return strings.Contains(n.Text, "disk is full") })
+	})
+	g.Update(time.Now(), player.Input{Pointer: rules.Vec{X: 600, Y: 100}, Pointing: true, Spawn: true})
+	g.await("a box to fall", func() bool { return len(g.frame().Bodies) == 1 && g.frame().Bodies[0].Pose.Y > 200 })
+	if after, _ := os.ReadFile(world); len(g.frame().Blocks) != 1 || !slices.Equal(before, after) {
+		t.Errorf("the room has %d blocks, or the file has changed", len(g.frame().Blocks))
+	}
+}
+
+func TestServeStopsAfterItsDuration(t *testing.T) {
+	t.Parallel()
+	status, out, log := boxfall(t, serveArgs("--duration", "100ms")[1:]...)
+	if status != exitOK || !strings.Contains(out, "http://127.0.0.1:") || !strings.Contains(out, "Only this machine") {
+		t.Errorf("status %d: %s%s", status, out, log)
+	}
+}
