@@ -2,16 +2,27 @@
 
 package cli
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+
+	"github.com/boxfall/boxfall/game/internal/lab"
+)
 
 // The headless tag leaves out every command that opens a window, and with them
-// Ebitengine and its need for a dynamic linker.
-func windowCommands() []command { return nil }
+// Ebitengine and its need for a dynamic linker. The lab stays, for --export.
+func windowCommands() []command { return []command{labCommand()} }
+
+func openLab(context.Context, lab.Settings) error { return needsWindow("lab") }
 
 func unknownCommand(name string) error {
 	switch name {
-	case "play", "host", "join", "lab", "replay":
-		return fmt.Errorf("%s needs a window, and this build has none (it was made with -tags headless); try 'boxfall serve' or 'boxfall record'", name)
+	case "play", "host", "join", "replay":
+		return needsWindow(name)
 	}
 	return usagef("unknown command %q", name)
+}
+
+func needsWindow(name string) error {
+	return fmt.Errorf("%s needs a window, and this build has none (it was made with -tags headless); try 'boxfall serve' or 'boxfall record'", name)
 }

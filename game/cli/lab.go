@@ -1,15 +1,15 @@
-//go:build !headless
-
 package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/boxfall/boxfall/game/internal/lab"
+	"github.com/boxfall/boxfall/game/internal/permalink"
 	"github.com/boxfall/boxfall/game/internal/player"
-	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/game/internal/web"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -21,22 +21,38 @@ func labCommand() command {
 Your input goes to both clients. Sliders set the network, time can be slowed,
 paused and stepped, and captions lead from sync off to prediction.
 
+--export writes the lab as a web site that any file server can host. The other
+flags set the experiment that it opens with, and its URL can set another.
+
   boxfall lab
-  boxfall lab --sync smooth --against predict --rtt 200ms`,
+  boxfall lab --sync smooth --against predict --rtt 200ms
+  boxfall lab --export site`,
 		setup: func(flags *pflag.FlagSet) action {
 			f := addLabFlags(flags)
-			return func(ctx context.Context, _ call) error {
+			export := flags.String("export", "", "write the lab into this `folder` as a static web site, and open no window")
+			return func(ctx context.Context, call call) error {
 				settings, err := f.settings()
-				if err != nil {
+				switch {
+				case err != nil:
 					return err
+				case flags.Changed("export"):
+					return exportLab(*export, settings, call)
 				}
-				if err := checkDisplay(); err != nil {
-					return err
-				}
-				return window.Lab(ctx, settings, nil)
+				return openLab(ctx, settings)
 			}
 		},
 	}
+}
+
+func exportLab(dir string, settings lab.Settings, call call) error {
+	if dir == "" {
+		return usagef("--export needs the name of a folder")
+	}
+	if err := web.Export(dir, permalink.Encode(settings)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(call.stdout, "wrote the lab to %s; serve that folder over HTTP, with any file server\n", dir)
+	return err
 }
 
 // labFlags describe an experiment.

@@ -3,23 +3,27 @@ package ws
 import (
 	"context"
 	"errors"
-	"sync"
-
-	"github.com/coder/websocket"
+	"syscall/js"
 
 	"github.com/boxfall/boxfall/netsync"
 )
 
+// maxArrivals is how many messages may wait behind a full inbox.
+const maxArrivals = 1024
+
 // A Conn is one of the browser's WebSockets, as a [netsync.Link].
+//
+// It calls the browser directly. A library that wraps these few calls links
+// net/http and its cryptography, half a megabyte more for each player to load.
 //
 // The browser owns the socket's buffers and offers no way to stop reading. What
 // bounds them is netsync: a server skips frames for a client that does not
 // acknowledge, as in a hidden tab, and then drops it.
 type Conn struct {
-	socket  *websocket.Conn
-	inbox   *inbox
-	done    chan struct{}
-	closing sync.Once
+	socket   js.Value
+	arrivals chan js.Value // a listener must not block, as the inbox may
+	inbox    *inbox
+	done     chan struct{}
 }
 
 var _ netsync.Link = (*Conn)(nil)
@@ -27,24 +31,72 @@ var _ netsync.Link = (*Conn)(nil)
 // Dial connects to a ws:// or wss:// URL. It blocks until the handshake is over
 // or the context ends. Once Dial has returned, the context no longer matters.
 func Dial(ctx context.Context, url string) (*Conn, error) {
-	socket, _, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // a browser gives no response body
-	if ctx.Err() != nil && err != nil {
-		return nil, ctx.Err()
-	}
+	socket, err := newSocket(url)
 	if err != nil {
+		return nil, err
+	}
+	c := &Conn{socket: socket, arrivals: make(chan js.Value, maxArrivals), inbox: newInbox(), done: make(chan struct{})}
+	opened := make(chan struct{})
+	listener := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		switch event := args[0]; event.Get("type").String() {
+		case "open":
+			close(opened)
+		case "close": // always the last event
+			close(c.arrivals)
+		default:
+			select {
+			case c.arrivals <- event.Get("data"):
+			default:
+				c.close(errors.New("too many packets have gone unread"))
+			}
+		}
+		return nil
+	})
+	socket.Set("binaryType", "arraybuffer")
+	for _, event := range []string{"open", "message", "close"} {
+		socket.Call("addEventListener", event, listener)
+	}
+	go func() {
+		defer close(c.done)
+		defer listener.Release()
+		c.read()
+	}()
+
+	select {
+	case <-opened:
+		return c, nil
+	case <-c.done:
 		// Browsers hide the cause from scripts on purpose.
 		return nil, errors.New("the server is down, or does not accept this page")
+	case <-ctx.Done():
+		c.close(errClosed)
+		return nil, ctx.Err()
 	}
-	socket.SetReadLimit(netsync.MaxServerPacket)
-	c := &Conn{socket: socket, inbox: newInbox(), done: make(chan struct{})}
-	go c.read()
-	return c, nil
+}
+
+// newSocket turns what a browser throws, as for a malformed URL, into an error.
+func newSocket(url string) (socket js.Value, err error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case js.Error:
+			err = thrown
+		default:
+			panic(thrown)
+		}
+	}()
+	return js.Global().Get("WebSocket").New(url), nil
 }
 
 // Send sends a copy of the packet. If the connection has ended the packet is
 // dropped, and Receive tells why.
 func (c *Conn) Send(packet []byte, _ bool) error {
-	_ = c.socket.Write(context.Background(), websocket.MessageBinary, packet)
+	const open = 1
+	if c.socket.Get("readyState").Int() == open {
+		message := js.Global().Get("Uint8Array").New(len(packet))
+		js.CopyBytesToJS(message, packet)
+		c.socket.Call("send", message)
+	}
 	return nil
 }
 
@@ -65,25 +117,26 @@ func (c *Conn) Close() error {
 func (c *Conn) Done() <-chan struct{} { return c.done }
 
 func (c *Conn) close(cause error) {
-	c.closing.Do(func() {
-		c.inbox.end(cause)
-		go c.socket.Close(websocket.StatusNormalClosure, "") //nolint:errcheck // it waits for the answer, which nobody needs
-	})
+	const normalClosure = 1000
+	c.inbox.end(cause)
+	c.socket.Call("close", normalClosure)
 }
 
 func (c *Conn) read() {
-	defer close(c.done)
-	for {
-		kind, packet, err := c.socket.Read(context.Background())
-		switch {
-		case err != nil:
-			c.close(errLost)
-		case kind != websocket.MessageBinary:
+	var packet []byte
+	for message := range c.arrivals {
+		if message.Type() == js.TypeString {
 			c.close(errText)
-		default:
-			c.inbox.put(packet)
 			continue
 		}
-		return
+		bytes := js.Global().Get("Uint8Array").New(message)
+		if bytes.Length() > netsync.MaxServerPacket {
+			c.close(errors.New("received a packet that is too large"))
+			continue
+		}
+		packet = append(recycle(packet), make([]byte, bytes.Length())...)
+		js.CopyBytesToGo(packet, bytes)
+		c.inbox.put(packet)
 	}
+	c.inbox.end(errLost)
 }

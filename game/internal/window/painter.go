@@ -1,7 +1,6 @@
 package window
 
 import (
-	"bytes"
 	_ "embed"
 	"fmt"
 	"image"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/boxfall/boxfall/game/internal/view"
 )
@@ -23,9 +20,9 @@ var shapeShader []byte
 // quads of a picture go to the GPU in one call. Antialiased vector paths would
 // look the same at several times the cost, and a sprite sheet blurs when zoomed.
 type painter struct {
-	shader        *ebiten.Shader
-	options       ebiten.DrawTrianglesShaderOptions
-	regular, bold *text.GoTextFaceSource
+	shader  *ebiten.Shader
+	options ebiten.DrawTrianglesShaderOptions
+	fonts   *fonts
 
 	scale    float64 // device pixels to a screen unit
 	vertices []ebiten.Vertex
@@ -39,11 +36,8 @@ func newPainter() (*painter, error) {
 	if p.shader, err = ebiten.NewShader(shapeShader); err != nil {
 		return nil, fmt.Errorf("compile the shape shader: %w", err)
 	}
-	if p.regular, err = text.NewGoTextFaceSource(bytes.NewReader(goregular.TTF)); err != nil {
-		return nil, fmt.Errorf("load the font: %w", err)
-	}
-	if p.bold, err = text.NewGoTextFaceSource(bytes.NewReader(gobold.TTF)); err != nil {
-		return nil, fmt.Errorf("load the bold font: %w", err)
+	if p.fonts, err = loadFonts(); err != nil {
+		return nil, fmt.Errorf("load the fonts: %w", err)
 	}
 	return p, nil
 }
@@ -127,14 +121,11 @@ func vertex(c color.NRGBA) ebiten.Vertex {
 // label rasterises text at the device's own resolution, on whole pixels.
 func (p *painter) label(dst *ebiten.Image, l view.Label) {
 	const halfCapital = 0.36 // in ems: from the middle of a line to its baseline
-	face := text.GoTextFace{Source: p.regular, Size: l.Size * p.scale}
-	if l.Bold {
-		face.Source = p.bold
-	}
+	face := p.fonts.face(l.Size*p.scale, l.Bold)
 	x := l.At.X - l.Width()*float64(l.Align)/2
 	baseline := math.Round((l.At.Y + halfCapital*l.Size) * p.scale)
 	var options text.DrawOptions
 	options.GeoM.Translate(math.Round(x*p.scale), baseline-face.Metrics().HAscent)
 	options.ColorScale.ScaleWithColor(l.Color)
-	text.Draw(dst, view.Legible(l.Text), &face, &options)
+	text.Draw(dst, view.Legible(l.Text), face, &options)
 }
