@@ -30,8 +30,9 @@ func TestThePasswordGuardsEveryRoomAndIsNeverLogged(t *testing.T) {
 		t.Errorf("a stranger opened a room: %v", rooms)
 	}
 	s.join("den")
-	if strings.Contains(s.logs.String(), "sesam") {
-		t.Error("the password is in the log")
+	must(t, s.Close())
+	if !strings.Contains(s.logs.String(), "wrong password") || strings.Contains(s.logs.String(), "sesam") {
+		t.Error("the log lacks the refusal, or has the password")
 	}
 }
 

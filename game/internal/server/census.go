@@ -18,17 +18,22 @@ type census struct {
 
 func newCensus() *census { return &census{from: map[netip.Prefix]int{}} }
 
-// add changes the counts by n and returns them. Loopback, and no address at all,
-// count towards the total only.
+// origin returns what an address is limited as. Loopback, and no address at all,
+// are not. One IPv6 customer has a whole /64 to choose addresses from.
+func origin(addr netip.Addr) (key netip.Prefix, limited bool) {
+	key, _ = addr.Prefix(min(addr.BitLen(), 64))
+	return key, addr.IsValid() && !addr.IsLoopback()
+}
+
+// add changes the counts by n and returns them.
 func (c *census) add(addr netip.Addr, n int) (total, fromAddress int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.total += n
-	if !addr.IsValid() || addr.IsLoopback() {
+	key, limited := origin(addr)
+	if !limited {
 		return c.total, 0
 	}
-	// One IPv6 customer has a whole /64 to choose addresses from.
-	key, _ := addr.Prefix(min(addr.BitLen(), 64))
 	if c.from[key] += n; c.from[key] == 0 {
 		delete(c.from, key)
 	}

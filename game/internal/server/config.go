@@ -51,7 +51,7 @@ type Limits struct {
 // DefaultLimits returns limits that fit a class behind one router, and the
 // benchmarks.
 func DefaultLimits() Limits {
-	return Limits{Rooms: 64, Connections: 2048, ConnectionsPerAddress: 64, Room: world.DefaultLimits()}
+	return Limits{Rooms: 128, Connections: 2048, ConnectionsPerAddress: 64, Room: world.DefaultLimits()}
 }
 
 // timing holds the server's waits.

@@ -4,6 +4,7 @@ package server
 
 import (
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -101,6 +102,27 @@ func TestConnectionsFromOneAddress(t *testing.T) {
 	}
 	if status != http.StatusTooManyRequests {
 		t.Errorf("the thirtieth silent connection got status %d", status)
+	}
+}
+
+func TestOneAddressCannotDialWithoutEnd(t *testing.T) {
+	throttle, now := newThrottle(64), time.Now()
+	allowed := func(addr string) (n int) {
+		for range 1000 {
+			if throttle.allow(netip.MustParseAddr(addr), now) {
+				n++
+			}
+		}
+		return n
+	}
+	if first, other, loopback := allowed("203.0.113.1"), allowed("203.0.113.2"), allowed("::1"); first != 128 || other != 128 || loopback != 1000 {
+		t.Errorf("at once: %d, %d and %d", first, other, loopback)
+	}
+	if now = now.Add(time.Second); allowed("203.0.113.1") != dialRate {
+		t.Error("the rate is wrong")
+	}
+	if now = now.Add(time.Hour); allowed("203.0.113.3") != 128 || len(throttle.from) != 1 {
+		t.Errorf("%d addresses are remembered", len(throttle.from))
 	}
 }
 
@@ -203,6 +225,14 @@ func TestSpawnsAndBlocksAreLimited(t *testing.T) {
 		s.await(want, p.noticed(want))
 		s.await("the refusal to be counted", func() bool { return s.metric(`boxfall_refusals_total{reason="room"}`) > 0 })
 	}
+}
+
+func TestAStuckLogHoldsUpNoRoom(t *testing.T) {
+	t.Parallel()
+	unread, pipe := io.Pipe()
+	defer unread.Close()
+	s := start(t, Config{Logger: slog.New(slog.NewTextHandler(pipe, nil))})
+	s.awaitTicks(s.join(""), 30)
 }
 
 func TestAFloodOfRefusalsIsNotAFloodOfLogs(t *testing.T) {

@@ -13,14 +13,22 @@ const (
 	logBurst = 20 // lines of one kind that may come at once
 	logRate  = 1  // and how many a second after that
 	logKinds = 256
+	logQueue = 512
 )
 
 // A calmHandler keeps a flood of connections from becoming a flood of logs. Each
 // message has its own allowance, so a flood of one kind hides no other, and the
-// next line of that kind says how many were left out.
+// next line of that kind says how many were left out. Rooms log during a tick, so
+// lines are written on another goroutine, and dropped if that is stuck.
 type calmHandler struct {
 	slog.Handler
 	*allowances
+	lines chan<- logLine
+}
+
+type logLine struct {
+	to     slog.Handler
+	record slog.Record
 }
 
 type allowances struct {
@@ -33,28 +41,52 @@ type allowance struct {
 	suppressed int
 }
 
-func calm(log *slog.Logger) *slog.Logger {
-	return slog.New(calmHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}})
+// calm wraps a logger. Stop gives the last lines a second to be written.
+func calm(log *slog.Logger) (calmed *slog.Logger, stop func()) {
+	lines, done := make(chan logLine, logQueue), make(chan struct{})
+	go func() {
+		defer close(done)
+		for line := <-lines; line.to != nil; line = <-lines {
+			_ = line.to.Handle(context.Background(), line.record) // there is nowhere to log that
+		}
+	}()
+	return slog.New(calmHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}, lines}), func() {
+		late := time.After(time.Second)
+		select {
+		case lines <- logLine{}: // not close, since net/http may yet complain
+			select {
+			case <-done:
+			case <-late:
+			}
+		case <-late:
+		}
+	}
 }
 
-func (h calmHandler) Handle(ctx context.Context, r slog.Record) error {
+func (h calmHandler) Handle(_ context.Context, r slog.Record) error {
 	suppressed, ok := h.spend(r.Message, r.Time)
 	if !ok {
 		return nil
 	}
+	r = r.Clone()
 	if suppressed > 0 {
-		r = r.Clone()
 		r.AddAttrs(slog.Int("suppressed", suppressed))
 	}
-	return h.Handler.Handle(ctx, r)
+	select {
+	case h.lines <- logLine{h.Handler, r}:
+	default:
+	}
+	return nil
 }
 
 func (h calmHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return calmHandler{h.Handler.WithAttrs(attrs), h.allowances}
+	h.Handler = h.Handler.WithAttrs(attrs)
+	return h
 }
 
 func (h calmHandler) WithGroup(name string) slog.Handler {
-	return calmHandler{h.Handler.WithGroup(name), h.allowances}
+	h.Handler = h.Handler.WithGroup(name)
+	return h
 }
 
 func (a *allowances) spend(message string, now time.Time) (suppressed int, ok bool) {

@@ -99,9 +99,14 @@ func TestANewPasswordEndsTheRetries(t *testing.T) {
 	s := start(t, Config{Password: "old"})
 	c := s.join("")
 	must(t, s.Close())
-	s.config.Password = "new"
+	s.config.Password, c.paused = "new", true
 	s.restart()
-	s.await("the client to give up", c.is(session.Failed))
+	now := time.Now()
+	s.await("the client to give up", func() bool {
+		now = now.Add(100 * time.Millisecond)
+		c.Update(now, player.Input{})
+		return c.is(session.Failed)()
+	})
 	if status := c.Status().String(); !strings.Contains(status, "wrong password") {
 		t.Errorf("the player was told %q", status)
 	}

@@ -9,7 +9,7 @@ const (
 	badRequest    reason = "request"     // not a WebSocket, a foreign origin or a bad room name
 	badHandshake  reason = "handshake"   // slow, malformed or of another version
 	wrongPassword reason = "password"    // wrong or missing
-	addressFull   reason = "address"     // too many connections from one
+	addressFull   reason = "address"     // too many connections from one, or too fast
 	serverFull    reason = "connections" // too many in all
 	overwhelmed   reason = "flood"       // so many that they are dropped unheard
 	tooManyRooms  reason = "rooms"

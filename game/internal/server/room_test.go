@@ -68,6 +68,14 @@ func TestEmptyRoomsSleepAndAreDroppedButMainStays(t *testing.T) {
 	s.awaitTicks(c, 30)
 }
 
+func TestAnEmptyRoomMakesWayForANewOne(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{Limits: Limits{Rooms: 2}, timing: timing{settle: 50 * time.Millisecond, grace: time.Hour}})
+	s.join("den").Close()
+	s.await("a place", func() bool { return s.dial(s.Addr()+"/attic", rules.Hello{}).is(session.Playing)() })
+	s.await("den to go", func() bool { _, open := s.listed()["den"]; return !open })
+}
+
 func TestAPanicClosesOnlyItsRoom(t *testing.T) {
 	t.Parallel()
 	for _, rooms := range [][2]string{{"den", "main"}, {"main", "den"}} {

@@ -7,6 +7,7 @@ import (
 	"net/http/pprof"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/roomname"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -70,6 +71,8 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		v.unwelcome = refusal{badRequest, err.Error()}
+	case !s.dialling.allow(addr, time.Now()):
+		v.unwelcome = refusal{addressFull, fmt.Sprintf("your address is connecting too fast: the limit is %d times a second", dialRate)}
 	case fromAddress > limits.ConnectionsPerAddress:
 		v.unwelcome = refusal{addressFull, fmt.Sprintf("too many connections from your address: the limit is %d", limits.ConnectionsPerAddress)}
 	case total > limits.Connections:

@@ -9,7 +9,7 @@
 //
 // Each room is one goroutine around a passive [world.World], and shares no game
 // state with any other. Nothing that a room calls during a tick can wait: not a
-// socket (see package ws), and not the disk (see saver.go).
+// socket (see package ws), and not the disk (see saver.go and log.go).
 package server
 
 import (
@@ -32,6 +32,7 @@ import (
 type Server struct {
 	config   Config
 	log      *slog.Logger
+	stopLog  func()
 	listener net.Listener
 	http     *http.Server
 	store    *store.Store  // nil if nothing is saved
@@ -39,8 +40,10 @@ type Server struct {
 	metrics  *metrics
 	lobby    *lobby
 	visitors *census // open WebSockets
+	dialling *throttle
 	requests *census // connections that are still speaking HTTP
 
+	crowded  chan struct{} // only sleeping rooms receive from it
 	stopping chan struct{} // closed to make the rooms say goodbye
 	stopped  chan struct{} // closed once they have
 	workers  sync.WaitGroup
@@ -59,19 +62,23 @@ func Start(c Config) (*Server, error) {
 	}
 	s := &Server{
 		config:   c,
-		log:      calm(c.Logger),
 		visitors: newCensus(),
 		requests: newCensus(),
+		crowded:  make(chan struct{}),
+		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
 		stopping: make(chan struct{}),
 		stopped:  make(chan struct{}),
 		rooms:    map[string]*room{},
 	}
+	s.log, s.stopLog = calm(c.Logger)
 	var err error
 	if s.listener, err = listen(c, s.log); err != nil {
+		s.stopLog()
 		return nil, err
 	}
 	// Files come second, so that a server started twice spoils none of its own.
 	if err := s.openFiles(); err != nil {
+		s.stopLog()
 		return nil, errors.Join(err, s.listener.Close(), s.closeFiles())
 	}
 	s.metrics = newMetrics(s)
@@ -115,6 +122,7 @@ func (s *Server) shutDown() error {
 	s.workers.Wait()
 	close(s.stopped)
 	s.handlers.Wait()
+	s.stopLog()
 	return s.closeFiles()
 }
 
@@ -157,7 +165,7 @@ func (s *Server) enter(v *visitor) error {
 	defer s.mu.Unlock()
 	r := s.rooms[v.room]
 	if r == nil {
-		if limit := s.config.Limits.Rooms; len(s.rooms) >= limit {
+		if limit := s.config.Limits.Rooms; len(s.rooms) >= limit && !s.dismissSleeper() {
 			return refusal{tooManyRooms, fmt.Sprintf("the server has too many rooms to open another: the limit is %d", limit)}
 		}
 		r = s.openRoom(v.room)
@@ -167,6 +175,17 @@ func (s *Server) enter(v *visitor) error {
 		return nil
 	default:
 		return refusal{serverFull, "too many players are joining at once: try again"}
+	}
+}
+
+// dismissSleeper closes an empty room early, if there is one, so that opening rooms
+// and leaving them cannot use up the limit.
+func (s *Server) dismissSleeper() bool {
+	select {
+	case s.crowded <- struct{}{}:
+		return true
+	default:
+		return false
 	}
 }
 

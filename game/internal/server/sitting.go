@@ -86,9 +86,12 @@ func (g *sitting) play() error {
 func (g *sitting) sleep(deadline time.Time) (woken bool) {
 	g.report(g.world.Stats())
 	start := time.Now()
-	var expired <-chan time.Time
+	var (
+		expired <-chan time.Time
+		crowded <-chan struct{}
+	)
 	if g.name != roomname.Main {
-		expired = time.After(time.Until(deadline))
+		expired, crowded = time.After(time.Until(deadline)), g.server.crowded
 	}
 	select {
 	case v := <-g.arrivals:
@@ -96,6 +99,7 @@ func (g *sitting) sleep(deadline time.Time) (woken bool) {
 		g.accept(v)
 		return true
 	case <-expired:
+	case <-crowded:
 	case <-g.server.stopping:
 	}
 	return false

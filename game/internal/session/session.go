@@ -43,9 +43,13 @@ type Session struct {
 
 	backoff         *backoff.ExponentialBackOff
 	lostAt, retryAt time.Time
-	refusals        int  // attempts in a row that the server turned down
-	neglected       bool // this attempt had a long gap between updates, so its failure proves nothing
+	hopeAt          time.Time // of the last failure that was not a refused attempt
+	neglected       bool      // this attempt had a long gap between updates, so its failure proves nothing
 }
+
+// refusalsLast is how long refusals must go on to end a session that has played.
+// A server may be full only of connections that it has yet to find dead.
+const refusalsLast = 12 * time.Second
 
 // longGap is a pause between updates that a handshake may not survive, as when a
 // browser's tab is hidden.
@@ -109,7 +113,7 @@ func (s *Session) joined() {
 	if s.status.State == Reconnecting {
 		s.status.Reconnects++
 	}
-	s.status.State, s.status.Err, s.status.Attempts, s.refusals = Playing, nil, 0, 0
+	s.status.State, s.status.Err, s.status.Attempts = Playing, nil, 0
 }
 
 // lost decides whether the end of a connection is the end of the session.
@@ -126,21 +130,21 @@ func (s *Session) lost(now time.Time, err error) {
 	s.link = nil
 
 	address := s.config.Address
-	if refusal == nil || s.neglected {
-		s.refusals = 0
-	} else if s.status.State != Playing {
-		s.refusals++
+	refused := refusal != nil && s.status.State == Reconnecting && !s.neglected
+	if !refused {
+		s.hopeAt = now
 	}
 	switch {
 	case s.status.State == Playing:
 		s.status.State, s.status.Err, s.lostAt = Reconnecting, fmt.Errorf("lost %s: %w", address, err), now
 		s.backoff.Reset()
 	case s.neglected:
-	// One refusal may be the last words of a server that is restarting.
-	case s.status.State == Connecting || s.refusals > 1:
+	case s.status.State == Connecting || now.Sub(s.hopeAt) >= refusalsLast:
 		s.status.State, s.status.Err = Failed, fmt.Errorf("cannot join %s: %w", address, err)
 	case s.config.GiveUp > 0 && now.Sub(s.lostAt) >= s.config.GiveUp:
 		s.status.State, s.status.Err = Failed, fmt.Errorf("%w; gave up after %v", s.status.Err, s.config.GiveUp)
+	case refused:
+		s.status.Err = fmt.Errorf("cannot join %s: %w", address, err)
 	}
 	s.retryAt = now.Add(s.backoff.NextBackOff())
 }
