@@ -65,7 +65,7 @@ func (p *predictor) rank(m *member) int {
 // to be seen to hit them. It is 0 if any moment will do.
 func (p *predictor) lends(m *member) float64 {
 	switch {
-	case !p.everything, m.ID != p.held && m.moved.Velocity.Len() < settled:
+	case !p.everything, m.ID != p.held && (m.spawned || m.moved.Velocity.Len() < settled):
 		return 0
 	case m.ID == p.held, m.ours:
 		return p.room.due

@@ -4,6 +4,9 @@ const (
 	// maxSlowing is the largest share of time that a body gives back. More
 	// would hand it back sooner, and make a throw seem to hang in the air.
 	maxSlowing = 0.3
+	// spawnSlowing is the same for a new box. It starts from rest, where time is
+	// cheap, and had better be back in the view's time before it lands.
+	spawnSlowing = 0.5
 	// slowingTicks is how long that takes to set in, and to wear off.
 	slowingTicks = 12
 )
@@ -39,13 +42,17 @@ func (p *predictor) play(m *member) {
 
 	at := natural
 	if m.ID == p.held || m.ours || m.goal >= natural {
-		m.slowed = 0
+		m.slowed, m.spawned = 0, false
 		for at < m.goal && extent(minus(m.path.at(min(at+0.125, m.goal)), next), &m.Body) <= budget {
 			at = min(at+0.125, m.goal)
 		}
 	} else {
 		affordable := budget / max(minus(next, from).Pos().Len(), budget, 1e-9)
-		m.slowed = min(m.slowed+maxSlowing*r.step/slowingTicks, maxSlowing, affordable, 0.05+(natural-r.view)/slowingTicks)
+		wanted := min(m.slowed+maxSlowing*r.step/slowingTicks, maxSlowing)
+		if m.spawned {
+			wanted = spawnSlowing
+		}
+		m.slowed = min(wanted, affordable, 0.1+(natural-r.view)/slowingTicks)
 		at = max(natural-max(m.slowed, 0)*r.step, m.goal)
 	}
 	if at <= r.view && !m.Pending && p.rank(m) == 0 {

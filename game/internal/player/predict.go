@@ -48,6 +48,8 @@ type member struct {
 
 	// grabbed is the tick on which the player last took hold of it, or 0.
 	grabbed rules.Tick
+	// spawned is true for the player's new box, until the hand has to do with it.
+	spawned bool
 	// ours is true for the ball: its path is the truth, and is never corrected.
 	ours bool
 	// frozen is true at the edge of a large island, where bodies only get in the way.
@@ -132,7 +134,8 @@ func (p *predictor) adopt(last *Frame) {
 		switch b := &r.newest.Bodies[i]; {
 		case b.Pending && p.everything && p.member(b.ID) == nil:
 			m := p.join(b)
-			m.Born, m.At, m.ahead, m.drawn = p.tick, r.lastDue, true, m.Pose
+			m.Born, m.At, m.drawn = p.tick, r.lastDue, m.Pose
+			m.spawned, m.ahead = true, true
 			m.path.fill(0, p.tick, func(rules.Tick) rules.Pose { return m.Pose })
 		case b.Kind == rules.KindBall && b.Owner == r.client.Player() && !p.draws(b.ID):
 			if drawn := last.Body(b.ID); drawn != nil && !rules.Balls.Get(r.client, b.ID).Pending() {
