@@ -29,7 +29,7 @@ func (p *Player) draw(in Input) {
 	p.drawMode()
 	p.predictor.read(f)
 	p.dropUnseen()
-	if p.switched {
+	if p.switched || p.mode >= Smooth && r.skipped() {
 		p.glideAll()
 	}
 	p.easer.apply(f, &r.level, r.step)
@@ -103,11 +103,11 @@ func (p *Player) dropUnseen() {
 	f.Bodies = seen
 }
 
-// glideAll starts each body from where the last mode drew it.
+// glideAll starts each body from where it was last drawn.
 func (p *Player) glideAll() {
-	clear(p.easer.offsets)
 	for _, was := range p.before {
-		if b := p.frame.Body(was.ID); b != nil {
+		if b := p.frame.Body(was.ID); b != nil && (p.switched || !p.predictor.draws(b.ID)) {
+			delete(p.easer.offsets, b.ID)
 			p.easer.absorb(b.ID, was.Pose, b.Pose)
 			p.easer.glide(b.ID)
 		}

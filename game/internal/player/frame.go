@@ -42,8 +42,8 @@ type Frame struct {
 type Shown struct {
 	// Predicted means that the player simulated the pose ahead of the server.
 	Predicted bool
-	// Gliding means that it is on its way back after a refusal or a change of
-	// mode.
+	// Gliding means that it is on its way back after a refusal, a change of mode
+	// or a long stall.
 	Gliding bool
 }
 

@@ -16,6 +16,9 @@ const (
 	touching  = 2
 	handReach = 48
 	lookAhead = 0.1
+	// maxGap is how far, in pixels, a body may move between view and due for it
+	// to be brought into the island. It has that far to catch up on screen.
+	maxGap = 60
 	// settled is the speed, in pixels a second, below which a body is where it
 	// is whatever the moment.
 	settled = 40
@@ -24,8 +27,8 @@ const (
 // chooseIsland decides which bodies are simulated: those that are drawn ahead,
 // and all that they touch or are about to, nearest first.
 //
-// A body that is flying by is left out. It is drawn in the past, so in the sim
-// it would be somewhere else, and the hand would bump into thin air.
+// Under heavy lag a body that is flying by is left out. In the sim it would be
+// far from where it is drawn, and the hand would bump into thin air.
 func (p *predictor) chooseIsland() {
 	var seeds []*member
 	for _, m := range p.members {
@@ -108,19 +111,25 @@ func (p *predictor) spread(seed *member, size int) int {
 // neighbour returns the member for a body, if the island should spread to it.
 func (p *predictor) neighbour(from *member, b *rules.Body, gap float64) *member {
 	if m := p.member(b.ID); m != nil {
-		if !m.chosen && near(&from.Body, &m.Body, gap) {
+		if !m.chosen && near(&from.Body, &m.Body, gap+m.Motion.Velocity.Len()*lookAhead) {
 			return m
 		}
 		return nil
 	}
-	if b.Pending || !near(&from.Body, b, gap) {
+	r := p.room
+	if b.Pending || !near(&from.Body, b, gap+2*maxGap) {
 		return nil
 	}
-	const while = 12 // ticks: long enough for a new box to be seen to fall
-	known := p.room.known
-	was, _ := p.room.pose(b.ID, known-while)
-	if b.Kind == rules.KindBox && float64(b.Born) > known-while || motionBetween(was, b.Pose, while).Velocity.Len() > settled {
+	motion, _ := r.motion(b.ID, r.known)
+	speed := motion.Velocity.Len()
+	if speed*(r.due-r.view)/rules.TickRate > maxGap {
 		return nil
 	}
+	soon := *b
+	soon.Pose = coast(b.Pose, motion, r.due-r.known)
+	if !near(&from.Body, &soon, gap+speed*lookAhead) {
+		return nil
+	}
+	p.stale = p.stale || speed > settled
 	return p.join(b)
 }

@@ -1,14 +1,19 @@
 package player
 
+import "github.com/boxfall/boxfall/game/internal/rules"
+
 const (
-	// maxSlowing is the largest share of time that a body gives back. More
-	// would hand it back sooner, and make a throw seem to hang in the air.
-	maxSlowing = 0.3
-	// spawnSlowing is the same for a new box. It starts from rest, where time is
-	// cheap, and had better be back in the view's time before it lands.
-	spawnSlowing = 0.5
-	// slowingTicks is how long that takes to set in, and to wear off.
-	slowingTicks = 12
+	// flightSlowing is the share of time that a throw gives back while it flies
+	// free. More would make it seem to hang in the air, and there is no hurry:
+	// free flight is predicted exactly.
+	flightSlowing = 0.3
+	// tumbleSlowing is the share for everything else. A tumble is chaos, and
+	// soon predicted wrongly, but nor can the eye tell how fast it should go.
+	tumbleSlowing = 0.6
+	// slowingRate is how much of that sets in, or wears off, in a tick.
+	slowingRate = 0.04
+	// bump is the change of velocity, in pixels a second, that ends free flight.
+	bump = 60
 )
 
 // play moves a member's playhead on by a frame.
@@ -37,7 +42,13 @@ func (p *predictor) play(m *member) {
 		natural = r.due
 	}
 	next := m.path.at(natural)
+	freely := m.moved.Velocity.Add(rules.Vec{Y: rules.Gravity * r.step / rules.TickRate})
 	m.moved = motionBetween(from, next, r.step)
+	if m.ID == p.held {
+		m.thrown = r.due
+	} else if m.At > m.thrown+2*r.step+2 && m.moved.Velocity.Sub(freely).Len() > bump {
+		m.thrown = 0
+	}
 	budget := max(maxDrift*r.step-p.easer.drift(&m.Body, r.step), 0)
 
 	at := natural
@@ -48,11 +59,11 @@ func (p *predictor) play(m *member) {
 		}
 	} else {
 		affordable := budget / max(minus(next, from).Pos().Len(), budget, 1e-9)
-		wanted := min(m.slowed+maxSlowing*r.step/slowingTicks, maxSlowing)
-		if m.spawned {
-			wanted = spawnSlowing
+		wanted := tumbleSlowing
+		if m.thrown != 0 {
+			wanted = min(flightSlowing, affordable)
 		}
-		m.slowed = min(wanted, affordable, 0.1+(natural-r.view)/slowingTicks)
+		m.slowed = min(wanted, m.slowed+slowingRate*r.step, 0.1+(natural-r.view)*2*slowingRate)
 		at = max(natural-max(m.slowed, 0)*r.step, m.goal)
 	}
 	if at <= r.view && !m.Pending && p.rank(m) == 0 {

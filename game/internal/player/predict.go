@@ -61,6 +61,7 @@ type member struct {
 	ahead  bool         // is drawn from its path, and not from the snapshots
 	drawn  rules.Pose   // the pose at At, as the path was then
 	moved  rules.Motion // by its own motion, in the last frame
+	thrown float64      // when it left the hand, or 0 if it has hit something since
 	slowed float64      // the share of time that it is giving back
 }
 
@@ -117,7 +118,7 @@ func (p *predictor) refresh() {
 		case m.Pending:
 			// The server has given our box its true birthday. It keeps its age.
 			if m.grabbed == 0 {
-				m.At += float64(b.Born - m.Born)
+				m.At = min(m.At+float64(b.Born-m.Born), p.room.lastDue)
 			}
 			m.Born, p.stale = b.Born, true
 		}
@@ -135,7 +136,7 @@ func (p *predictor) adopt(last *Frame) {
 		case b.Pending && p.everything && p.member(b.ID) == nil:
 			m := p.join(b)
 			m.Born, m.At, m.drawn = p.tick, r.lastDue, m.Pose
-			m.spawned, m.ahead = true, true
+			m.spawned, m.ahead, m.slowed = true, true, tumbleSlowing
 			m.path.fill(0, p.tick, func(rules.Tick) rules.Pose { return m.Pose })
 		case b.Kind == rules.KindBall && b.Owner == r.client.Player() && !p.draws(b.ID):
 			if drawn := last.Body(b.ID); drawn != nil && !rules.Balls.Get(r.client, b.ID).Pending() {
@@ -179,7 +180,7 @@ func (p *predictor) take(drawn *rules.Body) {
 func (p *predictor) join(b *rules.Body) *member {
 	r := p.room
 	if len(p.members) == 0 {
-		p.tick = rules.Tick(r.lastDue) + 1
+		p.tick, p.rewound = rules.Tick(r.lastDue)+1, 0
 	}
 	m := &member{Body: *b}
 	m.At = r.lastView

@@ -89,6 +89,9 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	}
 }
 
+// skipped reports whether the view has leapt forward, as at the end of a long stall.
+func (r *room) skipped() bool { return r.view-r.lastView > r.step+maxStep/2 }
+
 // capture takes the snapshots that a frame is made from.
 func (r *room) capture() {
 	r.newest.Capture(r.client, rules.Newest)

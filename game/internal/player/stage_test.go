@@ -127,7 +127,9 @@ func (a *actor) obey() {
 }
 
 // perform starts a script in place of the actor's input.
-func (a *actor) perform(moves ...bot.Move) { feel.Perform(a.stage.Rig, a.Seat, bot.NewScript(moves...)) }
+func (a *actor) perform(moves ...bot.Move) {
+	feel.Perform(a.stage.Rig, a.Seat, bot.NewScript(moves...))
+}
 
 func (a *actor) frame() *player.Frame { return a.Player.Frame() }
 
