@@ -93,10 +93,8 @@ func (p *Player) pour(pouring bool) {
 }
 
 func (p *Player) spawn(at rules.Vec) {
-	// The pose is one that the network carries exactly, so that this player
-	// and the server simulate from the very same numbers.
-	at, random := rules.Round(p.room.level.SpawnArea().Clamp(at)), p.random()
-	angle := math.Trunc((2*random.Float64()-1)*math.Pi/rules.AngleQuantum) * rules.AngleQuantum
+	at, random := p.room.level.SpawnArea().Clamp(at), p.random()
+	angle := (2*random.Float64() - 1) * math.Pi
 	_, err := rules.Boxes.Spawn(p.room.client, rules.BoxState{X: at.X, Y: at.Y, Angle: angle, Hue: rules.Hue(random.UintN(256))})
 	p.report(err)
 }

@@ -246,7 +246,14 @@ func TestTheBallIsSimulatedByWhoeverGrabbedItLast(t *testing.T) {
 			}
 
 			bo.press(ball)
-			s.until("Bo is refused", time.Second, func() bool { return bo.told("Ada") })
+			watching := feel.Watch(s.Rig, bo.Seat)
+			s.until("Bo is refused", time.Second, func() bool {
+				ada.in.Pointer.X++
+				return bo.told("Ada")
+			})
+			if watching.Correction > 4 || bo.sees(ball).Pose.X < 160 {
+				t.Errorf("while Bo asked, the ball jumped %.1f px to %v", watching.Correction, bo.sees(ball).Pose)
+			}
 			bo.in.Grab, ada.in.Grab = false, false
 			s.Run(12 * time.Second)
 			b := s.body(ball)

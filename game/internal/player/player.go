@@ -164,9 +164,7 @@ func (p *Player) Update(now time.Time, in Input) error {
 		p.room.advance(elapsed, len(p.hand.claims)+len(p.predictor.members) > 0)
 		p.act(in)
 		p.draw(in)
-		// An update sends after it receives, so this one is for sending: what
-		// the hand has just done need not wait for the next frame.
-		err = client.Update(now)
+		client.Flush() // what the hand has just done need not wait for the next frame
 	}
 	p.feedback.fill(&p.frame)
 	return err

@@ -135,6 +135,7 @@ func (p *predictor) adopt(last *Frame) {
 		switch b := &r.newest.Bodies[i]; {
 		case b.Pending && p.everything && p.member(b.ID) == nil:
 			m := p.join(b)
+			m.Pose = r.viewed.Bodies[i].Pose // rounded, as the server will have it
 			m.Born, m.At, m.drawn = p.tick, r.lastDue, m.Pose
 			m.spawned, m.ahead, m.slowed = true, true, tumbleSlowing
 			m.path.fill(0, p.tick, func(rules.Tick) rules.Pose { return m.Pose })

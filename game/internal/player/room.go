@@ -76,12 +76,14 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	margin := min(max(ticks(stats.Delay), 1), maxMargin)
 	goal := r.clock + ticks(stats.RTT)/2 + margin + r.interval
 
-	// Due is the local physics' clock, so it changes pace only gently.
+	// Due is the local physics' clock, so it changes pace only gently. It is
+	// slower to come down than to go up: too early only delays the server's copy
+	// of the hand, and too late mispredicts.
 	r.due += r.step
 	miss := goal - r.due
-	r.jumped = first || ticks(elapsed) > maxStep || math.Abs(miss) > 2*maxStep
-	r.due += min(max(miss*r.step/30, -0.2*r.step), 0.2*r.step)
-	if r.jumped || !steering {
+	r.jumped = first || ticks(elapsed) > maxStep || miss > maxStep || miss < -4*maxStep
+	r.due += min(max(miss*r.step/30, -0.15*r.step), 0.2*r.step)
+	if r.jumped || !steering && miss > 0 {
 		r.due, r.lastDue = goal, goal-r.step
 	}
 	if r.jumped {
