@@ -1,6 +1,8 @@
 package window
 
 import (
+	"time"
+
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/player"
@@ -26,9 +28,12 @@ type hand struct {
 	keep, handOver, building bool
 
 	gesture gesture
-	travel  float64    // of this press, in screen units
-	edited  rules.Cell // the last cell that this stroke has dealt with
-	next    player.Input
+	travel  float64      // of this press, in screen units
+	next    player.Input // what commands have asked for since the last frame
+
+	stroked rules.Cell    // the last cell of this stroke of building
+	edits   []rules.Edit  // yet to be sent
+	rest    time.Duration // until the next may be
 }
 
 // commands returns the hand's controls.
@@ -74,15 +79,45 @@ func (h *hand) input(c *canvas, camera view.Camera, room *rules.Snapshot) player
 	in.Punch = h.gesture == punching && fresh
 	in.Spawn = in.Spawn || c.rightClick && in.Pointing && !h.building
 
-	// A stroke edits each cell once, however long the server takes to answer.
-	cell := rules.CellAt(in.Pointer)
-	if h.building && in.Pointing && (fresh || c.rightClick || cell != h.edited) {
-		taken := room.Block(cell) != nil
-		in.Place = h.gesture == placing && !taken
-		in.Remove = (h.gesture == removing || c.rightHeld) && taken
-		h.edited = cell
+	if erasing := h.gesture == removing || h.building && c.rightHeld && in.Pointing; erasing || h.gesture == placing {
+		h.extend(rules.CellAt(in.Pointer), erasing, fresh || c.rightClick)
 	}
+	h.edit(&in, room, c.elapsed)
 	return in
+}
+
+// extend queues every cell between the last of the stroke and this one, so that
+// a quick stroke leaves no gaps and a slow one edits each cell once.
+func (h *hand) extend(to rules.Cell, erasing, fresh bool) {
+	const longest = 256
+	action := rules.Place
+	if erasing {
+		action = rules.Remove
+	}
+	from := h.stroked.Centre()
+	steps := int(to.Centre().Sub(from).Len() / (rules.BlockSize / 2))
+	if fresh {
+		from, steps = to.Centre(), 1
+	}
+	for i := 1; i <= steps && len(h.edits) < longest; i++ {
+		if cell := rules.CellAt(from.Add(to.Centre().Sub(from).Scale(float64(i) / float64(steps)))); fresh || cell != h.stroked {
+			h.edits, h.stroked = append(h.edits, rules.Edit{Action: action, Cell: cell}), cell
+		}
+	}
+}
+
+// edit takes the hand to the next queued cell that needs changing.
+func (h *hand) edit(in *player.Input, room *rules.Snapshot, elapsed time.Duration) {
+	const pace = time.Second / 40 // inside the server's limit, at any frame rate
+	h.rest -= min(elapsed, h.rest)
+	for h.rest == 0 && len(h.edits) > 0 {
+		e := h.edits[0]
+		h.edits = h.edits[1:]
+		if taken := room.Block(e.Cell) != nil; taken == (e.Action == rules.Remove) && room.Room.Level().Buildable(e.Cell) {
+			in.Pointer, in.Pointing, in.Place, in.Remove = e.Cell.Centre(), true, !taken, taken
+			h.rest = pace
+		}
+	}
 }
 
 func (h *hand) choose(room *rules.Snapshot, at rules.Vec) gesture {

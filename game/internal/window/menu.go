@@ -84,7 +84,7 @@ func (m *menu) frame(c *canvas) screen {
 	note := label("Join takes a host, host:port or link, with /room if you like. Host listens on the address; 0.0.0.0:7420 lets other machines in.", area.X, area.Y+20, view.Muted)
 	note.Size--
 	if m.err != nil {
-		note = label("That did not work: "+m.err.Error(), area.X, area.Y+20, view.Bad)
+		note = label("Error: "+m.err.Error(), area.X, area.Y+20, view.Bad)
 	}
 	c.paragraph(note, area.W, 4)
 

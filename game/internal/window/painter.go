@@ -89,23 +89,23 @@ func (p *painter) shape(s *view.Shape) {
 }
 
 // polygon paints a fan of triangles that the shader takes for the inside of a
-// shape, then softens each slanting edge with a thin line.
+// shape, then softens its outline with thin lines if any edge slants.
 func (p *painter) polygon(polygon view.Polygon) {
 	v := vertex(polygon.Color)
 	v.Custom2 = 1
-	first := p.next()
+	first, slants := p.next(), false
+	after := func(i int) view.Point { return polygon.Points[(i+1)%len(polygon.Points)] }
 	for i, point := range polygon.Points {
+		slants = slants || point.X != after(i).X && point.Y != after(i).Y
 		v.DstX, v.DstY = float32(point.X*p.scale), float32(point.Y*p.scale)
 		if last := p.next(); i >= 2 {
 			p.indices = append(p.indices, first, last-1, last)
 		}
 		p.vertices = append(p.vertices, v)
 	}
-	for i, a := range polygon.Points {
-		if b := polygon.Points[(i+1)%len(polygon.Points)]; a.X != b.X && a.Y != b.Y {
-			edge := view.Line(a, b, 1.5/p.scale, polygon.Color)
-			p.shape(&edge)
-		}
+	for i := 0; slants && i < len(polygon.Points); i++ {
+		edge := view.Line(polygon.Points[i], after(i), 1/p.scale, polygon.Color)
+		p.shape(&edge)
 	}
 }
 
