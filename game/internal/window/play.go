@@ -26,9 +26,6 @@ type Game struct {
 	// Await, if set, is given the session before the window opens, and may
 	// update it until it has joined. Its error is Play's.
 	Await func(*session.Session) error
-	// QuitOnFailure has Play return the error if the session fails after joining
-	// too. Otherwise the window offers to try again.
-	QuitOnFailure bool
 
 	// Record starts a recording, for the R key. If it is nil there is no such key.
 	Record func() (Recorder, error)
@@ -201,7 +198,7 @@ func (p *play) connection(c *canvas, arena view.Rect) screen {
 		c.banner(arena, "The connection was lost", status.String(), false)
 	case status.State == session.Failed && !p.joined && p.menu != nil:
 		return p.leave(status.Err)
-	case status.State == session.Failed && (!p.joined || p.game.QuitOnFailure):
+	case status.State == session.Failed && !p.joined:
 		c.quit = status.Err
 	case status.State == session.Failed:
 		row := c.banner(arena, "Disconnected", status.Err.Error(), true)

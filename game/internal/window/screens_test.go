@@ -164,7 +164,7 @@ func game(address session.Address, name string) Game {
 func join(t *testing.T, g Game) *user {
 	t.Helper()
 	u := newUser(t, newPlay(g, nil), true)
-	u.reads(" you")
+	u.await("it has joined", func() bool { return u.room().Joined })
 	return u
 }
 
