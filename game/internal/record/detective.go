@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boxfall/boxfall/game/internal/player"
 	"github.com/boxfall/boxfall/game/internal/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -41,7 +40,7 @@ func (d *Divergence) String() string {
 		d.Tick, d.TimeS, d.Kind, d.Body, d.ErrorPx)
 	c := d.Cause
 	if c == nil {
-		return what + " No message near it was off its tick. A replay that begins in mid-game starts from rounded poses, which is enough."
+		return what + " No message about anything near it was off its tick, so the cause is not known."
 	}
 	off, when, ticks := c.TicksOff, "late", "ticks"
 	if off < 0 {
@@ -62,11 +61,10 @@ func (d *Divergence) String() string {
 // notes how long each took, and when a body strays, looks near it for one
 // that differs.
 type detective struct {
-	last    rules.Snapshot
-	spawns  map[rules.ID]message
-	others  []message // of the last moments, oldest first
-	suspect rig.Sample
-	found   *Divergence
+	last   rules.Snapshot
+	spawns map[rules.ID]message
+	others []message  // of the last moments, oldest first
+	stray  rig.Sample // its Error is 0 until there is one
 }
 
 type message struct {
@@ -80,7 +78,7 @@ const memory = rules.TickRate
 
 // hear notes what a snapshot, arriving on the server's tick now, tells of.
 func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
-	if d.found != nil {
+	if d.closed() {
 		return
 	}
 	if d.spawns == nil {
@@ -95,7 +93,7 @@ func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
 	d.others = slices.DeleteFunc(d.others, func(m message) bool { return m.sent < s.Tick-memory })
 	for i := range s.Bodies {
 		b := &s.Bodies[i]
-		if _, known := d.spawns[b.ID]; !known && !b.Pending {
+		if _, known := d.spawns[b.ID]; !known {
 			d.spawns[b.ID] = about("spawn", b)
 		} else if old := d.last.Body(b.ID); b.Driven && old != nil && old.Pose != b.Pose {
 			note("move", b)
@@ -122,25 +120,33 @@ func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
 	d.last.CopyFrom(s)
 }
 
-// examine keeps the body that is furthest out, if any is.
+// examine keeps the body that is furthest out on the first tick that any is.
 func (d *detective) examine(s rig.Sample) {
-	if d.found == nil && s.Error > max(rules.Quantum, d.suspect.Error) {
-		d.suspect = s
+	if s.Error > max(rules.Quantum, d.stray.Error) && (d.stray.Error == 0 || d.stray.Tick == s.Tick) {
+		d.stray = s
 	}
 }
 
-// conclude closes the case if the frame just examined has diverged.
-func (d *detective) conclude(f *player.Frame, opening rules.Tick) {
-	if s := d.suspect; d.found == nil && s.Error > 0 {
-		d.found = &Divergence{
-			Tick: s.Tick, TimeS: seconds(s.Tick - opening),
-			Body: s.Body.ID, Kind: s.Body.Kind.String(), ErrorPx: round(s.Error, 3),
-			Cause: d.cause(f, &s.Body),
-		}
+// closed reports whether a body has strayed, and all that the server sent by
+// then has been heard. The message at fault may be one that is still on its way.
+func (d *detective) closed() bool {
+	return d.stray.Error > 0 && float64(d.last.Tick) >= d.stray.Body.At
+}
+
+// verdict returns the divergence in a game that began on a tick, or nil.
+func (d *detective) verdict(opening rules.Tick) *Divergence {
+	s := d.stray
+	if s.Error == 0 {
+		return nil
+	}
+	return &Divergence{
+		Tick: s.Tick, TimeS: seconds(s.Tick - opening),
+		Body: s.Body.ID, Kind: s.Body.Kind.String(), ErrorPx: round(s.Error, 3),
+		Cause: d.cause(&s.Body),
 	}
 }
 
-func (d *detective) cause(f *player.Frame, stray *rules.Body) *Cause {
+func (d *detective) cause(stray *rules.Body) *Cause {
 	own, known := d.spawns[stray.ID]
 	if !known {
 		return nil
@@ -150,11 +156,10 @@ func (d *detective) cause(f *player.Frame, stray *rules.Body) *Cause {
 	gap := func(m message) float64 { return m.body.Distance(stray.Pose.Pos()) - stray.Size.Len()/2 }
 	const near = 48
 	suspects := slices.Clone(d.others)
-	for i := range f.Bodies {
-		if m, ok := d.spawns[f.Bodies[i].ID]; ok {
-			m.body = f.Bodies[i]
-			suspects = append(suspects, m)
-		}
+	for _, b := range d.last.Bodies {
+		m := d.spawns[b.ID]
+		m.body = b
+		suspects = append(suspects, m)
 	}
 	suspects = slices.DeleteFunc(suspects, func(m message) bool {
 		return m.took == own.took || m.body.ID != stray.ID && gap(m) > near

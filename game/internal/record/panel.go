@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/player"
 	"github.com/boxfall/boxfall/game/internal/rig"
@@ -57,6 +58,8 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	if p.shows == showOverlay {
 		ghosts(pic, camera, frame)
 	}
+	// The faint grid would cost bytes wherever a box uncovers it.
+	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
 	draw.Draw(img, img.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
 	p.canvas.paint(pic)
 
@@ -67,8 +70,10 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 }
 
 // ghosts outlines where the server has each body that is drawn elsewhere, and
-// ties the two together.
+// ties the one that is furthest out to its outline.
 func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
+	var tie []view.Shape
+	furthest := rules.BoxSize
 	for i, ghost := range f.Ghosts {
 		b := f.Body(ghost.ID)
 		if b == nil {
@@ -78,11 +83,12 @@ func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
 		if apart > 1 || math.Abs(math.Remainder(b.Pose.Angle-ghost.Pose.Angle, 2*math.Pi)) > 0.05 {
 			pic.Ghosts(camera, f.Ghosts[i:i+1])
 		}
-		if apart > rules.BoxSize/2 {
-			to := camera.ToScreen(ghost.Pose.Pos())
-			pic.Add(view.Line(camera.ToScreen(b.Pose.Pos()), to, 1.2, view.Color(b.Hue)), view.Disc(to, 2.5, view.Color(b.Hue)))
+		if apart > furthest {
+			from, to := camera.ToScreen(b.Pose.Pos()), camera.ToScreen(ghost.Pose.Pos())
+			furthest, tie = apart, append(tie[:0], view.Line(from, to, 2, view.Text), view.Disc(from, 4, view.Text), view.Disc(to, 4, view.Text))
 		}
 	}
+	pic.Add(tie...)
 }
 
 // badges names the panel and, for a client, says how far out it is.

@@ -70,7 +70,7 @@ func summarise(o *Options, trials []*trial) *Summary {
 	for _, t := range trials {
 		s.Modes[t.mode] = t.result()
 		if t.detective != nil {
-			s.FirstDivergence = t.detective.found
+			s.FirstDivergence = t.detective.verdict(t.opening)
 		}
 	}
 	return s

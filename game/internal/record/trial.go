@@ -144,7 +144,4 @@ func (t *trial) onFrame(f *player.Frame) {
 		t.stalled++
 	}
 	t.grabs.watch(t.rig.Server().Tick, f)
-	if t.detective != nil {
-		t.detective.conclude(f, t.opening)
-	}
 }

@@ -123,7 +123,7 @@ func (g *Writer) compare() image.Rectangle {
 				continue
 			}
 			flat := g.flat(x, y)
-			if !flat && shown[x] != unpainted && distance(c, shown[x]) <= edgeTolerance {
+			if !flat && shown[x] != unpainted && distance(c, shown[x]) <= g.slack(x, y) {
 				continue
 			}
 			g.changes = append(g.changes, change{int32(x), int32(y), g.palette.count(c, flat)})
@@ -142,6 +142,18 @@ func (g *Writer) flat(x, y int) bool {
 	c := g.wanted[i]
 	return (x > 0 && g.wanted[i-1] == c || x+1 < w && g.wanted[i+1] == c) &&
 		(y > 0 && g.wanted[i-w] == c || y+1 < g.size.Y && g.wanted[i+w] == c)
+}
+
+// slack returns how far a pixel on an edge may be off before it is repainted:
+// a third of the edge's contrast, which is the edge creeping by that much of a
+// pixel. A pile that is settling then costs little.
+func (g *Writer) slack(x, y int) int {
+	w := g.size.X
+	i, contrast := y*w+x, 0
+	if x > 0 && x+1 < w && y > 0 && y+1 < g.size.Y {
+		contrast = max(distance(g.wanted[i-1], g.wanted[i+1]), distance(g.wanted[i-w], g.wanted[i+w]))
+	}
+	return max(contrast/(3*3), edgeTolerance/2) // distances are squares
 }
 
 // encode makes the changed pixels the held frame.

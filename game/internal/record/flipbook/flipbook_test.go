@@ -63,6 +63,7 @@ func pack(c color.RGBA) rgb { return rgb(c.R) | rgb(c.G)<<8 | rgb(c.B)<<16 }
 
 func TestFlatColoursAreExactAndNothingTrails(t *testing.T) {
 	frames := fall(50)
+	contrast := distance(pack(frames[49].RGBAAt(0, 0)), pack(color.RGBA{250, 139, 60, 255}))
 	screen := image.NewRGBA(image.Rectangle{Max: size})
 	for i, patch := range roundTrip(t, frames, 40*time.Millisecond).Image {
 		draw.Draw(screen, patch.Rect, patch, patch.Rect.Min, draw.Over)
@@ -70,7 +71,7 @@ func TestFlatColoursAreExactAndNothingTrails(t *testing.T) {
 			for x := range size.X {
 				want, got := frames[i].RGBAAt(x, y), screen.RGBAAt(x, y)
 				flat := want == frames[i].RGBAAt(x+1, y) && want == frames[i].RGBAAt(x, y+1)
-				if flat && got != want || distance(pack(got), pack(want)) > edgeTolerance {
+				if flat && got != want || distance(pack(got), pack(want)) > contrast/9 {
 					t.Fatalf("frame %d at %d,%d shows %v, want %v", i, x, y, got, want)
 				}
 			}

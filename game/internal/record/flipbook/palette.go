@@ -14,10 +14,10 @@ const (
 	transparent     = 0       // the palette index that leaves a pixel as it is
 	paletteSize     = 256
 
-	// edgeTolerance is the distance by which a pixel on an edge may be off:
-	// about 14 of 255 in each channel. Fewer shades compress much better, and
+	// edgeTolerance is the distance by which a pixel on an edge may be rounded:
+	// about 16 of 255 in each channel. Fewer shades compress much better, and
 	// the eye cannot judge the colour of a lone pixel.
-	edgeTolerance = 9 * 14 * 14
+	edgeTolerance = 9 * 16 * 16
 )
 
 // distance is the squared difference of two colours, weighted as the eye does.
