@@ -49,7 +49,7 @@ type Result struct {
 	ErrorPx  Spread  `json:"error_px"`
 	DelayMs  float64 `json:"delay_ms"`
 	KbitPerS float64 `json:"kbit_per_s"` // received, with WebSocket framing
-	// GrabResponseMs is nil if the player dragged nothing.
+	// GrabResponseMs is the slowest, or nil if nothing at rest was dragged.
 	GrabResponseMs  *float64 `json:"grab_response_ms"`
 	FrozenFramesPct float64  `json:"frozen_frames_pct"`
 }
@@ -86,12 +86,18 @@ func newComparison(over link) Comparison {
 
 func (t *trial) result() Result {
 	score := t.seat.Score()
+	// Only a prediction can answer in no time. In another mode, none means that
+	// nothing at rest was grabbed.
+	var response *float64
+	if t.meter.Response > 0 || t.grabbed && t.mode == player.Predict {
+		response = new(milliseconds(t.meter.Response))
+	}
 	return Result{
 		ErrorPx:         Spread{round(score.Median, errorDigits), round(score.P99, errorDigits), round(score.Max, errorDigits)},
 		DelayMs:         milliseconds(score.Delay),
 		KbitPerS:        round(score.DownKbps, 2),
-		GrabResponseMs:  t.grabs.median(),
-		FrozenFramesPct: round(100*float64(t.stalled)/float64(max(t.frames, 1)), 2),
+		GrabResponseMs:  response,
+		FrozenFramesPct: round(100*float64(t.meter.Frozen)/float64(max(t.meter.Frames, 1)), 2),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boxfall/boxfall/game/internal/feel"
 	"github.com/boxfall/boxfall/game/internal/player"
 	"github.com/boxfall/boxfall/game/internal/replay"
 	"github.com/boxfall/boxfall/game/internal/rig"
@@ -29,10 +30,10 @@ type trial struct {
 	opening rules.Tick // the server's tick on which the game begins
 	first   rules.Tick // and the first that is recorded
 
-	errors          []tickError // for each recorded tick
-	frames, stalled int
-	grabs           grabMeter
-	detective       *detective // only with sync off
+	errors    []tickError // for each recorded tick
+	meter     *feel.Meter
+	grabbed   bool
+	detective *detective // only with sync off
 }
 
 // A tickError sums up the bodies drawn on one tick, in pixels.
@@ -66,7 +67,7 @@ func newTrial(o *Options, mode player.Mode, over link) (*trial, error) {
 	}
 	t.opening = t.rig.Server().Tick + 1
 	t.first = t.opening + warmUp
-	t.seat.OnSample, t.seat.OnFrame = t.onSample, t.onFrame
+	t.seat.OnSample = t.onSample
 	return t, nil
 }
 
@@ -91,7 +92,8 @@ func (t *trial) goLive(o *Options, seat rig.SeatConfig) (err error) {
 func (t *trial) cue(ctx context.Context) error {
 	err := t.runTo(ctx, -1)
 	t.seat.ResetScore()
-	t.frames, t.stalled, t.grabs = 0, 0, grabMeter{}
+	t.seat.OnFrame = func(f *player.Frame) { t.grabbed = t.grabbed || f.Held != 0 }
+	t.meter = feel.Watch(t.rig, t.seat)
 	return err
 }
 
@@ -137,11 +139,4 @@ func (t *trial) onSample(s rig.Sample) {
 	if t.detective != nil {
 		t.detective.examine(s)
 	}
-}
-
-func (t *trial) onFrame(f *player.Frame) {
-	if t.frames++; f.Stats.Stalled {
-		t.stalled++
-	}
-	t.grabs.watch(t.rig.Server().Tick, f)
 }
