@@ -8,7 +8,7 @@ import (
 func TestOneSpellingForEachRoom(t *testing.T) {
 	for name, want := range map[string]string{
 		"":           Main,
-		" Lobby ":    "lobby",
+		"  Lobby  ":  "lobby",
 		"CAFE\u0301": "café",
 		"Комната":    "комната",
 		"箱の部屋":       "箱の部屋",

@@ -37,7 +37,7 @@ func startNginx(t *testing.T, a, b *stage) (addr string) {
 	cert, key := writeKeyPair(t)
 	site := string(shipped)
 	for theirs, ours := range map[string]string{
-		"listen 443 ":                    "listen " + addr + " ",
+		"listen 443":                     "listen " + addr,
 		"127.0.0.1:7421":                 a.Addr(),
 		"127.0.0.1:7422":                 b.Addr(),
 		"/etc/ssl/boxfall/fullchain.pem": cert,

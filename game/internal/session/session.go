@@ -119,11 +119,12 @@ func (s *Session) joined() {
 // lost decides whether the end of a connection is the end of the session.
 func (s *Session) lost(now time.Time, err error) {
 	var refusal *netsync.Refusal
-	if errors.As(err, &refusal) {
+	switch { // the plainest words for the cause
+	case errors.As(err, &refusal):
 		err = refusal
-	} else if s.link.err != nil {
+	case s.link.err != nil:
 		err = s.link.err
-	} else if errors.Is(err, netsync.ErrTimeout) {
+	case errors.Is(err, netsync.ErrTimeout):
 		err = errSilent
 	}
 	_ = s.link.Close()
@@ -138,7 +139,7 @@ func (s *Session) lost(now time.Time, err error) {
 	case s.status.State == Playing:
 		s.status.State, s.status.Err, s.lostAt = Reconnecting, fmt.Errorf("lost %s: %w", address, err), now
 		s.backoff.Reset()
-	case s.neglected:
+	case s.neglected: // just try again
 	case s.status.State == Connecting || now.Sub(s.hopeAt) >= refusalsLast:
 		s.status.State, s.status.Err = Failed, fmt.Errorf("cannot join %s: %w", address, err)
 	case s.config.GiveUp > 0 && now.Sub(s.lostAt) >= s.config.GiveUp:

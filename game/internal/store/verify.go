@@ -39,7 +39,7 @@ func verify(path string) error {
 			first = cmp.Or(first, err)
 		}
 		if first != nil {
-			return damaged(fmt.Errorf("%.200s", first))
+			return damaged(fmt.Errorf("%.200w", first))
 		}
 		return checkContents(tx)
 	})
