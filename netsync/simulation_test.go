@@ -154,7 +154,7 @@ func (s *simulation) disturb() {
 	case roll < 36 && p.Joined():
 		s.rescope(p.Player())
 	case roll < 39 && p.Joined():
-		s.server.SetMaxKbps(p.Player(), pick(s, 0, 20, 60))
+		s.server.SetMaxKbps(p.Player(), pick(s, 0, 1, 4, 20))
 	}
 }
 
