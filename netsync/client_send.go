@@ -68,7 +68,8 @@ func (c *Client) sendPacket() {
 	if !c.link.Ordered() {
 		b = wire.AppendUint(b, c.stats.BytesReceived+framing*c.stats.Frames)
 	}
-	c.packet = append(b, c.out...)
+	b = append(b, c.out...)
+	c.packet = b
 	c.out, c.outMatters, c.sentAt, c.acked = c.out[:0], false, c.now, c.tick
 	c.transmit(c.packet, reliable)
 }

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Chat is a complete netsync program. Run it with "serve 127.0.0.1:7000" in one
 // terminal and "join 127.0.0.1:7000" in others. Each line typed is an object, so
 // latecomers see the conversation, and a player's lines leave with the player.
