@@ -1,6 +1,7 @@
 package netsync
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -13,12 +14,13 @@ import (
 // give how far back it must look to stay between two. So jitter, stalls and the
 // client's own frame rate all end up in one figure, with no model of any.
 type clock struct {
-	notes  [512]note // a ring
-	next   int
-	count  int
-	sorted [512]float64
-	dueAt  float64 // when to look through the notes again
-	lost   bool    // in an outage, which says nothing about jitter
+	notes     [512]note // a ring
+	next      int
+	count     int
+	sorted    [512]float64
+	dueAt     float64 // when to look through the notes again
+	lost      bool    // in an outage, which says nothing about jitter
+	lateSince float64 // when the first frame came after it
 
 	fastest, slowest float64
 	roundTrips       [8]float64
@@ -39,6 +41,7 @@ const (
 	viewMargin   = 0.006
 	maxViewDelay = 0.4
 	snapError    = 0.25 // a larger error is jumped, not slewed
+	clockDoubt   = 0.5  // how long frames must keep coming late for the clock to be put back
 	slewGain     = 5.0  // of the error, a second
 )
 
@@ -62,25 +65,36 @@ func (c *clock) roundTrip() (least, mean float64) {
 // observe notes the time of the newest frame, which may not be fresh.
 func (c *clock) observe(local, newest float64, fresh bool) {
 	offset := newest - local
-	if math.Abs(offset-c.fastest) > maxViewDelay {
+	switch late := offset < c.fastest-maxViewDelay; {
+	case c.count == 0 || offset > c.fastest+maxViewDelay:
+		c.count = 0
+	case late && !fresh:
 		c.lost = true
-	}
-	if c.lost && !fresh {
 		return
+	case late && (c.lateSince == 0 || local-c.lateSince < clockDoubt):
+		c.lost, c.lateSince = true, cmp.Or(c.lateSince, local)
+		return // the frames that end an outage are old, and fresher ones follow
+	case late:
+		c.count = 0 // they did not: the server's clock itself has slipped
+	case c.lost:
+		c.count = 0 // forget the slide into the outage, but not the clock before it
+		c.add(note{local - noteLife/2, c.fastest})
 	}
-	if c.lost {
-		c.count, c.lost = 0, false
-	}
+	c.lost, c.lateSince = false, 0
 	if c.count > 0 && local-c.note(0).at < noteLife/float64(len(c.notes)) {
 		return
 	}
-	c.notes[c.next] = note{local, offset}
-	c.next = (c.next + 1) % len(c.notes)
-	c.count = min(c.count+1, len(c.notes))
+	c.add(note{local, offset})
 	if c.count <= minNotes || local >= c.dueAt {
 		c.review(local)
 	}
 	c.fastest = max(c.fastest, offset)
+}
+
+func (c *clock) add(n note) {
+	c.notes[c.next] = n
+	c.next = (c.next + 1) % len(c.notes)
+	c.count = min(c.count+1, len(c.notes))
 }
 
 // note returns the note that is age notes old.

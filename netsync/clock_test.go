@@ -148,3 +148,33 @@ func TestCountersDoNotWrap(t *testing.T) {
 		equal(r, "last write", notes.Get(r.server, mine.ID()).State().N, writes)
 	})
 }
+
+// The frames that end a long stall are themselves old. They say nothing of the server's clock.
+func TestClockIsNotPutBackByAStall(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	glide(r)
+	a := r.join()
+	r.run(3 * time.Second)
+	a.path.Set(simnet.Conditions{RTT: 1400 * ms})
+	r.run(300 * ms)
+	a.path.Set(simnet.Conditions{RTT: 40 * ms})
+	r.during(3*time.Second, func() {
+		if clockError(r, a) > 100*ms {
+			r.Fatalf("the clock is %v out", clockError(r, a))
+		}
+	})
+}
+
+func TestRequestDoesNotMoveTheView(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		bodies := netsync.Register[body](r.schema, "body", netsync.OwnerWrites, netsync.Transferable)
+		o := spawn(r, bodies, r.server, body{})
+		r.simulate = func() { r.ok(o.Set(body{X: float64(r.server.Tick())})) }
+		a := r.join()
+		r.settle()
+		mine := bodies.Get(a.Client, o.ID())
+		before := mine.View()
+		r.ok(mine.Request())
+		equal(r, "view", mine.View(), before)
+	})
+}

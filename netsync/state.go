@@ -126,11 +126,17 @@ func (o *object) view(state unsafe.Pointer, clock time.Duration) {
 	if !o.alive {
 		return
 	}
-	if c, ok := o.table.node.side.(*Client); ok && !o.writesLocally() && o.track.count > 0 {
+	if c, ok := o.table.node.side.(*Client); ok && !o.showsOwnState() && o.track.count > 0 {
 		o.track.show(state, o.table.lerped, c.ticks(clock), c.horizon())
 		return
 	}
 	o.round(state)
+}
+
+// showsOwnState reports whether a client has state of its own to show. Asking
+// for an object is not enough: until it is written or granted, it moves as before.
+func (o *object) showsOwnState() bool {
+	return o.writesLocally() && (o.unrounded || o.owner == o.table.node.player)
 }
 
 // round gives a state's quantised fields the values that are sent.
