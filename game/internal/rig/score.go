@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -58,8 +59,12 @@ func (s *Seat) Score() Score {
 func (s *Seat) scoreFrame() {
 	now := s.rig.server.Tick
 	for _, body := range s.Player.Frame().Bodies {
-		sample := Sample{Tick: now, Body: body}
-		if !body.Pending && !s.score(sample) && body.At < float64(now+historyTicks) {
+		// The server is not the truth about a box that it has yet to hear of,
+		// or about a ball that a player simulates.
+		if body.Pending || body.Kind == rules.KindBall && body.Owner != netsync.Nobody {
+			continue
+		}
+		if sample := (Sample{Tick: now, Body: body}); !s.score(sample) && body.At < float64(now+historyTicks) {
 			s.ahead = append(s.ahead, sample)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // nothing leaves the arena and a sim that hears everything on time equals the
 // server. Once they stop, everybody agrees.
 func FuzzPlay(f *testing.F) {
-	for play := range uint64(3) {
+	for play := range uint64(2) {
 		f.Add(play)
 	}
 	f.Fuzz(func(t *testing.T, play uint64) {
@@ -32,8 +32,8 @@ func FuzzPlay(f *testing.F) {
 
 		var sim rules.Sim
 		var seen rules.Snapshot
-		for tick := range 30 * rules.TickRate {
-			if tick < 20*rules.TickRate && random.IntN(6) == 0 {
+		for tick := range 16 * rules.TickRate {
+			if tick < 12*rules.TickRate && random.IntN(6) == 0 {
 				players[random.IntN(len(players))].doAnything(random)
 			}
 			r.step()

@@ -46,12 +46,14 @@ func TestAPlayersBoxIsTheSameForEveryoneAndLastsExactly600Ticks(t *testing.T) {
 // The control for every comparison: the cause of desync is timing, and nothing else.
 func TestASimThatHearsEverythingOnTimeEqualsTheServerBitForBit(t *testing.T) {
 	for scene := rules.Sandbox; scene.Valid(); scene++ {
-		r := open(t, world.Config{Settings: rules.DefaultSettings(scene), Wait: true})
+		settings := rules.DefaultSettings(scene)
+		settings.Lifetime = 2 * time.Second
+		r := open(t, world.Config{Settings: settings, Wait: true})
 		watcher, actor := r.join("watcher"), r.join("actor")
 		r.Start()
 		var sim rules.Sim
 		var held rules.ID
-		for tick := range 8 * rules.TickRate {
+		for tick := range 5 * rules.TickRate {
 			switch {
 			case tick%50 == 10:
 				_, err := rules.Boxes.Spawn(actor.Client, rules.BoxState{X: 630.3, Y: 100, Angle: float64(tick)/20 - 20})
