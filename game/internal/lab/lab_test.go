@@ -55,6 +55,25 @@ func TestFirstLessonShowsDesync(t *testing.T) {
 	}
 }
 
+// This is a newcomer's first experiment, on the kindest loopback there could be.
+// The client starts from rounded poses, and the sandbox's seesaw does the rest.
+func TestSyncOffInMidGameDivergesOnAPerfectNetwork(t *testing.T) {
+	for seed := range uint64(5) {
+		s := Settings{Room: rules.DefaultSettings(rules.Sandbox), Modes: [2]player.Mode{player.Predict, player.Predict}}
+		s.Room.Seed = seed
+		l, err := New(s, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		run(l, 2*time.Second, player.Input{})
+		l.Player(Left).ToggleSync()
+		run(l, 4*time.Second, player.Input{Pour: true})
+		if px := l.Player(Left).Frame().ErrorPx; px < rules.BoxSize {
+			t.Errorf("seed %d: after four seconds of pouring the error is only %.1f px", seed, px)
+		}
+	}
+}
+
 func TestOneDragShowsLagOnOneSideOnly(t *testing.T) {
 	l := start(t, len(lessons)-1)
 	run(l, time.Second, player.Input{})

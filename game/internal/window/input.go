@@ -125,13 +125,18 @@ func (in *input) pollKeys(now time.Time) {
 	}
 }
 
-// asPrinted renames keys by the Latin letter that the keyboard's layout gives
+// asPrinted renames keys by the Latin letter, comma or stop that the layout gives
 // them. Ebitengine names keys by their place, but a hint that says W means the
 // key with a W on it, on AZERTY too.
 func asPrinted(keys []ebiten.Key) []ebiten.Key {
 	for i, k := range keys {
-		if name := ebiten.KeyName(k); len(name) == 1 && name[0] >= 'a' && name[0] <= 'z' {
+		switch name := ebiten.KeyName(k); {
+		case len(name) == 1 && name[0] >= 'a' && name[0] <= 'z':
 			keys[i] = ebiten.KeyA + ebiten.Key(name[0]-'a')
+		case name == ",":
+			keys[i] = ebiten.KeyComma
+		case name == ".":
+			keys[i] = ebiten.KeyPeriod
 		}
 	}
 	return keys

@@ -57,6 +57,8 @@ type play struct {
 	session *session.Session
 	joined  bool // at least once
 	now     time.Time
+	frames  int64     // received so far
+	heard   time.Time // when the last of them came
 
 	keyboard keyboard
 	hand     hand
@@ -180,12 +182,24 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	} else {
 		p.coach.draw(c, arena)
 	}
-	if pace := f.Room.Pace; pace > 0 && pace < 100 {
-		text := fmt.Sprintf("The server is overloaded, and running at %d%% speed", pace)
-		c.Write(aligned(view.Center, bold(label(text, arena.Center().X, arena.Y+arena.H*0.35, view.Warn))))
-	}
 	c.layer(arena)
-	c.messages(arena, &p.toast, f.Notices)
+	c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))
+}
+
+// warnings says what is wrong with a link that is still up. A pulled cable takes
+// seconds to count as lost, and a frozen room needs explaining before then.
+func (p *play) warnings(f *player.Frame) []player.Notice {
+	const worrying = 1500 * time.Millisecond // a room at rest still sends four frames a second
+	if f.Stats.Frames != p.frames || !f.Joined {
+		p.frames, p.heard = f.Stats.Frames, p.now
+	}
+	switch silence, pace := p.now.Sub(p.heard), f.Room.Pace; {
+	case f.Stats.Frames > 0 && silence > worrying:
+		return []player.Notice{{Text: fmt.Sprintf("Nothing from the server for %.0f s", silence.Seconds())}}
+	case pace > 0 && pace < 100:
+		return []player.Notice{{Text: fmt.Sprintf("The server is overloaded, and running at %d%% speed", pace)}}
+	}
+	return nil
 }
 
 // connection reports any trouble with the link, and returns the next screen.

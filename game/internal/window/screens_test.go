@@ -16,6 +16,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/game/internal/session"
 	"github.com/boxfall/boxfall/game/internal/view"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 const frameTime = time.Second / 60
@@ -299,6 +300,13 @@ func TestVanishedServerIsReported(t *testing.T) {
 	if u.quit != nil {
 		t.Errorf("the window closed, with: %v", u.quit)
 	}
+}
+
+func TestSilentServerIsReportedBeforeItCountsAsLost(t *testing.T) {
+	_, address := serve(t, server.Config{})
+	u := join(t, game(address, "Alice"))
+	u.screen.(*play).session.SetNet(simnet.Conditions{RTT: 10 * time.Second})
+	u.reads("Nothing from the server")
 }
 
 func TestRefusedAtTheDoorEndsTheWindow(t *testing.T) {

@@ -28,7 +28,7 @@ type seat struct {
 func play(t *testing.T) (parent *exec.Cmd, alice, bob seat) {
 	t.Helper()
 	d := newDesktop(t, 1366, 768)
-	parent = d.command("boxfall", "--addr=127.0.0.1:0", "--scene=rain", "--spawn-rate=0", "--lifetime=0")
+	parent = d.command("boxfall", "--addr=127.0.0.1:0", "--net=wifi", "--scene=rain", "--spawn-rate=0", "--lifetime=0")
 	parent.Stderr = os.Stderr
 	out, err := parent.StdoutPipe()
 	if err == nil {
