@@ -61,7 +61,7 @@ func runWindow(ctx context.Context, child *exec.Cmd) error {
 	child.WaitDelay = 5 * time.Second
 	err = child.Run()
 	if err == nil || ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // a child that was told to stop has not failed, however it went
 	}
 	if text := strings.TrimSpace(complaint.String()); text != "" {
 		return errors.New(strings.TrimPrefix(text, "boxfall: "))

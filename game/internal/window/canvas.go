@@ -77,9 +77,8 @@ func bold(l view.Label) view.Label  { l.Bold = true; return l }
 
 func aligned(a view.Align, l view.Label) view.Label { l.Align = a; return l }
 
-// paragraph writes wrapped text of at most so many lines, and returns how many
-// it took.
-func (c *canvas) paragraph(l view.Label, width float64, most int) int {
+// paragraph writes wrapped text of at most so many lines.
+func (c *canvas) paragraph(l view.Label, width float64, most int) {
 	lines := l.Wrap(width, leading(l.Size))
 	if len(lines) > most {
 		lines[most-1].Text += " " + lines[most].Text
@@ -87,7 +86,6 @@ func (c *canvas) paragraph(l view.Label, width float64, most int) int {
 		lines = lines[:most]
 	}
 	c.Labels = append(c.Labels, lines...)
-	return len(lines)
 }
 
 // leading returns the step between lines of text of that size.
