@@ -69,22 +69,18 @@ func errorFigures(o *Options, trials []*trial) ([]figure, error) {
 }
 
 // lossFigures plots one measure of each mode against the rate of loss, for a
-// stream and for datagrams, all on the same axes.
+// stream and for datagrams.
 func lossFigures(modes []player.Mode, runs []Comparison, name string, measure func(Result) float64) ([]figure, error) {
-	top := 1.0
-	for _, run := range runs {
-		for _, result := range run.Modes {
-			top = max(top, measure(result))
-		}
-	}
 	var figures []figure
 	for _, mode := range modes {
 		lines := []series{{name: "TCP stalls"}, {name: "datagram loss"}}
+		top := 1.0
 		for i, run := range runs { // which alternate, as in sweptLinks
+			top = max(top, measure(run.Modes[mode]))
 			lines[i%2].points = append(lines[i%2].points, plotter.XY{X: 100 * run.Network.Loss, Y: measure(run.Modes[mode])})
 		}
 		p := newPlot("packets lost (%)", name)
-		p.Y.Min, p.Y.Max = 0, 1.1*top
+		p.Y.Min, p.Y.Max = 0, 1.3*top // with room for the legend
 		f, err := finish(p, mode, lines[0], lines[1])
 		if err != nil {
 			return nil, err

@@ -56,7 +56,7 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 		pic.World(camera, &frame.Snapshot, style)
 	}
 	if p.shows == showOverlay {
-		ghosts(pic, camera, frame)
+		p.ghosts(camera, frame.Bodies)
 	}
 	// The faint grid would cost bytes wherever a box uncovers it.
 	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
@@ -64,31 +64,36 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	p.canvas.paint(pic)
 
 	pic.Reset()
+	if left := camera.ToScreen(rules.Vec{}).X; left > 0 && area.W-2*left > 200*scale {
+		area.X, area.W = left, area.W-2*left // the arena, without the bars beside it
+	}
 	p.badges(area.Inset(8*scale), scale)
 	p.canvas.paint(pic)
 	return img
 }
 
-// ghosts outlines where the server has each body that is drawn elsewhere, and
-// ties the one that is furthest out to its outline.
-func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
+// ghosts outlines where the server had each body at the same age, if that is
+// somewhere else, and ties the one that is furthest out to its outline. The
+// ghost of a prediction is where the server has got to so far.
+func (p *panel) ghosts(camera view.Camera, bodies []rules.Body) {
 	var tie []view.Shape
-	furthest := rules.BoxSize
-	for i, ghost := range f.Ghosts {
-		b := f.Body(ghost.ID)
-		if b == nil {
+	furthest, now := rules.BoxSize, float64(p.trial.rig.Server().Tick)
+	for _, b := range bodies {
+		drawn := b.Pose
+		var known bool
+		if b.Pose, known = p.trial.rig.Truth(b.ID, min(b.At, now)); !known {
 			continue
 		}
-		apart := b.Pose.Pos().Sub(ghost.Pose.Pos()).Len()
-		if apart > 1 || math.Abs(math.Remainder(b.Pose.Angle-ghost.Pose.Angle, 2*math.Pi)) > 0.05 {
-			pic.Ghosts(camera, f.Ghosts[i:i+1])
+		apart := drawn.Pos().Sub(b.Pose.Pos()).Len()
+		if apart > 1 || math.Abs(math.Remainder(drawn.Angle-b.Pose.Angle, 2*math.Pi)) > 0.05 {
+			p.picture.Ghosts(camera, []rules.Body{b})
 		}
-		if apart > furthest {
-			from, to := camera.ToScreen(b.Pose.Pos()), camera.ToScreen(ghost.Pose.Pos())
+		if apart > furthest && b.At <= now {
+			from, to := camera.ToScreen(drawn.Pos()), camera.ToScreen(b.Pose.Pos())
 			furthest, tie = apart, append(tie[:0], view.Line(from, to, 2, view.Text), view.Disc(from, 4, view.Text), view.Disc(to, 4, view.Text))
 		}
 	}
-	pic.Add(tie...)
+	p.picture.Add(tie...)
 }
 
 // badges names the panel and, for a client, says how far out it is.
