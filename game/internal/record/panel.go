@@ -67,7 +67,7 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	if left := camera.ToScreen(rules.Vec{}).X; left > 0 && area.W-2*left > 200*scale {
 		area.X, area.W = left, area.W-2*left // the arena, without the bars beside it
 	}
-	p.badges(area.Inset(8*scale), scale)
+	p.badges(area, scale)
 	p.canvas.paint(pic)
 	return img
 }
@@ -97,7 +97,8 @@ func (p *panel) ghosts(camera view.Camera, bodies []rules.Body) {
 }
 
 // badges names the panel and, for a client, says how far out it is.
-func (p *panel) badges(area view.Rect, scale float64) {
+func (p *panel) badges(whole view.Rect, scale float64) {
+	area := whole.Inset(8 * scale)
 	badge := func(text string, align view.Align, ink, fill color.NRGBA) {
 		label := view.Label{Text: text, Size: 15 * scale, Align: view.Center, Bold: true, Color: ink}
 		box := view.Rect{Y: area.Y, W: math.Round(label.Width() + 18*scale), H: math.Round(25 * scale)}
@@ -114,13 +115,16 @@ func (p *panel) badges(area view.Rect, scale float64) {
 		badge("Client", view.Left, view.Text, view.Ground)
 	case showOverlay:
 	}
-	switch worst := p.trial.shownError(); {
-	case worst < 1:
-		badge("within 1 px", view.Right, view.Good, view.Surface)
-	case worst < rules.BoxSize/2:
-		badge(fmt.Sprintf("%.0f px out", worst), view.Right, view.Warn, view.Surface)
-	default:
-		badge(fmt.Sprintf("%.0f px out", worst), view.Right, view.Surround, view.Bad)
+	worst := p.trial.shownError()
+	text, ink := fmt.Sprintf("%.0f px out", worst), view.Warn
+	if worst < 1 {
+		text, ink = "within 1 px", view.Good
+	} else if worst >= rules.BoxSize/2 {
+		ink = view.Bad
+	}
+	badge(text, view.Right, view.Surround, ink)
+	if p.shows == showClient { // the verdict, at a glance
+		p.picture.Add(view.Panel(whole, 0, ink).Outline(2, ink))
 	}
 }
 
@@ -158,7 +162,7 @@ func framing(ctx context.Context, o *Options) (rules.Rect, error) {
 			}
 		}
 	}
-	half := min(max(reach.Quantile(0.99)+rules.BoxSize, 200), middle)
+	half := min(max(reach.Quantile(0.99)+rules.BoxSize, 280), middle)
 	top := max(rules.FloorY-height.Quantile(0.99)-5*rules.BoxSize, 0)
 	return rules.Rect{Min: rules.Vec{X: middle - half, Y: top}, Max: rules.Vec{X: middle + half, Y: rules.FloorY + 14}}, ctx.Err()
 }

@@ -85,9 +85,9 @@ func newReel(w io.Writer, o *Options, columns []column) (*reel, error) {
 			free -= head
 		}
 	}
-	size := image.Pt(int((width-gap)/float64(len(columns))-gap), int(free/float64(len(columns[0]))-gap))
+	size := image.Pt(int((width+gap)/float64(len(columns))-3*gap), int(free/float64(len(columns[0]))-gap))
 	for i, column := range columns {
-		x, y := gap+float64(i)*(float64(size.X)+gap), 0.0
+		x, y := gap+float64(i)*(float64(size.X)+3*gap), 0.0
 		for _, panel := range column {
 			if panel.heading.title != "" {
 				panel.heading.draw(&p, view.Rect{X: x, Y: y, W: float64(size.X), H: head}, r.scale)
@@ -134,7 +134,7 @@ type heading struct {
 
 func syncHeading(mode player.Mode) heading {
 	if mode == player.Off {
-		return heading{"Sync off", "same physics, same spawns, never corrected", mode}
+		return heading{"Sync off", "same physics and spawns, no correction", mode}
 	}
 	return heading{"Sync on", "the client follows the server (" + mode.String() + ")", mode}
 }
