@@ -97,15 +97,15 @@ func input(r *tape.Record, in *player.Input, reading bool) {
 
 // copyFrame makes to a copy of from that shares no memory with it.
 func copyFrame(to, from *player.Frame) {
-	old := *to
-	*to = *from
-	to.Snapshot = old.Snapshot
 	to.CopyFrom(&from.Snapshot)
-	to.Shown = append(old.Shown[:0], from.Shown...)
-	to.Ghosts = append(old.Ghosts[:0], from.Ghosts...)
-	to.Effects = append(old.Effects[:0], from.Effects...)
-	to.Notices = append(old.Notices[:0], from.Notices...)
+	next := *from
+	next.Snapshot = to.Snapshot
+	next.Shown, next.Ghosts = refill(to.Shown, from.Shown), refill(to.Ghosts, from.Ghosts)
+	next.Effects, next.Notices = refill(to.Effects, from.Effects), refill(to.Notices, from.Notices)
+	*to = next
 }
+
+func refill[T any](memory, values []T) []T { return append(memory[:0], values...) }
 
 // readFrame fills f with what the player saw at the cursor.
 func readFrame(c *tape.Cursor, f *player.Frame) {
