@@ -46,23 +46,13 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h handler) servePage(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache") // it is what names the current files
-	p := page{site: h.site(), base: filesPath, Wasm: wasmName, Password: h.askPassword, Address: requestURL(r)}
+	p := page{site: h.site(), base: filesPath, Wasm: wasmName, Password: h.askPassword}
 	var err error
 	if p.Room, err = roomname.Clean(strings.Trim(r.URL.Path, "/")); err != nil {
 		p.BadRoom = err.Error()
 		w.WriteHeader(http.StatusNotFound)
 	}
 	_ = p.write(w) // it fails only if the visitor has left
-}
-
-// requestURL is the page's address as its visitor typed it. It is only shown
-// back to them, so there is no harm in believing a forwarded scheme.
-func requestURL(r *http.Request) string {
-	scheme := "http://"
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
-		scheme = "https://"
-	}
-	return scheme + r.Host + strings.TrimSuffix(r.URL.EscapedPath(), "/")
 }
 
 func (h handler) serveFile(w http.ResponseWriter, r *http.Request, name string) {

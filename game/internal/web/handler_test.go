@@ -102,8 +102,8 @@ func TestOnlyAServerWithAPasswordAsksForOne(t *testing.T) {
 
 func TestWithoutTheClientThePageSaysHowToGetIt(t *testing.T) {
 	h := load(fstest.MapFS{}, ".").handler(false)
-	page := get(h, "https://example.com/attic").Body.String()
-	for _, want := range []string{"go generate ./...", "boxfall join https://example.com/attic"} {
+	page := get(h, "/attic").Body.String()
+	for _, want := range []string{"go generate ./...", "boxfall join"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q:\n%s", want, page)
 		}

@@ -21,7 +21,6 @@ type page struct {
 
 	Room     string
 	BadRoom  string // why the path names no room
-	Address  string // of the room, for "boxfall join"
 	Password bool   // ask for one
 
 	Lab        bool
