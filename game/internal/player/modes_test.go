@@ -35,6 +35,11 @@ func TestSyncOffIsExactOnAPerfectNetwork(t *testing.T) {
 			lead.perform(bot.Tour.Lead...)
 			rival.perform(bot.Tour.Rival...)
 			s.Run(bot.Tour.Length())
+			lead.perform(
+				bot.Move{For: 100 * ms, To: bot.Nearest(rules.KindBall, bot.Point(aloft))},
+				bot.Move{For: 400 * ms, To: bot.Point(aloft), Pace: bot.Fling, Do: grab},
+			)
+			s.Run(2 * time.Second)
 			if score := lead.Score(); score.Max != 0 || score.Samples < 10000 {
 				t.Errorf("the error reached %v px, in %d samples", score.Max, score.Samples)
 			}

@@ -79,7 +79,7 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	// Due is the local physics' clock, so it changes pace only gently. It is
 	// slower to come down than to go up: too early only delays the server's copy
 	// of the hand, and too late mispredicts.
-	r.due += r.step
+	r.due += r.step * float64(r.newest.Room.Pace) / 100 // an overloaded server slows down
 	miss := goal - r.due
 	r.jumped = first || ticks(elapsed) > maxStep || miss > maxStep || miss < -4*maxStep
 	r.due += min(max(miss*r.step/30, -0.15*r.step), 0.2*r.step)
