@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/feel"
 	"github.com/boxfall/boxfall/game/internal/player"
@@ -51,26 +54,32 @@ func measureFeel(ctx context.Context, options Options) (Result, error) {
 		seeds = uint64(max(options.Duration/feel.Length(), 1))
 	}
 
-	var rows feelResult
-	for _, net := range networks {
-		for _, mode := range player.Modes() {
+	// Each case runs on its own virtual time, so they can share the cores.
+	modes := player.Modes()
+	rows := make(feelResult, len(networks)*len(modes))
+	var cases errgroup.Group
+	cases.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range rows {
+		cases.Go(func() error {
+			net, mode := networks[i/len(modes)], modes[i%len(modes)]
 			r, err := feel.Measure(ctx, mode, net.Conditions, seeds)
-			if err != nil {
-				return nil, err
-			}
-			// Two decimal places keep the JSON readable.
-			round := func(v float64) float64 { return math.Round(v*100) / 100 }
-			ms := func(d time.Duration) float64 { return round(d.Seconds() * 1000) }
-			rows = append(rows, feelRow{
-				Mode: mode, Net: net.name, RTTMs: ms(net.RTT), JitterMs: ms(net.Jitter), LossPct: round(net.Loss * 100),
-				GrabResponseMs: ms(r.Response), ExtraTrailPx: round(r.ExtraTrail),
-				MaxSinkPx: round(r.Sink), MaxOverlapPx: round(r.Overlap), MaxCorrectionPx: round(r.Correction),
-				RejoinMs: ms(r.Rejoin), MaxSlowingPct: round(r.Slowing * 100),
-				FrozenFramesPct: round(100 * float64(r.Frozen) / float64(max(r.Frames, 1))), GlideMs: ms(r.Glide),
-			})
-		}
+			rows[i] = newFeelRow(mode, net.name, net.Conditions, r)
+			return err
+		})
 	}
-	return rows, nil
+	return rows, cases.Wait()
+}
+
+func newFeelRow(mode player.Mode, name string, net simnet.Conditions, r feel.Result) feelRow {
+	round := func(v float64) float64 { return math.Round(v*100) / 100 } // to keep the JSON readable
+	ms := func(d time.Duration) float64 { return round(d.Seconds() * 1000) }
+	return feelRow{
+		Mode: mode, Net: name, RTTMs: ms(net.RTT), JitterMs: ms(net.Jitter), LossPct: round(net.Loss * 100),
+		GrabResponseMs: ms(r.Response), ExtraTrailPx: round(r.ExtraTrail),
+		MaxSinkPx: round(r.Sink), MaxOverlapPx: round(r.Overlap), MaxCorrectionPx: round(r.Correction),
+		RejoinMs: ms(r.Rejoin), MaxSlowingPct: round(r.Slowing * 100),
+		FrozenFramesPct: round(100 * float64(r.Frozen) / float64(max(r.Frames, 1))), GlideMs: ms(r.Glide),
+	}
 }
 
 func (rows feelResult) Table() string {

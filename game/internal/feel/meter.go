@@ -36,6 +36,7 @@ type Figures struct {
 	// Overlap is how deep the body in the hand was drawn in another.
 	Overlap float64
 	// Rejoin is from letting go of a body until it keeps to the server's path.
+	// One that never does gives the second and a half for which it is watched.
 	Rejoin time.Duration
 	// Slowing is the share of its own motion that such a body lost in a frame.
 	// 1 is a pause.
@@ -117,7 +118,9 @@ func (m *Meter) frame(f *player.Frame) {
 	glides := false
 	for i := range f.Bodies {
 		b := &f.Bodies[i]
-		if glides = glides || f.Shown[i].Gliding; !f.Shown[i].Gliding {
+		if f.Shown[i].Gliding {
+			glides = true
+		} else {
 			m.watchMove(f, i, now)
 		}
 		if m.handled[b.ID] && b.Kind != rules.KindPlank {

@@ -245,14 +245,17 @@ func TestTheBallIsSimulatedByWhoeverGrabbedItLast(t *testing.T) {
 				t.Errorf("the ball answered after %v", meter.Response)
 			}
 
-			bo.press(ball)
-			watching := feel.Watch(s.Rig, bo.Seat)
-			s.until("Bo is refused", time.Second, func() bool {
-				ada.in.Pointer.X++
-				return bo.told("Ada")
-			})
-			if watching.Correction > 4 || bo.sees(ball).Pose.X < 160 {
-				t.Errorf("while Bo asked, the ball jumped %.1f px to %v", watching.Correction, bo.sees(ball).Pose)
+			for tick := range 150 { // Bo asks for it while Ada moves it, 2 px a frame
+				if ada.in.Pointer.X++; tick == 70 {
+					bo.press(ball)
+				}
+				was := bo.sees(ball).Pose
+				if s.Step(); apart(bo.sees(ball).Pose, was.Pos()) > 5 {
+					t.Fatalf("Bo saw the ball jump from %v to %v", was, bo.sees(ball).Pose)
+				}
+			}
+			if !bo.told("Ada") {
+				t.Error("Bo was not refused")
 			}
 			bo.in.Grab, ada.in.Grab = false, false
 			s.Run(12 * time.Second)
