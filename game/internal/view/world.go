@@ -55,10 +55,10 @@ func (p *Picture) Ghosts(c Camera, bodies []rules.Body) {
 // Color returns the vivid colour nearest to a hue.
 func Color(h rules.Hue) color.NRGBA { return Vivid[(int(h)*len(Vivid)+128)/256%len(Vivid)] }
 
-// opacity fades a box through its last moments. It stays faintly visible, for
-// it is solid until it goes.
+// opacity fades a box through its last moments. It stays visible, for it is
+// solid until it goes.
 func opacity(b *rules.Body) float64 {
-	const fadeTicks, faintest = 0.75 * rules.TickRate, 0.2
+	const fadeTicks, faintest = 0.75 * rules.TickRate, 0.1
 	if b.Expires == 0 {
 		return 1
 	}
@@ -81,6 +81,10 @@ func (p *Picture) body(c Camera, b *rules.Body, opacity float64) {
 	switch b.Kind {
 	case rules.KindBox:
 		p.Add(s)
+		if opacity < 1 {
+			// Yellow fades through brown on a dark ground, so the rim stays bright.
+			p.Add(s.Outline(s.Border*(0.3+0.7*opacity), Fade(Color(b.Hue), 2.5*(1-opacity))))
+		}
 	case rules.KindCrate:
 		s.Color, s.Border = Wood, 6*c.Zoom
 		d := b.Size.X/2 - 7

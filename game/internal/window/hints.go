@@ -90,6 +90,9 @@ func (co *coach) draw(c *canvas, arena view.Rect) {
 	half := max(title.Width(), detail.Width()) / 2
 	title.At = view.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-margin), Y: arena.Y + max(arena.H*0.24, 44)}
 	detail.At = view.Point{X: title.At.X, Y: title.At.Y + title.Size*1.35}
+	// The backing shows only when something passes behind it.
+	backing := around(view.Point{X: title.At.X, Y: (title.At.Y + detail.At.Y) / 2}, 2*half+margin, title.Size*3)
+	c.Add(view.Panel(backing, 8, view.Fade(view.Background, 0.8*co.opacity)))
 	c.Write(title)
 	c.Write(detail)
 }

@@ -88,5 +88,5 @@ func (c *canvas) scrollBar(camera view.Camera, width float64) {
 	}
 	track := around(view.Point{X: area.Center().X, Y: area.Y + area.H - 9}, area.W/3, 4)
 	thumb := view.Rect{X: track.X + track.W*seen.Min.X/width, Y: track.Y, W: max(track.W*(seen.Max.X-seen.Min.X)/width, 4), H: track.H}
-	c.Add(view.Panel(track, 2, view.Surround), view.Panel(thumb, 2, view.Muted))
+	c.Add(view.Panel(track, 2, view.Surface), view.Panel(thumb, 2, view.Muted))
 }

@@ -196,7 +196,7 @@ func (p *play) warnings(f *player.Frame) []player.Notice {
 	switch silence, pace := p.now.Sub(p.heard), f.Room.Pace; {
 	case f.Stats.Frames > 0 && silence > worrying:
 		return []player.Notice{{Text: fmt.Sprintf("Nothing from the server for %.0f s", silence.Seconds())}}
-	case pace > 0 && pace < 100:
+	case f.Joined && pace > 0 && pace < 100:
 		return []player.Notice{{Text: fmt.Sprintf("The server is overloaded, and running at %d%% speed", pace)}}
 	}
 	return nil
@@ -209,7 +209,7 @@ func (p *play) connection(c *canvas, arena view.Rect) screen {
 	case status.State == session.Connecting:
 		c.banner(arena, "Connecting…", address.String(), false)
 	case status.State == session.Reconnecting:
-		c.banner(arena, "The connection was lost", status.String(), false)
+		c.banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
 	case status.State == session.Failed && !p.joined && p.menu != nil:
 		return p.leave(status.Err)
 	case status.State == session.Failed && !p.joined:

@@ -296,7 +296,7 @@ func TestVanishedServerIsReported(t *testing.T) {
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
-	u.reads("The connection was lost")
+	u.reads("Reconnecting")
 	if u.quit != nil {
 		t.Errorf("the window closed, with: %v", u.quit)
 	}
