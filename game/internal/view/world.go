@@ -11,6 +11,7 @@ import (
 type Style struct {
 	Me       rules.PlayerID // whose hand needs no name; 0 for a spectator
 	Hover    rules.ID       // the body to highlight
+	Ghosts   []rules.Body   // to outline, over the bodies and under the hands
 	Building bool           // show the grid that blocks stand on
 	Unnamed  bool           // leave out all text, for small pictures
 
@@ -35,6 +36,7 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 			p.body(c, b, opacity(b))
 		}
 	}
+	p.Ghosts(c, style.Ghosts)
 	p.fixtures(c, &level)
 	if b := s.Body(style.Hover); b != nil {
 		p.Add(c.body(b).Grow(3).Outline(1.5, Text))

@@ -95,6 +95,14 @@ func (g *ghosts) shown(m player.Mode) bool {
 	return g.shownWhenOn
 }
 
+// of returns the frame's ghosts, if they are to be shown.
+func (g *ghosts) of(f *player.Frame) []rules.Body {
+	if !g.shown(f.Mode) {
+		return nil
+	}
+	return f.Ghosts
+}
+
 func (g *ghosts) command(m player.Mode) command {
 	flag := &g.shownWhenOn
 	if m == player.Off {

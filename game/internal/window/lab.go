@@ -169,10 +169,9 @@ func (s *labScreen) drawServer(c *canvas, camera view.Camera) {
 func (s *labScreen) drawClient(c *canvas, camera view.Camera, side lab.Side) {
 	f := s.Player(side).Frame()
 	c.layer(camera.Area)
-	s.hand.draw(c, camera, f, labStyle(camera))
-	if s.ghosts.shown(f.Mode) {
-		c.Ghosts(camera, f.Ghosts)
-	}
+	style := labStyle(camera)
+	style.Ghosts = s.ghosts.of(f)
+	s.hand.draw(c, camera, f, style)
 	if f.Mode == player.Off {
 		c.frameInWarning(camera.Area)
 	}

@@ -163,10 +163,7 @@ func (p *play) header(c *canvas, row view.Rect) {
 func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	arena := camera.Area
 	c.layer(arena)
-	p.hand.draw(c, camera, f, view.Style{})
-	if p.ghosts.shown(f.Mode) {
-		c.Ghosts(camera, f.Ghosts)
-	}
+	p.hand.draw(c, camera, f, view.Style{Ghosts: p.ghosts.of(f)})
 	if f.Mode == player.Off {
 		c.frameInWarning(arena)
 	}

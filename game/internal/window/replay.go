@@ -59,10 +59,7 @@ func (v *viewer) frame(c *canvas) screen {
 	v.lens.steer(c, arena, width, true)
 	camera := v.lens.camera(arena, width)
 	c.layer(arena)
-	c.Frame(camera, f, view.Style{})
-	if v.ghosts.shown(f.Mode) {
-		c.Ghosts(camera, f.Ghosts)
-	}
+	c.Frame(camera, f, view.Style{Ghosts: v.ghosts.of(f)})
 	c.layer(arena)
 	c.roster(arena, f)
 	c.scrollBar(camera, width)
