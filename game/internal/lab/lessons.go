@@ -36,7 +36,7 @@ var lessons = []Lesson{
 	},
 	{
 		"Predict what you touch",
-		"Drag a crate, at 200 ms. The right client simulates it ahead of the server, which still has the last word. Then try the ball: its owner simulates it, and the server only follows.",
+		"Drag a crate around. The right client simulates it ahead of the server, which still has the last word. Then try the ball: its owner simulates it, and the server only follows.",
 		[2]player.Mode{player.Smooth, player.Predict}, farAway,
 	},
 }
