@@ -34,6 +34,10 @@ type tickResult struct {
 	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step"`
 	MaxTickRate      float64 `json:"max_ticks_per_s"` // from the mean, so that pauses count
 
+	// Disturbed means that steps of equal work took very unequal times. Other
+	// programs interrupt the longest phase most, which flatters the percentage.
+	Disturbed bool `json:"disturbed"`
+
 	Scaling []scalingRow `json:"scaling"`
 }
 
@@ -131,6 +135,7 @@ func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, er
 
 		CaptureEncodePct: round(100 * (watch.ms(world.Capturing) + watch.ms(world.Encoding)) / watch.ms(world.Stepping)),
 		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
+		Disturbed:        watch.ms(world.Stepping) > 1.5*watch.laps[world.Stepping].ms(0.02),
 	}, nil
 }
 
@@ -143,6 +148,9 @@ func (r tickResult) Table() string {
 		"netsync objects\tencode ns/object\tdecode ns/object\tbytes of memory/object\tallocations/tick\n"
 	for _, s := range r.Scaling {
 		table += fmt.Sprintf("%d\t%.0f\t%.0f\t%.0f\t%.2f\n", s.Objects, s.EncodeNs, s.DecodeNs, s.Memory, s.Allocations)
+	}
+	if r.Disturbed {
+		table += "\nThe machine was busy, so these times and their ratio mean little. Run it again when it is idle.\n"
 	}
 	return table
 }
