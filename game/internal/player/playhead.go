@@ -42,29 +42,14 @@ func (p *predictor) play(m *member) {
 		natural = r.due
 	}
 	next := m.path.at(natural)
-	freely := m.moved.Velocity.Add(rules.Vec{Y: rules.Gravity * r.step / rules.TickRate})
-	m.moved = motionBetween(from, next, r.step)
-	if m.ID == p.held {
-		m.thrown = r.due
-	} else if m.At > m.thrown+2*r.step+2 && m.moved.Velocity.Sub(freely).Len() > bump {
-		m.thrown = 0
-	}
+	p.watchFlight(m, motionBetween(from, next, r.step))
 	budget := max(maxDrift*r.step-p.easer.drift(&m.Body, r.step), 0)
 
-	at := natural
+	var at float64
 	if m.ID == p.held || m.ours || m.goal >= natural {
-		m.slowed, m.spawned = 0, false
-		for at < m.goal && extent(minus(m.path.at(min(at+0.125, m.goal)), next), &m.Body) <= budget {
-			at = min(at+0.125, m.goal)
-		}
+		at = m.hurry(natural, budget)
 	} else {
-		affordable := budget / max(minus(next, from).Pos().Len(), budget, 1e-9)
-		wanted := tumbleSlowing
-		if m.thrown != 0 {
-			wanted = min(flightSlowing, affordable)
-		}
-		m.slowed = min(wanted, m.slowed+slowingRate*r.step, 0.1+(natural-r.view)*2*slowingRate)
-		at = max(natural-max(m.slowed, 0)*r.step, m.goal)
+		at = max(m.dawdle(natural, budget, r), m.goal)
 	}
 	if at <= r.view && !m.Pending && p.rank(m) == 0 {
 		m.drawn = from
@@ -72,6 +57,49 @@ func (p *predictor) play(m *member) {
 		return
 	}
 	m.At, m.drawn = at, m.path.at(at)
+}
+
+// watchFlight notes a member's motion in this frame, and whether it flies free.
+func (p *predictor) watchFlight(m *member, moved rules.Motion) {
+	step := p.room.step
+	freely := m.moved.Velocity.Add(rules.Vec{Y: rules.Gravity * step / rules.TickRate})
+	settling := m.At <= m.thrown+2*step+2 // the grip's last pull is still in one of the two frames
+	switch m.moved = moved; {
+	case m.ID == p.held:
+		m.thrown = p.room.due
+	case !settling && moved.Velocity.Sub(freely).Len() > bump:
+		m.thrown = 0
+	}
+}
+
+// hurry returns the moment nearest to the member's goal at which it is within
+// budget pixels of where it would naturally be.
+func (m *member) hurry(natural, budget float64) float64 {
+	const stride = 0.125 // ticks
+	m.slowed, m.spawned = 0, false
+	at, pose := natural, m.path.at(natural)
+	for at < m.goal && extent(minus(m.path.at(min(at+stride, m.goal)), pose), &m.Body) <= budget {
+		at = min(at+stride, m.goal)
+	}
+	return at
+}
+
+// dawdle returns a moment a little before the natural one, so that the view
+// gains on the member.
+func (m *member) dawdle(natural, budget float64, r *room) float64 {
+	from := m.path.at(m.At)
+	move := minus(m.path.at(natural), from)
+	wanted := tumbleSlowing
+	if m.thrown != 0 {
+		wanted = min(flightSlowing, budget/max(move.Pos().Len(), 1e-9))
+	}
+	m.slowed = min(wanted, m.slowed+slowingRate*r.step, 0.1+(natural-r.view)*2*slowingRate)
+	at := natural - max(m.slowed, 0)*r.step
+	// Where the path bends sharply, as at a hard bounce, slowing is a swerve.
+	if minus(m.path.at(at), plus(from, move, 1-m.slowed)).Pos().Len() > budget {
+		return natural
+	}
+	return at
 }
 
 // handBack returns a body to the snapshots, from where it was last drawn.

@@ -38,6 +38,8 @@ const (
 	// maxMargin is the most that the hand is delayed for jitter. A longer
 	// stall is better mispredicted now and then than waited for all the time.
 	maxMargin = 0.1 * rules.TickRate
+	// slack is how many ticks early the hand may be before its clock is slowed.
+	slack = 2
 	// maxStep is the longest gap between updates that is simulated through.
 	maxStep = 0.25 * rules.TickRate
 )
@@ -82,6 +84,9 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	r.due += r.step * float64(r.newest.Room.Pace) / 100 // an overloaded server slows down
 	miss := goal - r.due
 	r.jumped = first || ticks(elapsed) > maxStep || miss > maxStep || miss < -4*maxStep
+	if miss < 0 && steering {
+		miss = min(miss+slack, 0)
+	}
 	r.due += min(max(miss*r.step/30, -0.15*r.step), 0.2*r.step)
 	if r.jumped || !steering && miss > 0 {
 		r.due, r.lastDue = goal, goal-r.step
