@@ -17,6 +17,8 @@ type Divergence struct {
 	Body    rules.ID   `json:"box"`
 	Kind    string     `json:"kind"`
 	ErrorPx float64    `json:"error_px"`
+	// MidGame means that sync went off after the scene began, as in most replays.
+	MidGame bool `json:"mid_game"`
 	// Cause is nil if no message near the body was off its tick.
 	Cause *Cause `json:"cause"`
 }
@@ -39,7 +41,9 @@ func (d *Divergence) String() string {
 	what := fmt.Sprintf("Sync off first diverged on tick %d, %.2f s into the game, when %s %d was drawn %.2f px from the server's.",
 		d.Tick, d.TimeS, d.Kind, d.Body, d.ErrorPx)
 	c := d.Cause
-	if c == nil {
+	if c == nil && d.MidGame {
+		return what + " No message was off its tick: sync went off in mid-game, so the client started from rounded poses and with no cached contacts."
+	} else if c == nil {
 		return what + " No message about anything near it was off its tick, so the cause is not known."
 	}
 	off, when, ticks := c.TicksOff, "late", "ticks"

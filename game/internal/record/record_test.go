@@ -190,7 +190,7 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 		box := bodies[len(bodies)-1]
 		check(t, trial.runTo(t.Context(), o.ticks()-1))
 
-		d := trial.detective.verdict(trial.opening)
+		d := trial.detective.verdict(trial.first)
 		if d == nil || d.Cause == nil || d.Tick < box.Born {
 			t.Fatalf("spawn %d: got %v", nth, d)
 		}
@@ -238,6 +238,10 @@ func TestASavedGameIsComparedLikeALiveOne(t *testing.T) {
 	o.Network = simnet.Conditions{}
 	if _, s := record(t, o); s.Modes[player.Off].ErrorPx.Max > 0.01 {
 		t.Errorf("over a perfect network: %+v", s.Modes[player.Off])
+	}
+	o.Start, o.Duration = 3*time.Second, 2*time.Second
+	if _, s := record(t, o); s.FirstDivergence == nil || s.FirstDivergence.TimeS < 3 || !strings.Contains(s.FirstDivergence.String(), "mid-game") {
+		t.Errorf("from mid-game: %v", s.FirstDivergence)
 	}
 }
 

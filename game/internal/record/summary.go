@@ -69,8 +69,11 @@ func summarise(o *Options, trials []*trial) *Summary {
 	}
 	for _, t := range trials {
 		s.Modes[t.mode] = t.result()
-		if t.detective != nil {
-			s.FirstDivergence = t.detective.verdict(t.opening)
+		if t.detective == nil {
+			continue
+		}
+		if s.FirstDivergence = t.detective.verdict(t.first - rules.Ticks(o.Start)); s.FirstDivergence != nil {
+			s.FirstDivergence.MidGame = t.show != nil && t.show.MidGame
 		}
 	}
 	return s

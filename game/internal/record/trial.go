@@ -27,8 +27,7 @@ type trial struct {
 	rival *rig.Seat    // nil but in the sandbox
 	show  *replay.Show // nil if the game is live
 
-	opening rules.Tick // the server's tick on which the game begins
-	first   rules.Tick // and the first that is recorded
+	first rules.Tick // the first of the server's ticks to be recorded
 
 	errors    []tickError // for each recorded tick
 	meter     *feel.Meter
@@ -65,8 +64,7 @@ func newTrial(o *Options, mode player.Mode, over link) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.opening = t.rig.Server().Tick + 1
-	t.first = t.opening + warmUp
+	t.first = t.rig.Server().Tick + 1 + warmUp
 	t.seat.OnSample = t.onSample
 	return t, nil
 }

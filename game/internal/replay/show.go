@@ -18,6 +18,9 @@ import (
 type Show struct {
 	Rig  *rig.Rig
 	Seat *rig.Seat
+	// MidGame is true if the show begins after the scene did. Sync off then
+	// starts from rounded poses, and may diverge with every message on time.
+	MidGame bool
 
 	file  *File
 	stage *stage
@@ -37,7 +40,8 @@ func NewShow(f *File, start time.Duration, seed uint64, seat rig.SeatConfig) (*S
 	}
 	// Bodies already in flight have velocities that only a few snapshots can
 	// tell, so in mid-game sync goes off a moment late, as if by the S key.
-	underway := seat.Player.Mode == player.Off && !justBegun(&s.ahead.room)
+	s.MidGame = !justBegun(&s.ahead.room)
+	underway := seat.Player.Mode == player.Off && s.MidGame
 	if underway {
 		seat.Player.Mode = player.Snap
 	}

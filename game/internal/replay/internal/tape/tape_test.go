@@ -136,13 +136,16 @@ func TestEveryChangedByteIsRefusedWithItsCause(t *testing.T) {
 	}
 }
 
+// deflate is shared, because making one costs more than a run of the fuzzer.
+var deflate, _ = flate.NewWriter(nil, flate.HuffmanOnly)
+
 // wrap makes a tape with true checksums around any unpacked chunk.
 func wrap(t testing.TB, raw []byte) *Tape {
 	t.Helper()
 	var packed bytes.Buffer
-	w, _ := flate.NewWriter(&packed, flate.HuffmanOnly)
-	_, _ = w.Write(raw)
-	_ = w.Close()
+	deflate.Reset(&packed)
+	_, _ = deflate.Write(raw)
+	_ = deflate.Close()
 	file := binary.LittleEndian.AppendUint32([]byte(magic), Version)
 	file = header{0, time.Second, uint32(packed.Len()), crc32.ChecksumIEEE(packed.Bytes())}.append(file)
 	tape, err := open(append(file, packed.Bytes()...))
