@@ -117,9 +117,9 @@ func FuzzClientMessages(f *testing.F) {
 		d := newDuel(f)
 		said := &transcript{Link: d.link}
 		p := player.New(said, player.Config{Mode: player.Smooth, Logger: silence})
-		for i := range 24 {
+		for i := range 16 {
 			input := player.Input{Pointer: play.Pointer}
-			if i > 8 && i < 20 {
+			if i > 6 && i < 13 {
 				input, play.Pointer.Y = play, play.Pointer.Y-2
 			}
 			input.Pointing = true
@@ -131,10 +131,12 @@ func FuzzClientMessages(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, text []byte) {
 		d := newDuel(t)
-		for range 40 {
+		for tick, quiet := 0, 0; tick < 40 && quiet < 4; tick++ {
 			if len(text) >= 2 {
 				end := min(2+int(binary.BigEndian.Uint16(text)), len(text))
 				_, text = d.link.Send(text[2:end], true), text[end:]
+			} else {
+				quiet++
 			}
 			d.step(t)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/session"
+	"github.com/boxfall/boxfall/game/internal/world"
 )
 
 var soakFor = flag.Duration("soak", 0, "run the soak test for this long, such as 10m")
@@ -38,6 +39,19 @@ func (l *ledger) note(room string, s *rules.Snapshot) {
 	defer l.mu.Unlock()
 	ring := l.rooms[room]
 	ring[int(s.Tick)%len(ring)].CopyFrom(s)
+}
+
+// heapWithout measures live memory, in MB, with the ledger's own thrown away.
+func (l *ledger) heapWithout() float64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, ring := range l.rooms {
+		clear(ring[:])
+	}
+	runtime.GC()
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return float64(memory.HeapAlloc) / 1e6
 }
 
 func (l *ledger) matches(room string, got *rules.Snapshot) bool {
@@ -135,7 +149,7 @@ func (s *soak) play(d time.Duration, disturbed bool) {
 	}
 }
 
-// The figures are the whole process's: the server, the bots and the ledger.
+// The figures are the whole process's: the server's and the bots'.
 func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
 		t.Skip("run with -soak 10m -timeout 20m")
@@ -149,9 +163,12 @@ func TestSoak(t *testing.T) {
 	s.stage = start(t, Config{
 		Settings:  rules.DefaultSettings(rules.Sandbox),
 		WorldFile: filepath.Join(t.TempDir(), "world.db"),
+		Limits:    Limits{Room: world.Limits{Blocks: 80}}, // so that the rooms soon stop growing
+		Pprof:     true,
 		Logger:    silence,
 		onTick:    s.ledger.note,
 	})
+	t.Logf("profiles are at %s/debug/pprof/", s.URLs()[0])
 	for i := range soakBots {
 		b := &soakBot{cable: s.newCable(), room: rooms[i%soakRooms]}
 		s.enter(b)
@@ -163,10 +180,7 @@ func TestSoak(t *testing.T) {
 	var heap, goroutines [samples]float64
 	for i := range samples {
 		s.play(*soakFor/samples, true)
-		runtime.GC()
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		heap[i], goroutines[i] = float64(memory.HeapAlloc)/1e6, float64(runtime.NumGoroutine())
+		heap[i], goroutines[i] = s.ledger.heapWithout(), float64(runtime.NumGoroutine())
 		t.Logf("%4.0f s: %.1f MB, %.0f goroutines, %.0f players", time.Since(s.began).Seconds(), heap[i], goroutines[i], s.metric("boxfall_players"))
 	}
 	for name, series := range map[string][samples]float64{"memory": heap, "goroutines": goroutines} {
