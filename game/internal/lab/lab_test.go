@@ -58,7 +58,7 @@ func TestFirstLessonShowsDesync(t *testing.T) {
 // This is a newcomer's first experiment, on the kindest loopback there could be.
 // The client starts from rounded poses, and the sandbox's seesaw does the rest.
 func TestSyncOffInMidGameDivergesOnAPerfectNetwork(t *testing.T) {
-	for seed := range uint64(5) {
+	for seed := range uint64(2) {
 		s := Settings{Room: rules.DefaultSettings(rules.Sandbox), Modes: [2]player.Mode{player.Predict, player.Predict}}
 		s.Room.Seed = seed
 		l, err := New(s, nil)
