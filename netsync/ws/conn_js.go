@@ -41,8 +41,10 @@ func Dial(ctx context.Context, url string) (*Conn, error) {
 		switch event := args[0]; event.Get("type").String() {
 		case "open":
 			close(opened)
-		case "close": // always the last event
+		case "close": // always the socket's last event
 			close(c.arrivals)
+		case "pagehide": // or a page kept for the Back button would stay, silent, until it timed out
+			c.close(errLost)
 		default:
 			select {
 			case c.arrivals <- event.Get("data"):
@@ -56,10 +58,16 @@ func Dial(ctx context.Context, url string) (*Conn, error) {
 	for _, event := range []string{"open", "message", "close"} {
 		socket.Call("addEventListener", event, listener)
 	}
+	page := js.Global()
+	if page.Get("addEventListener").IsUndefined() {
+		page = socket // Node.js has no page, and a socket never hides
+	}
+	page.Call("addEventListener", "pagehide", listener)
 	go func() {
-		defer close(c.done)
-		defer listener.Release()
 		c.read()
+		page.Call("removeEventListener", "pagehide", listener)
+		listener.Release()
+		close(c.done)
 	}()
 
 	select {

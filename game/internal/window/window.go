@@ -54,6 +54,7 @@ func CheckDisplay() error {
 // it once in a process, on the main goroutine.
 func run(ctx context.Context, first screen, title string, place placement) error {
 	a := &app{done: ctx.Done(), screen: first, scale: 1}
+	a.canvas.touch = startsWithTouch()
 	defer func() { a.screen.close() }()
 	if err := CheckDisplay(); err != nil {
 		return err

@@ -108,12 +108,12 @@ func (f *Folder) claim() (ledger, error) {
 		case err != nil:
 			return nil, f.unwritable(err)
 		case !info.Mode().IsRegular() || len(known[name]) == 0:
-			return nil, inTheWay(path, "boxfall record did not write it")
+			return nil, inTheWay(path, "boxfall did not write it")
 		default:
 			if ours, err := known.matches(path); err != nil {
 				return nil, err
 			} else if !ours {
-				return nil, inTheWay(path, "it has changed since boxfall record wrote it")
+				return nil, inTheWay(path, "it has changed since boxfall wrote it")
 			}
 		}
 	}

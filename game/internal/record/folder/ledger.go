@@ -39,7 +39,7 @@ func readLedger(path string) (ledger, error) {
 	}
 	lines, ok := strings.CutPrefix(string(text), ledgerHeading)
 	if !ok {
-		return nil, inTheWay(path, "this version of boxfall record did not write it")
+		return nil, inTheWay(path, "this version of boxfall did not write it")
 	}
 	for line := range strings.Lines(lines) {
 		if sum, name, ok := strings.Cut(strings.TrimSpace(line), "  "); ok {

@@ -1,0 +1,5 @@
+//go:build !js
+
+package window
+
+func startsWithTouch() bool { return false }
