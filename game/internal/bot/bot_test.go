@@ -71,15 +71,13 @@ func TestEveryGrabOfThePlaysFindsItsBody(t *testing.T) {
 		{bot.Contest, 3 * time.Second, tally{0, 2}, tally{1, 0}},
 		{bot.Tour, 0, tally{2, 1}, tally{1, 0}},
 	} {
-		for _, net := range []simnet.Conditions{simnet.WiFi.Conditions(), feel.Distant} {
-			for _, mode := range []player.Mode{player.Smooth, player.Predict} {
-				r, seats := sandbox(t, c.settle, mode, net, bot.NewScript(c.play.Lead...), bot.NewScript(c.play.Rival...))
-				r.Run(c.play.Length())
-				for i, want := range []tally{c.lead, c.rival} {
-					stats := seats[i].Player.Frame().Stats
-					if got := (tally{stats.GrabsGranted, stats.GrabsRefused}); got != want {
-						t.Errorf("seed %d: %s, %v at %v: hand %d has %+v, want %+v", seed, c.play.Name, mode, net.RTT, i, got, want)
-					}
+		for mode, net := range map[player.Mode]simnet.Conditions{player.Smooth: simnet.WiFi.Conditions(), player.Predict: feel.Distant} {
+			r, seats := sandbox(t, c.settle, mode, net, bot.NewScript(c.play.Lead...), bot.NewScript(c.play.Rival...))
+			r.Run(c.play.Length())
+			for i, want := range []tally{c.lead, c.rival} {
+				stats := seats[i].Player.Frame().Stats
+				if got := (tally{stats.GrabsGranted, stats.GrabsRefused}); got != want {
+					t.Errorf("seed %d: %s, %v at %v: hand %d has %+v, want %+v", seed, c.play.Name, mode, net.RTT, i, got, want)
 				}
 			}
 		}

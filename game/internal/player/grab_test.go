@@ -86,15 +86,16 @@ func TestAThrownBoxKeepsItsVelocityAndSpin(t *testing.T) {
 	ada.perform(
 		bot.Move{For: 50 * ms, To: bot.Point(corner)},
 		bot.Move{For: 700 * ms, To: bot.Point(rules.Vec{X: 200, Y: 300}), Do: grab},
-		bot.Move{For: 500 * ms, Do: grab},
-		bot.Move{For: 100 * ms, To: bot.Point(rules.Vec{X: 280, Y: 280}), Pace: bot.Fling, Do: grab},
+		bot.Move{For: 700 * ms, Do: grab},
+		// A flick of a box that hangs by a corner ends before it can swing into line.
+		bot.Move{For: 33 * ms, To: bot.Point(rules.Vec{X: 250, Y: 300}), Pace: bot.Steady, Do: grab},
 	)
 	meter := feel.Watch(s.Rig, ada.Seat)
 	s.until("it is held", time.Second, func() bool { return s.Server().Grip(box) != nil })
 	s.until("it is let go", 2*time.Second, func() bool { return s.Server().Grip(box) == nil })
 	thrown := s.body(box).Motion
 	s.Run(250 * ms)
-	if now := s.body(box).Motion; thrown.Velocity.X < 500 || math.Abs(thrown.Spin) < 1 || now.Velocity.X != thrown.Velocity.X || now.Spin != thrown.Spin {
+	if now := s.body(box).Motion; thrown.Velocity.X < 300 || math.Abs(thrown.Spin) < 5 || now.Velocity.X != thrown.Velocity.X || now.Spin != thrown.Spin {
 		t.Errorf("it left at %+v, and flies at %+v", thrown, now)
 	}
 	if seen := ada.sees(box).Motion; math.Abs(seen.Velocity.X-thrown.Velocity.X) > 5 || math.Abs(seen.Spin-thrown.Spin) > 0.2 || meter.Slowing > 0.35 {

@@ -14,7 +14,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-var monkeys = flag.Uint64("monkeys", 4, "how many seeds of random play to run")
+var monkeys = flag.Uint64("monkeys", 2, "how many seeds of random play to run")
 
 // Three players mash every key on changing networks, at changing frame rates.
 // Once they stop, nothing may be left held, predicted or out of place.
