@@ -19,6 +19,7 @@ type field struct {
 	name    string // the path from the struct, such as "Pos.X" or "Colour[2]"
 	typ     reflect.Type
 	kind    reflect.Kind
+	size    uintptr
 	offset  uintptr
 	slot    int     // index among a row's words, or its blobs
 	element *layout // of a slice
@@ -135,8 +136,7 @@ func (f *field) word(base unsafe.Pointer, near int64) (int64, error) {
 
 func (f *field) integer(p unsafe.Pointer) int64 {
 	var v uint64
-	size := f.typ.Size()
-	switch size {
+	switch f.size {
 	case 1:
 		v = uint64(*(*uint8)(p))
 	case 2:
@@ -147,7 +147,7 @@ func (f *field) integer(p unsafe.Pointer) int64 {
 		v = *(*uint64)(p)
 	}
 	if f.isSigned() {
-		spare := 64 - 8*size
+		spare := 64 - 8*f.size
 		return int64(v<<spare) >> spare
 	}
 	return int64(v)
@@ -172,7 +172,7 @@ func (f *field) number(word int64) float64 {
 // setWord writes the field of the struct at base.
 func (f *field) setWord(base unsafe.Pointer, word int64) {
 	p := unsafe.Add(base, f.offset)
-	switch size := f.typ.Size(); {
+	switch size := f.size; {
 	case f.step > 0:
 		f.setNumber(base, f.number(word))
 	case f.kind == reflect.Bool:

@@ -56,7 +56,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*layout
 
 // add flattens a value of type t into fields.
 func (l *layout) add(t reflect.Type, name string, offset uintptr, options tag, enclosing []reflect.Type) error {
-	f := &field{tag: options, name: cmp.Or(name, "value"), typ: t, kind: t.Kind(), offset: offset, custom: marshalsItself(t)}
+	f := &field{tag: options, name: cmp.Or(name, "value"), typ: t, kind: t.Kind(), size: t.Size(), offset: offset, custom: marshalsItself(t)}
 	f.isBlob = f.custom || f.kind == reflect.String || f.kind == reflect.Slice
 	switch {
 	case f.custom:

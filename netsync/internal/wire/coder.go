@@ -3,8 +3,10 @@ package wire
 import "math/bits"
 
 const (
-	oddsBits = 15 // probabilities are fractions of 1<<oddsBits
-	certain  = 1 << oddsBits
+	// Certain is a probability of 1.
+	Certain = 1 << oddsBits
+
+	oddsBits = 15
 	minWidth = 1 << 24
 )
 
@@ -97,8 +99,8 @@ type Odds uint16
 
 // Starting points for Odds.
 const (
-	Rare Odds = certain / 64
-	Even Odds = certain / 2
+	Rare Odds = Certain / 64
+	Even Odds = Certain / 2
 )
 
 // Flag codes one bool, and moves the odds towards it.
@@ -109,7 +111,7 @@ func (c *Coder) Flag(odds *Odds, set bool) bool {
 	}
 	if set {
 		c.narrow(0, split)
-		*odds += (certain - *odds) >> 4
+		*odds += (Certain - *odds) >> 4
 	} else {
 		c.narrow(split, c.width-split)
 		*odds -= *odds >> 4
@@ -177,7 +179,7 @@ func (c *Coder) String(s string, limit int) string {
 }
 
 // symbol codes one of the symbols whose cumulative odds are in table, as
-// little-endian pairs of bytes from 0 up to certain.
+// little-endian pairs of bytes from 0 up to Certain.
 func (c *Coder) symbol(table string, s int) int {
 	unit := c.width >> oddsBits
 	edge := func(s int) uint32 { return (uint32(table[2*s]) | uint32(table[2*s+1])<<8) * unit }

@@ -98,20 +98,20 @@ func TestReadingPastTheEndIsAnError(t *testing.T) {
 }
 
 func TestEveryTableGivesEveryMissAChance(t *testing.T) {
-	if len(tables) != Contexts*tableSize {
-		t.Fatalf("motion.bin has %d bytes, want %d: run the trainer", len(tables), Contexts*tableSize)
+	if len(model) != Contexts+Tables*tableSize || slices.Max([]byte(model[:Contexts])) >= Tables {
+		t.Fatalf("motion.bin, of %d bytes, is for another model: run the trainer", len(model))
 	}
-	for context := range Contexts {
-		table, previous := tables[context*tableSize:][:tableSize], -1
+	for index := range Tables {
+		table, previous := table(index), -1
 		for i := 0; i < tableSize; i += 2 {
 			edge := int(table[i]) | int(table[i+1])<<8
 			if edge <= previous || i == 0 && edge != 0 {
-				t.Fatalf("context %d: edge %d after %d", context, edge, previous)
+				t.Fatalf("table %d: edge %d after %d", index, edge, previous)
 			}
 			previous = edge
 		}
-		if previous != certain {
-			t.Fatalf("context %d sums to %d", context, previous)
+		if previous != Certain {
+			t.Fatalf("table %d sums to %d", index, previous)
 		}
 	}
 }

@@ -30,8 +30,11 @@ func Round(v int64, shift uint8) int64 { return (v + 1<<shift>>1) >> shift << sh
 const (
 	paces, speeds, accelerations, jerks, surprises = 7, 5, 9, 5, 5
 
-	// Contexts is the number of tables.
+	// Contexts is the number of situations that the model tells apart.
 	Contexts = paces * speeds * accelerations * jerks * surprises
+	// Tables is the number of tables. Contexts with like odds share one, so that
+	// all of them stay in the processor's cache.
+	Tables = 128
 	// Symbols is the number of classes of miss: none, then for each sign 1, 2,
 	// 3, seven powers of two, and anything larger.
 	Symbols = 1 + 2*escape
@@ -40,8 +43,12 @@ const (
 	tableSize = 2 * (Symbols + 1)
 )
 
+// model is a byte for each context, which names its table, and then the tables.
+//
 //go:embed motion.bin
-var tables string
+var model string
+
+func table(index int) string { return model[Contexts+index*tableSize:][:tableSize] }
 
 // A Surprise is how far the model missed an object's earlier numbers in this
 // frame. A collision jolts them all, so one miss foretells the next. The zero
@@ -118,7 +125,7 @@ func (c *Coder) Motion(values, last []int64, trails []Trail, p Pace) {
 	for i := range trails {
 		g := Predict(last[i], &trails[i], p, surprise)
 		symbol, size := g.Miss(values[i], p)
-		symbol = c.symbol(tables[g.Context*tableSize:][:tableSize], symbol)
+		symbol = c.symbol(table(int(model[g.Context])), symbol)
 		switch class := (symbol + 1) / 2; {
 		case class < 4:
 			size = uint64(class)

@@ -1,13 +1,16 @@
 // Command train makes the tables of odds that package wire codes motion with.
 //
-//	go run ./netsync/internal/wire/train TRACE.csv... > netsync/internal/wire/motion.bin.new
+//	go run ./netsync/internal/wire/train TRACE.csv... > motion.bin
 //
-// A trace is what `boxfall serve --trace` writes: tick,id,x,y,angle. The tables
-// are part of the protocol, so replacing them needs a new protocol version.
+// Then move the file into package wire.
+//
+// A trace is what `boxfall serve --trace` writes: tick,id,x,y,angle. The present
+// tables come from five minutes of rain, at three densities, and pour, with
+// seeds from 101 up. They are part of the protocol, so replacing them needs a
+// new protocol version.
 package main
 
 import (
-	"encoding/binary"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -23,7 +26,10 @@ import (
 // A path is one object's quantised numbers on consecutive ticks.
 type path [][3]int64
 
-type counts [wire.Contexts][wire.Symbols]float64
+// A tally is how often each class of miss was seen.
+type tally [wire.Symbols]float64
+
+type counts [wire.Contexts]tally
 
 func main() {
 	log.SetFlags(0)
@@ -46,7 +52,7 @@ func main() {
 			}
 		}
 	}
-	if _, err := os.Stdout.Write(seen.tables()); err != nil {
+	if _, err := os.Stdout.Write(seen.model()); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -109,34 +115,4 @@ func (c *counts) learn(p path, shift uint8, gap int32) {
 		}
 		last = values
 	}
-}
-
-// tables turns counts into cumulative odds. Each context starts from a prior in
-// which larger misses are rarer, so one that was seldom seen is still sensible.
-func (c *counts) tables() (out []byte) {
-	const certain = 1 << 15
-	for _, row := range c {
-		total, likeliest := 0.0, 0
-		for symbol := range row {
-			row[symbol] += math.Pow(0.7, float64((symbol+1)/2))
-			total += row[symbol]
-			if row[symbol] > row[likeliest] {
-				likeliest = symbol
-			}
-		}
-		var odds [wire.Symbols]int
-		spare := certain
-		for symbol, count := range row {
-			odds[symbol] = max(1, int(count/total*certain))
-			spare -= odds[symbol]
-		}
-		odds[likeliest] += spare
-		edge := 0
-		out = binary.LittleEndian.AppendUint16(out, 0)
-		for _, share := range odds {
-			edge += share
-			out = binary.LittleEndian.AppendUint16(out, uint16(edge))
-		}
-	}
-	return out
 }
