@@ -19,6 +19,13 @@ import (
 // The tests build their own client, so that they run on a fresh clone and never
 // against a stale one.
 var buildClient = sync.OnceValues(func() (site, error) {
+	// "go test" reuses a result until a file that the test imported or opened
+	// changes. These are what the client has that the tests do not import.
+	for _, source := range []string{"generate", "../browser", "../window", "../../../netsync/ws"} {
+		if _, err := os.ReadDir(source); err != nil {
+			return nil, err
+		}
+	}
 	dir, err := os.MkdirTemp("", "boxfall-client-")
 	if err != nil {
 		return nil, err

@@ -74,6 +74,7 @@ func (h handler) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 			return
 		}
 		header.Set("Content-Encoding", "gzip")
+		header.Set("Content-Length", strconv.Itoa(len(f.data))) // ServeContent omits it once encoded
 	}
 	header.Set("ETag", strconv.Quote(f.version))
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(f.data))
