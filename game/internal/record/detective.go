@@ -42,7 +42,7 @@ func (d *Divergence) String() string {
 		d.Tick, d.TimeS, d.Kind, d.Body, d.ErrorPx)
 	c := d.Cause
 	if c == nil && d.MidGame {
-		return what + " No message was off its tick: sync went off in mid-game, so the client started from rounded poses and with no cached contacts."
+		return what + " No message near it was off its tick: sync went off in mid-game, so the client started from rounded poses and with no cached contacts."
 	} else if c == nil {
 		return what + " No message about anything near it was off its tick, so the cause is not known."
 	}
