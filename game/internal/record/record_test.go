@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,6 +60,9 @@ func read(t testing.TB, path ...string) []byte {
 
 func TestTheDefaultRecording(t *testing.T) {
 	o := DefaultOptions()
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		o.FPS = 2 // the detector takes minutes over every pixel of every frame
+	}
 	dir, s := record(t, o)
 
 	t.Run("sync holds and its absence does not", func(t *testing.T) {
