@@ -11,7 +11,6 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/roomname"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/ws"
 )
 
 func (s *Server) routes() http.Handler {
@@ -59,7 +58,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "too many connections", http.StatusTooManyRequests)
 		return
 	}
-	conn, err := ws.Accept(w, r, ws.Options{Origins: s.config.Origins})
+	conn, err := accept(w, r, s.config.Origins)
 	if err != nil {
 		s.refused(refusal{badRequest, err.Error()}, addr)
 		return

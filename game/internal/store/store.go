@@ -1,11 +1,5 @@
-// Package store keeps each room's blocks in one bbolt file.
-//
-// The file has two buckets. "boxfall" holds the format's version and the number
-// of saved rooms; "rooms" holds a record for each room that has blocks. A room is
-// small, so it is always written whole: there is no log of edits to replay, and
-// one checksum covers everything that a room needs.
-//
-// Every method waits for the disk. Keep them out of a tick.
+//go:build !js
+
 package store
 
 import (
@@ -24,9 +18,6 @@ import (
 const (
 	version = 1
 
-	// MaxRooms bounds the file, since anybody may build in a new room.
-	MaxRooms = 10000
-
 	// lockWait covers a restart in which the old process has not quite gone.
 	lockWait = 500 * time.Millisecond
 )
@@ -41,9 +32,6 @@ var (
 var (
 	errForeign = errors.New("it is not a Boxfall world")
 	errLocked  = errors.New("it is locked by another process, such as a running server")
-
-	// ErrTooManyRooms refuses the first block of one room too many.
-	ErrTooManyRooms = fmt.Errorf("the server already keeps %d rooms", MaxRooms)
 )
 
 func damaged(cause error) error { return fmt.Errorf("it is damaged: %w", cause) }
