@@ -7,6 +7,9 @@ type flight struct {
 	frames []sentFrame // a ring
 	first  int
 	count  int
+	// oldest is when the first was sent. It is asked for on every tick, and
+	// reading it from the ring would miss the cache once for each client.
+	oldest time.Time
 
 	roundTrip time.Duration
 	untold    bool // the client has not been sent that measurement
@@ -26,7 +29,7 @@ const maxFlight = time.Second
 func (f *flight) frame(i int) *sentFrame { return &f.frames[(f.first+i)%len(f.frames)] }
 
 func (f *flight) behind(now time.Time) bool {
-	return f.count > 0 && (now.Sub(f.frame(0).at) > maxFlight || f.count == len(f.frames))
+	return f.count > 0 && (now.Sub(f.oldest) > maxFlight || f.count == len(f.frames))
 }
 
 func (f *flight) add(s *snapshot, reliable bool, now time.Time, total int64, tickRate int) {
@@ -36,7 +39,9 @@ func (f *flight) add(s *snapshot, reliable bool, now time.Time, total int64, tic
 	if f.count == len(f.frames) {
 		return // only reliable frames are sent now, and they need no record
 	}
-	f.count++
+	if f.count++; f.count == 1 {
+		f.oldest = now
+	}
 	frame := f.frame(f.count - 1)
 	frame.tick, frame.at, frame.total = s.tick, now, total
 	if !reliable {
@@ -47,6 +52,7 @@ func (f *flight) add(s *snapshot, reliable bool, now time.Time, total int64, tic
 func (f *flight) drop() {
 	f.frame(0).clear()
 	f.first, f.count = (f.first+1)%len(f.frames), f.count-1
+	f.oldest = f.frame(0).at
 }
 
 func (f *flight) clear() {

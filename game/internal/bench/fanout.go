@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/crowd"
-	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/session"
 )
 
@@ -86,13 +85,13 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	floor, err := measureBareWrites(ctx, ref.packets, span)
+	bare, err := measureFloor(ctx, ref, span)
 	if err != nil {
 		return nil, err
 	}
 	result.VerifiedPoses = ref.verified
-	result.StepCPU = round(ref.stepMs * rules.TickRate / 1000)
-	result.WritesCPU, result.FloorBytesPerS = floor.CPU, floor.BytesPerS
+	result.StepCPU = round(cores(bare.steps))
+	result.WritesCPU, result.FloorBytesPerS = round(bare.CPU-cores(bare.steps)-cores(bare.upkeep)), bare.BytesPerS
 	result.CPURatio = round(result.CPU / (result.StepCPU + result.WritesCPU))
 	return result, nil
 }

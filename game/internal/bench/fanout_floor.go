@@ -14,13 +14,24 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// measureBareWrites finds what the sockets alone cost. One goroutine plays a
-// recording of a client's packets to the same bots, a packet a tick, with plain
+// A floor is the least that any server must do. One goroutine steps the physics
+// and then plays a recording of a client's packets to the same bots, with plain
 // gorilla writes. It reads nothing, queues nothing and encodes nothing.
-func measureBareWrites(ctx context.Context, packets [][]byte, span time.Duration) (fanoutRow, error) {
+//
+// The two take turns, as in a server, because a step in a tight loop finds its
+// data in the cache and costs much less than one that follows 256 writes.
+type floor struct {
+	fanoutRow
+	steps, upkeep timings // upkeep, adding and removing boxes, is not part of the floor
+}
+
+// cores returns the share of a core that something done on every tick takes.
+func cores(t timings) float64 { return t.ms(0.5) * rules.TickRate / 1000 }
+
+func measureFloor(ctx context.Context, ref reference, span time.Duration) (f floor, err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
-		return fanoutRow{}, err
+		return f, err
 	}
 	arrivals := make(chan *websocket.Conn, 4*fanoutClients)
 	mux := http.NewServeMux()
@@ -35,7 +46,7 @@ func measureBareWrites(ctx context.Context, packets [][]byte, span time.Duration
 	writing, stop := context.WithCancel(ctx)
 	var group errgroup.Group
 	group.Go(func() error { return server.Serve(listener) })
-	group.Go(func() error { replayPackets(writing, packets, arrivals); return nil })
+	group.Go(func() error { f.play(writing, ref, arrivals); return nil })
 	row, err := load(ctx, listener.Addr().String(), fanoutClients, span)
 	stop()
 	_ = server.Close()
@@ -43,18 +54,26 @@ func measureBareWrites(ctx context.Context, packets [][]byte, span time.Duration
 	if err == nil && row.Failed > 0 {
 		err = fmt.Errorf("%d clients of the bare writes failed", row.Failed)
 	}
-	return row, err
+	f.fanoutRow = row
+	return f, err
 }
 
-func replayPackets(ctx context.Context, packets [][]byte, arrivals <-chan *websocket.Conn) {
+func (f *floor) play(ctx context.Context, ref reference, arrivals <-chan *websocket.Conn) {
 	type listener struct {
 		conn *websocket.Conn
 		next int
 	}
-	var listeners []listener
+	var (
+		listeners []listener
+		sim       rules.Sim
+		packets   = ref.packets
+	)
 	// Like a room, it makes up for a late tick.
 	for start, tick := time.Now(), rules.Tick(0); ctx.Err() == nil; tick++ {
 		time.Sleep(time.Until(start.Add(rules.Duration(tick))))
+		now := &ref.ticks[min(int(tick), len(ref.ticks)-1)]
+		f.upkeep = append(f.upkeep, timed(func() { sim.Follow(now) }))
+		f.steps = append(f.steps, timed(sim.Step))
 		for range len(arrivals) {
 			listeners = append(listeners, listener{conn: <-arrivals})
 		}

@@ -50,9 +50,9 @@ func (s *sightings) verify(exact *rules.Snapshot) (int, error) {
 // A reference is a second run of the served scene, on virtual time. Nobody touched
 // a box, so it is the same to the bit, and the server need not write a trace.
 type reference struct {
-	verified int      // poses that the clients got right
-	stepMs   float64  // the median physics step of the full room
-	packets  [][]byte // all that a client who joins the full room is sent
+	verified int              // poses that the clients got right
+	ticks    []rules.Snapshot // of the full room
+	packets  [][]byte         // all that a client who joins the full room is sent
 }
 
 // A tap keeps what a link receives.
@@ -70,11 +70,13 @@ func (t tap) Receive() ([]byte, error) {
 }
 
 func playReference(ctx context.Context, settings rules.Settings, span time.Duration, seen []sightings) (ref reference, err error) {
-	var (
-		watch stopwatch
-		wrong error
-	)
-	w, err := world.New(world.Config{Settings: settings, OnPhase: watch.begin, OnTick: func(exact *rules.Snapshot) {
+	var wrong error
+	full := rules.Ticks(settings.Lifetime)
+	w, err := world.New(world.Config{Settings: settings, OnTick: func(exact *rules.Snapshot) {
+		if exact.Tick > full {
+			ref.ticks = append(ref.ticks, rules.Snapshot{})
+			ref.ticks[len(ref.ticks)-1].CopyFrom(exact)
+		}
 		for i := range seen {
 			n, err := seen[i].verify(exact)
 			ref.verified, wrong = ref.verified+n, cmp.Or(wrong, err)
@@ -83,7 +85,6 @@ func playReference(ctx context.Context, settings rules.Settings, span time.Durat
 	if err != nil {
 		return ref, err
 	}
-	full := rules.Ticks(settings.Lifetime)
 	end := full + rules.Ticks(span)
 	for _, s := range seen {
 		end = max(end, s.last)
@@ -96,10 +97,8 @@ func playReference(ctx context.Context, settings rules.Settings, span time.Durat
 			path := network.Stream(simnet.Conditions{})
 			w.Accept(path.Server())
 			client = netsync.NewClient(rules.Schema, tap{path.Client(), &ref.packets}, netsync.ClientConfig{Drain: true})
-			watch = stopwatch{}
 		}
-		var next time.Time
-		watch.tick(func() { next = w.Update(network.Now()) })
+		next := w.Update(network.Now())
 		if client != nil {
 			err = client.Update(network.Now())
 		}
@@ -111,6 +110,5 @@ func playReference(ctx context.Context, settings rules.Settings, span time.Durat
 	if ref.verified == 0 {
 		return ref, errors.New("the decoding clients saw no boxes")
 	}
-	ref.stepMs = watch.ms(world.Stepping)
 	return ref, nil
 }
