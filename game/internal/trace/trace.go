@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -73,11 +74,18 @@ func (w *Writer) Tick(s *rules.Snapshot) {
 func (w *Writer) write(out *bufio.Writer) error {
 	_, _ = out.WriteString(header)
 	var text []byte
+	var last []row
+	resting := false
 	for rows := range w.ticks {
 		text = text[:0]
+		if resting && len(rows) > 0 {
+			text = repeat(text, last, rows[0].tick)
+		}
 		for _, r := range rows {
 			text = r.appendTo(text)
 		}
+		resting = len(rows) > 0 && slices.EqualFunc(rows, last, func(a, b row) bool { return a.id == b.id && a.pose == b.pose })
+		last = append(last[:0], rows...)
 		_, _ = out.Write(text)
 		if len(w.ticks) == 0 {
 			_ = out.Flush() // so that a reader of the growing file sees whole ticks
@@ -88,6 +96,19 @@ func (w *Writer) write(out *bufio.Writer) error {
 		}
 	}
 	return out.Flush()
+}
+
+// repeat fills the ticks up to next with a resting room's rows. A client is sent
+// no frames for those, because nothing changes. A longer gap is a lost link.
+func repeat(text []byte, rows []row, next rules.Tick) []byte {
+	last := rows[0].tick
+	for tick := last + 1; tick < next && next-last <= rules.TickRate; tick++ {
+		for _, r := range rows {
+			r.tick = tick
+			text = r.appendTo(text)
+		}
+	}
+	return text
 }
 
 // appendTo writes each number with the fewest digits that give it back exactly.

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,25 +8,23 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-func TestARowForEachSpawnedBox(t *testing.T) {
+func TestARestIsFilledInAndALostFrameIsNot(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.csv")
 	w, err := Create(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := rules.Snapshot{Tick: 7, Bodies: []rules.Body{
-		{ID: 1, Kind: rules.KindCrate},
-		{ID: 2, Pose: rules.Pose{X: 1.0625, Y: 1e-7, Angle: 2*math.Pi - 0.5}},
-		{ID: 3, Pending: true},
-	}}
-	w.Tick(&s)
-	s.Tick, s.Bodies[1].Pose = 8, rules.Pose{X: 2}
-	w.Tick(&s)
+	for _, frame := range []struct {
+		tick rules.Tick
+		x    float64
+	}{{1, 5}, {2, 5}, {5, 6}, {8, 7}} {
+		w.Tick(&rules.Snapshot{Tick: frame.tick, Bodies: []rules.Body{{ID: 9, Pose: rules.Pose{X: frame.x}}}})
+	}
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	const want = header + "7,2,1.0625,0.0000001,-0.5\n8,2,2,0,0\n"
-	if got, _ := os.ReadFile(path); string(got) != want {
-		t.Errorf("got\n%swant\n%s", got, want)
+	got, err := os.ReadFile(path)
+	if want := header + "1,9,5,0,0\n2,9,5,0,0\n3,9,5,0,0\n4,9,5,0,0\n5,9,6,0,0\n8,9,7,0,0\n"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
