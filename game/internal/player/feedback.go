@@ -21,6 +21,7 @@ const (
 type feedback struct {
 	effects []Effect
 	notices []Notice
+	outcome string // the newest notice about who holds what
 }
 
 func (f *feedback) show(e Effect) {
@@ -32,11 +33,23 @@ func (f *feedback) show(e Effect) {
 
 // notify shows a notice. One that is on show already starts again.
 func (f *feedback) notify(text string) {
-	f.notices = slices.DeleteFunc(f.notices, func(n Notice) bool { return n.Text == text })
+	f.withdraw(text)
 	if len(f.notices) == maxNotices {
 		f.notices = slices.Delete(f.notices, 0, 1)
 	}
 	f.notices = append(f.notices, Notice{Text: text})
+}
+
+func (f *feedback) withdraw(text string) {
+	f.notices = slices.DeleteFunc(f.notices, func(n Notice) bool { return n.Text == text })
+}
+
+// notifyOutcome says how a contest for a body ended, in place of what was said
+// of the one before: two outcomes on show at once would contradict each other.
+func (f *feedback) notifyOutcome(text string) {
+	f.withdraw(f.outcome)
+	f.outcome = text
+	f.notify(text)
 }
 
 func (f *feedback) age(elapsed time.Duration) {

@@ -233,6 +233,52 @@ func TestAHiddenTabLosesItsBoxAndCatchesUp(t *testing.T) {
 	}
 }
 
+func TestATabHiddenForFiveMinutesReconnectsAndCatchesUp(t *testing.T) {
+	s, ada, bo, box := pair(t, bare())
+	ada.in.Keep = true
+	ada.lift(box, aloft)
+	ada.in.Grab, ada.Paused = false, true
+	hiddenAt := ada.Path.Down()
+	s.Run(5 * time.Second)
+	bo.lift(box, rules.Vec{X: 900, Y: 200})
+	bo.in.Grab, bo.in.Pour = false, true
+	s.Run(3 * time.Second)
+	bo.in.Pour = false
+
+	// Whatever is sent to a hidden tab piles up in it, so the server has to stop.
+	s.until("the server gives Ada up", 10*time.Second, func() bool { return s.Server().Hand(ada.id()) == nil })
+	s.Run(time.Second)
+	givenUpAt := ada.Path.Down()
+	bo.Every = 12
+	s.Run(5 * time.Minute)
+	if sent := ada.Path.Down(); sent != givenUpAt || sent.Bytes-hiddenAt.Bytes > 64<<10 {
+		t.Errorf("Ada had been sent %+v when hidden, %+v when given up, and %+v in the end", hiddenAt, givenUpAt, sent)
+	}
+
+	ada.Paused = false
+	s.until("Ada finds the link gone", 100*ms, func() bool { return ada.Err != nil })
+	ada.reconnect(distant)
+	s.until("Ada is back", time.Second, func() bool { return ada.frame().Joined })
+	s.Run(250 * ms)
+	if ada.agrees(); ada.frame().Held != 0 || len(ada.frame().Bodies) < 10 || s.body(box).Owner != 0 {
+		t.Errorf("Ada holds %d of %d bodies, and player %d owns the box", ada.frame().Held, len(ada.frame().Bodies), s.body(box).Owner)
+	}
+	ada.lift(ada.settledBox(100), aloft)
+}
+
+func TestOnlyTheLatestOutcomeOfAContestIsShown(t *testing.T) {
+	s, ada, bo, box := pair(t, bare())
+	ada.lift(box, aloft)
+	bo.press(box)
+	s.until("Bo is refused", time.Second, func() bool { return bo.told("Ada is holding") && ada.told("You kept it") })
+	bo.in.Grab, ada.in.HandOver = false, true
+	s.Run(50 * ms)
+	bo.lift(box, aloft)
+	if len(bo.frame().Notices) != 0 || len(ada.frame().Notices) != 1 || !ada.told("Handed over to Bo") {
+		t.Errorf("Bo is told %v, and Ada %v", bo.frame().Notices, ada.frame().Notices)
+	}
+}
+
 func TestTheBallIsSimulatedByWhoeverGrabbedItLast(t *testing.T) {
 	for _, mode := range player.Modes() {
 		t.Run(mode.String(), func(t *testing.T) {

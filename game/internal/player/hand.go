@@ -148,7 +148,7 @@ func (p *Player) review(c *claim) bool {
 		return false
 	case o.Owner() != p.room.client.Player():
 		if held && c.granted {
-			p.feedback.notify(p.lossText(o.Owner()))
+			p.feedback.notifyOutcome(p.lossText(o.Owner()))
 		}
 		if held || !c.granted {
 			p.predictor.abandon(c.body)
@@ -157,6 +157,7 @@ func (p *Player) review(c *claim) bool {
 	case !c.granted && !o.Pending():
 		c.granted = true
 		p.frame.Stats.GrabsGranted++
+		p.feedback.withdraw(p.feedback.outcome)
 		p.hand.contested = p.hand.contested && !held
 	}
 	if held {
@@ -186,7 +187,7 @@ func (p *Player) allow(id rules.ID, to rules.PlayerID) error {
 	if to == p.room.client.Player() || id != p.hand.state.Holding || p.hand.state.HandOver {
 		return nil
 	}
-	p.feedback.notify("You kept it from " + p.room.player(to).Name)
+	p.feedback.notifyOutcome("You kept it from " + p.room.player(to).Name)
 	return errHolding
 }
 
@@ -204,7 +205,7 @@ func (p *Player) refused(id rules.ID, r *netsync.Refusal) {
 		p.frame.Stats.GrabsRefused++
 	}
 	p.feedback.show(effect)
-	p.feedback.notify(text)
+	p.feedback.notifyOutcome(text)
 }
 
 // player returns another player's name and colour.

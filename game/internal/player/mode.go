@@ -21,7 +21,7 @@ var modes = [...]struct{ name, does, watch string }{
 	Off:     {"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts"},
 	Snap:    {"snap", "draws the newest snapshot as it comes", "motion stutters when packets bunch up"},
 	Smooth:  {"smooth", "interpolates between snapshots, a little in the past", "a held box trails your hand by a round trip"},
-	Predict: {"predict", "simulates what you touch ahead of the server", "a held box answers at once, and its ghost follows"},
+	Predict: {"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency"},
 }
 
 // Modes lists the modes from worst to best.

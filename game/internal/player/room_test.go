@@ -136,9 +136,8 @@ func TestReconnectKeepsThePictureAndReturnsWithTheToken(t *testing.T) {
 	}
 
 	before := a.frame().Stats
-	a.Path, a.Err, a.in.Grab = s.Network.Stream(distant), nil, false
-	s.World.Accept(a.Path.Server())
-	a.Player.Reconnect(a.Path.Client())
+	a.in.Grab = false
+	a.reconnect(distant)
 	s.Run(50 * ms)
 	if f := a.frame(); f.Joined || f.Body(box) == nil || f.Held != 0 {
 		t.Errorf("while reconnecting the frame is %+v", f)

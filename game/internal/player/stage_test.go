@@ -131,6 +131,13 @@ func (a *actor) perform(moves ...bot.Move) {
 	feel.Perform(a.stage.Rig, a.Seat, bot.NewScript(moves...))
 }
 
+// reconnect gives the actor a new link, as a session does when the last has ended.
+func (a *actor) reconnect(net simnet.Conditions) {
+	a.Path, a.Err = a.stage.Network.Stream(net), nil
+	a.stage.World.Accept(a.Path.Server())
+	a.Player.Reconnect(a.Path.Client())
+}
+
 func (a *actor) frame() *player.Frame { return a.Player.Frame() }
 
 func (a *actor) id() rules.PlayerID { return a.frame().Me }
