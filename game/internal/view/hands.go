@@ -54,10 +54,18 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 			text += " (master)"
 		}
 		if held != nil {
-			text += " holds a " + held.Kind.String()
+			text += " holds " + noun(held.Kind)
 		}
 		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius}, text, ink)
 	}
+}
+
+// noun names a body, with its article: a room has one ball and one seesaw.
+func noun(k rules.Kind) string {
+	if k == rules.KindBall || k == rules.KindPlank {
+		return "the " + k.String()
+	}
+	return "a " + k.String()
 }
 
 // grip outlines what a hand holds, ties it to the hand, and returns it.

@@ -3,6 +3,8 @@ package window
 import (
 	"image/color"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -86,6 +88,21 @@ func (c *canvas) paragraph(l view.Label, width float64, most int) {
 		lines = lines[:most]
 	}
 	c.Labels = append(c.Labels, lines...)
+}
+
+// backing keeps the text in r legible over the arena. It has the colour of the
+// sky, so it shows only when something passes behind it.
+func (c *canvas) backing(r view.Rect, opacity float64) {
+	c.Add(view.Panel(r, cornerRadius, view.Fade(view.Background, 0.8*opacity)))
+}
+
+// sentence gives a phrase, such as an error's, a capital letter.
+func sentence(phrase string) string {
+	first, size := utf8.DecodeRuneInString(phrase)
+	if !unicode.IsLower(first) {
+		return phrase
+	}
+	return string(unicode.ToUpper(first)) + phrase[size:]
 }
 
 // leading returns the step between lines of text of that size.

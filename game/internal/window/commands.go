@@ -25,6 +25,14 @@ func toggle(key ebiten.Key, button, help string, on *bool) command {
 	return command{key: key, button: button, help: help, on: *on, do: func() { *on = !*on }}
 }
 
+// withoutButtons keeps commands out of the footer. Their keys and help remain.
+func withoutButtons(commands []command) []command {
+	for i := range commands {
+		commands[i].button = ""
+	}
+	return commands
+}
+
 func (cmd command) keycap() string { return cmp.Or(cmd.cap, cmd.key.String()) }
 
 // The footer is taller for fingers.

@@ -36,17 +36,29 @@ type hand struct {
 	rest    time.Duration // until the next may be
 }
 
-// commands returns the hand's controls.
-func (h *hand) commands() []command {
+// basics returns the controls that a newcomer needs first.
+func (h *hand) basics() []command {
 	return []command{
 		{cap: "Drag", help: "grab and throw; click a block to punch it"},
 		{cap: "Right click", help: "drop a box there (by touch: tap the sky)"},
 		{key: ebiten.KeyW, button: "pour", help: "drop a box from the spout; hold to pour", repeats: true, do: func() { h.next.Pour = true }},
+	}
+}
+
+// switches returns the controls that change what a press does.
+func (h *hand) switches() []command {
+	return []command{
 		toggle(ebiten.KeyK, "keep hold", "keep hold after the button is let go", &h.keep),
 		toggle(ebiten.KeyO, "hand over", "hand over when asked, or refuse", &h.handOver),
 		toggle(ebiten.KeyB, "build", "build: click to place or remove blocks", &h.building),
-		{key: ebiten.KeyC, help: "clear the boxes (master only)", do: func() { h.next.Clear = true }},
-		{key: ebiten.KeyM, help: "next scene (master only)", do: func() { h.next.NextScene = true }},
+	}
+}
+
+// powers returns the controls that the server obeys only from the master.
+func (h *hand) powers() []command {
+	return []command{
+		{key: ebiten.KeyC, button: "clear", help: "clear the boxes (master only)", do: func() { h.next.Clear = true }},
+		{key: ebiten.KeyM, button: "scene", help: "next scene (master only)", do: func() { h.next.NextScene = true }},
 	}
 }
 

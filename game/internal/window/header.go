@@ -5,7 +5,6 @@ import (
 	"image/color"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -37,7 +36,7 @@ func (c *canvas) cutHeader(r *view.Rect, explanation string) (buttons view.Rect)
 
 func explain(m player.Mode) string {
 	does, watch := m.Explain()
-	return fmt.Sprintf("%s%s. Watch: %s.", strings.ToUpper(does[:1]), does[1:], watch)
+	return fmt.Sprintf("%s. Watch: %s.", sentence(does), watch)
 }
 
 func modeTint(m player.Mode) color.NRGBA {
@@ -131,58 +130,4 @@ func nextNetwork(net simnet.Conditions) simnet.Conditions {
 	presets := simnet.Presets()
 	i := slices.IndexFunc(presets, func(p simnet.Preset) bool { return p.Conditions() == net })
 	return presets[(i+1)%len(presets)].Conditions()
-}
-
-// errorReadout writes, in the top right of an arena, how far the picture is from
-// the server's. It grows when that is far enough to see.
-func (c *canvas) errorReadout(arena view.Rect, px float64) {
-	l := aligned(view.Right, label(fmt.Sprintf("error %.1f px", px), arena.X+arena.W-margin, arena.Y+16, view.Muted))
-	if px >= rules.BoxSize/4 {
-		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", px), titleText, true, view.Warn
-	}
-	c.Write(l)
-}
-
-// roster lists the players along the top left of an arena, this one first.
-func (c *canvas) roster(arena view.Rect, f *player.Frame) {
-	x, y, end := arena.X+margin, arena.Y+16, arena.X+arena.W*0.46
-	hands := slices.Clone(f.Hands)
-	if i := slices.IndexFunc(hands, func(h rules.Hand) bool { return h.Player == f.Me }); i > 0 {
-		hands[0], hands[i] = hands[i], hands[0]
-	}
-	for i, h := range hands {
-		name := label(view.Name(&f.Snapshot, h.Player), x+14, y, view.Muted)
-		role := small(name)
-		switch me, master := h.Player == f.Me, h.Player == f.Master; {
-		case me && master:
-			role.Text = " you, master"
-		case me:
-			role.Text = " you"
-		case master:
-			role.Text = " master"
-		default:
-			role.Text = ""
-		}
-		if i == 0 {
-			name.Bold, name.Color = true, view.Text
-			name = name.Fit(end - x - 30 - role.Width())
-		}
-		role.At.X += name.Width() + 1
-		if i > 0 && role.At.X+role.Width() > end-20 {
-			c.Write(label(fmt.Sprintf("+%d", len(hands)-i), x, y, view.Muted))
-			return
-		}
-		c.Add(view.Disc(view.Point{X: x + 5, Y: y}, 5, view.Color(h.Hue)))
-		c.Write(name)
-		c.Write(role)
-		x = role.At.X + role.Width() + 12
-	}
-}
-
-// frameInWarning rings an arena that is not in sync, to be seen from across a room.
-func (c *canvas) frameInWarning(arena view.Rect) {
-	const w = 2
-	for _, side := range []func(*view.Rect, float64) view.Rect{cutTop, cutBottom, cutLeft, cutRight} {
-		c.Add(view.Panel(side(&arena, w), 0, view.Warn))
-	}
 }

@@ -147,11 +147,11 @@ func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
 		}
 		cell(cutLeft(&row, 50), kind, ink)
 		c.Write(aligned(view.Right, small(label(size, row.X+row.W, row.Center().Y, view.Muted))))
-		cutRight(&row, 20)
+		cutRight(&row, 24)
 		cell(cutRight(&row, row.W*0.38), from, view.Muted)
 		cell(row, object, ink)
 	}
-	write(view.Muted, "tick", "step", "object", "by", "B")
+	write(view.Muted, "tick", "step", "object", "by", "bytes")
 	for _, r := range slices.Backward(m.records[len(m.records)-rows:]) {
 		from := "server"
 		if r.From != netsync.Nobody {

@@ -196,10 +196,7 @@ func (s *labScreen) restart() {
 }
 
 func (s *labScreen) commands() []command {
-	chosen, hand := s.Player(s.side), s.hand.commands()
-	for i := range hand[3:] {
-		hand[3+i].button = ""
-	}
+	chosen := s.Player(s.side)
 	slow := "slow motion"
 	if s.Speed < 1 {
 		slow = fmt.Sprintf("1/%.0f speed", 1/s.Speed)
@@ -207,7 +204,7 @@ func (s *labScreen) commands() []command {
 	// One key serves both clients, so it follows the one that shows the most.
 	ghosts := s.ghosts.command(min(s.Player(lab.Left).Mode(), s.Player(lab.Right).Mode()))
 	ghosts.do = func() { s.ghosts.hiddenWhenOff, s.ghosts.shownWhenOn = ghosts.on, !ghosts.on }
-	return slices.Concat(hand[:3], []command{
+	return slices.Concat(s.hand.basics(), []command{
 		toggle(ebiten.KeySpace, "pause", "pause", &s.Paused),
 		{key: ebiten.KeyPeriod, cap: ".", button: "step", help: "run one tick", do: s.Step},
 		{key: ebiten.KeyT, button: slow, help: "slow motion: 1/4, 1/16, full speed", on: s.Speed < 1, do: s.slowDown},
@@ -219,7 +216,7 @@ func (s *labScreen) commands() []command {
 		toggle(ebiten.KeyI, "instruments", "graphs, and the server's monitor", &s.instruments),
 		toggle(ebiten.KeyX, "race", "both clients ask for what you grab", &s.Race),
 		{key: ebiten.KeyR, button: "restart", help: "restart from the seed", do: s.restart},
-	}, hand[3:], lensHelp)
+	}, withoutButtons(s.hand.switches()), withoutButtons(s.hand.powers()), lensHelp)
 }
 
 func (s *labScreen) slowDown() {

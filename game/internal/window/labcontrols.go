@@ -81,6 +81,9 @@ func (s *labScreen) caption(c *canvas, area view.Rect, roomy bool) {
 		lesson.Title = fmt.Sprintf("%d/%d  %s", index+1, len(lessons), lesson.Title)
 		next.text, next.on = "next", true
 	}
+	if index == len(lessons)-1 {
+		next.text, next.on = "again", false
+	}
 	titleSize, textSize, head := float64(bodyText), float64(smallText), 24.0
 	if roomy {
 		titleSize, textSize, head = 20, min(area.H/11, 17), 30

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/view"
 )
 
@@ -15,7 +16,33 @@ type toast struct {
 	left time.Duration
 }
 
-func say(text string) toast { return toast{text, 8 * time.Second} }
+// say makes a toast that takes some reading, and mention one that takes a glance.
+func say(text string) toast     { return toast{text, 8 * time.Second} }
+func mention(text string) toast { return toast{text, 3 * time.Second} }
+
+// A herald announces the changes to a room that a player might not notice, or
+// would wonder at.
+type herald struct {
+	joined bool // at least once
+	scene  rules.Scene
+	master rules.PlayerID
+	away   bool // the link has been lost, and is not back yet
+}
+
+func (h *herald) update(f *player.Frame, news *toast) {
+	switch {
+	case !f.Joined:
+		h.away = h.joined
+		return
+	case h.away:
+		*news = mention("Reconnected")
+	case h.joined && f.Room.Scene != h.scene:
+		*news = mention("Scene: " + f.Room.Scene.String())
+	case h.joined && f.Master != h.master && f.Master == f.Me:
+		*news = say("You are the master now: you can clear the boxes and change the scene")
+	}
+	h.away, h.joined, h.scene, h.master = false, true, f.Room.Scene, f.Master
+}
 
 // messages stacks the toast and the player's newest notices up from the floor
 // of an arena, where they hide the least.
@@ -39,7 +66,7 @@ func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
 		line(t.text, view.Accent, 2*t.left.Seconds())
 	}
 	for _, n := range slices.Backward(notices[max(len(notices)-most, 0):]) {
-		line(n.Text, view.Bad, 6*(1-n.Progress))
+		line(sentence(n.Text), view.Bad, 6*(1-n.Progress))
 	}
 }
 
@@ -47,7 +74,7 @@ func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
 func (c *canvas) banner(arena view.Rect, title, detail string, withButtons bool) (buttons view.Rect) {
 	const pad, most = 18, 5
 	width := min(arena.W-2*margin, 420)
-	text := label(detail, 0, 0, view.Muted)
+	text := label(sentence(detail), 0, 0, view.Muted)
 	height := 2*pad + 20 + lineStep*float64(min(len(text.Wrap(width-2*pad, lineStep)), most))
 	if withButtons {
 		height += 40

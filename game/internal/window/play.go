@@ -65,6 +65,7 @@ type play struct {
 	lens     lens
 	ghosts   ghosts
 	coach    coach
+	herald   herald
 	toast    toast
 	capture  capture
 
@@ -110,6 +111,7 @@ func (p *play) frame(c *canvas) screen {
 	p.joined = p.joined || f.Joined
 	if p.joined {
 		p.coach.update(c.elapsed, in, f)
+		p.herald.update(f, &p.toast)
 		p.scope.sample(c.elapsed, f)
 		p.capture.played(c.now, in, f, &p.toast)
 		p.drawRoom(c, camera, f)
@@ -121,12 +123,11 @@ func (p *play) frame(c *canvas) screen {
 
 func (p *play) commands() []command {
 	me := p.session.Player()
-	hand := p.hand.commands()
-	commands := slices.Concat(hand[:3], []command{
+	commands := slices.Concat(p.hand.basics(), []command{
 		{key: ebiten.KeyS, help: "switch sync off, or back on", do: me.ToggleSync},
 		p.ghosts.command(me.Mode()),
 		{key: ebiten.KeyN, help: "next simulated network", do: p.cycleNetwork},
-	}, modeCommands("off, snap, smooth, predict", me.SetMode), hand[3:], []command{
+	}, modeCommands("off, snap, smooth, predict", me.SetMode), p.hand.switches(), []command{
 		toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
 	})
 	if p.game.Record != nil {
@@ -135,7 +136,11 @@ func (p *play) commands() []command {
 			on: p.capture.running != nil, do: func() { p.capture.toggle(p.now) },
 		})
 	}
-	return append(commands, lensHelp...)
+	powers := p.hand.powers()
+	if f := me.Frame(); !f.Joined || f.Master != f.Me {
+		powers = withoutButtons(powers)
+	}
+	return slices.Concat(commands, powers, lensHelp)
 }
 
 func (p *play) cycleNetwork() {
@@ -177,7 +182,7 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 		p.scope.draw(c, arena, f)
 		p.monitor.draw(c, arena, &f.Snapshot)
 	} else {
-		p.coach.draw(c, arena)
+		p.coach.draw(c, camera, &f.Snapshot)
 	}
 	c.layer(arena)
 	c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))

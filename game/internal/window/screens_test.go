@@ -275,21 +275,20 @@ func TestWideArenaIsSentOnlyNearTheView(t *testing.T) {
 	u.await("they come back with the view", func() bool { return u.count(rules.KindCrate) > 0 })
 }
 
-func TestHintsGetOutOfTheWay(t *testing.T) {
+func TestTheMasterHasButtonsAndChangesAreAnnounced(t *testing.T) {
 	_, address := serve(t, server.Config{})
-	u := join(t, game(address, "Alice"))
-	u.reads(hints[0].keys)
-	u.keys(ebiten.KeyW)
-	u.reads(hints[1].keys)
-
-	ignored := coach{}
-	for range time.Minute / frameTime {
-		ignored.update(frameTime, player.Input{}, &player.Frame{Mode: player.Predict})
+	alice, bob := join(t, game(address, "Alice")), join(t, game(address, "Bob"))
+	if bob.sees("scene") {
+		t.Errorf("Bob is offered the master's buttons: %q", bob.words())
 	}
-	u.begin(u.now, u.size)
-	if ignored.draw(&u.canvas, u.size); len(u.words()) > 0 {
-		t.Errorf("after a minute of being ignored, the coach still says %q", u.words())
-	}
+	alice.reads("scene")
+	alice.click(alice.find("scene"))
+	bob.await("Bob is told of the new scene", func() bool { alice.step(); return bob.sees("Scene: pour") })
+	alice.screen.close()
+	bob.reads("You are the master now")
+	bob.step()
+	bob.click(bob.find("scene"))
+	bob.reads("Scene: rain")
 }
 
 func TestVanishedServerIsReported(t *testing.T) {
