@@ -112,7 +112,7 @@ func (c *Client) Update(now time.Time) error {
 	case c.err != nil:
 	case c.broken != nil:
 		c.fail(fmt.Errorf("netsync: connection lost: %w", c.broken))
-	case now.Sub(c.heard) >= c.config.Timeout:
+	case now.Sub(c.heard) >= c.config.Timeout && c.local == nil: // an offline server pauses with its client
 		c.fail(fmt.Errorf("netsync: %w: nothing came from the server for %v", ErrTimeout, c.config.Timeout))
 	default:
 		c.advanceClock(!joined, c.tick != before)

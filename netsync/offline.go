@@ -8,7 +8,8 @@ import (
 // Offline returns a client of a server in the same process, with no socket
 // between them, so that the same game code runs alone. The client's Update also
 // updates the server. It has joined after its first Update, and a request is
-// answered in the next Update that runs a tick.
+// answered in the next Update that runs a tick. To pause the game, stop calling
+// Update: it does not time out.
 func Offline(s *Server, config ClientConfig) *Client {
 	near, far := &pipe{}, &pipe{}
 	near.other, far.other = far, near

@@ -42,3 +42,16 @@ func TestOfflineRunsTheSameGameAlone(t *testing.T) {
 	update()
 	equal(r, "owner after a pause", o.Owner(), client.Player())
 }
+
+func TestOfflineGameSurvivesAPause(t *testing.T) {
+	client := netsync.Offline(netsync.NewServer(new(netsync.Schema), netsync.ServerConfig{}), netsync.ClientConfig{})
+	now := time.Unix(0, 0)
+	for step := range 200 {
+		if now = now.Add(tick); step%50 == 49 {
+			now = now.Add(time.Minute)
+		}
+		if err := client.Update(now); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
