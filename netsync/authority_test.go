@@ -189,3 +189,25 @@ func TestLatestWinsStateNeverGoesBack(t *testing.T) {
 		equal(r, "it kept up", newest > 1100, true)
 	})
 }
+
+func TestSentSaysWhyAWaitingStateNeverWill(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		notes := netsync.Register[note](r.schema, "note", netsync.ClientsSpawn, netsync.OwnerWrites)
+		a := r.join()
+		waiting := func() *netsync.Object[note] {
+			o := spawnWith(r, notes, a.Client, note{}, netsync.Origin{Owner: a.Player()})
+			o.SetRate(0)
+			r.ok(o.Set(note{N: 1}))
+			return o
+		}
+		destroyed, cutOff := waiting(), waiting()
+		r.ok(seen(r, notes, r.server, destroyed.ID()).Destroy())
+		r.settle()
+		_, err := destroyed.Sent()
+		r.fails(err, "gone")
+		r.server.Kick(a.Player(), "bedtime")
+		r.settle()
+		_, err = cutOff.Sent()
+		r.fails(err, "bedtime")
+	})
+}

@@ -15,6 +15,7 @@ type connection struct {
 	link   Link
 	player PlayerID // Nobody until admitted
 	number uint32   // the high part of the ids that it spawns with
+	ids    freshIDs
 	isPeer bool
 	ready  bool  // it has said which declarations it has
 	broken error // why its link would not send
@@ -24,6 +25,7 @@ type connection struct {
 	silent                  bool // for longer than ownerSilence
 	input                   order
 	allowance               float64 // messages that it may still send
+	unanswered              int     // asks, whose answers are free of that allowance
 	complaints              float64 // lines that it may still cause in the log
 
 	offered   int // declarations
@@ -136,7 +138,7 @@ func (s *Server) join(c *connection, admission Admission) {
 		c.player = admission.Resume
 	}
 	s.byPlayer[c.player] = c
-	c.roster = -1
+	c.roster, c.ids = -1, newFreshIDs(c.number)
 	if !c.isPeer {
 		s.players = append(slices.Clip(s.players), c.player)
 		s.rosters++

@@ -40,7 +40,7 @@ const (
 	ToAll    // every client and the server, the sender too
 )
 
-// ToPlayer is the target that is one player.
+// ToPlayer is the target that is one player. ToPlayer(Nobody) is ToServer.
 func ToPlayer(p PlayerID) Target { return Target(p) }
 
 // Send sends an event of at most 16 KB about an object. The server's own handler

@@ -16,7 +16,8 @@ const (
 
 // Scope sets the rule for which of the prefab's objects a player is sent. It is
 // asked of every object on every tick, from the tick of the spawn, and must not
-// spawn, write or destroy. A player's own objects are always in scope.
+// spawn, write or destroy. What a player owns is always in scope. The rule lasts
+// as long as the connection, and is ignored for a player who is not here.
 //
 // With a nil rule, the default, every object is Near. That is the cheapest,
 // since such players share one encoding.

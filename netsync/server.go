@@ -47,6 +47,10 @@ type ServerConfig struct {
 	// MaxObjectsPerPlayer bounds the live objects that one client has spawned.
 	// The default is 1024.
 	MaxObjectsPerPlayer int
+	// MaxBytesPerPlayer bounds the state of the live objects that one client was
+	// the last to spawn or write, counting 8 bytes a number. The default is 1 MB.
+	// All clients together may have 8 MB, so that a newcomer's first frame fits.
+	MaxBytesPerPlayer int
 	// MaxKbps is each client's bandwidth cap until [Server.SetMaxKbps] changes it.
 	MaxKbps int
 }
@@ -92,6 +96,8 @@ type Server struct {
 	lastNumber  uint32           // of a connection
 	rosters     int              // changes to the list of players
 	created     map[PlayerID]int // live objects, by the client that spawned them
+	billed      map[PlayerID]int // bytes of state, by the client that last supplied them
+	billedInAll int
 
 	asking    []*object // whose owners have yet to answer
 	lastAsk   uint64
@@ -109,10 +115,11 @@ func NewServer(schema *Schema, config ServerConfig) *Server {
 	config.MaxMessageRate = cmp.Or(config.MaxMessageRate, 5000)
 	config.MaxObjects = min(cmp.Or(config.MaxObjects, maxSection), maxSection)
 	config.MaxObjectsPerPlayer = cmp.Or(config.MaxObjectsPerPlayer, 1024)
+	config.MaxBytesPerPlayer = cmp.Or(config.MaxBytesPerPlayer, 1<<20)
 	if config.TickRate < 1 || config.TickRate > maxTickRate {
 		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, maxTickRate))
 	}
-	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: map[PlayerID]int{}}
+	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: map[PlayerID]int{}, billed: map[PlayerID]int{}}
 	s.node = newNode(s, schema, config.Monitor, config.Logger)
 	s.tickRate = config.TickRate
 	return s
@@ -206,6 +213,7 @@ func (s *Server) spawn(o *object) error {
 		return fmt.Errorf("%w: the room has its limit of %d objects", ErrNotAllowed, s.config.MaxObjects)
 	}
 	s.count(o, 1)
+	s.bill(o, o.creator)
 	o.changedAt = s.tick
 	if o.table.has(Reliable) {
 		o.table.encoder.urgent = true
@@ -222,6 +230,7 @@ func (s *Server) remove(o *object, by PlayerID) {
 	s.overtake(o)
 	s.endAsk(o, refuse(Nobody, ErrGone))
 	s.count(o, -1)
+	s.bill(o, Nobody)
 	o.table.remove(o, by, Deleted)
 }
 
@@ -241,5 +250,7 @@ type serverSide struct {
 	urgent    bool // it has a change, not yet published, that every client must hear
 	orphaned  bool // it goes to the next master
 	formerly  PlayerID
+	payer     PlayerID // the client that last supplied its state
+	weight    int32    // what that client is billed
 	ask       ask
 }

@@ -72,6 +72,7 @@ func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
 		s.lastAsk++
 		o.ask = ask{from: c, serial: serial, number: s.lastAsk, deadline: s.now.Add(ownerSilence)}
 		s.asking = append(s.asking, o)
+		owner.unanswered++
 		before := len(owner.late)
 		owner.late = wire.AppendUint(wire.AppendUint(appendAbout(owner.late, msgAsk, o.table, o.id), s.lastAsk), c.player)
 		s.recordStep(RecordAsk, c.player, o, len(owner.late)-before)

@@ -1,11 +1,13 @@
 package netsync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -141,6 +143,11 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 		return
 	}
 	o := t.get(id)
+	if o != nil && o.urgent && (m == msgRequest || m == msgRelease || m == msgWrite && t.has(Reliable)) {
+		// A second change in one tick sends everyone the whole row, however short
+		// the message that makes it, so the sender pays for the row.
+		c.allowance -= float64(o.live.weigh() / bytesAMessage)
+	}
 	switch m {
 	case msgSpawn:
 		if readRow(r, t.inbound); r.Err() == nil {
@@ -161,6 +168,10 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 	case msgAnswer:
 		if number, refusal := r.Uint(), readVerdict(r); r.Err() == nil && o != nil {
 			s.handleAnswer(c, o, number, refusal, start-r.Len())
+		}
+		if c.unanswered > 0 { // or others could ask until the owner is over its limit
+			c.unanswered--
+			c.allowance += 1 + float64(min(start-r.Len(), maxReason))/bytesAMessage
 		}
 	default:
 		r.Fail(errUnknown)
@@ -242,26 +253,26 @@ func (s *Server) handleSpawn(c *connection, t *table, id ID) {
 }
 
 func (s *Server) admitSpawn(c *connection, t *table, id ID) (*object, error) {
+	// The search is for the day when connection numbers have wrapped round.
+	if !c.ids.take(id) || slices.ContainsFunc(s.prefabs, func(other *table) bool { return other.get(id) != nil }) {
+		return nil, fmt.Errorf("%w: the id has been used, or is not this client's", ErrNotAllowed)
+	}
 	h := t.header(t.inbound)
 	origin := Origin{Owner: PlayerID(h[headOwner]), Group: Group(h[headGroup]), Name: t.inbound.blobs[headName], ID: id}
 	if err := errors.Join(t.maySpawn(c.player, origin.Owner, c.isPeer), checkSize(t.size(t.inbound))); err != nil {
 		return nil, err
 	}
-	for _, other := range s.prefabs {
-		if id>>serialBits != ID(c.number) || other.get(id) != nil {
-			return nil, fmt.Errorf("%w: the id is in use, or is not this client's", ErrNotAllowed)
-		}
-	}
 	if limit := s.config.MaxObjectsPerPlayer; s.created[c.player] >= limit {
 		return nil, fmt.Errorf("%w: a player may have %d objects at most", ErrNotAllowed, limit)
+	}
+	if err := cmp.Or(s.checkName(origin.Name), s.afford(c.player, t.inbound.weigh())); err != nil {
+		return nil, err
 	}
 	t.copyState(t.draft, t.zero)
 	err := t.loadChanges(t.draft, t.codec.zero, t.inbound)
 	if err == nil && t.hooks.checkSpawn != nil {
-		err = t.hooks.checkSpawn(c.player, t.draft, origin)
-	}
-	if err == nil {
-		err = s.checkName(origin.Name)
+		// The hook may itself take the name.
+		err = cmp.Or(t.hooks.checkSpawn(c.player, t.draft, origin), s.checkName(origin.Name))
 	}
 	if err != nil {
 		return nil, err
@@ -311,6 +322,7 @@ func (s *Server) handleWrite(c *connection, o *object) {
 		return
 	}
 	h[headTeleports] = header[headTeleports]
+	s.bill(o, c.player)
 	if changed {
 		o.call(t.hooks.updated)
 	}
@@ -323,8 +335,9 @@ func (s *Server) acceptWrite(c *connection, o *object) (changed bool, err error)
 			f.copy(t.inbound, o.live)
 		}
 	}
+	t.inbound.blobs[headName] = o.name
 	t.copyState(t.draft, o.state)
-	if err = checkSize(t.size(t.inbound)); err == nil {
+	if err = cmp.Or(checkSize(t.size(t.inbound)), s.afford(c.player, t.inbound.weigh()-o.live.weigh())); err == nil {
 		err = t.loadChanges(t.draft, o.live, t.inbound)
 	}
 	if err == nil && t.hooks.checkWrite != nil {

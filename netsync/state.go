@@ -65,8 +65,17 @@ const maxInterval = 1 << 20
 
 // Sent reports whether the last state set here has gone to the network. It is
 // false with no error while the state waits for its turn or for ownership. The
-// error is a [*Refusal] if ownership or the write itself was refused.
+// error is a [*Refusal] if ownership or the write itself was refused, and says
+// so too if the object or the connection ended first.
 func (o *Object[T]) Sent() (bool, error) {
+	if o.core.dirty && o.core.sendErr == nil {
+		if c, ok := o.core.table.node.side.(*Client); ok && c.err != nil {
+			return false, c.err
+		}
+		if !o.core.alive {
+			return false, o.core.wrap("send", ErrGone)
+		}
+	}
 	return !o.core.dirty && o.core.sendErr == nil, o.core.sendErr
 }
 
@@ -91,6 +100,9 @@ func (o *object) set(teleport bool) error {
 	changed, err := o.commit(o.live)
 	if o.sendErr = o.wrap("set", err); err != nil {
 		return o.sendErr
+	}
+	if s, ok := n.side.(*Server); ok && o.payer != Nobody && o.live.weigh() < int(o.weight) {
+		s.bill(o, o.payer) // what the server takes out is the payer's no longer
 	}
 	if teleport {
 		t.header(o.live)[headTeleports]++

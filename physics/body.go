@@ -26,9 +26,7 @@ type BodyDef struct {
 	// The friction and bounce of a contact are the products of both bodies'.
 	Friction, Bounce float64
 
-	// The rest applies to dynamic bodies only.
-
-	// Mass must be positive.
+	// Mass must be positive. It, Brake and Pinned apply to dynamic bodies only.
 	Mass float64
 	// Brake slows the spin, in radians a second squared. Without it a ball
 	// rolls for ever.
@@ -151,7 +149,7 @@ func (b *Body) Motion() Motion {
 func (b *Body) Asleep() bool { return b.body.IsSleeping() }
 
 // Place puts the body somewhere at once, and wakes it. A fixed body cannot be
-// placed.
+// placed, and a pinned one is drawn back to its pin.
 func (b *Body) Place(p Pose, m Motion) error {
 	switch {
 	case b.space == nil:
