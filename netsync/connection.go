@@ -32,8 +32,9 @@ type connection struct {
 	interests []interest
 	groups    []Group
 
-	early, late []byte // messages for the next frame
-	roster      int    // the list of players that it has
+	held        []posted // events for it alone, from before it was ready
+	early, late []byte   // messages for the next frame
+	roster      int      // the list of players that it has
 	base, last  snapshot
 	reliableAt  Tick // of the last reliable frame
 	changedAt   Tick // of the last frame with a change
@@ -142,11 +143,11 @@ func (s *Server) join(c *connection, admission Admission) {
 	if !c.isPeer {
 		s.players = append(slices.Clip(s.players), c.player)
 		s.rosters++
-		s.adoptOrphans()
 	}
 	if s.config.Joined != nil {
 		s.config.Joined(c.player, c.link)
 	}
+	s.adoptOrphans()
 
 	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
 	b = append(wire.AppendUint(b, s.tickRate), boolByte(c.isPeer), boolByte(s.config.Relay))

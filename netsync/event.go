@@ -149,6 +149,17 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 	return nil
 }
 
+// holdEvents keeps the events addressed to players who are still shaking hands,
+// such as a greeting from Joined, for their first frame.
+func (s *Server) holdEvents() {
+	for _, p := range s.posted {
+		if c := s.byPlayer[p.only]; c != nil && !c.ready {
+			p.message = slices.Clone(p.message)
+			c.held = append(c.held, p)
+		}
+	}
+}
+
 // reaches reports whether a connection is to get the event.
 func (p *posted) reaches(c *connection) bool {
 	if p.only != Nobody && p.only != c.player || p.except == c.player || !c.has(p.event) {

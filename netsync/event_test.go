@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -172,5 +173,33 @@ func TestMonitorSeesEveryStep(t *testing.T) {
 		onClient.want(r,
 			"spawn note from 1", "owner note from 1", "request note from 2",
 			"refuse note from 1", "event note.say from 1", "despawn note from 0")
+	})
+}
+
+func TestEventForAPlayerWaitsForItsHandshake(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		notes := netsync.Register[note](r.schema, "note")
+		greet := netsync.RegisterEvent[note](notes, "greet")
+		var board *netsync.Object[note]
+		sent := 0
+		send := func(p netsync.PlayerID) {
+			sent++
+			r.ok(greet.Send(board, netsync.ToPlayer(p), note{N: sent}))
+		}
+		r.configure(netsync.ServerConfig{Joined: func(p netsync.PlayerID, _ netsync.Link) { send(p) }})
+		board = spawn(r, notes, r.server, note{})
+		r.simulate = func() {
+			if sent > 0 && sent < 60 {
+				send(r.server.Master())
+			}
+		}
+		heard := 0
+		greet.Handle(r.dial(r.schema, netsync.ClientConfig{}).Client, func(_ *netsync.Object[note], _ netsync.PlayerID, e note) {
+			if e.N == heard+1 {
+				heard++
+			}
+		})
+		r.run(2 * time.Second)
+		equal(r, "heard in order", heard, 60)
 	})
 }

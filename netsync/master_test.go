@@ -76,3 +76,26 @@ func TestObjectOutlivesItsCreator(t *testing.T) {
 		equal(r, "owner", o.Owner(), b.Player())
 	})
 }
+
+func TestOrphansOutlastAMasterWhoIsKickedOnArrival(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		var calls transcript
+		r.configure(netsync.ServerConfig{Joined: func(p netsync.PlayerID, _ netsync.Link) { calls.add("joined %d", p) }})
+		notes := netsync.Register[note](r.schema, "note", netsync.MasterOnLeave)
+		first := netsync.Origin{Owner: r.join().Player()}
+		spawnWith(r, notes, r.server, note{}, first)
+		last := spawnWith(r, notes, r.server, note{}, first)
+		r.server.Kick(first.Owner, "out")
+		notes.Handle(r.server, netsync.Hooks[note]{OwnerChanged: func(o *netsync.Object[note], _ netsync.PlayerID) {
+			if o.Owner() == 2 {
+				calls.add("owner 2")
+				r.server.Kick(2, "out")
+			}
+		}})
+		r.dial(r.schema, netsync.ClientConfig{})
+		r.settle()
+		calls.want(r, "joined 1", "joined 2", "owner 2")
+		third := r.join().Player()
+		equal(r, "owner", last.Owner(), third)
+	})
+}

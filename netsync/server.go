@@ -22,7 +22,8 @@ type ServerConfig struct {
 	// Admit decides on a client from its [ClientConfig.Hello]. The text of its
 	// error is sent to the client. If it is nil, all are admitted as players.
 	Admit func(link Link, hello []byte) (Admission, error)
-	// Joined runs for each client admitted, before it is sent any object.
+	// Joined runs for each client admitted, before it is sent any object. An
+	// event addressed to that player arrives with its first frame.
 	Joined func(p PlayerID, link Link)
 	// Left runs when such a client has gone and its objects have been dealt
 	// with. The cause is nil if it left of its own accord.
@@ -185,6 +186,7 @@ func (s *Server) runTick() {
 	if s.config.Simulate != nil {
 		s.config.Simulate()
 	}
+	s.holdEvents()
 	s.broadcast()
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.closed })
 }

@@ -195,7 +195,7 @@ func (s *Server) adoptOrphans() {
 		return
 	}
 	for o := range s.objects {
-		if o.orphaned {
+		if o.orphaned && s.Master() != Nobody { // a hook may have kicked the master
 			s.give(o, s.Master())
 		}
 	}

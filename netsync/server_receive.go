@@ -130,6 +130,7 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 			c.interests[r.UpTo(uint64(c.offered-1))].registered = true
 		}
 		c.ready = true
+		s.posted, c.held = slices.Insert(s.posted, 0, c.held...), nil
 		return
 	}
 	index, id := r.Uint(), ID(r.Uint())
