@@ -93,5 +93,5 @@ type Stats struct {
 	// These are totals, over every connection.
 	Frames, BytesReceived, BytesSent int64
 	GrabsGranted, GrabsRefused       int
-	Rewinds, Steps                   int64 // of the prediction's physics
+	Steps                            int64 // of the prediction's physics
 }

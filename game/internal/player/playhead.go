@@ -33,7 +33,7 @@ func (p *predictor) play(m *member) {
 		m.drawn, _ = r.pose(m.ID, m.At)
 		m.ahead, m.slowed = true, 0
 	}
-	m.At = max(m.At, r.due-maxReplay)
+	m.At = max(m.At, r.due-maxRewind)
 	from := m.path.at(m.At)
 	p.easer.absorb(m.ID, m.drawn, from)
 

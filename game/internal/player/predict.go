@@ -15,7 +15,7 @@ import (
 // Three ideas make it up, a file each:
 //
 //   - island.go chooses the bodies, so that the cost does not grow with the room.
-//   - replay.go keeps a path for each, from the snapshots up to due. When a
+//   - rewind.go keeps a path for each, from the snapshots up to due. When a
 //     snapshot disagrees with a path, the paths are simulated again from it.
 //   - playhead.go chooses the moment on its path at which each body is drawn.
 //     That is due for one in the hand. One that has been thrown plays a little
@@ -36,7 +36,7 @@ type predictor struct {
 	rewound rules.Tick     // the sim's tick at the last rewind
 	stale   bool           // the paths need simulating again
 
-	rewinds, steps int64
+	steps int64 // since the last frame
 }
 
 // A member is a body that the predictor simulates.
@@ -235,9 +235,8 @@ func (p *predictor) read(f *Frame) {
 			b.Born = m.Born
 		}
 	}
-	f.Stats.Rewinds += p.rewinds
 	f.Stats.Steps += p.steps
-	p.rewinds, p.steps = 0, 0
+	p.steps = 0
 }
 
 // theirs reports whether another player is moving the body. There is no telling

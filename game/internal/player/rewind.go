@@ -5,15 +5,15 @@ import (
 )
 
 const (
-	// pathLength is the number of ticks that a path remembers, and maxReplay
+	// pathLength is the number of ticks that a path remembers, and maxRewind
 	// the most that are simulated again. In a longer stall the sim runs free.
 	pathLength = 256
-	maxReplay  = pathLength - 2*maxStep
+	maxRewind  = pathLength - 2*maxStep
 	// tolerance is how many pixels a path may be from a snapshot and still be
 	// right. Rounding explains a little of it.
 	tolerance = 0.25
-	// replayCost bounds the work: on average, the steps replayed for each tick.
-	replayCost = 8
+	// rewindCost bounds the work: on average, the steps replayed for each tick.
+	rewindCost = 8
 )
 
 // A path is a body's pose on each recent tick.
@@ -37,7 +37,7 @@ func (p *path) at(moment float64) rules.Pose {
 // simulate extends the paths to just after due, having mended them if need be.
 func (p *predictor) simulate() {
 	length := p.tick - p.room.newest.Tick
-	if length > 0 && length < maxReplay && (p.stale || p.tick-p.rewound >= length/replayCost && p.wrong()) {
+	if length > 0 && length < maxRewind && (p.stale || p.tick-p.rewound >= length/rewindCost && p.wrong()) {
 		p.rewind()
 	}
 	for float64(p.tick) <= p.room.due {
@@ -78,7 +78,6 @@ func (p *predictor) beyondServer(m *member) bool {
 func (p *predictor) rewind() {
 	r, end := p.room, p.tick
 	p.tick, p.rewound, p.stale = r.newest.Tick-1, end, false
-	p.rewinds++
 
 	p.kept = p.kept[:0]
 	for _, m := range p.members {
