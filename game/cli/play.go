@@ -64,6 +64,7 @@ func (p *play) run(ctx context.Context, call call) error {
 			fmt.Sprint("--rtt=", net.RTT), fmt.Sprint("--jitter=", net.Jitter), fmt.Sprint("--loss=", net.Loss),
 		}
 	}
-	err = runWindows(ctx, args, []string{passwordVariable + "=" + player.Hello.Password}, call.stdout)
+	env := []string{passwordVariable + "=" + player.Hello.Password}
+	err = runWindows(ctx, args, env, call.stdout, func() bool { return running.Players() > 0 })
 	return errors.Join(err, running.Close())
 }

@@ -33,7 +33,10 @@ func checkDisplay() error {
 
 // runWindows runs a child process with each list of arguments, and returns when
 // all have ended. One that is closed, or that fails, leaves the others playing.
-func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Writer) error {
+//
+// The rest start once the first has joined, so that the master is always the
+// window on the left and not the winner of a race.
+func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Writer, joined func() bool) error {
 	program, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find this program, to open its windows: %w", err)
@@ -43,9 +46,24 @@ func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Wr
 		child := exec.CommandContext(ctx, program, args[i]...)
 		child.Env = append(append(os.Environ(), env...), fmt.Sprintf("%s=%d/%d", tileVariable, i, len(args)))
 		child.Stdout = stdout
-		group.Go(func() error { return runWindow(ctx, child) })
+		running, ended := context.WithCancel(ctx)
+		group.Go(func() error {
+			defer ended()
+			return runWindow(ctx, child)
+		})
+		if i == 0 {
+			headStart(running, joined)
+		}
 	}
 	return group.Wait()
+}
+
+// headStart waits until a window has joined, has ended, or has taken too long.
+func headStart(running context.Context, joined func() bool) {
+	const longest, poll = 5 * time.Second, 10 * time.Millisecond
+	for deadline := time.Now().Add(longest); !joined() && running.Err() == nil && time.Now().Before(deadline); {
+		time.Sleep(poll)
+	}
 }
 
 // runWindow holds a pipe to the child's input, and the child ends when it closes.

@@ -124,8 +124,14 @@ func TestTwoWindows(t *testing.T) {
 		t.Fatalf("there are boxes before any was spawned, at %v", stray)
 	}
 
+	landed := func() bool { return len(bob.boxes(d.screen(), floor, floor+30)) > 0 }
 	d.do("windowfocus %[1]s mousemove --window %[1]s 150 200 sleep 0.5 click 3", alice.id)
-	box := settled(d, "the box from one window lands in the other", func() image.Point {
+	d.await("a box from one window lands in the other", landed)
+	d.do("key c")
+	d.await("the first window is the master, and clears it", func() bool { return !landed() })
+
+	d.do("click 3")
+	box := settled(d, "a second box lands", func() image.Point {
 		if found := bob.boxes(d.screen(), floor, floor+30); len(found) > 0 {
 			return found[len(found)/2]
 		}
