@@ -21,12 +21,12 @@ var farAway = simnet.Conditions{RTT: 200 * time.Millisecond, Jitter: 20 * time.M
 var lessons = []Lesson{
 	{
 		"Same physics, different worlds",
-		"Hold W. The left client runs exactly the server's physics, but hears of each box a few milliseconds early or late. That is enough: watch its pile leave the server's outlines.",
+		"Hold pour (W). The left client runs exactly the server's physics, but hears of each box a few milliseconds early or late. That is enough: watch its pile leave the server's outlines.",
 		[2]player.Mode{player.Off, player.Predict}, simnet.WiFi.Conditions(),
 	},
 	{
 		"So draw what the server says",
-		"Hold W again. The right client draws each snapshot as it comes, so it is never wrong. But packets bunch up and get lost, and it stutters. Slow motion makes that plain.",
+		"Pour again. The right client draws each snapshot as it comes, so it is never wrong. But packets bunch up and get lost, and it stutters. Slow motion makes that plain.",
 		[2]player.Mode{player.Off, player.Snap}, simnet.Mobile.Conditions(),
 	},
 	{

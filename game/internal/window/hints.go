@@ -58,6 +58,11 @@ var hints = [...]hint{
 		detail: "Now try to take it from another window.",
 		done:   func(_ player.Input, f *player.Frame) bool { return f.Kept },
 	},
+	{
+		keys: "Press O, and try again", touch: "Turn on hand over, and try again", sequel: true,
+		detail: "This window then hands over when asked.",
+		done:   func(in player.Input, _ *player.Frame) bool { return in.HandOver },
+	},
 }
 
 const hintFade = 300 * time.Millisecond

@@ -70,6 +70,7 @@ func TestFollowingEachHintBringsUpTheNext(t *testing.T) {
 	} {
 		p.play(time.Second, player.Input{Pour: true}, f)
 	}
+	p.play(time.Second, player.Input{HandOver: true}, player.Frame{Mode: player.Predict})
 	if len(p.seen) != len(hints) || len(p.Labels) > 0 {
 		t.Errorf("the coach said %q, and now shows %v", p.seen, p.Labels)
 	}

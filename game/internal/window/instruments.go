@@ -129,7 +129,7 @@ func (m *monitor) add(r netsync.Record) {
 
 // draw puts the list down the right of an arena, newest first.
 func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
-	const rowHeight, narrow = 15, 250
+	const rowHeight, narrow = 15, 215
 	area := instrumentArea(arena)
 	area = cutRight(&area, min(max(area.W*0.42, 180), 330))
 	rows := max(min(len(m.records), int(area.H*0.7/rowHeight)-1), 0)

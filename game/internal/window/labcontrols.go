@@ -73,7 +73,7 @@ func (s *labScreen) caption(c *canvas, area view.Rect, roomy bool) {
 	lessons, index := lab.Lessons(), s.Lesson()
 	lesson := lab.Lesson{
 		Title: "Your own experiment",
-		Text:  "Your input goes to both clients. Choose a mode for each and a network, then hold W or drag something.",
+		Text:  "Your input goes to both clients. Choose a mode for each and a network, then pour, or drag something.",
 	}
 	next := button{key: "Enter", text: "take the tour"}
 	if index >= 0 {
