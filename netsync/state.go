@@ -119,8 +119,12 @@ func (o *object) commit(near row) (changed bool, err error) {
 	if err := t.capture(next, near, t.draft, &t.node.scratch); err != nil {
 		return false, err
 	}
+	var flipped int64 // bits of words; whether each one changed is too random to branch on
 	for _, f := range t.fields {
 		switch {
+		case !f.init && !f.isBlob:
+			flipped |= o.live.words[f.slot] ^ next.words[f.slot]
+			o.live.words[f.slot] = next.words[f.slot]
 		case !f.differs(next, o.live):
 		case f.init:
 			err = errors.Join(err, f.load(t.draft, o.live))
@@ -130,7 +134,7 @@ func (o *object) commit(near row) (changed bool, err error) {
 		}
 	}
 	t.copyState(o.state, t.draft)
-	return changed, err
+	return changed || flipped != 0, err
 }
 
 // view turns a copy of the state into what View returns.

@@ -75,19 +75,20 @@ func Predict(last int64, t *Trail, p Pace, s Surprise) Guess {
 			pace--
 		}
 	}
-	lead := v1
-	if lead == 0 {
-		if lead = v2; lead == 0 {
-			lead = v3
-		}
-	}
-	g.sign = lead>>63 | 1
-	context := pace*speeds + int(speedClass[min(v1*g.sign, 16)])
-	context = context*accelerations + int(accelerationClass[max(min((v1-v2)*g.sign, 7), -7)+7])
-	context = context*jerks + int(max(min((v2-v3)*g.sign, 2), -2)+2)
+	g.sign = (4*sign(v1)+2*sign(v2)+sign(v3))>>63 | 1 // that of the last change that was not zero
+	context := pace*speeds + int(speedClass[least(v1*g.sign, 16)])
+	context = context*accelerations + int(accelerationClass[within((v1-v2)*g.sign, 7)+7])
+	context = context*jerks + int(within((v2-v3)*g.sign, 2)+2)
 	g.Context = context*surprises + int(s)
 	return g
 }
+
+// These do without branches. Motion is noisy, so the processor would guess half
+// of them wrong, and that would cost more than all the rest of the coding.
+
+func sign(v int64) int64          { return v>>63 | int64(uint64(-v)>>63) }
+func least(a, b int64) int64      { return b + (a-b)&((a-b)>>63) }
+func within(v, limit int64) int64 { return -least(-least(v, limit), limit) }
 
 var (
 	shiftClass        = [MaxShift + 1]uint8{0, 1, 1, 2, 3, 4}
@@ -99,19 +100,15 @@ var (
 // Miss returns the class of the guess's miss of value, and the size of the miss.
 func (g Guess) Miss(value int64, p Pace) (symbol int, size uint64) {
 	miss := (value>>p.Shift - g.value) * g.sign
-	size = uint64(max(miss, -miss))
-	class := int(min(size, 4))
-	if class == 4 {
-		class = min(bits.Len64(size)+1, escape)
-	}
-	if miss > 0 {
-		return 2*class - 1, size
-	}
-	return 2 * class, size
+	size = uint64(miss * sign(miss))
+	class := least(int64(min(size, uint64(bits.Len64(size)+1))), escape)
+	return int(2*class - (sign(miss)+1)>>1), size
 }
 
 // After returns the surprise once a miss of this class is known too.
-func (s Surprise) After(symbol int) Surprise { return max(s, surpriseClass[(symbol+1)/2]) }
+func (s Surprise) After(symbol int) Surprise {
+	return Surprise(-least(-int64(s), -int64(surpriseClass[(symbol+1)/2])))
+}
 
 // Push adds the newest change to the trail.
 func (t *Trail) Push(change int64) {
