@@ -32,10 +32,13 @@ type odds struct {
 	added, unusual, removed, redetailed, newDetail, edited, woke wire.Odds
 }
 
-// maxSection bounds the objects of one prefab that a client will hold.
-const maxSection = 1 << 16
+// The most of one prefab that a client will hold.
+const (
+	maxSection      = 1 << 16 // objects
+	maxSectionBytes = 64 << 20
+)
 
-var errSection = errors.New("a section's objects are out of order or too many")
+var errSection = errors.New("its objects are out of order, too many or too large")
 
 func newCodec(l *layout) codec {
 	return codec{
@@ -148,6 +151,10 @@ func (c *codec) decode(data []byte, base *section, tick Tick) (*section, error) 
 			c.coder.Fail(errSection)
 		}
 		c.codeNew(next, next.add(id, c.zero), 0)
+	}
+	// A blob that is like its neighbour costs one flag, so few bytes can stand for many.
+	if (row{next.words, next.blobs}).weigh() > maxSectionBytes {
+		c.coder.Fail(errSection)
 	}
 	if err := c.coder.Err(); err != nil {
 		next.release()

@@ -3,6 +3,7 @@ package netsync_test
 import (
 	"errors"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -223,4 +224,17 @@ func TestClientThatStopsReading(t *testing.T) {
 		equal(r, "objects", count(bodies, hidden.Client), count(bodies, r.server))
 		near(r, bodies.Get(hidden.Client, held.ID()).State(), held.State())
 	})
+}
+
+// Equal blobs code to almost nothing, so the size of a frame does not bound them.
+func TestClientRefusesMoreStateThanItWillHold(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	heaps := netsync.Register[struct{ Text string }](r.schema, "heap")
+	a := r.join()
+	text := strings.Repeat("x", 16000)
+	for range 4300 {
+		spawn(r, heaps, r.server, struct{ Text string }{text})
+	}
+	r.until("the client gives up", func() bool { return a.err != nil })
+	r.fails(a.err, "heap", "too large")
 }

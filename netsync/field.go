@@ -251,6 +251,20 @@ func marshalsItself(t reflect.Type) bool {
 		(p.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || p.Implements(reflect.TypeFor[encoding.BinaryAppender]()))
 }
 
+// borrowsMarshalling reports whether a struct's marshalling methods may be those
+// of just one of its fields, promoted by embedding.
+func borrowsMarshalling(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct || t.NumField() < 2 {
+		return false
+	}
+	for member := range t.Fields() {
+		if member.Anonymous && marshalsItself(member.Type) {
+			return true
+		}
+	}
+	return false
+}
+
 func marshal(b []byte, pointer reflect.Value) ([]byte, error) {
 	if appender, ok := reflect.TypeAssert[encoding.BinaryAppender](pointer); ok {
 		return appender.AppendBinary(b)

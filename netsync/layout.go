@@ -59,6 +59,8 @@ func (l *layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 	f := &field{tag: options, name: cmp.Or(name, "value"), typ: t, kind: t.Kind(), size: t.Size(), offset: offset, custom: marshalsItself(t)}
 	f.isBlob = f.custom || f.kind == reflect.String || f.kind == reflect.Slice
 	switch {
+	case f.custom && borrowsMarshalling(t):
+		return fmt.Errorf("field %s: %v embeds a type with MarshalBinary, which would leave out its other fields; name that field", f.name, t)
 	case f.custom:
 		f.kind = reflect.Invalid
 	case f.kind == reflect.Struct:

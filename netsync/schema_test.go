@@ -2,6 +2,7 @@ package netsync_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -94,6 +95,10 @@ func TestBadDeclarationPanicsWithItsCause(t *testing.T) {
 		"Lookup":   registers[struct{ Lookup map[int]int }],
 		"Next":     registers[struct{ Next *note }],
 		"Children": registers[recursive],
+		"embeds": registers[struct {
+			time.Time
+			Score int
+		}],
 		"stride": registers[struct {
 			X float64 `net:"stride=1"`
 		}],
