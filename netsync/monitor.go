@@ -10,7 +10,9 @@ type Record struct {
 	From   PlayerID // who did it, or for RecordOwner the new owner
 	Object ID
 	Name   string // of the prefab, or "prefab.event"
-	Size   int    // bytes of state or event before compression, or of an ownership message
+	// Size is the bytes of state or event before compression, or of an ownership
+	// message. It is 0 for a despawn or a new owner, which are a few bits of a frame.
+	Size int
 }
 
 // A RecordKind is the kind of step in a Record.
