@@ -7,10 +7,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -37,8 +40,11 @@ type row struct {
 	pose rules.Pose
 }
 
-// Create starts a trace in a new file, or in place of an old one.
+// Create starts a trace in a new file, or in place of an old trace or CSV file.
 func Create(path string) (*Writer, error) {
+	if !replaceable(path) {
+		return nil, fmt.Errorf("cannot write the trace over %s, which is not a trace: move it, or choose another name", path)
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the trace: %w", err)
@@ -46,6 +52,23 @@ func Create(path string) (*Writer, error) {
 	w := &Writer{path: path, ticks: make(chan []row, maxBacklog), spare: make(chan []row, 8), result: make(chan error, 1)}
 	go func() { w.result <- cmp.Or(w.write(bufio.NewWriterSize(file, 64<<10)), file.Close()) }()
 	return w, nil
+}
+
+// replaceable keeps a slip on the command line from emptying a saved world or a
+// replay. What is wrong with a path that cannot be examined, creating it will tell.
+func replaceable(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.EqualFold(filepath.Ext(path), ".csv") {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(header))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == header
 }
 
 // Tick adds a row for each spawned box. Props are left out.

@@ -28,3 +28,25 @@ func TestARestIsFilledInAndALostFrameIsNot(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
+
+func TestOnlyATraceIsReplaced(t *testing.T) {
+	for _, c := range []struct{ name, before, after string }{
+		{"friends.db", "a saved world, not a trace", "a saved world, not a trace"},
+		{"short", "tick", "tick"},
+		{"old", header + "1,9,5,0,0\n", header},
+		{"empty", "", header},
+		{"other.csv", "a,b\n", header},
+	} {
+		path := filepath.Join(t.TempDir(), c.name)
+		if err := os.WriteFile(path, []byte(c.before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		w, err := Create(path)
+		if err == nil {
+			err = w.Close()
+		}
+		if got, _ := os.ReadFile(path); string(got) != c.after || (err != nil) != (c.before == c.after) {
+			t.Errorf("%s holds %q, with the error %v; want %q", c.name, got, err, c.after)
+		}
+	}
+}
