@@ -59,6 +59,7 @@ type timing struct {
 	handshake time.Duration // for the HTTP request, and again for the greeting
 	settle    time.Duration // an empty room plays on, so that its boxes land and expire
 	grace     time.Duration // a lost player may return, and an empty room waits for them
+	renewal   time.Duration // between readings of the certificate
 }
 
 func (c Config) withDefaults() Config {
@@ -72,6 +73,7 @@ func (c Config) withDefaults() Config {
 		handshake: cmp.Or(c.timing.handshake, 5*time.Second),
 		settle:    cmp.Or(c.timing.settle, 6*time.Second),
 		grace:     cmp.Or(c.timing.grace, 30*time.Second),
+		renewal:   cmp.Or(c.timing.renewal, time.Minute),
 	}
 	return c
 }

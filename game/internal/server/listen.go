@@ -8,9 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"sync"
 	"syscall"
-	"time"
 )
 
 // ErrPortInUse is wrapped by the error from Start when the port is taken.
@@ -22,7 +20,7 @@ const windowsPortInUse = syscall.Errno(10048)
 func listen(c Config, log *slog.Logger) (net.Listener, error) {
 	var secure *tls.Config
 	if c.TLSCert != "" || c.TLSKey != "" {
-		keys := &keyPair{certFile: c.TLSCert, keyFile: c.TLSKey, log: log}
+		keys := &keyPair{certFile: c.TLSCert, keyFile: c.TLSKey, period: c.timing.renewal, log: log}
 		if err := keys.load(); err != nil {
 			return nil, err
 		}
@@ -41,38 +39,6 @@ func listen(c Config, log *slog.Logger) (net.Listener, error) {
 		err = op.Err // without the address a second time
 	}
 	return nil, fmt.Errorf("cannot listen on %s: %w", c.Addr, err)
-}
-
-// A keyPair reads its files again from time to time, since a server that is left
-// running outlives its certificate.
-type keyPair struct {
-	certFile, keyFile string
-	log               *slog.Logger
-
-	mu      sync.Mutex
-	current *tls.Certificate
-	read    time.Time
-}
-
-func (k *keyPair) load() error {
-	k.read = time.Now()
-	pair, err := tls.LoadX509KeyPair(k.certFile, k.keyFile)
-	if err != nil {
-		return fmt.Errorf("cannot use the certificate %s with the key %s: %w", k.certFile, k.keyFile, err)
-	}
-	k.current = &pair
-	return nil
-}
-
-func (k *keyPair) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if time.Since(k.read) > time.Minute {
-		if err := k.load(); err != nil {
-			k.log.Warn("keeping the old certificate", "error", err)
-		}
-	}
-	return k.current, nil
 }
 
 func (s *Server) bound() netip.AddrPort {
