@@ -30,6 +30,8 @@ type room struct {
 	log      *slog.Logger
 	arrivals chan *visitor
 
+	dismissed bool // closing early, to make way for another; guarded by the server's mu
+
 	mu    sync.Mutex
 	stats world.Stats
 }

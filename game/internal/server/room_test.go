@@ -76,6 +76,28 @@ func TestAnEmptyRoomMakesWayForANewOne(t *testing.T) {
 	s.await("den to go", func() bool { _, open := s.listed()["den"]; return !open })
 }
 
+func TestARoomThatMadeWayNeedsAPlaceToComeBack(t *testing.T) {
+	t.Parallel()
+	// No room runs here, so den stays half closed for as long as the test needs.
+	s := &Server{config: Config{Limits: Limits{Rooms: 1}}, sleepers: make(chan *room, 1)}
+	den := &room{name: "den", arrivals: make(chan *visitor, 1)}
+	s.rooms = map[string]*room{"den": den}
+	s.sleepers <- den
+	if !s.findPlace() {
+		t.Fatal("the sleeping room did not make way")
+	}
+	s.rooms["attic"] = &room{name: "attic"}
+	if err := s.enter(&visitor{room: "den"}); err == nil || !strings.Contains(err.Error(), "the limit is 1") {
+		t.Errorf("going back to den while attic has its place: %v", err)
+	}
+
+	delete(s.rooms, "attic")
+	must(t, s.enter(&visitor{room: "den"}))
+	if s.findPlace() {
+		t.Error("den is open again, but takes no place")
+	}
+}
+
 func TestAPanicClosesOnlyItsRoom(t *testing.T) {
 	t.Parallel()
 	for _, rooms := range [][2]string{{"den", "main"}, {"main", "den"}} {

@@ -5,7 +5,7 @@
 //
 //	routes.go  counts it against the limits and upgrades it to a WebSocket
 //	lobby.go   hears its greeting, and checks the version and the password
-//	sitting.go plays with it
+//	sitting.go plays with it, in the room that rooms.go finds or opens
 //
 // Each room is one goroutine around a passive [world.World], and shares no game
 // state with any other. Nothing that a room calls during a tick can wait: not a
@@ -15,7 +15,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"log/slog"
 	"net"
@@ -43,7 +42,7 @@ type Server struct {
 	dialling *throttle
 	requests *census // connections that are still speaking HTTP
 
-	crowded  chan struct{} // only sleeping rooms receive from it
+	sleepers chan *room    // on which each sleeping room offers its place
 	stopping chan struct{} // closed to make the rooms say goodbye
 	stopped  chan struct{} // closed once they have
 	workers  sync.WaitGroup
@@ -64,7 +63,7 @@ func Start(c Config) (*Server, error) {
 		config:   c,
 		visitors: newCensus(),
 		requests: newCensus(),
-		crowded:  make(chan struct{}),
+		sleepers: make(chan *room),
 		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
 		stopping: make(chan struct{}),
 		stopped:  make(chan struct{}),
@@ -157,53 +156,4 @@ func (s *Server) isStopping() bool {
 	default:
 		return false
 	}
-}
-
-// enter passes a visitor to their room, and opens it if need be.
-func (s *Server) enter(v *visitor) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r := s.rooms[v.room]
-	if r == nil {
-		if limit := s.config.Limits.Rooms; len(s.rooms) >= limit && !s.dismissSleeper() {
-			return refusal{tooManyRooms, fmt.Sprintf("the server has too many rooms to open another: the limit is %d", limit)}
-		}
-		r = s.openRoom(v.room)
-	}
-	select {
-	case r.arrivals <- v:
-		return nil
-	default:
-		return refusal{serverFull, "too many players are joining at once: try again"}
-	}
-}
-
-// dismissSleeper closes an empty room early, if there is one, so that opening rooms
-// and leaving them cannot use up the limit.
-func (s *Server) dismissSleeper() bool {
-	select {
-	case s.crowded <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-// openRoom needs s.mu held.
-func (s *Server) openRoom(name string) *room {
-	r := newRoom(s, name)
-	s.rooms[name] = r
-	s.workers.Go(r.run)
-	return r
-}
-
-// drop forgets a room that has closed, unless it is wanted again.
-func (s *Server) drop(r *room) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.isStopping() && (r.name == roomname.Main || len(r.arrivals) > 0) {
-		return false
-	}
-	delete(s.rooms, r.name)
-	return true
 }

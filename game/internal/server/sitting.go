@@ -87,11 +87,11 @@ func (g *sitting) sleep(deadline time.Time) (woken bool) {
 	g.report(g.world.Stats())
 	start := time.Now()
 	var (
-		expired <-chan time.Time
-		crowded <-chan struct{}
+		expired  <-chan time.Time
+		sleepers chan<- *room
 	)
 	if g.name != roomname.Main {
-		expired, crowded = time.After(time.Until(deadline)), g.server.crowded
+		expired, sleepers = time.After(time.Until(deadline)), g.server.sleepers
 	}
 	select {
 	case v := <-g.arrivals:
@@ -99,7 +99,7 @@ func (g *sitting) sleep(deadline time.Time) (woken bool) {
 		g.accept(v)
 		return true
 	case <-expired:
-	case <-crowded:
+	case sleepers <- g.room:
 	case <-g.server.stopping:
 	}
 	return false
