@@ -45,8 +45,12 @@ func TestTLS(t *testing.T) {
 		t.Errorf("the address to share is %s", s.URLs()[0])
 	}
 	s.awaitTicks(c, 30)
-	if status := s.dial(s.Addr(), rules.Hello{}).Status(); status.State != session.Failed {
+	if status := s.dial(s.Addr(), rules.Hello{}).Status(); status.State != session.Failed || !strings.Contains(status.String(), "with https://") {
 		t.Errorf("without TLS: %v", status)
+	}
+	plain := start(t, Config{})
+	if status := plain.dial("https://"+plain.Addr(), rules.Hello{}).Status(); !strings.Contains(status.String(), "try http://") {
+		t.Errorf("with TLS, to a server that has none: %v", status)
 	}
 
 	broken := s.config

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/ws"
@@ -38,7 +40,7 @@ func dial(url string) *link {
 		defer cancel()
 		conn, err := ws.Dial(ctx, url)
 		select {
-		case outcome <- dialled{conn, plainly(err)}:
+		case outcome <- dialled{conn, suggestScheme(url, plainly(err))}:
 		case <-wanted.Done():
 			if conn != nil {
 				_ = conn.Close()
@@ -61,6 +63,19 @@ func plainly(err error) error {
 		return errSilent
 	case errors.As(err, &call):
 		return errors.New(call.Err.Error() + " (is the server running?)")
+	}
+	return err
+}
+
+// suggestScheme adds the remedy when only one end speaks TLS. It goes by the
+// error's text, since its type would link crypto/tls into the browser client.
+func suggestScheme(url string, err error) error {
+	switch {
+	case err == nil:
+	case strings.Contains(err.Error(), "does not look like a TLS handshake"):
+		return errors.New("it does not speak TLS (try http:// in place of https://)")
+	case strings.HasPrefix(url, "ws:") && strings.Contains(err.Error(), "HTTP 400"):
+		return fmt.Errorf("%w (if it uses TLS, begin the address with https://)", err)
 	}
 	return err
 }
