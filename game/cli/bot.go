@@ -29,6 +29,7 @@ func botCommand() command {
 		about: `
 The bots play until --duration is up or Ctrl-C. One that loses its link tries for
 30 seconds to get back. The exit status is 1 if any was not playing at the end.
+ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 
   boxfall bot :7420 --count 4 --behave grab
   boxfall bot :7420/load --count 256 --behave drain --duration 10s --json`,

@@ -1,5 +1,5 @@
 // Package cli is Boxfall's command line. Each command has a file of its own and
-// a line in the table in commands.go; this file parses, dispatches and turns
+// a line in the table in commands.go; this file dispatches and turns
 // errors into exit statuses, so that every command behaves alike.
 package cli
 
@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -63,23 +64,35 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	name, args := splitCommand(args)
-	hint := "boxfall help"
+	name, rest := splitCommand(args)
 	cmd, err := findCommand(name)
 	if err == nil {
-		hint += " " + name
-		err = cmd.execute(ctx, args, stdout, stderr)
+		err = cmd.execute(ctx, rest, stdout, stderr)
 	}
 	switch {
 	case err == nil:
 		return exitOK
 	case errors.As(err, new(usageError)):
-		fmt.Fprintf(stderr, "boxfall: %v (see '%s')\n", err, hint)
+		fmt.Fprintf(stderr, "boxfall: %v (%s)\n", err, advice(cmd.name, args))
 		return exitUsage
 	default:
 		fmt.Fprintf(stderr, "boxfall: %v\n", err)
 		return exitFailure
 	}
+}
+
+// advice says where to turn after wrong usage. The name is that of the command
+// that was run, if there is one.
+func advice(name string, args []string) string {
+	if name == "" || name == "help" {
+		return "see 'boxfall help'"
+	}
+	for _, c := range commands() {
+		if name == "play" && slices.Index(args, c.name) > 0 && args[0] != name {
+			return fmt.Sprintf("the command comes before its flags: 'boxfall %s [flags]'", c.synopsis())
+		}
+	}
+	return fmt.Sprintf("see 'boxfall help %s'", name)
 }
 
 // splitCommand takes the command's name off the arguments. With none, it is play.
@@ -111,7 +124,7 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 		c.printHelp(stdout)
 		return nil
 	case err != nil:
-		return usageError{err}
+		return usageError{plainFlagError(err)}
 	}
 
 	allowed := 0
@@ -125,24 +138,4 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 		return usagef("%s needs its %s argument", c.name, c.operand)
 	}
 	return act(ctx, call{operand: flags.Arg(0), stdout: stdout, stderr: stderr})
-}
-
-// acceptSingleDash rewrites -seed as --seed, because Go programmers type both.
-func acceptSingleDash(flags *pflag.FlagSet, args []string) []string {
-	out := make([]string, len(args))
-	literal, isValue := false, false
-	for i, arg := range args {
-		out[i] = arg
-		literal = literal || arg == "--"
-		if literal || isValue || !strings.HasPrefix(arg, "-") {
-			isValue = false
-			continue
-		}
-		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if flag := flags.Lookup(name); flag != nil {
-			out[i] = "--" + strings.TrimLeft(arg, "-")
-			isValue = !hasValue && flag.NoOptDefVal == ""
-		}
-	}
-	return out
 }

@@ -59,36 +59,51 @@ func expectMessage(t *testing.T, wantStatus int, words string, args ...string) {
 
 func TestWrongUsageGetsOneLineAndStatus2(t *testing.T) {
 	for line, words := range map[string]string{
-		"dance":                            `unknown command "dance"`,
-		"help dance":                       `unknown command "dance"`,
-		"serve --colour red":               "--colour",
-		"serve extra":                      `unexpected argument "extra"`,
-		"serve --addr 7420":                "HOST:PORT",
-		"serve --addr :99999":              "65535",
-		"serve --scene snow":               "sandbox, pour, rain",
-		"serve --spawn-rate NaN":           "spawn rate",
-		"serve --width 1":                  "width",
-		"serve --lifetime -1s":             "lifetime",
-		"serve --duration 5":               "--duration",
-		"serve --duration -5s":             "--duration",
-		"serve --max-kbps -1":              "--max-kbps",
-		"serve --max-rooms 0":              "--max-rooms",
-		"serve --tls-cert cert.pem":        "--tls-key",
-		"serve --allow-origin example.com": "scheme",
-		"serve --trusted-proxy nginx":      "IP address",
-		"serve --log-format xml":           "text, json",
-		"serve --log-level loud":           "debug, info",
-		"bot":                              "ADDRESS",
-		"bot ftp://localhost":              "scheme",
-		"bot :1 --count 0":                 "--count",
-		"bot --behave dance :1":            "drain",
-		"bot :1 --behave drain --trace t":  "decodes",
-		"bot :1 --net dialup":              "wifi",
-		"bot :1 --loss 5":                  "between 0 and 1",
-		"bot :1 --sync maybe":              "predict",
-		"bot :1 --name " + longName:        "limit is 24",
+		"dance":                                  `unknown command "dance"`,
+		"help dance":                             `unknown command "dance"`,
+		"serve --colour red":                     "--colour",
+		"serve -host x":                          "unknown flag: --host",
+		"serve --width wide":                     `--width takes a whole number, not "wide"`,
+		"record --out x --sync snap --modes off": "not both",
+		"serve extra":                            `unexpected argument "extra"`,
+		"serve --addr 7420":                      "HOST:PORT",
+		"serve --addr :99999":                    "65535",
+		"serve --scene snow":                     "sandbox, pour, rain",
+		"serve --spawn-rate NaN":                 "spawn rate",
+		"serve --width 1":                        "width",
+		"serve --lifetime -1s":                   "lifetime",
+		"serve --duration 5":                     "--duration",
+		"serve --duration -5s":                   "--duration",
+		"serve --max-kbps -1":                    "--max-kbps",
+		"serve --max-rooms 0":                    "--max-rooms",
+		"serve --tls-cert cert.pem":              "--tls-key",
+		"serve --allow-origin example.com":       "scheme",
+		"serve --trusted-proxy nginx":            "IP address",
+		"serve --log-format xml":                 "text, json",
+		"serve --log-level loud":                 "debug, info",
+		"bot":                                    "ADDRESS",
+		"bot ftp://localhost":                    "scheme",
+		"bot :1 --count 0":                       "--count",
+		"bot --behave dance :1":                  "drain",
+		"bot :1 --behave drain --trace t":        "decodes",
+		"bot :1 --net dialup":                    "wifi",
+		"bot :1 --loss 5":                        "between 0 and 1",
+		"bot :1 --sync maybe":                    "predict",
+		"bot :1 --name " + longName:              "limit is 24",
 	} {
 		expectMessage(t, exitUsage, words, strings.Fields(line)...)
+	}
+}
+
+func TestFlagsBeforeTheCommandAreExplained(t *testing.T) {
+	for line, want := range map[string]string{
+		"--seed 3 record": "the command comes before its flags: 'boxfall record [flags]'",
+		"--windows 0":     "see 'boxfall help play'",
+		"play --name bot": "see 'boxfall help play'",
+	} {
+		if got := advice("play", strings.Fields(line)); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
 	}
 }
 

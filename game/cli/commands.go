@@ -5,7 +5,6 @@ func commands() []command {
 	return append(windowCommands(),
 		serveCommand(),
 		botCommand(),
-
 		recordCommand(),
 		benchCommand(),
 		versionCommand(),

@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 
 	"github.com/spf13/pflag"
@@ -64,10 +63,8 @@ func (f *hostFlags) start(call call) (*server.Server, error) {
 		return nil, err
 	}
 	running, err := startOnAnyPort(config, f.flags.Changed("addr"))
-	if errors.Is(err, server.ErrPortInUse) {
-		return nil, fmt.Errorf("%w; choose another with --addr", err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, suggestAddr(err)
 	}
 	announce(call.stdout, running)
 	return running, nil

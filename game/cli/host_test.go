@@ -4,8 +4,10 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -30,5 +32,21 @@ func TestTakenPortIsLeftUnlessChosen(t *testing.T) {
 	defer running.Close()
 	if running.Addr() == config.Addr || !running.LocalOnly() {
 		t.Errorf("from %s it moved to %s", config.Addr, running.URLs())
+	}
+}
+
+func TestTheMenusHostServesTheBrowserClient(t *testing.T) {
+	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
+	_, _, err := host.start("127.0.0.1:0", "")
+	must(t, err)
+	defer func() { must(t, host.stop()) }()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, host.running.URLs()[0], nil)
+	must(t, err)
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		t.Errorf("the address to share answers %s", response.Status)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
@@ -101,10 +100,7 @@ func (h *menuHost) start(typed, password string) (address session.Address, welco
 	if err := h.stop(); err != nil {
 		return address, "", err
 	}
-	config := server.Config{
-		Addr: server.DefaultAddr, Password: password, Settings: rules.DefaultSettings(rules.Sandbox),
-		Logger: slog.New(slog.NewTextHandler(h.call.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
-	}
+	config := equip(server.Config{Addr: server.DefaultAddr, Settings: rules.DefaultSettings(rules.Sandbox)}, password, h.call.stderr)
 	chosen := strings.TrimSpace(typed) != ""
 	if chosen {
 		if config.Addr, err = listenAddr(typed); err != nil {

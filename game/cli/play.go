@@ -26,7 +26,7 @@ shows every key. The server stops with the last window, or on Ctrl-C.
   boxfall play --net mobile --windows 3`,
 		setup: func(flags *pflag.FlagSet) action {
 			p := new(play)
-			flags.IntVar(&p.windows, "windows", 2, "how many `windows` to open")
+			flags.IntVar(&p.windows, "windows", 2, "the `number` of windows to open")
 			p.host, p.game = addHostFlags(flags), addGameFlags(flags)
 			return p.run
 		},

@@ -42,11 +42,12 @@ It replaces only files that it wrote itself.
 }
 
 type recordFlags struct {
-	flags                  *pflag.FlagSet
-	scene                  *sceneFlags
-	network                *networkFlags
-	out, from, modes, size string
-	given                  record.Options
+	flags           *pflag.FlagSet
+	scene           *sceneFlags
+	network         *networkFlags
+	out, from, size string
+	modes, sync     string
+	given           record.Options
 }
 
 func addRecordFlags(flags *pflag.FlagSet) *recordFlags {
@@ -57,6 +58,7 @@ func addRecordFlags(flags *pflag.FlagSet) *recordFlags {
 	f.scene = addSceneFlags(flags, o.Settings.Scene)
 	f.network = addNetworkFlags(flags, simnet.WiFi)
 	flags.StringVar(&f.modes, "modes", "off,snap,smooth,predict", "the `list` of sync modes to compare")
+	flags.StringVar(&f.sync, "sync", "", "compare only this `mode` with sync off: short for --modes off,MODE")
 	flags.BoolVar(&o.Sweep, "sweep", false, "also measure the modes over every preset and over rising loss")
 	flags.DurationVar(&o.Start, "start", 0, "how far into the game to begin")
 	flags.DurationVar(&o.Duration, "duration", o.Duration, "how much to record, up to 2m")
@@ -71,15 +73,12 @@ func (f *recordFlags) run(ctx context.Context, call call) error {
 		return err
 	}
 	if f.flags.Changed("from") {
-		if o.From, err = replay.Open(f.from); err != nil {
+		if o.From, err = openReplay(f.from, call.stderr); err != nil {
 			return err
 		}
 		defer func() { _ = o.From.Close() }() // it was only read
 		if rest := o.From.Length() - o.Start; rest < o.Duration || !f.flags.Changed("duration") {
 			o.Duration = rest.Truncate(10 * time.Millisecond)
-		}
-		if warning := o.From.Warning(); warning != "" {
-			fmt.Fprintf(call.stderr, "boxfall: warning: %s\n", warning)
 		}
 	}
 	if err := o.Validate(); err != nil {
@@ -98,6 +97,15 @@ func (f *recordFlags) run(ctx context.Context, call call) error {
 	return printSummary(call.stdout, summary, o.Modes, filepath.Join(f.out, record.ReportFile))
 }
 
+// openReplay opens a recording, and warns if it was cut short.
+func openReplay(path string, stderr io.Writer) (*replay.File, error) {
+	file, err := replay.Open(path)
+	if err == nil && file.Warning() != "" {
+		fmt.Fprintf(stderr, "boxfall: warning: %s\n", file.Warning())
+	}
+	return file, err
+}
+
 func (f *recordFlags) options() (o record.Options, err error) {
 	o = f.given
 	if f.out == "" {
@@ -114,17 +122,9 @@ func (f *recordFlags) options() (o record.Options, err error) {
 	if o.Network, err = f.network.conditions(); err != nil {
 		return o, err
 	}
-
-	o.Modes = nil
-	for name := range strings.SplitSeq(f.modes, ",") {
-		mode, err := player.ParseMode(name)
-		if err != nil {
-			return o, usagef("--modes: %w", err)
-		}
-		o.Modes = append(o.Modes, mode)
+	if o.Modes, err = f.compared(); err != nil {
+		return o, err
 	}
-	slices.Sort(o.Modes)
-	o.Modes = slices.Compact(o.Modes)
 
 	usual := o.Size
 	width, height, both := strings.Cut(strings.ToLower(f.size), "x")
@@ -137,6 +137,26 @@ func (f *recordFlags) options() (o record.Options, err error) {
 	}
 	o.Command = f.command()
 	return o, nil
+}
+
+// compared returns the modes to compare, from worst to best.
+func (f *recordFlags) compared() (modes []player.Mode, err error) {
+	names := strings.Split(f.modes, ",")
+	if f.flags.Changed("sync") {
+		if f.flags.Changed("modes") {
+			return nil, usagef("give --sync or --modes, not both")
+		}
+		names = []string{player.Off.String(), f.sync}
+	}
+	for _, name := range names {
+		mode, err := player.ParseMode(name)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		modes = append(modes, mode)
+	}
+	slices.Sort(modes)
+	return slices.Compact(modes), nil
 }
 
 // command returns a command line that makes the same recording. It leaves out

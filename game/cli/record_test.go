@@ -45,6 +45,18 @@ func TestTheCommandInAReportMakesItAgain(t *testing.T) {
 	}
 }
 
+func TestRecordSyncComparesOneModeWithOff(t *testing.T) {
+	dir := t.TempDir()
+	if status, _, stderr := boxfall(t, "record", "--out", dir, "--sync", "snap", "--duration", "200ms", "--size", "400"); status != exitOK {
+		t.Fatalf("status %d: %s", status, stderr)
+	}
+	var summary struct{ Modes map[string]json.RawMessage }
+	must(t, json.Unmarshal(readRecorded(t, dir, "summary.json"), &summary))
+	if m := summary.Modes; len(m) != 2 || m["off"] == nil || m["snap"] == nil {
+		t.Errorf("it compared %s", m)
+	}
+}
+
 func TestRecordFromAReplayThatWasCutShort(t *testing.T) {
 	whole, err := os.ReadFile(sampleReplay)
 	must(t, err)

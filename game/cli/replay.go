@@ -4,12 +4,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/replay"
 	"github.com/boxfall/boxfall/game/internal/window"
 )
 
@@ -26,14 +24,11 @@ timeline to scrub; keys 1 to 4 show the same game in each sync mode.`,
 }
 
 func showReplay(ctx context.Context, call call) error {
-	file, err := replay.Open(call.operand)
+	file, err := openReplay(call.operand, call.stderr)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if warning := file.Warning(); warning != "" {
-		fmt.Fprintf(call.stderr, "boxfall: warning: %s\n", warning)
-	}
 	if err := checkDisplay(); err != nil {
 		return err
 	}

@@ -54,10 +54,8 @@ func (s *serve) run(ctx context.Context, call call) error {
 	config.TraceFile, config.RecordDir = s.trace, s.record
 
 	running, err := server.Start(config)
-	if errors.Is(err, server.ErrPortInUse) {
-		return fmt.Errorf("%w; choose another with --addr", err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return suggestAddr(err)
 	}
 	announce(call.stdout, running)
 
@@ -65,6 +63,14 @@ func (s *serve) run(ctx context.Context, call call) error {
 	defer cancel()
 	<-ctx.Done()
 	return running.Close()
+}
+
+// suggestAddr adds the remedy to an error about a port that is taken.
+func suggestAddr(err error) error {
+	if errors.Is(err, server.ErrPortInUse) {
+		return fmt.Errorf("%w; choose another with --addr", err)
+	}
+	return err
 }
 
 // announce prints the addresses to share.

@@ -49,12 +49,17 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	return f
 }
 
-// config returns a server that logs only what goes wrong.
-func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
-	c = f.given
-	c.Password = f.password()
-	c.Page = web.Handler(c.Password != "")
+// equip gives a server its password, the browser client, and a log of only what
+// goes wrong.
+func equip(c server.Config, password string, stderr io.Writer) server.Config {
+	c.Password = password
+	c.Page = web.Handler(password != "")
 	c.Logger = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	return c
+}
+
+func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
+	c = equip(f.given, f.password(), stderr)
 	if c.Addr, err = listenAddr(c.Addr); err != nil {
 		return c, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -28,18 +29,19 @@ type File struct {
 // program is refused with the cause. One that was cut short opens, and has a
 // Warning.
 func Open(path string) (*File, error) {
+	f := &File{path: path}
 	info, err := os.Stat(path) // first, because opening a pipe would block
 	if err != nil {
-		return nil, err
+		return nil, f.blame(err)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot play %s: it is not a file", path)
+		return nil, f.blame(errors.New("it is not a file"))
 	}
 	disk, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, f.blame(err)
 	}
-	f := &File{path: path, closer: disk}
+	f.closer = disk
 	if err := f.load(disk, info.Size()); err != nil {
 		return nil, errors.Join(f.blame(err), disk.Close())
 	}
@@ -70,10 +72,13 @@ func (f *File) load(r io.ReaderAt, size int64) (err error) {
 	return c.Err()
 }
 
-// blame names the file in an error about its contents.
+// blame names the file, once, in an error about it.
 func (f *File) blame(err error) error {
 	if err == nil {
 		return nil
+	}
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
 	}
 	return fmt.Errorf("cannot play %s: %w", f.path, err)
 }
