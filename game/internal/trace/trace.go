@@ -58,7 +58,7 @@ func Create(path string) (*Writer, error) {
 // replay. What is wrong with a path that cannot be examined, creating it will tell.
 func replaceable(path string) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.EqualFold(filepath.Ext(path), ".csv") {
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return true
 	}
 	file, err := os.Open(path)
@@ -66,9 +66,9 @@ func replaceable(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start := make([]byte, len(header))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == header
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(header))))
+	// A world and a replay both have a zero byte this early, whatever their names.
+	return string(start) == header || strings.EqualFold(filepath.Ext(path), ".csv") && !slices.Contains(start, 0)
 }
 
 // Tick adds a row for each spawned box. Props are left out.

@@ -32,6 +32,7 @@ func TestARestIsFilledInAndALostFrameIsNot(t *testing.T) {
 func TestOnlyATraceIsReplaced(t *testing.T) {
 	for _, c := range []struct{ name, before, after string }{
 		{"friends.db", "a saved world, not a trace", "a saved world, not a trace"},
+		{"world.csv", "\x00\x00", "\x00\x00"},
 		{"short", "tick", "tick"},
 		{"old", header + "1,9,5,0,0\n", header},
 		{"empty", "", header},
