@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,6 +21,7 @@ const (
 	fanoutBoxes     = 200
 	fanoutClients   = 256
 	fanoutVerifiers = 3
+	fanoutRounds    = 5
 	keepingUp       = 119 // frames a second
 	// joinTime is allowed for the clients to connect before anything is measured.
 	joinTime = 1500 * time.Millisecond
@@ -33,13 +35,20 @@ type fanoutResult struct {
 	fanoutRow
 	VerifiedPoses int `json:"verified_poses"`
 
+	fanoutCosts               // of the median round
+	Rounds      []fanoutCosts `json:"rounds"` // by ratio
+
+	Larger    []fanoutRow `json:"larger"`
+	KeepsUpTo int         `json:"keeps_up_to_clients"`
+}
+
+type fanoutCosts struct {
+	ServedCPU      float64 `json:"served_cpu"`
+	KeptUp         bool    `json:"kept_up"`
 	StepCPU        float64 `json:"floor_step_cpu"`
 	WritesCPU      float64 `json:"floor_writes_cpu"`
 	FloorBytesPerS float64 `json:"floor_bytes_per_s"`
 	CPURatio       float64 `json:"cpu_over_floor"`
-
-	Larger    []fanoutRow `json:"larger"`
-	KeepsUpTo int         `json:"keeps_up_to_clients"`
 }
 
 type fanoutRow struct {
@@ -70,6 +79,22 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	ref, err := playReference(ctx, settings, span+2*joinTime, seen[:])
+	if err != nil {
+		return nil, err
+	}
+	result.VerifiedPoses = ref.verified
+
+	for range fanoutRounds {
+		costs, err := compareCPU(ctx, server.addr, ref, span/2)
+		if err != nil {
+			return nil, err
+		}
+		result.Rounds = append(result.Rounds, costs)
+	}
+	slices.SortFunc(result.Rounds, func(a, b fanoutCosts) int { return cmp.Compare(a.CPURatio, b.CPURatio) })
+	result.fanoutCosts = result.Rounds[fanoutRounds/2]
+
 	for last, i := result.fanoutRow, 0; last.keepsUp(); i++ {
 		if result.KeepsUpTo = last.Clients; i == len(largerCrowds) {
 			break
@@ -79,21 +104,26 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 		}
 		result.Larger = append(result.Larger, last)
 	}
-	server.stop()
+	return result, nil
+}
 
-	ref, err := playReference(ctx, settings, span+2*joinTime, seen[:])
+// compareCPU measures the server and then the floor. A machine's speed wanders,
+// so the two are measured close together, and several times.
+func compareCPU(ctx context.Context, addr string, ref reference, span time.Duration) (fanoutCosts, error) {
+	served, err := load(ctx, addr, fanoutClients, span)
 	if err != nil {
-		return nil, err
+		return fanoutCosts{}, err
 	}
 	bare, err := measureFloor(ctx, ref, span)
 	if err != nil {
-		return nil, err
+		return fanoutCosts{}, err
 	}
-	result.VerifiedPoses = ref.verified
-	result.StepCPU = round(cores(bare.steps))
-	result.WritesCPU, result.FloorBytesPerS = round(bare.CPU-cores(bare.steps)-cores(bare.upkeep)), bare.BytesPerS
-	result.CPURatio = round(result.CPU / (result.StepCPU + result.WritesCPU))
-	return result, nil
+	floorCPU := bare.CPU - cores(bare.upkeep)
+	return fanoutCosts{
+		ServedCPU: served.CPU, KeptUp: served.keepsUp(),
+		StepCPU: round(cores(bare.steps)), WritesCPU: round(floorCPU - cores(bare.steps)),
+		FloorBytesPerS: bare.BytesPerS, CPURatio: round(served.CPU / floorCPU),
+	}, nil
 }
 
 // loadAndWatch is load, with the last few clients decoding in this process.
@@ -169,10 +199,13 @@ func (r fanoutResult) Table() string {
 		table += fmt.Sprintf("%d\t%d\t%.1f\t%.0f\t%.2f\t%.0f\n",
 			row.Clients, row.Failed, row.MinFramesPerS, row.BytesPerS*8/1000, row.CPU, row.MemoryMB)
 	}
-	if !r.keepsUp() {
-		table += "\nThe server did not keep up, so it did less work than the floor and the ratio flatters it.\n"
+	table += "\nserver cores\tbare step\tbare writes\ttheir kbit/s each\tserver / floor\n"
+	for _, c := range r.Rounds {
+		table += fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.0f\t%.2f\n", c.ServedCPU, c.StepCPU, c.WritesCPU, c.FloorBytesPerS*8/1000, c.CPURatio)
 	}
-	return table + "\nbare step, cores\tbare writes, cores\ttheir kbit/s each\tserver / floor\tposes verified\tkeeps up with\n" +
-		fmt.Sprintf("%.2f\t%.2f\t%.0f\t%.2f\t%d\t%d clients\n",
-			r.StepCPU, r.WritesCPU, r.FloorBytesPerS*8/1000, r.CPURatio, r.VerifiedPoses, r.KeepsUpTo)
+	if slices.ContainsFunc(r.Rounds, func(c fanoutCosts) bool { return !c.KeptUp }) {
+		table += "\nIn some round the server did not keep up, so it did less work than the floor and the ratio flatters it.\n"
+	}
+	return table + "\nmedian server / floor\tposes verified\tkeeps up with\n" +
+		fmt.Sprintf("%.2f\t%d\t%d clients\n", r.CPURatio, r.VerifiedPoses, r.KeepsUpTo)
 }
