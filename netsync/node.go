@@ -177,6 +177,9 @@ func (n *node) create(t *table, state unsafe.Pointer, origin Origin) (*object, e
 		return nil, err
 	}
 	origin.ID = cmp.Or(origin.ID, n.lastID+1)
+	if t.get(origin.ID) != nil { // only a faulty server sends a client one of its unused ids
+		return nil, fmt.Errorf("%w: id %d is in use", ErrNotAllowed, origin.ID)
+	}
 	o, err := t.build(state, n.player, origin)
 	if err != nil {
 		return nil, err
