@@ -76,11 +76,11 @@ func TestImportsGoOneWay(t *testing.T) {
 
 func TestEachLibraryHasOneImporter(t *testing.T) {
 	homes := map[string][]string{
-		"github.com/hajimehoshi/ebiten": {"./game/internal/window"},
+		"github.com/hajimehoshi/ebiten": {"./game/internal/ui/window"},
 		"github.com/jakecoffman/cp":     {"./physics"},
-		"go.etcd.io/bbolt":              {"./game/internal/store"},
+		"go.etcd.io/bbolt":              {"./game/internal/server/store"},
 		// The benchmark's floor is bare writes, with nothing of ours in between.
-		"github.com/gorilla/websocket": {"./netsync/ws", "./game/internal/bench"},
+		"github.com/gorilla/websocket": {"./netsync/ws", "./game/internal/lab/bench"},
 	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/bench"
+	"github.com/boxfall/boxfall/game/internal/lab/bench"
 )
 
 func benchCommand() command {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/crowd"
-	"github.com/boxfall/boxfall/game/internal/session"
-	"github.com/boxfall/boxfall/game/internal/trace"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/crowd"
+	"github.com/boxfall/boxfall/game/internal/recording/trace"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 

@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
 // windowCommands lists the commands that open a window. Their files carry the

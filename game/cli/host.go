@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/server"
-	"github.com/boxfall/boxfall/game/internal/session"
-	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
 func hostCommand() command {

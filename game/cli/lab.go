@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/permalink"
-	"github.com/boxfall/boxfall/game/internal/player"
-	"github.com/boxfall/boxfall/game/internal/web"
+	"github.com/boxfall/boxfall/game/internal/lab/permalink"
+	"github.com/boxfall/boxfall/game/internal/ui/web"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 

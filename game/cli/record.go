@@ -18,9 +18,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/boxfall/boxfall/game/internal/player"
-	"github.com/boxfall/boxfall/game/internal/record"
-	"github.com/boxfall/boxfall/game/internal/replay"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/recording/record"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 

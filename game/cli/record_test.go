@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-const sampleReplay = "../internal/replay/testdata/player-v1.boxfall"
+const sampleReplay = "../internal/recording/replay/testdata/player-v1.boxfall"
 
 func readRecorded(t *testing.T, dir, name string) []byte {
 	t.Helper()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
 func replayCommand() command {

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
-	"github.com/boxfall/boxfall/game/internal/replay"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/session"
 )
 
 // A guest is a player whom a test controls.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
-	"github.com/boxfall/boxfall/game/internal/web"
+	"github.com/boxfall/boxfall/game/internal/ui/web"
 )
 
 // passwordVariable keeps a password out of the process list and the shell's history.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/boxfall/boxfall/game/internal/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
 // Ebitengine opens one window in a process, so play starts this program again

@@ -13,10 +13,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
-	"github.com/boxfall/boxfall/game/internal/rig"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 

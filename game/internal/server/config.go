@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 // DefaultAddr is reachable from this machine only.

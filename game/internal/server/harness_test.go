@@ -26,9 +26,9 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/session"
 )
 
 const patience = 60 * time.Second

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 const tickBudget = time.Second / rules.TickRate

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/session"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 func TestALostPlayerReturnsAsThemselves(t *testing.T) {

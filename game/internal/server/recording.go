@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/replay"
-	"github.com/boxfall/boxfall/game/internal/roomname"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 // checkRecordDir finds out at start-up, and not when a room opens, that replays

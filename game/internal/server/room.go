@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 // What players are told when their room closes.

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/session"
 )
 
 var midAir = rules.Vec{X: 300, Y: 300}

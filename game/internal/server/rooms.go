@@ -3,7 +3,7 @@ package server
 import (
 	"fmt"
 
-	"github.com/boxfall/boxfall/game/internal/roomname"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 // enter passes a visitor to their room, and opens it if need be.

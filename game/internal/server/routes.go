@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/roomname"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 func (s *Server) routes() http.Handler {

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/store"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 )
 
 const maxWaitingEdits = 1024

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 

@@ -22,9 +22,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/roomname"
-	"github.com/boxfall/boxfall/game/internal/store"
-	"github.com/boxfall/boxfall/game/internal/trace"
+	"github.com/boxfall/boxfall/game/internal/recording/trace"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 )
 
 // A Server is a running server.

@@ -3,10 +3,10 @@ package server
 import (
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/replay"
-	"github.com/boxfall/boxfall/game/internal/roomname"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
 )
 

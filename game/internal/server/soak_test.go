@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/bot"
-	"github.com/boxfall/boxfall/game/internal/player"
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/session"
-	"github.com/boxfall/boxfall/game/internal/world"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 var soakFor = flag.Duration("soak", 0, "run the soak test for this long, such as 10m")

@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+)
+
+// A bandwidthRow is what one player is sent, and sends, in one workload. Bytes
+// include WebSocket framing. Error is that of the newest snapshot, so it is the
+// codec's alone.
+type bandwidthRow struct {
+	Workload   string  `json:"workload"`
+	Bodies     float64 `json:"bodies"`
+	MaxKbps    int     `json:"max_kbps"`
+	DownKbps   float64 `json:"down_kbit_per_s"`
+	UpKbps     float64 `json:"up_kbit_per_s"`
+	BitsPerBox float64 `json:"bits_per_box_per_tick"`
+	Frames     float64 `json:"frames_per_s"`
+	P99Error   float64 `json:"p99_error_px"`
+	MaxError   float64 `json:"max_error_px"`
+}
+
+type bandwidthResult []bandwidthRow
+
+func bandwidth(ctx context.Context, o Options) (Result, error) {
+	var result bandwidthResult
+	for _, c := range []struct {
+		name string
+		room world.Config
+	}{
+		{"rain", world.Config{Settings: rain(200)}},
+		{"rest", world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}},
+		{"capped", world.Config{Settings: rain(901), MaxKbps: 256}},
+	} {
+		row, err := measureBandwidth(ctx, c.room, cmp.Or(o.Duration, 10*time.Second))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.name, err)
+		}
+		row.Workload = c.name
+		result = append(result, row)
+	}
+	return result, nil
+}
+
+func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (bandwidthRow, error) {
+	r, err := rig.New(rig.Config{World: room})
+	if err != nil {
+		return bandwidthRow{}, err
+	}
+	seat := r.Join(rig.SeatConfig{Player: player.Config{Mode: player.Snap}})
+	r.Start()
+	bodies := 0
+	run := func(ticks rules.Tick) error {
+		for range ticks {
+			r.Step()
+			bodies += len(r.Server().Bodies)
+			if err := cmp.Or(ctx.Err(), seat.Err); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := run(rules.Ticks(room.Settings.Lifetime)); err != nil { // until the room is full
+		return bandwidthRow{}, err
+	}
+	seat.ResetScore()
+	bodies = 0
+	ticks, framesBefore := max(rules.Ticks(d), 1), seat.Player.Frame().Stats.Frames
+	if err := run(ticks); err != nil {
+		return bandwidthRow{}, err
+	}
+	score, mean := seat.Score(), float64(bodies)/float64(ticks)
+	return bandwidthRow{
+		Bodies:     round(mean),
+		MaxKbps:    room.MaxKbps,
+		DownKbps:   round(score.DownKbps),
+		UpKbps:     round(score.UpKbps),
+		BitsPerBox: round(score.DownKbps * 1000 / rules.TickRate / mean),
+		Frames:     round(float64(seat.Player.Frame().Stats.Frames-framesBefore) / rules.Duration(ticks).Seconds()),
+		P99Error:   round(score.P99),
+		MaxError:   round(score.Max),
+	}, nil
+}
+
+func (rows bandwidthResult) Table() string {
+	table := "workload\tbodies\tcap\tdown kbit/s\tup kbit/s\tbits/box/tick\tframes/s\tp99 error px\tmax error px\n"
+	for _, r := range rows {
+		limit := "none"
+		if r.MaxKbps > 0 {
+			limit = fmt.Sprint(r.MaxKbps)
+		}
+		table += fmt.Sprintf("%s\t%.0f\t%s\t%.1f\t%.1f\t%.2f\t%.0f\t%.3f\t%.3f\n",
+			r.Workload, r.Bodies, limit, r.DownKbps, r.UpKbps, r.BitsPerBox, r.Frames, r.P99Error, r.MaxError)
+	}
+	return table
+}

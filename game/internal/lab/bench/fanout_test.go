@@ -1,0 +1,39 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
+	settings := rain(fanoutBoxes)
+	settings.Lifetime = time.Second
+	w, err := world.New(world.Config{Settings: settings})
+	if err != nil {
+		t.Fatal(err)
+	}
+	network, seen := simnet.New(1), make([]sightings, 1)
+	path := network.Stream(simnet.Conditions{})
+	w.Accept(path.Server())
+	p := player.New(path.Client(), seen[0].watcher())
+	for range 200 {
+		network.Advance(w.Update(network.Now()).Sub(network.Now()))
+		if err := p.Update(network.Now(), player.Input{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	ref, err := playReference(t.Context(), settings, time.Second, seen)
+	if err != nil || ref.verified < 1000 || len(ref.packets) < rules.TickRate-5 {
+		t.Fatalf("%d poses verified, %d packets, %v", ref.verified, len(ref.packets), err)
+	}
+	seen[0].poses[150][3].X += 1.1 * rules.Quantum
+	if _, err := playReference(t.Context(), settings, time.Second, seen); err == nil {
+		t.Error("a wrong pose passed")
+	}
+}

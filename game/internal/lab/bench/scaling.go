@@ -1,0 +1,111 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// A scalingRow is the cost of netsync alone, for one server and one client.
+// Encoding includes setting each state, and decoding includes reading each view.
+type scalingRow struct {
+	Objects     int     `json:"objects"`
+	EncodeNs    float64 `json:"encode_ns_per_object"`
+	DecodeNs    float64 `json:"decode_ns_per_object"`
+	Memory      float64 `json:"memory_bytes_per_object"`
+	Allocations float64 `json:"allocations_per_tick"`
+}
+
+// recordRain returns the poses of a full room on some consecutive ticks. A new
+// box takes the place in the list of the one that expires as it is born.
+func recordRain(ctx context.Context, boxes, ticks int) ([][]rules.Pose, error) {
+	var film [][]rules.Pose
+	w, err := world.New(world.Config{Settings: rain(boxes), OnTick: func(snap *rules.Snapshot) {
+		if snap.Tick > snap.Room.Lifetime {
+			poses := make([]rules.Pose, boxes)
+			for _, b := range snap.Bodies {
+				poses[b.ID%rules.ID(boxes)] = b.Pose
+			}
+			film = append(film, poses)
+		}
+	}})
+	for now := time.Unix(0, 0); err == nil && len(film) < ticks; err = ctx.Err() {
+		now = w.Update(now)
+	}
+	return film, err
+}
+
+// measureScaling plays recorded motion through a fixed set of objects, so that
+// nothing but netsync runs, and nothing spawns.
+func measureScaling(ctx context.Context, objects, ticks int) (scalingRow, error) {
+	film, err := recordRain(ctx, objects, ticks)
+	if err != nil {
+		return scalingRow{}, err
+	}
+	encodes, decodes := make(timings, ticks), make(timings, ticks)
+	empty := settledMemory()
+
+	var poses []rules.Pose
+	var boxes []*netsync.Object[rules.BoxState]
+	server := netsync.NewServer(rules.Schema, netsync.ServerConfig{TickRate: rules.TickRate, Simulate: func() {
+		for i, o := range boxes {
+			if failed := o.Set(o.State().At(poses[i])); failed != nil {
+				err = failed
+			}
+		}
+	}})
+	for range objects {
+		o, err := rules.Boxes.Spawn(server, rules.BoxState{Born: 1})
+		if err != nil {
+			return scalingRow{}, err
+		}
+		boxes = append(boxes, o)
+	}
+	network := simnet.New(1)
+	path := network.Stream(simnet.Conditions{})
+	server.Accept(path.Server())
+	client := netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{})
+
+	var view rules.Snapshot
+	play := func() {
+		for i := range film {
+			poses = film[i]
+			var next time.Time
+			encodes[i] = timed(func() { next = server.Update(network.Now()) })
+			decodes[i] = timed(func() {
+				err = cmp.Or(err, client.Update(network.Now()))
+				view.Capture(client, rules.Viewed)
+			})
+			network.Advance(next.Sub(network.Now()))
+		}
+	}
+	for server.Tick() < 5*rules.TickRate && err == nil { // until every buffer has its size
+		play()
+	}
+	var after runtime.MemStats
+	before := settledMemory()
+	play()
+	runtime.ReadMemStats(&after)
+
+	each := func(total float64) float64 { return round(total / float64(objects)) }
+	return scalingRow{
+		Objects:     len(view.Bodies),
+		EncodeNs:    each(encodes.ms(0.5) * 1e6),
+		DecodeNs:    each(decodes.ms(0.5) * 1e6),
+		Memory:      each(float64(before.HeapAlloc) - float64(empty.HeapAlloc)),
+		Allocations: round(float64(after.Mallocs-before.Mallocs) / float64(ticks)),
+	}, err
+}
+
+func settledMemory() (m runtime.MemStats) {
+	runtime.GC()
+	runtime.GC() // the first only moves what is in a sync.Pool aside
+	runtime.ReadMemStats(&m)
+	return m
+}

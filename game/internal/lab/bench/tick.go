@@ -1,0 +1,177 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+const (
+	tickBoxes   = 1000
+	tickClients = 64
+)
+
+// A tickResult is the cost of a full room's tick, by world.Phase. Times are
+// medians, which a busy machine disturbs less than means.
+type tickResult struct {
+	Boxes     int     `json:"boxes"`
+	Clients   int     `json:"clients"`
+	ReceiveMs float64 `json:"receive_ms"`
+	StepMs    float64 `json:"step_ms"`
+	CaptureMs float64 `json:"capture_ms"`
+	RulesMs   float64 `json:"rules_ms"`
+	EncodeMs  float64 `json:"encode_ms"`
+	TickMs    float64 `json:"tick_ms"`
+	TickP99Ms float64 `json:"tick_p99_ms"`
+
+	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step"`
+	MaxTickRate      float64 `json:"max_ticks_per_s"` // from the mean, so that pauses count
+
+	// Disturbed means that steps of equal work took very unequal times. Other
+	// programs interrupt the longest phase most, which flatters the percentage.
+	Disturbed bool `json:"disturbed"`
+
+	Scaling []scalingRow `json:"scaling"`
+}
+
+// A stopwatch times each phase of each tick.
+type stopwatch struct {
+	laps  [world.Encoding + 1]timings
+	ticks timings
+	phase world.Phase
+	since time.Time
+}
+
+func (s *stopwatch) begin(next world.Phase) {
+	now := time.Now()
+	s.laps[s.phase] = append(s.laps[s.phase], max(now.Sub(s.since), 1))
+	s.phase, s.since = next, now
+}
+
+func (s *stopwatch) tick(run func()) {
+	s.since = time.Now()
+	s.ticks = append(s.ticks, timed(run))
+	s.begin(world.Receiving)
+}
+
+func (s *stopwatch) ms(p world.Phase) float64 { return s.laps[p].ms(0.5) }
+
+func tick(ctx context.Context, o Options) (Result, error) {
+	ticks := int(max(rules.Ticks(cmp.Or(o.Duration, 5*time.Second)), 1))
+	result, err := measureTick(ctx, tickBoxes, tickClients, ticks)
+	if err != nil {
+		return nil, err
+	}
+	for _, objects := range []int{200, 500, 1000, 2000} {
+		row, err := measureScaling(ctx, objects, min(ticks, 2*rules.TickRate))
+		if err != nil {
+			return nil, err
+		}
+		result.Scaling = append(result.Scaling, row)
+	}
+	return result, nil
+}
+
+func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, error) {
+	var watch stopwatch
+	settings := rain(boxes)
+	w, err := world.New(world.Config{Settings: settings, OnPhase: watch.begin})
+	if err != nil {
+		return tickResult{}, err
+	}
+	network := simnet.New(1)
+	watchers := make([]*netsync.Client, clients)
+	for i := range watchers {
+		path := network.Stream(simnet.Conditions{})
+		w.Accept(path.Server())
+		// The first decodes, to show that the bytes being timed are right.
+		watchers[i] = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{Drain: i > 0})
+	}
+
+	var next time.Time
+	for i := -int(rules.Ticks(settings.Lifetime)); i < ticks; i++ { // until 0, the room fills
+		if !next.IsZero() {
+			network.Advance(next.Sub(network.Now()))
+		}
+		if i == 0 {
+			watch = stopwatch{}
+		}
+		watch.tick(func() { next = w.Update(network.Now()) })
+		for _, c := range watchers {
+			if err := cmp.Or(ctx.Err(), c.Update(network.Now())); err != nil {
+				return tickResult{}, err
+			}
+		}
+	}
+
+	var exact, decoded rules.Snapshot
+	w.Snapshot(&exact)
+	decoded.Capture(watchers[0], rules.Newest)
+	if !slices.EqualFunc(exact.Bodies, decoded.Bodies, func(a, b rules.Body) bool {
+		return a.ID == b.ID && a.Pose.Pos().Sub(b.Pose.Pos()).Len() <= rules.Quantum
+	}) {
+		return tickResult{}, fmt.Errorf("on tick %d a client differs from the server", exact.Tick)
+	}
+	if skipped := w.Stats().SkippedFrames; skipped > 0 {
+		return tickResult{}, fmt.Errorf("the server skipped %d frames, so it did less than the full work", skipped)
+	}
+	return tickResult{
+		Boxes:     len(exact.Bodies),
+		Clients:   w.Stats().Players,
+		ReceiveMs: round(watch.ms(world.Receiving)),
+		StepMs:    round(watch.ms(world.Stepping)),
+		CaptureMs: round(watch.ms(world.Capturing)),
+		RulesMs:   round(watch.ms(world.Ruling)),
+		EncodeMs:  round(watch.ms(world.Encoding)),
+		TickMs:    round(watch.ticks.ms(0.5)),
+		TickP99Ms: round(watch.ticks.ms(0.99)),
+
+		CaptureEncodePct: round(100 * (watch.ms(world.Capturing) + watch.ms(world.Encoding)) / watch.ms(world.Stepping)),
+		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
+		Disturbed:        watch.ms(world.Stepping) > 1.5*watch.laps[world.Stepping].ms(0.02),
+	}, nil
+}
+
+func (r tickResult) Table() string {
+	table := "receive ms\tstep ms\tcapture ms\trules ms\tencode ms\twhole tick ms\tp99 ms\n" +
+		fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\n\n",
+			r.ReceiveMs, r.StepMs, r.CaptureMs, r.RulesMs, r.EncodeMs, r.TickMs, r.TickP99Ms) +
+		"boxes\tclients\tcapture and encode, of the step\tticks/s possible\n" +
+		fmt.Sprintf("%d\t%d\t%.1f%%\t%.0f\n\n", r.Boxes, r.Clients, r.CaptureEncodePct, r.MaxTickRate) +
+		"netsync objects\tencode ns/object\tdecode ns/object\tbytes of memory/object\tallocations/tick\n"
+	for _, s := range r.Scaling {
+		table += fmt.Sprintf("%d\t%.0f\t%.0f\t%.0f\t%.2f\n", s.Objects, s.EncodeNs, s.DecodeNs, s.Memory, s.Allocations)
+	}
+	if r.Disturbed {
+		table += "\nThe machine was busy, so these times and their ratio mean little. Run it again when it is idle.\n"
+	}
+	return table
+}
+
+// timings are how long something took, each time.
+type timings []time.Duration
+
+func timed(f func()) time.Duration {
+	start := time.Now()
+	f()
+	return max(time.Since(start), 1) // some clocks are coarse, and results are divided by
+}
+
+// ms returns a quantile, in milliseconds.
+func (t timings) ms(quantile float64) float64 {
+	return slices.Sorted(slices.Values(t))[int(quantile*float64(len(t)-1))].Seconds() * 1000
+}
+
+func (t timings) total() (sum time.Duration) {
+	for _, d := range t {
+		sum += d
+	}
+	return sum
+}

@@ -1,0 +1,85 @@
+package bot_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/feel"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+const seed = 1
+
+// sandbox starts a room with a player for each behaviour.
+func sandbox(t *testing.T, settle time.Duration, mode player.Mode, net simnet.Conditions, behaviours ...bot.Behaviour) (*rig.Rig, []*rig.Seat) {
+	t.Helper()
+	r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: seed})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var seats []*rig.Seat
+	for range behaviours {
+		seats = append(seats, r.Join(rig.SeatConfig{Player: player.Config{Mode: mode}, Net: net, Every: 2}))
+	}
+	r.Start()
+	r.Run(settle)
+	for i, b := range behaviours {
+		feel.Perform(r, seats[i], b)
+	}
+	return r, seats
+}
+
+func TestEachBehaviourDoesItsOneThing(t *testing.T) {
+	for _, name := range bot.Names() {
+		b, err := bot.New(name, seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, seats := sandbox(t, time.Second, player.Smooth, simnet.WiFi.Conditions(), b)
+		r.Run(4 * time.Second)
+		stats := r.World.Stats()
+		for thing, count := range map[string]int{"spawn": stats.Boxes, "build": stats.Blocks, "grab": seats[0].Player.Frame().Stats.GrabsGranted} {
+			if thing == name && count < 2 || thing != name && count != 0 {
+				t.Errorf("seed %d: %s did %s %d times", seed, name, thing, count)
+			}
+		}
+	}
+	if _, err := bot.New("dance", seed); err == nil || !strings.Contains(err.Error(), "watch, spawn, grab, build") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// A play whose hand missed would measure nothing, and pass every target.
+func TestEveryGrabOfThePlaysFindsItsBody(t *testing.T) {
+	t.Parallel()
+	type tally struct{ granted, refused int }
+	for _, c := range []struct {
+		play        bot.Play
+		settle      time.Duration
+		lead, rival tally
+	}{
+		{bot.Drag, 3 * time.Second, tally{1, 0}, tally{}},
+		{bot.Throw, 3 * time.Second, tally{2, 0}, tally{}},
+		{bot.Catch, 3 * time.Second, tally{1, 0}, tally{1, 0}},
+		{bot.Shove, 3 * time.Second, tally{1, 0}, tally{}},
+		{bot.Contest, 3 * time.Second, tally{0, 2}, tally{1, 0}},
+		{bot.Tour, 0, tally{2, 1}, tally{1, 0}},
+	} {
+		for mode, net := range map[player.Mode]simnet.Conditions{player.Smooth: simnet.WiFi.Conditions(), player.Predict: feel.Distant} {
+			r, seats := sandbox(t, c.settle, mode, net, bot.NewScript(c.play.Lead...), bot.NewScript(c.play.Rival...))
+			r.Run(c.play.Length())
+			for i, want := range []tally{c.lead, c.rival} {
+				stats := seats[i].Player.Frame().Stats
+				if got := (tally{stats.GrabsGranted, stats.GrabsRefused}); got != want {
+					t.Errorf("seed %d: %s, %v at %v: hand %d has %+v, want %+v", seed, c.play.Name, mode, net.RTT, i, got, want)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,198 @@
+// Package crowd plays scripted bots against a real server, and reports what they
+// saw. It is the bot command, and the load of the fan-out benchmark.
+package crowd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// Drain is the behaviour that acknowledges frames without decoding them.
+const Drain = "drain"
+
+const (
+	updateRate = 60 // a second, like a window
+	// giveUp is as long as a server keeps a lost player's place.
+	giveUp = 30 * time.Second
+)
+
+// Config describes a crowd.
+type Config struct {
+	// Session is each bot's, but for a name and a seed of its own. Only the
+	// first bot has the player's OnSnapshot.
+	Session   session.Config
+	Count     int
+	Behaviour string       // Drain, or a name from package bot
+	Logger    *slog.Logger // is told when a link is lost and when it is back
+}
+
+// A Report is what a crowd saw. Rates are measured from each bot's first frame.
+type Report struct {
+	Clients       int     `json:"clients"`          // that joined
+	MinFramesPerS float64 `json:"min_frames_per_s"` // of the bot that got fewest
+	BytesPerS     float64 `json:"bytes_per_s"`      // received by the average bot, with WebSocket framing
+	Boxes         int     `json:"boxes"`            // as last seen, not counting props
+	Blocks        int     `json:"blocks"`           // as last seen
+	GrabsGranted  int     `json:"grabs_granted"`
+	GrabsRefused  int     `json:"grabs_refused"`
+	Reconnects    int     `json:"reconnects"`
+	Errors        int     `json:"errors"` // bots that were not playing at the end
+}
+
+// CheckBehaviour says why there is no behaviour of that name, if there is none.
+func CheckBehaviour(name string) error {
+	if _, err := behaviour(name, 0); err != nil {
+		return fmt.Errorf("unknown behaviour %q: choose from watch, spawn, grab, build, %s", name, Drain)
+	}
+	return nil
+}
+
+func behaviour(name string, seed uint64) (bot.Behaviour, error) {
+	if name == Drain {
+		name = "watch"
+	}
+	return bot.New(name, seed)
+}
+
+type member struct {
+	*session.Session
+	behaviour bot.Behaviour
+	updated   time.Time
+
+	// These mark the first frame.
+	joined        time.Time
+	frames, bytes int64
+}
+
+// Run plays until the context ends or every bot has failed. The error is that of
+// the first bot that was not playing at the end; the report is good either way.
+func Run(ctx context.Context, c Config) (Report, error) {
+	if err := CheckBehaviour(c.Behaviour); err != nil {
+		return Report{}, err
+	}
+	members := make([]*member, c.Count)
+	for i := range members {
+		members[i] = c.newMember(i)
+	}
+	defer leave(members)
+
+	ticker := time.NewTicker(time.Second / updateRate)
+	defer ticker.Stop()
+	log, troubled := cmp.Or(c.Logger, slog.New(slog.DiscardHandler)), false
+	for {
+		var lost error
+		failed := 0
+		for _, m := range members {
+			switch status := m.update(time.Now()); status.State {
+			case session.Failed:
+				failed++
+			case session.Reconnecting:
+				lost = status.Err
+			}
+		}
+		if ctx.Err() != nil || failed == len(members) {
+			return report(members)
+		}
+		// One line stands for the whole crowd, which usually loses its server together.
+		if lost != nil && !troubled {
+			log.Warn("reconnecting", "cause", lost)
+		} else if lost == nil && troubled && failed == 0 {
+			log.Info("reconnected")
+		}
+		troubled = lost != nil
+		<-ticker.C
+	}
+}
+
+func (c Config) newMember(i int) *member {
+	s := c.Session
+	s.GiveUp = giveUp
+	s.Player.Seed += uint64(i)
+	s.Player.Drain = c.Behaviour == Drain
+	if s.Player.Hello.Name == "" {
+		s.Player.Hello.Name = fmt.Sprintf("Bot %d", i+1)
+	}
+	if i > 0 {
+		s.Player.OnSnapshot = nil
+	}
+	b, _ := behaviour(c.Behaviour, s.Player.Seed) // Run has checked the name
+	return &member{Session: session.New(s), behaviour: b}
+}
+
+func (m *member) update(now time.Time) session.Status {
+	var input player.Input
+	if m.Status().State == session.Playing {
+		input = m.behaviour.Next(now.Sub(m.joined), m.Player().Frame())
+	}
+	m.Update(now, input)
+	if m.joined.IsZero() && m.Status().State == session.Playing {
+		m.joined, m.frames, m.bytes = now, m.Player().Frame().Stats.Frames, m.BytesReceived()
+	}
+	m.updated = now
+	return m.Status()
+}
+
+func leave(members []*member) {
+	var leaving sync.WaitGroup
+	for _, m := range members {
+		leaving.Go(m.Close)
+	}
+	leaving.Wait()
+}
+
+func report(members []*member) (r Report, err error) {
+	var seen *player.Frame
+	fewest := math.Inf(1)
+	for _, m := range members {
+		status, frame := m.Status(), m.Player().Frame()
+		if status.State != session.Playing {
+			r.Errors++
+			err = cmp.Or(err, status.Err)
+		}
+		if m.joined.IsZero() {
+			fewest = 0
+			continue
+		}
+		if seen == nil || status.State == session.Playing && frame.Tick > seen.Tick {
+			seen = frame
+		}
+		seconds := max(m.updated.Sub(m.joined), time.Second/updateRate).Seconds()
+		fewest = min(fewest, float64(frame.Stats.Frames-m.frames)/seconds)
+		r.Clients++
+		r.BytesPerS += float64(m.BytesReceived()-m.bytes) / seconds
+		r.GrabsGranted += frame.Stats.GrabsGranted
+		r.GrabsRefused += frame.Stats.GrabsRefused
+		r.Reconnects += status.Reconnects
+	}
+	if seen != nil {
+		r.MinFramesPerS = math.Round(fewest*100) / 100
+		r.BytesPerS = math.Round(r.BytesPerS / float64(r.Clients))
+		r.Boxes, r.Blocks = countBoxes(seen.Bodies), len(seen.Blocks)
+	}
+	if r.Errors > 0 && err == nil {
+		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", members[0].Status().Address)
+	}
+	if err != nil && r.Errors < len(members) {
+		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(members), err)
+	}
+	return r, err
+}
+
+func countBoxes(bodies []rules.Body) (n int) {
+	for i := range bodies {
+		if bodies[i].Kind == rules.KindBox && !bodies[i].Pending {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,229 @@
+// Package feel measures what playing is like under lag: how soon a held body
+// answers, how far anything jumps, and whether a throw ends up where the server
+// has it. It watches a player's frames in a rig, beside the server's truth.
+package feel
+
+import (
+	"math"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+const (
+	// noticeable is the least movement, in pixels, that counts as an answer.
+	noticeable = 1
+	// onPath is how near a body must be to the server's, at the same age.
+	onPath = 2
+	// flying is the least speed, in pixels a frame, at which a pause would show.
+	flying = 6
+	// watchedFor is how many ticks a body is followed after it is let go.
+	watchedFor = 1.5 * rules.TickRate
+)
+
+// Figures are the worst that a Meter has seen.
+type Figures struct {
+	// Response is from the frame in which the hand first moves a body that was
+	// at rest to the frame in which the body moves.
+	Response time.Duration
+	// Correction is how far a body moved in a frame, in pixels, beyond its own
+	// motion: further, sideways or back. A glide is left out.
+	Correction float64
+	// Sink is how deep a body that the player has held was drawn in the level.
+	Sink float64
+	// Overlap is how deep the body in the hand was drawn in another.
+	Overlap float64
+	// Rejoin is from letting go of a body until it keeps to the server's path.
+	// One that never does gives the second and a half for which it is watched.
+	Rejoin time.Duration
+	// Slowing is the share of its own motion that such a body lost in a frame.
+	// 1 is a pause.
+	Slowing float64
+	// Glide is the length of a glide.
+	Glide time.Duration
+	// Frozen counts the frames that stood still for want of a snapshot, and
+	// Frames all those in which the room was not at rest.
+	Frozen, Frames int
+}
+
+// Add merges in the figures of another meter.
+func (f *Figures) Add(g Figures) {
+	f.Response, f.Rejoin, f.Glide = max(f.Response, g.Response), max(f.Rejoin, g.Rejoin), max(f.Glide, g.Glide)
+	f.Correction, f.Slowing = max(f.Correction, g.Correction), max(f.Slowing, g.Slowing)
+	f.Sink, f.Overlap = max(f.Sink, g.Sink), max(f.Overlap, g.Overlap)
+	f.Frozen, f.Frames = f.Frozen+g.Frozen, f.Frames+g.Frames
+}
+
+// A Meter measures one player.
+type Meter struct {
+	Figures
+	// Trail has, for each frame, the distance from the pointer to the point by
+	// which a body is held, or 0.
+	Trail []float64
+
+	rig     *rig.Rig
+	level   rules.Level
+	input   player.Input
+	last    rules.Snapshot // the frame before
+	tick    rules.Tick     // the server's, at that frame
+	held    rules.ID
+	press   press
+	handled map[rules.ID]bool
+	thrown  map[rules.ID]span
+	gliding rules.Tick // the last tick with no glide
+}
+
+// A press is the start of a hold.
+type press struct {
+	anchor, pointer, pos rules.Vec
+	waiting              bool       // the body was at rest, and has yet to move
+	moved                rules.Tick // when the hand did
+}
+
+// A span is the time from letting go of a body until somebody takes it again.
+type span struct{ from, to rules.Tick }
+
+// Watch starts to measure a seat. It wraps the seat's callbacks, so set them first.
+func Watch(r *rig.Rig, s *rig.Seat) *Meter {
+	m := &Meter{rig: r, handled: map[rules.ID]bool{}, thrown: map[rules.ID]span{}, tick: r.Server().Tick}
+	m.gliding = m.tick
+	inner := s.SeatConfig
+	if inner.Input != nil {
+		s.Input = func(now time.Time, f *player.Frame) player.Input {
+			m.input = inner.Input(now, f)
+			return m.input
+		}
+	}
+	s.OnFrame = func(f *player.Frame) {
+		if m.frame(f); inner.OnFrame != nil {
+			inner.OnFrame(f)
+		}
+	}
+	s.OnSample = func(sample rig.Sample) {
+		if m.sample(sample); inner.OnSample != nil {
+			inner.OnSample(sample)
+		}
+	}
+	return m
+}
+
+func (m *Meter) frame(f *player.Frame) {
+	now := m.rig.Server().Tick
+	if f.Room != m.last.Room {
+		m.level = f.Room.Level()
+	}
+	m.watchHand(f, now)
+	glides := false
+	for i := range f.Bodies {
+		b := &f.Bodies[i]
+		if f.Shown[i].Gliding {
+			glides = true
+		} else {
+			m.watchMove(f, i, now)
+		}
+		if m.handled[b.ID] && b.Kind != rules.KindPlank {
+			m.Sink = max(m.Sink, m.level.Overlap(b, f.Blocks).Len())
+		}
+	}
+	if !glides {
+		m.gliding = now
+	}
+	m.Glide = max(m.Glide, rules.Duration(now-m.gliding))
+	if f.Joined && !f.Stats.Resting {
+		m.Frames++
+		if f.Mode == player.Snap && f.Tick == m.last.Tick || f.Mode >= player.Smooth && f.Stats.Stalled {
+			m.Frozen++
+		}
+	}
+	m.last.CopyFrom(&f.Snapshot)
+	m.tick = now
+}
+
+func (m *Meter) watchHand(f *player.Frame, now rules.Tick) {
+	pointer := m.level.Arena.Clamp(m.input.Pointer)
+	if f.Held != m.held && m.held != 0 && !m.input.Grab {
+		m.thrown[m.held] = span{now, now + watchedFor}
+	}
+	for id, s := range m.thrown {
+		if grip := m.rig.Server().Grip(id); id == f.Held || grip != nil && grip.Player != f.Me {
+			m.thrown[id] = span{s.from, min(s.to, now)}
+		}
+	}
+	b, was := f.Body(f.Held), m.last.Body(f.Held)
+	if b == nil || was == nil {
+		m.held, m.Trail = 0, append(m.Trail, 0)
+		return
+	}
+	if f.Held != m.held {
+		m.held, m.handled[b.ID] = b.ID, true
+		m.press = press{anchor: was.Pose.ToLocal(pointer), pointer: pointer, pos: was.Pose.Pos(), waiting: m.atRest(was)}
+	}
+	if p := &m.press; p.waiting {
+		if p.moved == 0 && pointer.Sub(p.pointer).Len() >= noticeable {
+			p.moved = now
+		}
+		if p.waiting = b.Pose.Pos().Sub(p.pos).Len() < noticeable; !p.waiting && p.moved != 0 {
+			m.Response = max(m.Response, rules.Duration(now-p.moved))
+		}
+	}
+	m.Trail = append(m.Trail, b.Pose.ToWorld(m.press.anchor).Sub(pointer).Len())
+	for i := range f.Bodies {
+		if other := &f.Bodies[i]; other != b {
+			m.Overlap = max(m.Overlap, b.OverlapWith(other).Len())
+		}
+	}
+}
+
+// atRest reports whether the server has a body still and free.
+func (m *Meter) atRest(b *rules.Body) bool {
+	truth := m.rig.Server().Body(b.ID)
+	return truth != nil && truth.Owner == 0 && truth.Motion.Velocity.Len() < 5
+}
+
+// watchMove compares how a body moved in a frame with its own motion.
+func (m *Meter) watchMove(f *player.Frame, i int, now rules.Tick) {
+	b := &f.Bodies[i]
+	was := m.last.Body(b.ID)
+	if was == nil {
+		return
+	}
+	moved := b.Pose.Pos().Sub(was.Pose.Pos())
+	own, ok := m.ownMotion(f, i, was, float64(now-m.tick))
+	if !ok {
+		return
+	}
+	share := 0.0 // of its own motion that it made
+	if length := own.Len(); length > 0 {
+		share = min(max((moved.X*own.X+moved.Y*own.Y)/(length*length), 0), 1)
+	}
+	m.Correction = max(m.Correction, moved.Sub(own.Scale(share)).Len())
+	if s := m.thrown[b.ID]; now < min(s.to, s.from+rules.TickRate/2) && own.Len() >= flying {
+		m.Slowing = max(m.Slowing, 1-share)
+	}
+}
+
+// ownMotion returns how far physics would move a body in some ticks, from the
+// moment at which it was last drawn. The physics is the player's if they
+// simulate the body, and otherwise the server's.
+func (m *Meter) ownMotion(f *player.Frame, i int, was *rules.Body, ticks float64) (rules.Vec, bool) {
+	switch b := &f.Bodies[i]; {
+	case f.Shown[i].Predicted:
+		return b.Motion.Velocity.Scale(ticks / rules.TickRate), true
+	case b.Driven:
+		return rules.Vec{}, false // another player's ball: the server only passes it on
+	case f.Mode == player.Off:
+		return b.Pose.Pos().Sub(was.Pose.Pos()).Scale(ticks / math.Max(b.At-was.At, ticks)), true
+	}
+	from, ok := m.rig.Truth(was.ID, was.At)
+	to, also := m.rig.Truth(was.ID, was.At+ticks)
+	return to.Pos().Sub(from.Pos()), ok && also
+}
+
+func (m *Meter) sample(s rig.Sample) {
+	t := m.thrown[s.Body.ID]
+	if s.Tick >= t.from && s.Tick < t.to && s.Error > onPath && s.Body.Kind != rules.KindBall {
+		m.Rejoin = max(m.Rejoin, rules.Duration(s.Tick-t.from+1))
+	}
+}

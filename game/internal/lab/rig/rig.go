@@ -1,0 +1,120 @@
+// Package rig plays a room on virtual time: a real world and real players,
+// joined by simulated networks, one tick at a time and the same way for the same
+// seed. Tests, the lab, recordings and benchmarks all run on it.
+//
+// Because it sees both ends, it can measure what no player can. Error is the
+// distance between a drawn body and the server's at the same age. Delay is how
+// long ago the server was at that age. The two are kept apart so that lag is
+// never counted as desync.
+package rig
+
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// A Host is the server's end of a rig. A *world.World is one.
+type Host interface {
+	Accept(netsync.Link)
+	// Update is called once a tick, and runs that tick.
+	Update(now time.Time) (next time.Time)
+	Snapshot(into *rules.Snapshot)
+}
+
+// Config describes a rig.
+type Config struct {
+	// World is the room. Its arena stays empty until Start.
+	World world.Config
+	// Host, if set, serves in place of that room.
+	Host Host
+	// Seed decides every delay and loss.
+	Seed uint64
+}
+
+// A Rig is a room and its players.
+type Rig struct {
+	// World is nil if the rig was given another Host.
+	World *world.World
+	// Network holds the virtual time, and makes paths for clients of your own.
+	Network *simnet.Network
+
+	host   Host
+	seats  []*Seat
+	steps  rules.Tick
+	server rules.Snapshot
+	past   history
+}
+
+// New returns a rig with no players, or an error if the settings are wrong.
+func New(c Config) (*Rig, error) {
+	r := &Rig{Network: simnet.New(c.Seed), host: c.Host}
+	if r.host == nil {
+		c.World.Wait = true
+		var err error
+		if r.World, err = world.New(c.World); err != nil {
+			return nil, err
+		}
+		r.host = r.World
+	}
+	r.host.Snapshot(&r.server)
+	return r, nil
+}
+
+// joinLimit is how long Start waits for a player who may have been refused.
+const joinLimit = 10 * rules.TickRate
+
+// Start steps until every player so far has joined, and then has the scene begin
+// on the next step, so that they all see it from its first tick.
+func (r *Rig) Start() {
+	for deadline := r.steps + joinLimit; r.steps < deadline && !r.joined(); {
+		r.Step()
+	}
+	if r.World != nil {
+		r.World.Start()
+	}
+}
+
+func (r *Rig) joined() bool {
+	for _, s := range r.seats {
+		if s.Err == nil && !s.Player.Frame().Joined {
+			return false
+		}
+	}
+	return true
+}
+
+// Step runs one tick of the server, and then updates the players. So on a
+// perfect network they draw that very tick, and their input acts on the next.
+func (r *Rig) Step() {
+	r.Network.Advance(rules.Duration(r.steps+1) - rules.Duration(r.steps))
+	r.steps++
+	now := r.Network.Now()
+	r.host.Update(now)
+	r.host.Snapshot(&r.server)
+	r.past.add(&r.server)
+	for _, s := range r.seats {
+		s.step(now)
+	}
+}
+
+// Run steps for that long.
+func (r *Rig) Run(d time.Duration) {
+	for range rules.Ticks(d) {
+		r.Step()
+	}
+}
+
+// Now returns the virtual time.
+func (r *Rig) Now() time.Time { return r.Network.Now() }
+
+// Server returns the server's exact state. The next step overwrites it.
+func (r *Rig) Server() *rules.Snapshot { return &r.server }
+
+// Truth returns the server's pose of a body on a tick of the last four seconds,
+// which may be fractional, as Body.At is. It is false if the body did not exist
+// then, or the server has not got there yet.
+func (r *Rig) Truth(id rules.ID, at float64) (rules.Pose, bool) { return r.past.pose(id, at) }

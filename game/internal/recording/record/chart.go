@@ -1,0 +1,142 @@
+package record
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// A figure is a chart for the report. Each is small, and has one mode, so that
+// a row of them can wrap on a phone and no line hides another.
+type figure struct {
+	Mode player.Mode
+	SVG  template.URL
+}
+
+// A series is a line in a chart.
+type series struct {
+	name   string
+	points plotter.XYs
+}
+
+// leastError is the foot of the error axis, which is logarithmic so that a
+// hundredth of a pixel and a hundred fit on one scale.
+const leastError = 0.01
+
+// errorFigures plots each trial's error over time, all on the same axes.
+func errorFigures(o *Options, trials []*trial) ([]figure, error) {
+	const maxPoints = 400
+	stride := (int(o.ticks()) + maxPoints - 1) / maxPoints
+	top := rules.BoxSize
+	for _, t := range trials {
+		top = max(top, t.seat.Score().Max)
+	}
+	var figures []figure
+	for _, t := range trials {
+		largest, mean := series{name: "worst box"}, series{name: "mean"}
+		for i := 0; i < len(t.errors); i += stride {
+			var span tickError
+			for _, e := range t.errors[i:min(i+stride, len(t.errors))] {
+				span = tickError{span.bodies + e.bodies, span.sum + e.sum, max(span.largest, e.largest)}
+			}
+			x := o.Start.Seconds() + seconds(rules.Tick(i))
+			largest.points = append(largest.points, plotter.XY{X: x, Y: max(span.largest, leastError)})
+			mean.points = append(mean.points, plotter.XY{X: x, Y: max(span.mean(), leastError)})
+		}
+		p := newPlot("seconds", "error (px)")
+		p.X.Min, p.X.Max = o.Start.Seconds(), (o.Start + o.Duration).Seconds()
+		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decades)
+		p.Y.Min, p.Y.Max = leastError, math.Pow(10, math.Ceil(math.Log10(top)))
+		f, err := finish(p, t.mode, largest, mean)
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, f)
+	}
+	return figures, nil
+}
+
+// lossFigures plots one measure of each mode against the rate of loss, for a
+// stream and for datagrams.
+func lossFigures(modes []player.Mode, runs []Comparison, name string, measure func(Result) float64) ([]figure, error) {
+	var figures []figure
+	for _, mode := range modes {
+		lines := []series{{name: "TCP stalls"}, {name: "datagram loss"}}
+		top := 1.0
+		for i, run := range runs { // which alternate, as in sweptLinks
+			top = max(top, measure(run.Modes[mode]))
+			lines[i%2].points = append(lines[i%2].points, plotter.XY{X: 100 * run.Network.Loss, Y: measure(run.Modes[mode])})
+		}
+		p := newPlot("packets lost (%)", name)
+		p.Y.Min, p.Y.Max = 0, 1.3*top // with room for the legend
+		f, err := finish(p, mode, lines[0], lines[1])
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, f)
+	}
+	return figures, nil
+}
+
+func newPlot(x, y string) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = color.Transparent
+	p.X.Label.Text, p.Y.Label.Text = x, y
+	styles := []*draw.TextStyle{&p.Legend.TextStyle}
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Color, axis.Tick.Color = view.Steel, view.Steel
+		styles = append(styles, &axis.Label.TextStyle, &axis.Tick.Label)
+	}
+	for _, style := range styles {
+		style.Color, style.Font.Variant, style.Font.Size = view.Muted, "Sans", 10
+	}
+	p.Legend.Top, p.Legend.Left = true, true
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, view.Surface
+	p.Add(grid)
+	return p
+}
+
+// finish finishes a plot with a solid line in the mode's colour and a dashed one.
+func finish(p *plot.Plot, mode player.Mode, solid, dashed series) (figure, error) {
+	for i, s := range []series{solid, dashed} {
+		line, err := plotter.NewLine(s.points)
+		if err != nil {
+			return figure{}, err
+		}
+		line.Color, line.Width = modeColor(mode), 1.5
+		if i > 0 {
+			line.Color, line.Width, line.Dashes = view.Text, 1, []vg.Length{3, 2}
+		}
+		p.Add(line)
+		p.Legend.Add(s.name, line)
+	}
+	var svg bytes.Buffer
+	writer, err := p.WriterTo(300, 170, "svg")
+	if err == nil {
+		_, err = writer.WriteTo(&svg)
+	}
+	return figure{mode, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))}, err
+}
+
+// decades marks the powers of ten.
+func decades(least, most float64) []plot.Tick {
+	var ticks []plot.Tick
+	for power := int(math.Round(math.Log10(least))); math.Pow10(power) <= most; power++ {
+		ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: fmt.Sprint(math.Pow10(power))})
+	}
+	ticks[0].Label = "≤" + ticks[0].Label
+	return ticks
+}

@@ -1,0 +1,311 @@
+package record
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"image"
+	"image/draw"
+	"image/gif"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// small returns options that paint little.
+func small(scene rules.Scene, d time.Duration) Options {
+	o := DefaultOptions()
+	o.Settings, o.Duration, o.Size, o.FPS = rules.DefaultSettings(scene), d, minSize, 2
+	return o
+}
+
+func record(t testing.TB, o Options) (dir string, s *Summary) {
+	t.Helper()
+	dir = t.TempDir()
+	s, err := Run(t.Context(), dir, o)
+	check(t, err)
+	return dir, s
+}
+
+func read(t testing.TB, path ...string) []byte {
+	t.Helper()
+	b, err := os.ReadFile(filepath.Join(path...))
+	check(t, err)
+	return b
+}
+
+func TestTheDefaultRecording(t *testing.T) {
+	o := DefaultOptions()
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		o.FPS = 2 // the detector takes minutes over every pixel of every frame
+	}
+	dir, s := record(t, o)
+
+	t.Run("sync holds and its absence does not", func(t *testing.T) {
+		for mode, r := range s.Modes {
+			if p99 := r.ErrorPx.P99; mode == player.Off && p99 < rules.BoxSize || mode != player.Off && p99 >= 1 || r.DelayMs < 10 || r.KbitPerS <= 0 {
+				t.Errorf("%v: %+v", mode, r)
+			}
+		}
+	})
+	t.Run("the GIFs are small and at true speed", func(t *testing.T) {
+		for _, name := range []string{ComparisonFile, OverlayFile, ModesFile} {
+			file := read(t, dir, name)
+			g, err := gif.DecodeAll(bytes.NewReader(file))
+			check(t, err)
+			hundredths := 0
+			for _, delay := range g.Delay {
+				hundredths += delay
+			}
+			if hundredths != 1000 || len(file) >= 3e6 || g.Config.Width != o.Size.X {
+				t.Errorf("%s: %d hundredths of a second, %d bytes, %d wide", name, hundredths, len(file), g.Config.Width)
+			}
+		}
+	})
+	t.Run("the table agrees with the summary", func(t *testing.T) {
+		rows, err := csv.NewReader(bytes.NewReader(read(t, dir, TableFile))).ReadAll()
+		check(t, err)
+		if len(rows) != 1+10*rules.TickRate || rows[0][3] != "off_max_px" {
+			t.Fatalf("%d rows under %q", len(rows), rows[0])
+		}
+		largest, first := 0.0, ""
+		for _, row := range rows[1:] {
+			px, err := strconv.ParseFloat(row[3], 64)
+			check(t, err)
+			if largest = max(largest, px); px > rules.Quantum && first == "" {
+				first = row[0]
+			}
+		}
+		if d := s.FirstDivergence; largest != s.Modes[player.Off].ErrorPx.Max || d == nil || first != strconv.Itoa(int(d.Tick)) {
+			t.Errorf("the table has at most %v px and diverges on tick %s; the summary is %+v, %v", largest, first, s.Modes[player.Off], d)
+		}
+	})
+	t.Run("the summary is as returned", func(t *testing.T) {
+		var saved Summary
+		check(t, json.Unmarshal(read(t, dir, SummaryFile), &saved))
+		if !reflect.DeepEqual(&saved, s) {
+			t.Errorf("got %+v, want %+v", saved, s)
+		}
+	})
+}
+
+func TestTheComparisonShowsClientsThatMatchOnTheLeftOnly(t *testing.T) {
+	o := small(rules.Pour, 5*time.Second)
+	o.Size = DefaultOptions().Size
+	dir, _ := record(t, o)
+	g, err := gif.DecodeAll(bytes.NewReader(read(t, dir, ComparisonFile)))
+	check(t, err)
+	screen := image.NewRGBA(image.Rectangle{Max: o.Size})
+	for _, patch := range g.Image {
+		draw.Draw(screen, patch.Rect, patch, patch.Rect.Min, draw.Over)
+	}
+	// The lowest boxes of a server's panel, against those of the client below it.
+	pitch := (o.Size.Y - headingHeight - captionHeight + gutter) / 2
+	unlike := func(left int) (pixels int) {
+		for y := headingHeight + pitch - 50; y < headingHeight+pitch; y++ {
+			for x := left; x < left+o.Size.X/2; x++ {
+				a, b := screen.RGBAAt(x, y), screen.RGBAAt(x, y+pitch)
+				if math.Abs(float64(a.R)-float64(b.R))+math.Abs(float64(a.G)-float64(b.G)) > 100 {
+					pixels++
+				}
+			}
+		}
+		return pixels
+	}
+	if left, right := unlike(0), unlike(o.Size.X/2); right < 1000 || right < 3*left {
+		t.Errorf("%d pixels differ on the left and %d on the right", left, right)
+	}
+}
+
+func TestAPerfectNetworkNeverDiverges(t *testing.T) {
+	for _, scene := range []rules.Scene{rules.Pour, rules.Sandbox} {
+		o := small(scene, 10*time.Second)
+		o.Network, o.Modes = simnet.Conditions{}, []player.Mode{player.Off}
+		if _, s := record(t, o); s.Modes[player.Off].ErrorPx.Max != 0 || s.FirstDivergence != nil {
+			t.Errorf("%v: %+v, %v", scene, s.Modes[player.Off], s.FirstDivergence)
+		}
+	}
+}
+
+func TestTheSameOptionsGiveTheSameBytes(t *testing.T) {
+	o := small(rules.Sandbox, 3*time.Second)
+	first, _ := record(t, o)
+	second, _ := record(t, o)
+	o.Settings.Seed++
+	other, _ := record(t, o)
+	for _, name := range []string{ComparisonFile, OverlayFile, ModesFile, TableFile, SummaryFile, ReportFile} {
+		if !bytes.Equal(read(t, first, name), read(t, second, name)) {
+			t.Errorf("%s differs between two runs", name)
+		}
+		if bytes.Equal(read(t, first, name), read(t, other, name)) {
+			t.Errorf("%s is the same for another seed", name)
+		}
+	}
+}
+
+func TestOnlyPredictionAnswersAGrabBeforeTheServer(t *testing.T) {
+	o := small(rules.Sandbox, 2*time.Second)
+	o.Network = simnet.Conditions{RTT: 200 * time.Millisecond}
+	_, s := record(t, o)
+	for mode, r := range s.Modes {
+		if r.GrabResponseMs == nil {
+			t.Errorf("%v grabbed nothing", mode)
+		} else if ms := *r.GrabResponseMs; mode == player.Predict && ms > 35 || mode != player.Predict && ms < 190 {
+			t.Errorf("%v answers in %v ms", mode, ms)
+		}
+	}
+}
+
+// The network is perfect but for one spawn, so the right answer is known.
+func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
+	const late, interval = 3, rules.TickRate / 4
+	for nth := rules.Tick(1); nth < 12; nth += 2 {
+		o := small(rules.Pour, 5*time.Second)
+		trial, err := newTrial(&o, player.Off, link{})
+		check(t, err)
+		check(t, trial.runTo(t.Context(), nth*interval-1))
+		trial.seat.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
+		check(t, trial.runTo(t.Context(), nth*interval))
+		trial.seat.Path.Set(simnet.Conditions{})
+		bodies := trial.rig.Server().Bodies
+		box := bodies[len(bodies)-1]
+		check(t, trial.runTo(t.Context(), o.ticks()-1))
+
+		d := trial.detective.verdict(trial.first)
+		if d == nil || d.Cause == nil || d.Tick < box.Born {
+			t.Fatalf("spawn %d: got %v", nth, d)
+		}
+		c := *d.Cause
+		blamed := c.Body == box.ID && c.TicksOff == late && c.Sent == box.Born
+		if mirrored := c.Beside == box.ID && c.TicksOff == -late; c.Message != "spawn" || !blamed && !mirrored {
+			t.Errorf("box %d was %d ticks late, but: %v", box.ID, late, d)
+		}
+	}
+}
+
+func TestASweepShowsStallsBesideDatagramLoss(t *testing.T) {
+	o := small(rules.Pour, 3*time.Second)
+	o.Network, o.Modes, o.Sweep = simnet.Mobile.Conditions(), []player.Mode{player.Snap}, true
+	var progress float64
+	o.Progress = func(done float64) { progress = done }
+	dir, s := record(t, o)
+	loss := s.Sweep.Loss
+	stream, datagram := loss[len(loss)-2], loss[len(loss)-1]
+	if stream.Network.Loss != datagram.Network.Loss || datagram.Network.Link != "datagram" ||
+		stream.Modes[player.Snap].DelayMs < 1.3*datagram.Modes[player.Snap].DelayMs {
+		t.Errorf("got %+v beside %+v", stream, datagram)
+	}
+	if !bytes.Contains(read(t, dir, ReportFile), []byte("Over other networks")) || progress != 1 {
+		t.Errorf("the report lacks the sweep, or progress ended at %v", progress)
+	}
+}
+
+func TestASavedGameIsComparedLikeALiveOne(t *testing.T) {
+	saved, err := replay.Create(t.TempDir(), "main", time.Time{})
+	check(t, err)
+	r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Pour), OnTick: saved.Tick}})
+	check(t, err)
+	r.Start()
+	r.Run(5 * time.Second)
+	check(t, saved.Close())
+
+	o := small(rules.Pour, 4*time.Second)
+	o.From, err = replay.Open(saved.Path())
+	check(t, err)
+	defer func() { check(t, o.From.Close()) }()
+	if _, s := record(t, o); s.Modes[player.Off].ErrorPx.P99 < rules.BoxSize || s.Modes[player.Smooth].ErrorPx.P99 >= 1 || s.FirstDivergence.Cause == nil {
+		t.Errorf("over wifi: %+v", s)
+	}
+	o.Network = simnet.Conditions{}
+	if _, s := record(t, o); s.Modes[player.Off].ErrorPx.Max > 0.01 {
+		t.Errorf("over a perfect network: %+v", s.Modes[player.Off])
+	}
+	o.Start, o.Duration = 3*time.Second, 2*time.Second
+	if _, s := record(t, o); s.FirstDivergence == nil || s.FirstDivergence.TimeS < 3 || !strings.Contains(s.FirstDivergence.String(), "mid-game") {
+		t.Errorf("from mid-game: %v", s.FirstDivergence)
+	}
+}
+
+func TestAnInterruptedRunLeavesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	o, dir := small(rules.Pour, 4*time.Second), t.TempDir()
+	o.Progress = func(done float64) {
+		if done > 0.5 {
+			cancel()
+		}
+	}
+	_, err := Run(ctx, dir, o)
+	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) != 0 {
+		t.Errorf("got %v, and the folder holds %v", err, left)
+	}
+}
+
+func TestWrongOptionsAreNamed(t *testing.T) {
+	for want, spoil := range map[string]func(*Options){
+		"limit is 2m: pick a part with --start and --duration": func(o *Options) { o.Duration = time.Hour },
+		"--duration must be at least":                          func(o *Options) { o.Duration = 0 },
+		"--start must not be negative":                         func(o *Options) { o.Start = -1 },
+		"--start must be at most 1h,":                          func(o *Options) { o.Start = math.MaxInt64 },
+		"--fps":                                                func(o *Options) { o.FPS = 60 },
+		"--size":                                               func(o *Options) { o.Size.Y = 1e6 },
+		"--modes":                                              func(o *Options) { o.Modes = nil },
+	} {
+		o := DefaultOptions()
+		spoil(&o)
+		if _, err := Run(t.Context(), t.TempDir(), o); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestASummaryOfVersion1Opens(t *testing.T) {
+	decoder := json.NewDecoder(bytes.NewReader(read(t, "testdata", "summary-v1.json")))
+	decoder.DisallowUnknownFields()
+	var s Summary
+	check(t, decoder.Decode(&s))
+	if s.Version != summaryVersion || len(s.Modes) != 4 || s.FirstDivergence.Cause.Message != "spawn" {
+		t.Errorf("got %+v", s)
+	}
+}
+
+// BenchmarkRecording makes the default recording, and one ten times as long.
+// Its peak-MB is the most that the process has held from the system.
+func BenchmarkRecording(b *testing.B) {
+	for _, d := range []time.Duration{10 * time.Second, 100 * time.Second} {
+		b.Run(d.String(), func(b *testing.B) {
+			o := DefaultOptions()
+			o.Duration = d
+			for b.Loop() {
+				record(b, o)
+			}
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
+		})
+	}
+}

@@ -1,0 +1,180 @@
+package replay
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// computed waits for the frame of the mode on show.
+func computed(t *testing.T, p *Playback) *player.Frame {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); p.Waiting(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the mode was never computed")
+		}
+	}
+	check(t, p.Err())
+	return p.Frame()
+}
+
+func TestTheControls(t *testing.T) {
+	p := playback(t, play(t, bot.Drag, 2*time.Second).byServer)
+	first := p.Frame().Tick
+	expect := func(what string, tick rules.Tick, paused bool) {
+		t.Helper()
+		if got := p.Frame().Tick - first; got != tick || p.Paused() != paused {
+			t.Errorf("%s: on tick %d and paused=%v, want %d and %v", what, got, p.Paused(), tick, paused)
+		}
+	}
+	p.Advance(time.Second / 2)
+	expect("playing", 60, false)
+	p.SetSpeed(0.25)
+	p.Advance(time.Second)
+	expect("slow", 90, false)
+	p.Step(1)
+	p.Advance(time.Second)
+	expect("a step", 91, true)
+	p.Step(-2)
+	expect("two back", 89, true)
+	p.Seek(-time.Hour)
+	expect("before the start", 0, true)
+	p.SetPaused(false)
+	p.Advance(time.Hour)
+	expect("the end", 239, true)
+	p.SetPaused(false)
+	expect("again", 0, false)
+}
+
+func TestEveryModeIsComputedAndCanBeScrubbed(t *testing.T) {
+	g := play(t, bot.Tour, 9*time.Second)
+	for _, path := range []string{g.byServer, g.byPlayer} {
+		p := playback(t, path)
+		for _, mode := range player.Modes() {
+			p.SetMode(mode)
+			p.Seek(time.Hour)
+			end := computed(t, p)
+			bodies := slices.Clone(end.Bodies)
+			if diverged := end.MeanErrorPx > 5; end.Mode != mode || len(end.Ghosts) == 0 || diverged != (mode == player.Off) {
+				t.Errorf("%v: drew %v, %v px out, with %d ghosts", mode, end.Mode, end.MeanErrorPx, len(end.Ghosts))
+			}
+			p.Seek(time.Second)
+			if slices.Equal(computed(t, p).Bodies, bodies) {
+				t.Errorf("%v: seeking back changed nothing", mode)
+			}
+			if p.Seek(time.Hour); !slices.Equal(computed(t, p).Bodies, bodies) {
+				t.Errorf("%v: the end differs the second time", mode)
+			}
+		}
+	}
+}
+
+func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
+	r, err := Create(t.TempDir(), "long", time.Time{})
+	check(t, err)
+	room := rules.Snapshot{Room: rules.Room{Scene: rules.Pour, Width: rules.DefaultWidth}}
+	for s := range 500 {
+		room.Tick = rules.Tick(1 + s*rules.TickRate)
+		room.Bodies = []rules.Body{{ID: 1, Born: 1, Pose: rules.Pose{X: float64(100 + s), Y: 100}}}
+		r.Received(time.Unix(int64(s), 0), &room)
+	}
+	check(t, r.Close())
+	p := playback(t, r.Path())
+	p.SetMode(player.Snap)
+	for _, s := range []int{483, 2, 125} {
+		p.Seek(time.Duration(s)*time.Second + time.Second/2)
+		if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 {
+			t.Errorf("at %d s: got %+v", s, f)
+		}
+	}
+}
+
+func show(t *testing.T, path string, start time.Duration, mode player.Mode, network simnet.Conditions) *Show {
+	t.Helper()
+	s, err := NewShow(open(t, path), start, 1, rig.SeatConfig{Player: player.Config{Mode: mode}, Net: network})
+	check(t, err)
+	return s
+}
+
+func TestAShowActsOutTheRecordedGame(t *testing.T) {
+	g := play(t, bot.Tour, 9*time.Second)
+	s := show(t, g.byServer, 0, player.Off, simnet.Conditions{})
+	for tick, want := range g.states {
+		s.Rig.Step()
+		got := s.Rig.Server()
+		if len(got.Bodies) != len(want.Bodies) || len(got.Grips) != len(want.Grips) || len(got.Blocks) != 1 {
+			t.Fatalf("tick %d: got %+v, want %+v", tick, got, want)
+		}
+		for _, b := range want.Bodies {
+			expectNear(t, rules.Duration(rules.Tick(tick)), got.Body(s.stage.idOf(&b)).Pose, b.Pose)
+		}
+	}
+	check(t, s.Err())
+	// The control: with every message on time, the player's own physics is the
+	// recorded server's, grabs and all.
+	if score := s.Seat.Score(); score.Max > 2*lengthUnit || score.Samples == 0 {
+		t.Errorf("over a perfect network sync off scores %+v", score)
+	}
+	if !slices.ContainsFunc(s.Seat.Player.Frame().Hands, func(h rules.Hand) bool { return h.Name == "<Rival>" && h.Shown }) {
+		t.Errorf("the rival is not among %+v", s.Seat.Player.Frame().Hands)
+	}
+}
+
+func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
+	g := play(t, bot.Drag, 4*time.Second)
+	for _, path := range []string{g.byServer, g.byPlayer} {
+		s := show(t, path, 0, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
+		var misses rig.Spread
+		predicted := 0
+		s.Seat.OnSample = func(sample rig.Sample) {
+			if sample.Body.ID == s.Seat.Player.Frame().Held && sample.Body.At > float64(sample.Tick) {
+				predicted++
+				misses.Add(sample.Error)
+			}
+		}
+		s.Rig.Run(4 * time.Second)
+		check(t, s.Err())
+		if predicted < 2*rules.TickRate || misses.Quantile(0.5) > 4 {
+			t.Errorf("%s: %d frames predicted, with a median error of %v px", path, predicted, misses.Quantile(0.5))
+		}
+	}
+}
+
+func TestTheBallKeepsItsRecordedPathWhileAPlayerOwnsIt(t *testing.T) {
+	hold := player.Input{Grab: true}
+	g := play(t, bot.Play{Name: "ball", Lead: []bot.Move{
+		{For: 300 * time.Millisecond, To: bot.Nearest(rules.KindBall, bot.Point(rules.Vec{}))},
+		{For: time.Second, To: bot.Point(rules.Vec{X: 600, Y: 200}), Do: hold},
+	}}, 3*time.Second)
+	s := show(t, g.byServer, 0, player.Smooth, simnet.WiFi.Conditions())
+	owned, wrong := 0, 0
+	for _, state := range g.states {
+		s.Rig.Step()
+		want := state.Bodies[slices.IndexFunc(state.Bodies, func(b rules.Body) bool { return b.Kind == rules.KindBall })]
+		got := s.Rig.Server().Body(s.stage.idOf(&want))
+		if got.Driven {
+			owned++
+		}
+		if got.Pose.Pos().Sub(want.Pose.Pos()).Len() > rules.Quantum {
+			wrong++
+		}
+	}
+	check(t, s.Err())
+	if owned < 2*rules.TickRate || wrong > 0 {
+		t.Errorf("the ball was owned on %d ticks, and off its path on %d", owned, wrong)
+	}
+}
+
+func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
+	s := show(t, play(t, bot.Play{}, time.Second).byServer, 200*time.Millisecond, player.Off, simnet.Conditions{})
+	s.Rig.Run(300 * time.Millisecond) // the ball is falling
+	if score := s.Seat.Score(); s.Seat.Player.Mode() != player.Off || score.Max > 5 {
+		t.Errorf("in mode %v the score is %+v", s.Seat.Player.Mode(), score)
+	}
+}

@@ -1,0 +1,196 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// Extension ends the name of every file that Create makes.
+const Extension = ".boxfall"
+
+// The backlog of a Recorder may reach either limit before it skips frames.
+// The first is about five seconds of play.
+const (
+	maxBacklog     = 1024
+	maxBacklogRows = 256 << 10
+)
+
+// A Recorder writes a replay as the game is played. Its methods copy what they
+// are given and return; a goroutine encodes, compresses and waits for the disk.
+// If the disk falls far behind, frames are skipped, and the game never waits.
+//
+// A server calls Tick. A player's window calls Received and Played. Use it
+// from one goroutine at a time, and call nothing but Path and Err after Close.
+type Recorder struct {
+	path    string
+	queue   chan *entry
+	free    chan *entry
+	rows    atomic.Int64 // bodies and blocks in the queue
+	failure atomic.Pointer[error]
+	done    chan struct{}
+
+	skipped int
+	ticks   rules.Tick // calls of Tick so far
+	start   time.Time  // of the first call of Received or Played
+}
+
+// An entry is a frame on its way to the disk.
+type entry struct {
+	at     time.Duration
+	played bool // if not, only the frame's Snapshot counts, and is the server's
+	frame  player.Frame
+	input  player.Input
+}
+
+func (e *entry) rows() int64 { return int64(len(e.frame.Bodies) + len(e.frame.Blocks)) }
+
+// Create starts a recording in a new file in dir, which it makes if need be.
+// The file's name is the label, such as a room's name, and the time. No
+// existing file is touched.
+func Create(dir, label string, now time.Time) (*Recorder, error) {
+	err := os.MkdirAll(dir, 0o777)
+	stem := filepath.Join(dir, fileName(label)+now.Format("-20060102-150405"))
+	for n, path := 2, stem; err == nil; n++ {
+		var file *os.File
+		if file, err = os.OpenFile(path+Extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+			return newRecorder(syncedFile{file}, file.Name()), nil
+		} else if errors.Is(err, fs.ErrExist) {
+			path, err = fmt.Sprintf("%s-%d", stem, n), nil
+		}
+	}
+	return nil, fmt.Errorf("cannot record in %s: %w", dir, err)
+}
+
+// A syncedFile is on the disk by the time it is closed.
+type syncedFile struct{ *os.File }
+
+func (f syncedFile) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
+
+func newRecorder(file io.WriteCloser, path string) *Recorder {
+	r := &Recorder{
+		path:  path,
+		queue: make(chan *entry, maxBacklog),
+		free:  make(chan *entry, 16),
+		done:  make(chan struct{}),
+	}
+	go func() {
+		defer close(r.done)
+		r.fail(r.write(file))
+		r.fail(file.Close())
+	}()
+	return r
+}
+
+// Path returns where the file is.
+func (r *Recorder) Path() string { return r.path }
+
+// Tick records a server's room. Call it once for every tick simulated.
+func (r *Recorder) Tick(s *rules.Snapshot) {
+	r.send(rules.Duration(r.ticks), &player.Frame{Snapshot: *s}, nil)
+	r.ticks++
+}
+
+// Received records a snapshot that has just reached a player.
+func (r *Recorder) Received(now time.Time, s *rules.Snapshot) {
+	r.send(r.since(now), &player.Frame{Snapshot: *s}, nil)
+}
+
+// Played records an update of a player: its input, and the frame that it made.
+func (r *Recorder) Played(now time.Time, in player.Input, f *player.Frame) {
+	r.send(r.since(now), f, &in)
+}
+
+// Err returns the failure that ended the recording early, such as a full disk,
+// if there has been one. The file plays up to that point.
+func (r *Recorder) Err() error {
+	if err := r.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Close finishes the file. It waits for the disk, so a game loop should leave
+// it to another goroutine. It reports any failure, and any skipped frames.
+func (r *Recorder) Close() error {
+	close(r.queue)
+	<-r.done
+	if r.skipped > 0 {
+		r.fail(fmt.Errorf("the disk was too slow, and %d frames are missing", r.skipped))
+	}
+	return r.Err()
+}
+
+func (r *Recorder) since(now time.Time) time.Duration {
+	if r.start.IsZero() {
+		r.start = now
+	}
+	return now.Sub(r.start).Round(time.Microsecond)
+}
+
+// send queues a copy of a frame, if there is a place for it. Only a player's
+// own frames have an input.
+func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
+	if r.Err() != nil {
+		return
+	}
+	if len(r.queue) == cap(r.queue) || r.rows.Load() > maxBacklogRows {
+		r.skipped++
+		return
+	}
+	var e *entry
+	select {
+	case e = <-r.free:
+	default:
+		e = new(entry)
+	}
+	if e.at, e.played = at, in != nil; e.played {
+		e.input = *in
+	}
+	copyFrame(&e.frame, f)
+	r.rows.Add(e.rows())
+	r.queue <- e // there was a free place, and nobody else sends
+}
+
+func (r *Recorder) fail(err error) {
+	if err != nil {
+		err = fmt.Errorf("recording %s: %w", r.path, err)
+		r.failure.CompareAndSwap(nil, &err)
+	}
+}
+
+// write runs on the recorder's goroutine until Close or a failure.
+func (r *Recorder) write(file io.Writer) error {
+	w, err := newWriter(file)
+	// A room with nobody in it stops ticking, and must not keep its last
+	// second in memory for as long as it waits.
+	const patience = time.Second
+	idle := time.NewTimer(patience)
+	defer idle.Stop()
+	for err == nil {
+		select {
+		case e, open := <-r.queue:
+			if !open {
+				return w.tape.Close()
+			}
+			err = w.add(e)
+			r.rows.Add(-e.rows())
+			select {
+			case r.free <- e:
+			default:
+			}
+			idle.Reset(patience)
+		case <-idle.C:
+			err = w.tape.Flush()
+		}
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package replay
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+)
+
+// describe spells out a frame in terms that do not depend on the game's structs.
+func describe(f *player.Frame, in player.Input) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "tick %d of %v, %d wide, in mode %v; player %d holds %d, pointing at %.2f,%.2f, grab %v\n",
+		f.Tick, f.Room.Scene, f.Room.Width, f.Mode, f.Me, f.Held, in.Pointer.X, in.Pointer.Y, in.Grab)
+	// A file has only the scene's name, so its solids must never change.
+	fmt.Fprintf(&text, "solids %v\n", f.Room.Level().Solids)
+	for _, b := range f.Bodies {
+		fmt.Fprintf(&text, "%v %d: %gx%g at %.2f,%.2f turned %.3f, hue %d, born %d, expires %d, owner %d\n",
+			b.Kind, b.ID, b.Size.X, b.Size.Y, b.Pose.X, b.Pose.Y, b.Pose.Angle, b.Hue, b.Born, b.Expires, b.Owner)
+	}
+	for _, h := range f.Hands {
+		fmt.Fprintf(&text, "hand of %d, %q, at %.2f,%.2f\n", h.Player, h.Name, h.Pos.X, h.Pos.Y)
+	}
+	for _, g := range f.Grips {
+		fmt.Fprintf(&text, "grip of %d on %d at %.2f,%.2f\n", g.Player, g.Body, g.Anchor.X, g.Anchor.Y)
+	}
+	for _, b := range f.Blocks {
+		fmt.Fprintf(&text, "block at %d,%d with health %d\n", b.Cell.X, b.Cell.Y, b.Health)
+	}
+	fmt.Fprintf(&text, "%d ghosts, %d effects, %d notices\n", len(f.Ghosts), len(f.Effects), len(f.Notices))
+	return text.String()
+}
+
+// The samples and their descriptions stand for files that people have kept.
+// If this fails, mend the code, and leave them as they are.
+func TestFilesOfVersion1StillPlayTheSame(t *testing.T) {
+	for _, name := range []string{"testdata/server-v1", "testdata/player-v1"} {
+		p := playback(t, name+Extension)
+		p.Seek(5900 * time.Millisecond)
+		want, err := os.ReadFile(name + ".txt")
+		check(t, err)
+		if got := describe(p.Frame(), p.Input()); got != strings.ReplaceAll(string(want), "\r", "") {
+			t.Errorf("%s shows\n%s\nand should show\n%s", name, got, want)
+		}
+		p.SetMode(player.Smooth)
+		if f := computed(t, p); len(f.Bodies) < 10 {
+			t.Errorf("%s has %d bodies in a computed mode", name, len(f.Bodies))
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package replay
+
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// maxSlip is how far the recorded ticks may stray from the recorded times, as
+// across a reconnection or on an overloaded server, before they are realigned.
+const maxSlip = 2 * rules.TickRate
+
+// A script gives the server's room for each tick from some point of a file.
+// It goes by the states' own ticks and not by when they arrived, which takes
+// the recording player's network out again.
+type script struct {
+	room rules.Snapshot // the state that is due
+
+	cursor  *tape.Cursor
+	start   time.Duration
+	offset  rules.Tick // from the script's ticks to the file's
+	next    rules.Snapshot
+	nextDue rules.Tick
+	ended   bool
+}
+
+func newScript(f *File, start time.Duration) *script {
+	s := &script{cursor: f.tape.Cursor(), start: start}
+	f.state(s.cursor, start, &s.room)
+	s.offset = s.room.Tick - rules.Ticks(s.cursor.Time()-start)
+	s.read()
+	return s
+}
+
+// advance moves on to a tick, counted from the start. It never goes back.
+func (s *script) advance(tick rules.Tick) {
+	for !s.ended && s.nextDue <= tick {
+		s.room, s.next = s.next, s.room
+		s.read()
+	}
+}
+
+func (s *script) read() {
+	for {
+		track, ok := s.cursor.Next(tape.MaxLength)
+		if s.ended = !ok; s.ended {
+			return
+		}
+		if track == stateTrack {
+			break
+		}
+	}
+	room(s.cursor.Record(stateTrack), &s.next, true)
+	arrival := rules.Ticks(s.cursor.Time() - s.start)
+	if slip := s.next.Tick - s.offset - arrival; slip > maxSlip || slip < -maxSlip || s.next.Tick < s.room.Tick {
+		s.offset = s.next.Tick - arrival
+	}
+	s.nextDue = s.next.Tick - s.offset
+}
+
+// protagonist returns whose part a Show's player takes: the one who made the
+// recording or, in a server's, the first to hold something.
+func protagonist(f *File, start time.Duration) rules.PlayerID {
+	c := f.tape.Cursor()
+	if f.byPlayer {
+		var frame player.Frame
+		f.frame(c, start, &frame)
+		return frame.Me
+	}
+	var grips []rules.Grip
+	c.Seek(start)
+	for ok := true; ok; _, ok = c.Next(start + takeLength) {
+		if list(&c.Record(stateTrack)[gripTable], &grips, true, grip); len(grips) > 0 {
+			return grips[0].Player
+		}
+	}
+	return 0
+}

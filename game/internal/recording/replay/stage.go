@@ -1,0 +1,216 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A stage is a server with no physics. On each tick it makes its objects what
+// the script says, and netsync sends them as it would a world's.
+type stage struct {
+	server *netsync.Server
+	script *script
+	err    error
+	// opening is the server's tick on which the script starts, or 0 before that.
+	opening rules.Tick
+
+	protagonist rules.PlayerID // in the recording
+	player      rules.PlayerID // who takes that part here
+	playerHand  rules.HandState
+	extras      extras
+
+	room   *netsync.Object[rules.Room]
+	boxes  cast[rules.BoxState]
+	balls  cast[rules.BallState]
+	grips  cast[rules.Grip]
+	blocks cast[rules.BlockState]
+}
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func newStage(script *script, protagonist rules.PlayerID) *stage {
+	s := &stage{script: script, protagonist: protagonist}
+	s.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
+		TickRate: rules.TickRate, Simulate: s.act, Joined: s.join, Logger: quiet,
+	})
+	s.boxes, s.balls = newCast(s, rules.Boxes), newCast(s, rules.Balls)
+	s.grips, s.blocks = newCast(s, rules.Grips), newCast(s, rules.Blocks)
+	s.balls.ownerWrites = true
+	var err error
+	s.room, err = rules.Rooms.Spawn(s.server, script.room.Room)
+	s.check(err)
+	return s
+}
+
+// Accept takes the player's link.
+func (s *stage) Accept(link netsync.Link) { s.server.Accept(link) }
+
+// Snapshot copies the state of the last tick.
+func (s *stage) Snapshot(into *rules.Snapshot) { into.Capture(s.server, rules.Newest) }
+
+// Update runs a tick.
+func (s *stage) Update(now time.Time) time.Time {
+	if s.opening != 0 {
+		s.script.advance(s.elapsed() + 1)
+		s.directExtras(now)
+	}
+	return s.server.Update(now)
+}
+
+// begin has the script start on the next tick.
+func (s *stage) begin() { s.opening = s.server.Tick() + 1 }
+
+// elapsed returns the script's tick that the server has reached.
+func (s *stage) elapsed() rules.Tick { return s.server.Tick() - s.opening }
+
+func (s *stage) check(err error) { s.err = cmp.Or(s.err, err) }
+
+func (s *stage) join(id rules.PlayerID, link netsync.Link) {
+	hand := s.playerHand
+	if e := s.extras.on(link); e != nil {
+		e.id, hand = id, e.badge
+		rules.Boxes.Scope(s.server, id, func(*netsync.Object[rules.BoxState]) netsync.Interest { return netsync.Hidden })
+	} else {
+		s.player = id
+	}
+	_, err := rules.Hands.SpawnWith(s.server, hand, netsync.Origin{Owner: id})
+	s.check(err)
+}
+
+// act is the stage's tick.
+func (s *stage) act() {
+	scene := &s.script.room
+	if s.opening == 0 || s.err != nil {
+		return
+	}
+	if limits := world.DefaultLimits(); len(scene.Bodies) > 2*limits.Boxes || len(scene.Blocks) > 2*limits.Blocks {
+		s.check(fmt.Errorf("%d bodies and %d blocks are too many to compute the modes", len(scene.Bodies), len(scene.Blocks)))
+		return
+	}
+	room := scene.Room
+	room.Round++ // a new round gives sync off a fresh simulation, as the server's was
+	s.check(s.room.Set(room))
+	for i := range scene.Bodies {
+		if b := &scene.Bodies[i]; !b.Pending && b.Born <= scene.Tick {
+			s.actBody(b, scene.Tick-b.Born)
+		}
+	}
+	for _, g := range scene.Grips {
+		s.actGrip(g)
+	}
+	for _, b := range scene.Blocks {
+		s.blocks.play(part{id: b.ID, cell: b.Cell}, rules.BlockState{Cell: b.Cell, Health: b.Health}, netsync.Nobody)
+	}
+	s.boxes.dismiss()
+	s.balls.dismiss()
+	s.grips.dismiss()
+	s.blocks.dismiss()
+}
+
+func (s *stage) actBody(b *rules.Body, age rules.Tick) {
+	born := cmp.Or(s.server.Tick()-age, -1) // 0 would mean that it is not confirmed
+	owner := s.extras.id(b.Owner)
+	if b.Kind == rules.KindBall {
+		ball := s.balls.play(partOf(b), rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
+		if ball != nil && ball.Owner() != owner {
+			s.check(ball.Give(owner))
+		}
+		return
+	}
+	if b.Owner == s.protagonist {
+		owner = netsync.Nobody // the player asks for it, and lets it go, by itself
+	}
+	box := s.boxes.play(partOf(b), rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), netsync.Nobody)
+	if box != nil && box.Owner() != owner && box.Owner() != s.player {
+		s.check(box.Give(owner))
+	}
+}
+
+func (s *stage) actGrip(g rules.Grip) {
+	b := s.script.room.Body(g.Body)
+	if b == nil {
+		return
+	}
+	if g.Player == s.protagonist && b.Kind != rules.KindBall {
+		g.Player = s.player
+	} else {
+		g.Player = s.extras.id(g.Player)
+	}
+	g.Body = s.idOf(b)
+	s.grips.play(part{id: g.Body, player: g.Player}, g, g.Player)
+}
+
+// idOf returns the id that a recorded body has on the stage, or 0.
+func (s *stage) idOf(b *rules.Body) rules.ID {
+	if a := s.boxes.actors[partOf(b)]; a != nil {
+		return a.ID()
+	}
+	if a := s.balls.actors[partOf(b)]; a != nil {
+		return a.ID()
+	}
+	return 0
+}
+
+// A part identifies something in the recording. An id is not enough, since a
+// server that restarts uses its ids again.
+type part struct {
+	id     rules.ID
+	born   rules.Tick
+	cell   rules.Cell
+	player rules.PlayerID
+}
+
+func partOf(b *rules.Body) part { return part{id: b.ID, born: b.Born} }
+
+// A cast is the objects of one prefab, by the parts that they play.
+type cast[T any] struct {
+	stage  *stage
+	prefab *netsync.Prefab[T]
+	actors map[part]*actor[T]
+
+	ownerWrites bool // so while it has an owner, its state is up to that extra
+}
+
+type actor[T any] struct {
+	*netsync.Object[T]
+	played rules.Tick
+}
+
+func newCast[T any](s *stage, prefab *netsync.Prefab[T]) cast[T] {
+	return cast[T]{stage: s, prefab: prefab, actors: make(map[part]*actor[T])}
+}
+
+// play gives a part's object its state for this tick, and spawns it if need be.
+func (c cast[T]) play(p part, state T, owner rules.PlayerID) *netsync.Object[T] {
+	a := c.actors[p]
+	if a == nil {
+		o, err := c.prefab.SpawnWith(c.stage.server, state, netsync.Origin{Owner: owner})
+		if c.stage.check(err); err != nil {
+			return nil
+		}
+		a = &actor[T]{Object: o}
+		c.actors[p] = a
+	} else if a.Alive() && (!c.ownerWrites || a.Owner() == netsync.Nobody) {
+		c.stage.check(a.Set(state))
+	}
+	a.played = c.stage.server.Tick()
+	return a.Object
+}
+
+// dismiss destroys the objects that were not played on this tick.
+func (c cast[T]) dismiss() {
+	for p, a := range c.actors {
+		if a.played != c.stage.server.Tick() {
+			delete(c.actors, p)
+			if a.Alive() {
+				c.stage.check(a.Destroy())
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package world_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+func TestSpawnLimitsAreAnsweredWithTheLimit(t *testing.T) {
+	for _, c := range []struct {
+		limits world.Limits
+		boxes  int
+		reason string
+	}{
+		{world.Limits{SpawnsPerSecond: 3}, 6, "3 boxes a second"},
+		{world.Limits{BoxesPerPlayer: 4}, 4, "4 objects"},
+		{world.Limits{Boxes: 5}, 5, "the limit is 5"},
+	} {
+		r := open(t, world.Config{Settings: empty(time.Second), Limits: c.limits})
+		player := r.join("")
+		for range 2 { // the allowance comes back
+			for i := range 10 {
+				player.spawn(100+50*float64(i), 100)
+			}
+			player.wantRefusal(c.reason)
+			player.wantInSync()
+			if n := r.Stats().Boxes; n != c.boxes {
+				t.Errorf("%+v: %d boxes, want %d", c.limits, n, c.boxes)
+			}
+			r.run(2 * time.Second)
+		}
+	}
+}
+
+func TestTheSceneStopsAtTheRoomsLimit(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Rain)
+	settings.Lifetime = 0
+	r := open(t, world.Config{Settings: settings, Limits: world.Limits{Boxes: 10}})
+	r.run(time.Second)
+	if n := len(r.snap.Bodies); n != 10 {
+		t.Errorf("%d boxes", n)
+	}
+}
+
+func TestAnArenaFillsUpAndComesToRest(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Rain)
+	settings.Lifetime, settings.Width = 0, rules.MinWidth
+	r := open(t, world.Config{Settings: settings})
+	c := r.join("")
+	r.until("it is at rest", func() bool { return c.Stats().Resting })
+	c.spawn(100, 100)
+	if c.wantRefusal("full of boxes"); r.Stats().Boxes < 100 {
+		t.Errorf("it is full with %d boxes", r.Stats().Boxes)
+	}
+}
+
+func TestAPlayerSpawnsOnlyPlainBoxesInsideTheArena(t *testing.T) {
+	r := open(t, world.Config{Settings: empty(0)})
+	c := r.join("")
+	_, err := rules.Boxes.Spawn(c.Client, rules.BoxState{Kind: rules.KindPlank})
+	r.ok(err)
+	c.wantRefusal("only boxes")
+	for _, origin := range []netsync.Origin{{Owner: c.Player()}, {Group: 7}, {Name: "mine"}} {
+		_, err = rules.Boxes.SpawnWith(c.Client, rules.BoxState{}, origin)
+		r.ok(err)
+		c.wantRefusal("cannot have")
+	}
+	box := c.spawn(-1e6, 1e6)
+	r.run(time.Second)
+	r.wantAt(box, 23, onFloor)
+	c.wantInSync()
+}
+
+func TestNobodyMovesDestroysOrSpeaksForWhatIsNotTheirs(t *testing.T) {
+	r, a, b, box := twoPlayersAndABox(t, 0)
+	theirs := rules.Hands.Get(b.Client, a.hand().ID())
+	_, blockErr := rules.Blocks.Spawn(b.Client, rules.BlockState{Health: 3})
+	_, gripErr := rules.Grips.Spawn(b.Client, rules.Grip{Body: box})
+	for what, err := range map[string]error{
+		"write a box":         b.box(box).Set(rules.BoxState{}),
+		"destroy a box":       b.box(box).Destroy(),
+		"move another's hand": theirs.Set(rules.HandState{}),
+		"take another's hand": theirs.Request(),
+		"speak as the master": rules.Clears.Send(theirs, netsync.ToServer, rules.Clear{}),
+		"speak to a player":   rules.Looks.Send(b.hand(), netsync.ToPlayer(a.Player()), rules.Look{}),
+		"spawn a block":       blockErr,
+		"spawn a grip":        gripErr,
+	} {
+		if !errors.Is(err, netsync.ErrNotAllowed) {
+			t.Errorf("%s: %v", what, err)
+		}
+	}
+
+	b.point(box, 900, 100) // without owning it
+	renamed := b.hand().State()
+	renamed.Name = "a"
+	r.ok(b.hand().Set(renamed))
+	r.run(time.Second)
+	r.wantAt(box, 300, onFloor)
+	if name := a.snap.Hand(b.Player()).Name; name != "b" || len(a.snap.Grips) != 0 {
+		t.Errorf("name %q, grips %v", name, a.snap.Grips)
+	}
+}
+
+func TestAPlayerCannotHoardBoxes(t *testing.T) {
+	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox)})
+	c := r.join("")
+	for _, letGo := range []func(){
+		func() { send(c, rules.SceneChanges, rules.SceneChange{}) },
+		func() {
+			for o := range rules.Boxes.All(c.Client) {
+				_ = o.Release() // fails for those that were refused
+			}
+		},
+		func() {},
+	} {
+		owned := 0
+		for o := range rules.Boxes.All(c.Client) {
+			r.ok(o.Request())
+		}
+		c.wantRefusal("hands are full")
+		for _, b := range r.snap.Bodies {
+			if b.Owner == c.Player() {
+				owned++
+			}
+		}
+		if owned != 4 {
+			t.Errorf("the player owns %d", owned)
+		}
+		letGo()
+		r.run(moment)
+	}
+}
+
+func TestAdmission(t *testing.T) {
+	var joined, left int
+	r := open(t, world.Config{
+		Settings: empty(0),
+		Limits:   world.Limits{Players: 2},
+		Admit: func(_ netsync.Link, h rules.Hello) (netsync.Admission, error) {
+			switch {
+			case h.Password == "wrong":
+				return netsync.Admission{}, errors.New("wrong password")
+			case h.Token != "":
+				return netsync.Admission{Resume: 1}, nil
+			}
+			return netsync.Admission{}, nil
+		},
+		Joined: func(rules.PlayerID, netsync.Link) { joined++ },
+		Left:   func(rules.PlayerID, error) { left++ },
+	})
+	connect := func(hello []byte) *client { return r.connect(r.network.Stream(simnet.Conditions{}), hello) }
+	wantRefused := func(c *client, words string) {
+		t.Helper()
+		if c.err == nil || !strings.Contains(c.err.Error(), words) {
+			t.Errorf("got %v, want a refusal with %q", c.err, words)
+		}
+	}
+	wantRefused(connect([]byte{200}), "cut short")
+	wantRefused(connect(rules.Hello{Password: "wrong"}.Encode()), "wrong password")
+	wantRefused(r.join(strings.Repeat("я", 25)), "the limit is 24")
+
+	first, second := r.join("\x1b小明\n<b>"), r.join(" ")
+	if a, b := second.snap.Hands[0], second.snap.Hands[1]; a.Name != "小明 <b>" || b.Name != "Player 2" || a.Hue == b.Hue {
+		t.Errorf("hands %+v and %+v", a, b)
+	}
+	wantRefused(r.join("third"), "the room is full")
+
+	back := connect(rules.Hello{Name: "back", Token: "t"}.Encode())
+	r.run(moment)
+	if back.err != nil || back.Player() != 1 || first.err == nil || len(second.snap.Hands) != 2 || joined != 3 || left != 1 {
+		t.Errorf("a return to a full room gave %v and hands %v, after %d joins and %d leaves", back.err, second.snap.Hands, joined, left)
+	}
+}

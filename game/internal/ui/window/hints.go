@@ -1,0 +1,144 @@
+package window
+
+import (
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// A hint is one step of a newcomer's first minutes.
+type hint struct {
+	keys, touch string // the advice, for each kind of device
+	detail      string
+	sequel      bool // it makes sense only once the hint before has been followed
+	done        func(player.Input, *player.Frame) bool
+}
+
+var hints = [...]hint{
+	{
+		keys: "Hold W to pour boxes", touch: "Hold pour, or tap the sky",
+		detail: "Everyone in the room sees the same ones.",
+		done:   func(in player.Input, _ *player.Frame) bool { return in.Pour || in.Spawn },
+	},
+	{
+		keys: "Drag anything, and throw it", touch: "Drag anything, and throw it",
+		detail: "It is yours until you let go.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Held != 0 },
+	},
+	{
+		keys: "Press S, then hold W", touch: "Tap SYNC ON, then pour",
+		detail: "With sync off, the same physics drifts apart.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Off && f.ErrorPx > rules.BoxSize },
+	},
+	{
+		keys: "Press S to sync again", touch: "Tap SYNC OFF to sync again", sequel: true,
+		detail: "The outlines are where the server has things.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode != player.Off },
+	},
+	{
+		keys: "Press N until it says mobile", touch: "Tap net until it says mobile",
+		detail: "That puts the server 100 ms away.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Stats.RTT > 90*time.Millisecond },
+	},
+	{
+		keys: "Press 3, and drag a crate", touch: "Choose smooth, and drag a crate", sequel: true,
+		detail: "It trails your hand by a round trip.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Smooth && f.Held != 0 },
+	},
+	{
+		keys: "Press 4, and drag again", touch: "Choose predict, and drag again", sequel: true,
+		detail: "The lag is still there. Prediction hides it.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Predict && f.Held != 0 },
+	},
+	{
+		keys: "Press K, grab a crate, let go", touch: "Tap keep hold, then lift a crate",
+		detail: "Now try to take it from another window.",
+		done:   func(_ player.Input, f *player.Frame) bool { return f.Kept },
+	},
+	{
+		keys: "Press O, and try again", touch: "Turn on hand over, and try again", sequel: true,
+		detail: "This window then hands over when asked.",
+		done:   func(in player.Input, _ *player.Frame) bool { return in.HandOver },
+	},
+}
+
+const hintFade = 300 * time.Millisecond
+
+// A coach shows one hint at a time. Each goes once it has been followed, even
+// out of turn. One that is ignored makes way for the next, and the coach gives
+// up on a player who ignores two in a row.
+type coach struct {
+	step    int
+	done    [len(hints)]bool
+	shown   time.Duration // how long this step has been up
+	ignored int           // hints in a row
+	opacity float64
+	aside   float64 // from 0 to 1, as it fades for something held behind it
+}
+
+// applies reports whether the player is ready for a hint.
+func (co *coach) applies(step int) bool { return !hints[step].sequel || co.done[step-1] }
+
+func (co *coach) finished() bool { return co.step == len(hints) || co.ignored == 2 }
+
+func (co *coach) update(elapsed time.Duration, in player.Input, f *player.Frame) {
+	const patience = 25 * time.Second
+	if co.finished() {
+		return
+	}
+	for i, h := range hints {
+		co.done[i] = co.done[i] || co.applies(i) && h.done(in, f)
+	}
+	co.shown += min(elapsed, time.Second)
+	change := elapsed.Seconds() / hintFade.Seconds()
+	if co.applies(co.step) && !co.done[co.step] && co.shown < patience {
+		co.opacity = min(co.opacity+change, 1)
+		return
+	}
+	if co.opacity -= change; co.opacity > 0 {
+		return
+	}
+	if co.shown >= patience {
+		co.ignored++
+	} else if co.opacity+change > 0 {
+		co.ignored = 0 // it was followed while on show
+	}
+	co.step, co.shown, co.opacity = co.step+1, 0, 0
+}
+
+// draw puts the hint beside the spout, where nothing lands.
+func (co *coach) draw(c *canvas, camera view.Camera, room *rules.Snapshot) {
+	if co.finished() || co.opacity == 0 {
+		return
+	}
+	h, arena, opacity := hints[co.step], camera.Area, co.opacity*(1-0.8*co.aside)
+	title := view.Label{Text: h.keys, Size: min(max(arena.W/40, bodyText), 24), Align: view.Center, Bold: true, Color: view.Fade(view.Text, opacity)}
+	if c.touch {
+		title.Text = h.touch
+	}
+	detail := view.Label{Text: h.detail, Size: max(title.Size*0.7, smallText), Align: view.Center, Color: view.Fade(view.Muted, opacity)}
+	half := max(title.Width(), detail.Width()) / 2
+	title.At = view.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-margin), Y: arena.Y + max(arena.H*0.24, 44)}
+	detail.At = view.Point{X: title.At.X, Y: title.At.Y + title.Size*1.35}
+	area := around(view.Point{X: title.At.X, Y: (title.At.Y + detail.At.Y) / 2}, 2*half+margin, title.Size*3)
+	c.backing(area, opacity)
+	c.Write(title)
+	c.Write(detail)
+
+	change := -c.elapsed.Seconds() / hintFade.Seconds()
+	if holdsIn(area, camera, room) {
+		change = -change
+	}
+	co.aside = min(max(co.aside+change, 0), 1)
+}
+
+// holdsIn reports whether anybody holds something in an area of the screen.
+func holdsIn(area view.Rect, camera view.Camera, room *rules.Snapshot) bool {
+	return slices.ContainsFunc(room.Grips, func(g rules.Grip) bool {
+		b := room.Body(g.Body)
+		return b != nil && area.Inset(-b.Size.Y/2*camera.Zoom).Contains(camera.ToScreen(b.Pose.Pos()))
+	})
+}

@@ -1,0 +1,180 @@
+package window
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A graph is a column for each slice of time, however many frames fell in it.
+const (
+	graphColumns = 100
+	columnTime   = 60 * time.Millisecond
+)
+
+var graphs = [...]struct {
+	name, unit string
+	least      float64 // the smallest scale, so that noise looks like noise
+	tint       color.NRGBA
+	read       func(*player.Frame) float64
+}{
+	{"error", "px", 2, view.Warn, func(f *player.Frame) float64 { return f.ErrorPx }},
+	{"received", "B/tick", 20, view.Accent, func(f *player.Frame) float64 { return f.Stats.BytesPerTick }},
+	{"round trip", "ms", 20, view.Vivid[9], func(f *player.Frame) float64 { return f.Stats.RTT.Seconds() * 1000 }},
+	{"buffer", "ms", 20, view.Good, func(f *player.Frame) float64 { return f.Stats.Buffered.Seconds() * 1000 }},
+}
+
+// A column has the highest readings of its time, so that no spike is lost.
+type column struct {
+	values  [len(graphs)]float64
+	stalled bool
+}
+
+// A scope keeps the last few seconds of a player's figures. It samples all the
+// time, so that there is something to see as soon as it is opened.
+type scope struct {
+	columns []column // oldest first
+	age     time.Duration
+}
+
+func (s *scope) sample(elapsed time.Duration, f *player.Frame) {
+	now := column{stalled: f.Stats.Stalled}
+	for i, g := range graphs {
+		now.values[i] = max(g.read(f), 0)
+	}
+	if len(s.columns) == 0 {
+		s.columns = append(s.columns, now)
+	}
+	for s.age += min(elapsed, graphColumns*columnTime); s.age >= columnTime; s.age -= columnTime {
+		s.columns = append(s.columns[max(len(s.columns)-graphColumns+1, 0):], now)
+	}
+	last := &s.columns[len(s.columns)-1]
+	last.stalled = last.stalled || now.stalled
+	for i, v := range now.values {
+		last.values[i] = max(last.values[i], v)
+	}
+}
+
+// instrumentArea returns the part of an arena that instruments may cover.
+func instrumentArea(arena view.Rect) view.Rect {
+	cutTop(&arena, 30)
+	return padded(arena, margin-2, 2)
+}
+
+// draw stacks the graphs down the left of an arena.
+func (s *scope) draw(c *canvas, arena view.Rect, f *player.Frame) {
+	const ratesHeight = 20
+	area := instrumentArea(arena)
+	area = cutLeft(&area, min(max(area.W*0.3, 150), 240))
+	each := min((area.H-ratesHeight-8)/float64(len(graphs)), 54)
+	area.H = each*float64(len(graphs)) + ratesHeight + 8
+	c.card(area, 0.94)
+	area = padded(area, 8, 4)
+	for i := range graphs {
+		s.graph(c, cutTop(&area, each), i)
+	}
+	rates := fmt.Sprintf("%.0f ticks/s, %.0f fps", f.Stats.TickRate, c.fps)
+	c.Write(small(label(rates, area.X, area.Center().Y, view.Muted)))
+	if slices.ContainsFunc(s.columns, func(col column) bool { return col.stalled }) {
+		c.Write(aligned(view.Right, bold(small(label("| stall", area.X+area.W, area.Center().Y, view.Bad)))))
+	}
+}
+
+func (s *scope) graph(c *canvas, r view.Rect, index int) {
+	g := graphs[index]
+	latest, peak := 0.0, 0.0
+	for _, col := range s.columns {
+		latest = col.values[index]
+		peak = max(peak, latest)
+	}
+	title := cutTop(&r, 16)
+	c.Write(small(label(g.name, title.X, title.Center().Y, view.Muted)))
+	c.Write(aligned(view.Right, bold(small(label(fmt.Sprintf("%.1f %s", latest, g.unit), title.X+title.W, title.Center().Y, g.tint)))))
+
+	r = padded(r, 0, 2)
+	c.Add(view.Panel(r, 2, view.Grid))
+	top := g.least * math.Exp2(math.Ceil(math.Log2(max(peak/g.least, 1))))
+	var previous view.Point
+	for i, col := range s.columns {
+		at := view.Point{X: r.X + r.W*float64(graphColumns-len(s.columns)+i)/(graphColumns-1), Y: r.Y + (r.H-1)*(1-col.values[index]/top)}
+		if col.stalled {
+			c.Add(view.Panel(view.Rect{X: at.X - 1, Y: r.Y, W: 2, H: r.H}, 0, view.Fade(view.Bad, 0.7)))
+		}
+		if i > 0 {
+			c.Add(view.Line(previous, at, 1.4, g.tint))
+		}
+		previous = at
+	}
+	if r.H >= 24 {
+		scale := label(fmt.Sprint(top), r.X+3, r.Y+7, view.Steel)
+		scale.Size = smallText - 2
+		c.Write(scale)
+	}
+}
+
+// A monitor lists the newest steps that netsync has reported.
+type monitor struct{ records []netsync.Record }
+
+func (m *monitor) add(r netsync.Record) {
+	const most = 14
+	m.records = append(m.records[max(len(m.records)-most+1, 0):], r)
+}
+
+// draw puts the list down the right of an arena, newest first.
+func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
+	const rowHeight, narrow = 15, 215
+	area := instrumentArea(arena)
+	area = cutRight(&area, min(max(area.W*0.42, 180), 330))
+	rows := max(min(len(m.records), int(area.H*0.7/rowHeight)-1), 0)
+	area.H = float64(rows+1)*rowHeight + 12
+	c.card(area, 0.94)
+	area = padded(area, 8, 6)
+
+	write := func(ink color.NRGBA, tick, kind, object, from, size string) {
+		row := cutTop(&area, rowHeight)
+		cell := func(r view.Rect, text string, ink color.NRGBA) {
+			c.Write(small(label(text, r.X, r.Center().Y, ink)).Fit(r.W - 3))
+		}
+		if row.W >= narrow {
+			cell(cutLeft(&row, 42), tick, view.Muted)
+		}
+		cell(cutLeft(&row, 50), kind, ink)
+		c.Write(aligned(view.Right, small(label(size, row.X+row.W, row.Center().Y, view.Muted))))
+		cutRight(&row, 24)
+		cell(cutRight(&row, row.W*0.38), from, view.Muted)
+		cell(row, object, ink)
+	}
+	write(view.Muted, "tick", "step", "object", "by", "bytes")
+	for _, r := range slices.Backward(m.records[len(m.records)-rows:]) {
+		from := "server"
+		if r.From != netsync.Nobody {
+			from = view.Name(room, r.From)
+		} else if r.Kind == netsync.RecordOwner {
+			from = "nobody"
+		}
+		object := r.Name
+		if r.Kind != netsync.RecordEvent {
+			object += fmt.Sprintf(" %d", r.Object%1000) // enough to follow one through its steps
+		}
+		write(recordTint(r.Kind), fmt.Sprint(r.Tick), r.Kind.String(), object, from, fmt.Sprint(r.Size))
+	}
+}
+
+func recordTint(kind netsync.RecordKind) color.NRGBA {
+	switch kind {
+	case netsync.RecordSpawn, netsync.RecordDespawn:
+		return view.Text
+	case netsync.RecordEvent:
+		return view.Accent
+	case netsync.RecordRefuse:
+		return view.Bad
+	}
+	return view.Warn
+}

@@ -1,0 +1,78 @@
+package window
+
+import (
+	"fmt"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// errorReadout writes, in the top right of an arena, how far the picture is from
+// the server's. It grows when that is far enough to see.
+func (c *canvas) errorReadout(arena view.Rect, px float64) {
+	l := aligned(view.Right, label(fmt.Sprintf("error %.1f px", px), arena.X+arena.W-margin, arena.Y+16, view.Muted))
+	if px >= rules.BoxSize/4 {
+		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", px), titleText, true, view.Warn
+	}
+	c.backing(around(view.Point{X: l.At.X - l.Width()/2, Y: l.At.Y}, l.Width()+8, l.Size+8), 1)
+	c.Write(l)
+}
+
+// roster lists the players along the top left of an arena, this one first.
+func (c *canvas) roster(arena view.Rect, f *player.Frame) {
+	x, y, end := arena.X+margin, arena.Y+16, arena.X+arena.W*0.46
+	hands := listed(f)
+	for i, h := range hands {
+		name := label(view.Name(&f.Snapshot, h.Player), x+14, y, view.Muted)
+		role := small(name)
+		switch me, master := h.Player == f.Me, h.Player == f.Master; {
+		case me && master:
+			role.Text = " you, master"
+		case me:
+			role.Text = " you"
+		case master:
+			role.Text = " master"
+		default:
+			role.Text = ""
+		}
+		if i == 0 {
+			name.Bold, name.Color = true, view.Text
+			name = name.Fit(end - x - 30 - role.Width())
+		}
+		role.At.X += name.Width() + 1
+		if i > 0 && role.At.X+role.Width() > end-20 {
+			c.Write(label(fmt.Sprintf("+%d", len(hands)-i), x, y, view.Muted))
+			return
+		}
+		c.backing(view.Rect{X: x - 4, Y: y - 10, W: role.At.X + role.Width() - x + 8, H: 20}, 1)
+		c.Add(view.Disc(view.Point{X: x + 5, Y: y}, 5, view.Color(h.Hue)))
+		c.Write(name)
+		c.Write(role)
+		x = role.At.X + role.Width() + 12
+	}
+}
+
+// listed returns the hands in the roster's order. It leaves out the player's
+// double: a computed replay has one, of the same name and colour, to work the ball.
+func listed(f *player.Frame) []rules.Hand {
+	me := f.Hand(f.Me)
+	if me == nil {
+		return f.Hands
+	}
+	hands := []rules.Hand{*me}
+	for _, h := range f.Hands {
+		if h.Name != me.Name || h.Hue != me.Hue {
+			hands = append(hands, h)
+		}
+	}
+	return hands
+}
+
+// frameInWarning rings an arena that is not in sync, to be seen from across a room.
+func (c *canvas) frameInWarning(arena view.Rect) {
+	const w = 2
+	for _, side := range []func(*view.Rect, float64) view.Rect{cutTop, cutBottom, cutLeft, cutRight} {
+		c.Add(view.Panel(side(&arena, w), 0, view.Warn))
+	}
+}

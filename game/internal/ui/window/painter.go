@@ -1,0 +1,131 @@
+package window
+
+import (
+	_ "embed"
+	"fmt"
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/text/v2"
+
+	"github.com/boxfall/boxfall/game/internal/client/view"
+)
+
+//go:embed shape.kage
+var shapeShader []byte
+
+// A painter puts pictures on the screen. Every shape is one quad, and all the
+// quads of a picture go to the GPU in one call. Antialiased vector paths would
+// look the same at several times the cost, and a sprite sheet blurs when zoomed.
+type painter struct {
+	shader  *ebiten.Shader
+	options ebiten.DrawTrianglesShaderOptions
+	fonts   *fonts
+
+	scale    float64 // device pixels to a screen unit
+	vertices []ebiten.Vertex
+	indices  []uint32
+}
+
+func newPainter() (*painter, error) {
+	p := &painter{}
+	p.options.Uniforms = map[string]any{"Shade": float32(view.BorderShade)}
+	var err error
+	if p.shader, err = ebiten.NewShader(shapeShader); err != nil {
+		return nil, fmt.Errorf("compile the shape shader: %w", err)
+	}
+	if p.fonts, err = loadFonts(); err != nil {
+		return nil, fmt.Errorf("load the fonts: %w", err)
+	}
+	return p, nil
+}
+
+// paint replaces the whole screen with the layers.
+func (p *painter) paint(screen *ebiten.Image, layers []*layer, scale float64) {
+	p.scale = scale
+	screen.Fill(view.Background)
+	for _, l := range layers {
+		dst := screen.RecyclableSubImage(p.pixels(l.clip))
+		p.vertices, p.indices = p.vertices[:0], p.indices[:0]
+		for _, polygon := range l.Polygons {
+			p.polygon(polygon)
+		}
+		for i := range l.Shapes {
+			p.shape(&l.Shapes[i])
+		}
+		dst.DrawTrianglesShader32(p.vertices, p.indices, p.shader, &p.options)
+		for _, label := range l.Labels {
+			p.label(dst, label)
+		}
+		dst.Recycle()
+	}
+}
+
+func (p *painter) pixels(r view.Rect) image.Rectangle {
+	round := func(v float64) int { return int(math.Round(v * p.scale)) }
+	return image.Rect(round(r.X), round(r.Y), round(r.X+r.W), round(r.Y+r.H))
+}
+
+func (p *painter) shape(s *view.Shape) {
+	x, y, w, h := s.Center.X*p.scale, s.Center.Y*p.scale, s.W*p.scale/2, s.H*p.scale/2
+	radius, border := min(s.Radius*p.scale, w, h), s.Border*p.scale
+	if s.Hollow {
+		border = -border
+	}
+	v := vertex(s.Color)
+	v.Custom0, v.Custom1, v.Custom2, v.Custom3 = float32(w-radius), float32(h-radius), float32(radius), float32(border)
+
+	w, h = w+0.5, h+0.5 // room for the soft edge
+	sin, cos := math.Sincos(s.Angle)
+	first := p.next()
+	for _, corner := range [...]view.Point{{X: -w, Y: -h}, {X: w, Y: -h}, {X: w, Y: h}, {X: -w, Y: h}} {
+		v.SrcX, v.SrcY = float32(corner.X), float32(corner.Y)
+		v.DstX, v.DstY = float32(x+corner.X*cos-corner.Y*sin), float32(y+corner.X*sin+corner.Y*cos)
+		p.vertices = append(p.vertices, v)
+	}
+	p.indices = append(p.indices, first, first+1, first+2, first, first+2, first+3)
+}
+
+// polygon paints a fan of triangles that the shader takes for the inside of a
+// shape, then softens its outline with thin lines if any edge slants.
+func (p *painter) polygon(polygon view.Polygon) {
+	v := vertex(polygon.Color)
+	v.Custom2 = 1
+	first, slants := p.next(), false
+	after := func(i int) view.Point { return polygon.Points[(i+1)%len(polygon.Points)] }
+	for i, point := range polygon.Points {
+		slants = slants || point.X != after(i).X && point.Y != after(i).Y
+		v.DstX, v.DstY = float32(point.X*p.scale), float32(point.Y*p.scale)
+		if last := p.next(); i >= 2 {
+			p.indices = append(p.indices, first, last-1, last)
+		}
+		p.vertices = append(p.vertices, v)
+	}
+	for i := 0; slants && i < len(polygon.Points); i++ {
+		edge := view.Line(polygon.Points[i], after(i), 1/p.scale, polygon.Color)
+		p.shape(&edge)
+	}
+}
+
+// next returns the index that the next vertex will have.
+func (p *painter) next() uint32 { return uint32(len(p.vertices) & math.MaxInt32) }
+
+// vertex returns a vertex of colour c, with its alpha multiplied in.
+func vertex(c color.NRGBA) ebiten.Vertex {
+	a := float32(c.A) / 255
+	return ebiten.Vertex{ColorR: float32(c.R) / 255 * a, ColorG: float32(c.G) / 255 * a, ColorB: float32(c.B) / 255 * a, ColorA: a}
+}
+
+// label rasterises text at the device's own resolution, on whole pixels.
+func (p *painter) label(dst *ebiten.Image, l view.Label) {
+	const halfCapital = 0.36 // in ems: from the middle of a line to its baseline
+	face := p.fonts.face(l.Size*p.scale, l.Bold)
+	x := l.At.X - l.Width()*float64(l.Align)/2
+	baseline := math.Round((l.At.Y + halfCapital*l.Size) * p.scale)
+	var options text.DrawOptions
+	options.GeoM.Translate(math.Round(x*p.scale), baseline-face.Metrics().HAscent)
+	options.ColorScale.ScaleWithColor(l.Color)
+	text.Draw(dst, view.Legible(l.Text), face, &options)
+}

@@ -1,0 +1,237 @@
+package window
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// A Game is a window onto a room.
+type Game struct {
+	// Session says whom to join, and as whom. The window sets the player's
+	// Monitor and OnSnapshot.
+	Session session.Config
+	Tile    Tile
+	// Welcome, if any, is shown for a few seconds after joining.
+	Welcome string
+
+	// Await, if set, is given the session before the window opens, and may
+	// update it until it has joined. Its error is Play's.
+	Await func(*session.Session) error
+
+	// Record starts a recording, for the R key. If it is nil there is no such key.
+	Record func() (Recorder, error)
+	// Saved, if set, hears on another goroutine of each recording that ends.
+	Saved func(path string, err error)
+}
+
+// Play opens a window and plays until it is closed or ctx ends. If the room
+// cannot be joined in the first place, it returns why.
+func Play(ctx context.Context, g Game) error {
+	title := "Boxfall"
+	if name := g.Session.Player.Hello.Name; name != "" {
+		title += ": " + name
+	}
+	p := newPlay(g, nil)
+	if g.Await != nil {
+		if err := g.Await(p.session); err != nil {
+			p.close()
+			return err
+		}
+	}
+	return run(ctx, p, title, g.Tile.place)
+}
+
+// play is the screen of the game itself.
+type play struct {
+	game    Game
+	menu    *menu // to go back to; may be nil
+	session *session.Session
+	joined  bool // at least once
+	now     time.Time
+	frames  int64     // received so far
+	heard   time.Time // when the last of them came
+
+	keyboard keyboard
+	hand     hand
+	lens     lens
+	ghosts   ghosts
+	coach    coach
+	herald   herald
+	toast    toast
+	capture  capture
+
+	instruments bool
+	scope       scope
+	monitor     monitor
+}
+
+func newPlay(g Game, back *menu) *play {
+	p := &play{game: g, menu: back, capture: capture{create: g.Record, saved: g.Saved}}
+	p.game.Session.Player.Monitor = p.monitor.add
+	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.received(p.now, s) }
+	p.session = session.New(p.game.Session)
+	if g.Welcome != "" {
+		p.toast = say(g.Welcome)
+	}
+	return p
+}
+
+func (p *play) close() {
+	p.session.Close()
+	p.capture.close()
+}
+
+func (p *play) frame(c *canvas) screen {
+	p.now = c.now
+	arena := c.bounds
+	footer := p.keyboard.cut(c, &arena)
+	commands := p.keyboard.run(c, p.commands())
+	p.header(c, c.cutHeader(&arena, explain(p.session.Player().Mode())))
+
+	f := p.session.Player().Frame()
+	width := arenaWidth(&f.Snapshot)
+	p.lens.steer(c, arena, width, p.hand.gesture == panning)
+	camera := p.lens.camera(arena, width)
+	in := p.hand.input(c, camera, &f.Snapshot)
+	if seen := camera.Visible(); seen.Max.X-seen.Min.X < width-1 {
+		in.View = seen
+	}
+	p.session.Update(c.now, in)
+
+	f = p.session.Player().Frame()
+	p.joined = p.joined || f.Joined
+	if p.joined {
+		p.coach.update(c.elapsed, in, f)
+		p.herald.update(f, &p.toast)
+		p.scope.sample(c.elapsed, f)
+		p.capture.played(c.now, in, f, &p.toast)
+		p.drawRoom(c, camera, f)
+	}
+	next := p.connection(c, arena)
+	p.keyboard.draw(c, footer, commands)
+	return next
+}
+
+func (p *play) commands() []command {
+	me := p.session.Player()
+	commands := slices.Concat(p.hand.basics(), []command{
+		{key: ebiten.KeyS, help: "switch sync off, or back on", do: me.ToggleSync},
+		p.ghosts.command(me.Mode()),
+		{key: ebiten.KeyN, help: "next simulated network", do: p.cycleNetwork},
+	}, modeCommands("off, snap, smooth, predict", me.SetMode), p.hand.switches(), []command{
+		toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
+	})
+	if p.game.Record != nil {
+		commands = append(commands, command{
+			key: ebiten.KeyR, button: "record", help: "start or stop a recording",
+			on: p.capture.running != nil, do: func() { p.capture.toggle(p.now) },
+		})
+	}
+	powers := p.hand.powers()
+	if f := me.Frame(); !f.Joined || f.Master != f.Me {
+		powers = withoutButtons(powers)
+	}
+	return slices.Concat(commands, powers, lensHelp)
+}
+
+func (p *play) cycleNetwork() {
+	p.game.Session.Net = nextNetwork(p.game.Session.Net)
+	p.session.SetNet(p.game.Session.Net)
+}
+
+func (p *play) header(c *canvas, row view.Rect) {
+	me := p.session.Player()
+	badge := button{key: "S", text: "SYNC OFF", on: true, tint: modeTint(me.Mode())}
+	place := cutLeft(&row, c.width(badge))
+	cutLeft(&row, 3*buttonGap)
+	if me.Mode() != player.Off {
+		badge.text = "SYNC ON"
+	}
+	if c.button(place, badge) {
+		me.ToggleSync()
+	}
+	if c.lastButton(&row, button{key: "N", text: networkName(p.game.Session.Net)}) {
+		p.cycleNetwork()
+	}
+	c.modeButtons(&row, me.Mode(), me.SetMode)
+}
+
+func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
+	arena := camera.Area
+	c.layer(arena)
+	p.hand.draw(c, camera, f, view.Style{Ghosts: p.ghosts.of(f)})
+	if f.Mode == player.Off {
+		c.frameInWarning(arena)
+	}
+
+	c.layer(arena)
+	c.roster(arena, f)
+	c.errorReadout(arena, f.ErrorPx)
+	c.scrollBar(camera, arenaWidth(&f.Snapshot))
+	p.capture.draw(c, arena)
+	if p.instruments {
+		p.scope.draw(c, arena, f)
+		p.monitor.draw(c, arena, &f.Snapshot)
+	} else {
+		p.coach.draw(c, camera, &f.Snapshot)
+	}
+	c.layer(arena)
+	c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))
+}
+
+// warnings says what is wrong with a link that is still up. A pulled cable takes
+// seconds to count as lost, and a frozen room needs explaining before then.
+func (p *play) warnings(f *player.Frame) []player.Notice {
+	const worrying = 1500 * time.Millisecond // a room at rest still sends four frames a second
+	if f.Stats.Frames != p.frames || !f.Joined {
+		p.frames, p.heard = f.Stats.Frames, p.now
+	}
+	switch silence, pace := p.now.Sub(p.heard), f.Room.Pace; {
+	case f.Stats.Frames > 0 && silence > worrying:
+		return []player.Notice{{Text: fmt.Sprintf("Nothing from the server for %.0f s", silence.Seconds())}}
+	case f.Joined && pace > 0 && pace < 100:
+		return []player.Notice{{Text: fmt.Sprintf("The server is overloaded, and running at %d%% speed", pace)}}
+	}
+	return nil
+}
+
+// connection reports any trouble with the link, and returns the next screen.
+func (p *play) connection(c *canvas, arena view.Rect) screen {
+	status, address := p.session.Status(), p.game.Session.Address
+	switch {
+	case status.State == session.Connecting:
+		c.banner(arena, "Connecting…", address.String(), false)
+	case status.State == session.Reconnecting:
+		c.banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
+	case status.State == session.Failed && !p.joined && p.menu != nil:
+		return p.leave(status.Err)
+	case status.State == session.Failed && !p.joined:
+		c.quit = status.Err
+	case status.State == session.Failed:
+		row := c.banner(arena, "Disconnected", status.Err.Error(), true)
+		if c.nextButton(&row, button{key: "Enter", text: "try again", on: true}) || c.wasHit(ebiten.KeyEnter) {
+			p.game.Session.Player.Mode = p.session.Player().Mode()
+			p.session.Close()
+			p.session = session.New(p.game.Session)
+		}
+		if p.menu != nil && (c.nextButton(&row, button{key: "Esc", text: "menu"}) || c.wasHit(ebiten.KeyEscape)) {
+			return p.leave(status.Err)
+		}
+	}
+	return p
+}
+
+func (p *play) leave(why error) screen {
+	p.close()
+	p.menu.err = why
+	return p.menu
+}
