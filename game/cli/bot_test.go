@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/recording/trace"
 	"github.com/boxfall/boxfall/game/internal/server"
 )
 
@@ -95,7 +96,7 @@ func TestABotDecodesTheServersTraceToHalfAQuantum(t *testing.T) {
 	serverFile, botFile := filepath.Join(t.TempDir(), "server.csv"), filepath.Join(t.TempDir(), "bot.csv")
 	settings := rules.DefaultSettings(rules.Rain)
 	settings.Lifetime = 1500 * time.Millisecond // so that boxes land, and some expire
-	s := startInProcess(t, server.Config{Settings: settings, TraceFile: serverFile})
+	s := startInProcess(t, server.Config{Settings: settings, OpenTrace: func() (server.Recorder, error) { return trace.Create(serverFile) }})
 	botsUntil(t, func(map[string]float64) bool { return len(readTrace(t, botFile)) > 200 }, s.Addr(), "--trace", botFile)
 	must(t, s.Close())
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/recording/trace"
 	"github.com/boxfall/boxfall/game/internal/server"
 )
 
@@ -51,7 +53,11 @@ func (s *serve) run(ctx context.Context, call call) error {
 	if err := checkDuration(s.duration); err != nil {
 		return err
 	}
-	config.TraceFile, config.RecordDir = s.trace, s.record
+	if s.trace != "" {
+		config.OpenTrace = func() (server.Recorder, error) { return trace.Create(s.trace) }
+	}
+	config.RecordDir = s.record
+	config.CreateReplay = func(dir, room string, now time.Time) (server.Replay, error) { return replay.Create(dir, room, now) }
 
 	running, err := server.Start(config)
 	if err != nil {

@@ -22,8 +22,12 @@ type Config struct {
 	Limits   Limits
 
 	WorldFile string // keeps the rooms' blocks, if set
-	TraceFile string // gets every box of the main room on every tick, if set
-	RecordDir string // gets a replay of each room, if set
+	// OpenTrace, if set, opens what is given every tick of the main room. It is
+	// called once, after the port is bound.
+	OpenTrace func() (Recorder, error)
+	// RecordDir, if set, gets a file from CreateReplay each time a room opens.
+	RecordDir    string
+	CreateReplay func(dir, room string, now time.Time) (Replay, error)
 
 	Password        string
 	TLSCert, TLSKey string         // PEM files

@@ -5,10 +5,23 @@ import (
 	"os"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
+
+// A Recorder keeps a room's ticks. Tick copies what it needs and never waits for
+// the disk; Close may.
+type Recorder interface {
+	Tick(*rules.Snapshot)
+	Close() error
+}
+
+// A Replay is a Recorder of one file, which the server closes once Err is not nil.
+type Replay interface {
+	Recorder
+	Path() string
+	Err() error
+}
 
 // checkRecordDir finds out at start-up, and not when a room opens, that replays
 // cannot be kept.
@@ -29,11 +42,12 @@ func checkRecordDir(dir string) error {
 
 // startRecording gives a sitting its replay. A room plays with or without one.
 func (g *sitting) startRecording(dir string) {
-	var err error
-	if g.recorder, err = replay.Create(dir, g.name, time.Now()); err != nil {
+	recorder, err := g.server.config.CreateReplay(dir, g.name, time.Now())
+	if err != nil {
 		g.log.Error("not recording", "error", err)
 		return
 	}
+	g.recorder = recorder
 	g.log.Info("recording", "file", g.recorder.Path())
 }
 

@@ -22,7 +22,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/recording/trace"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server/store"
 )
@@ -34,8 +33,8 @@ type Server struct {
 	stopLog  func()
 	listener net.Listener
 	http     *http.Server
-	store    *store.Store  // nil if nothing is saved
-	trace    *trace.Writer // nil if nothing is traced
+	store    *store.Store // nil if nothing is saved
+	trace    Recorder     // nil if nothing is traced
 	metrics  *metrics
 	lobby    *lobby
 	visitors *census // open WebSockets
@@ -133,8 +132,11 @@ func (s *Server) openFiles() (err error) {
 	if err == nil && c.RecordDir != "" {
 		err = checkRecordDir(c.RecordDir)
 	}
-	if err == nil && c.TraceFile != "" {
-		s.trace, err = trace.Create(c.TraceFile)
+	if err == nil && c.OpenTrace != nil {
+		var trace Recorder
+		if trace, err = c.OpenTrace(); err == nil {
+			s.trace = trace
+		}
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -14,8 +13,8 @@ import (
 type sitting struct {
 	*room
 	world    *world.World
-	saver    *saver           // nil if nothing is saved
-	recorder *replay.Recorder // nil if nothing is recorded
+	saver    *saver // nil if nothing is saved
+	recorder Replay // nil if nothing is recorded
 	visitors map[*visitor]bool
 	seats    *seats
 
