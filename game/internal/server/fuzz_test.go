@@ -26,7 +26,7 @@ func FuzzHandshake(f *testing.F) {
 		f.Add([]byte(greeting+string(hello.Encode())), []byte(emptyInput))
 	}
 	f.Add([]byte("\x01netsync\x02"), []byte{})
-	s := &Server{config: Config{Password: password}.withDefaults(), log: silence, visitors: newCensus()}
+	s := &Server{config: Config{Password: password}.withDefaults(), log: silence, sockets: newConnCount()}
 	s.metrics = newMetrics(s)
 	den := newRoom(s, "den")
 	s.rooms = map[string]*room{"den": den}

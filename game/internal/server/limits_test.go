@@ -48,9 +48,9 @@ func TestFullRoomsAndServersSaySo(t *testing.T) {
 	s := start(t, Config{Limits: Limits{Rooms: 2, Connections: 3, Room: world.Limits{Players: 2}}})
 	refuses := func(room string, hello rules.Hello, words string) {
 		t.Helper()
-		open := s.visitors.count()
+		open := s.sockets.count()
 		s.refuses(room, hello, words)
-		s.await("the refused connection to go", func() bool { return s.visitors.count() == open })
+		s.await("the refused connection to go", func() bool { return s.sockets.count() == open })
 	}
 	s.join("den")
 	refuses("attic", rules.Hello{}, "too many rooms")
@@ -61,7 +61,7 @@ func TestFullRoomsAndServersSaySo(t *testing.T) {
 	refuses("", rules.Hello{}, "the server is full")
 
 	leaver.Close()
-	s.await("the place to be free", func() bool { return s.visitors.count() == 2 })
+	s.await("the place to be free", func() bool { return s.sockets.count() == 2 })
 	s.join("")
 }
 
@@ -177,7 +177,7 @@ func TestBadClientsAreToldWhyAndDisturbNobody(t *testing.T) {
 		{"/ws", "too big", []string{greeting, strings.Repeat("x", netsync.MaxClientPacket+1)}},
 		{"/ws", "too many messages", append([]string{greeting}, slices.Repeat([]string{emptyInput}, 10000)...)},
 		{"/ws/" + strings.Repeat("a", 49), "at most 48", []string{greeting}},
-		{"/ws/a%0Ab", "may not contain", []string{greeting}},
+		{"/ws/a%0Ab", "may not recovered", []string{greeting}},
 	} {
 		conn, _ := s.raw(c.path, nil)
 		told := make(chan string, 1)

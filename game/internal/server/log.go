@@ -16,11 +16,11 @@ const (
 	logQueue = 512
 )
 
-// A calmHandler keeps a flood of connections from becoming a flood of logs. Each
+// A limitedHandler rate-limits the log. Each
 // message has its own allowance, so a flood of one kind hides no other, and the
 // next line of that kind says how many were left out. Rooms log during a tick, so
 // lines are written on another goroutine, and dropped if that is stuck.
-type calmHandler struct {
+type limitedHandler struct {
 	slog.Handler
 	*allowances
 	lines chan<- logLine
@@ -41,8 +41,8 @@ type allowance struct {
 	suppressed int
 }
 
-// calm wraps a logger. Stop gives the last lines a second to be written.
-func calm(log *slog.Logger) (calmed *slog.Logger, stop func()) {
+// limitLog wraps a logger. Stop gives the last lines a second to be written.
+func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 	lines, done := make(chan logLine, logQueue), make(chan struct{})
 	go func() {
 		defer close(done)
@@ -50,7 +50,7 @@ func calm(log *slog.Logger) (calmed *slog.Logger, stop func()) {
 			_ = line.to.Handle(context.Background(), line.record) // there is nowhere to log that
 		}
 	}()
-	return slog.New(calmHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}, lines}), func() {
+	return slog.New(limitedHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}, lines}), func() {
 		late := time.After(time.Second)
 		select {
 		case lines <- logLine{}: // not close, since net/http may yet complain
@@ -63,7 +63,7 @@ func calm(log *slog.Logger) (calmed *slog.Logger, stop func()) {
 	}
 }
 
-func (h calmHandler) Handle(_ context.Context, r slog.Record) error {
+func (h limitedHandler) Handle(_ context.Context, r slog.Record) error {
 	suppressed, ok := h.spend(r.Message, r.Time)
 	if !ok {
 		return nil
@@ -79,12 +79,12 @@ func (h calmHandler) Handle(_ context.Context, r slog.Record) error {
 	return nil
 }
 
-func (h calmHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+func (h limitedHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 	h.Handler = h.Handler.WithAttrs(attrs)
 	return h
 }
 
-func (h calmHandler) WithGroup(name string) slog.Handler {
+func (h limitedHandler) WithGroup(name string) slog.Handler {
 	h.Handler = h.Handler.WithGroup(name)
 	return h
 }

@@ -47,7 +47,7 @@ func newMetrics(s *Server) *metrics {
 	gauge("boxfall_rooms", "Open rooms, sleeping ones included.", sum(func(roomInfo) int { return 1 }))
 	gauge("boxfall_players", "Players in rooms.", sum(func(r roomInfo) int { return r.Players }))
 	gauge("boxfall_objects", "Replicated objects.", sum(func(r roomInfo) int { return r.objects }))
-	gauge("boxfall_connections", "Open WebSockets, those still joining included.", s.visitors.count)
+	gauge("boxfall_connections", "Open WebSockets, those still joining included.", s.sockets.count)
 
 	counter := func(name, help string) prometheus.Counter {
 		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})

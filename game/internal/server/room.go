@@ -58,7 +58,7 @@ func (r *room) run() {
 	for {
 		r.log.Info("room opened")
 		g := &sitting{room: r, visitors: map[*visitor]bool{}, seats: newSeats(r.server.config.timing.grace)}
-		if err := contain(g.play); err != nil {
+		if err := recovered(g.play); err != nil {
 			r.server.metrics.failures.Inc()
 			r.log.Error("room failed", "error", err)
 			g.close(apology)
@@ -87,8 +87,8 @@ func (r *room) backOff() {
 	}
 }
 
-// contain turns a panic into an error, so that it ends one room and no more.
-func contain(f func() error) (err error) {
+// recovered turns a panic into an error, so that it ends one room and no more.
+func recovered(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

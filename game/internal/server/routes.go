@@ -41,7 +41,7 @@ func (s *Server) profiles() http.Handler {
 	return mux
 }
 
-// serveSocket lasts as long as the connection, and holds its place in the census.
+// serveSocket lasts as long as the connection, and is counted for that long.
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if !s.beginHandler() {
 		http.Error(w, goodbye, http.StatusServiceUnavailable)
@@ -50,8 +50,8 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer s.handlers.Done()
 
 	addr := s.clientAddr(r)
-	total, fromAddress := s.visitors.add(addr, +1)
-	defer s.visitors.add(addr, -1)
+	total, fromAddress := s.sockets.add(addr, +1)
+	defer s.sockets.add(addr, -1)
 	limits := s.config.Limits
 	if limits.farBeyond(total, fromAddress) {
 		s.refused(refusal{overwhelmed, "too many connections"}, addr)

@@ -71,7 +71,7 @@ func (s *saver) run() {
 		for range len(s.edits) {
 			batch = append(batch, <-s.edits)
 		}
-		err := contain(func() error { return s.commit(batch) })
+		err := recovered(func() error { return s.commit(batch) })
 		if err != nil {
 			s.log.Error("could not save an edit", "error", err)
 			err = forPlayers(err)

@@ -1,7 +1,7 @@
 // Package server runs Boxfall's rooms behind HTTP and WebSockets, safely enough
 // to be left on the internet.
 //
-// A connection passes through three hands:
+// A connection passes through three stages:
 //
 //	routes.go  counts it against the limits and upgrades it to a WebSocket
 //	lobby.go   hears its greeting, and checks the version and the password
@@ -37,9 +37,9 @@ type Server struct {
 	trace    Recorder     // nil if nothing is traced
 	metrics  *metrics
 	lobby    *lobby
-	visitors *census // open WebSockets
+	sockets  *connCount // open WebSockets
 	dialling *throttle
-	requests *census // connections that are still speaking HTTP
+	requests *connCount // connections that are still speaking HTTP
 
 	sleepers chan *room    // on which each sleeping room offers its place
 	stopping chan struct{} // closed to make the rooms say goodbye
@@ -60,15 +60,15 @@ func Start(c Config) (*Server, error) {
 	}
 	s := &Server{
 		config:   c,
-		visitors: newCensus(),
-		requests: newCensus(),
+		sockets:  newConnCount(),
+		requests: newConnCount(),
 		sleepers: make(chan *room),
 		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
 		stopping: make(chan struct{}),
 		stopped:  make(chan struct{}),
 		rooms:    map[string]*room{},
 	}
-	s.log, s.stopLog = calm(c.Logger)
+	s.log, s.stopLog = limitLog(c.Logger)
 	var err error
 	if s.listener, err = listen(c, s.log); err != nil {
 		s.stopLog()

@@ -159,7 +159,7 @@ func (g *sitting) left(player rules.PlayerID, cause error) {
 // close lets go of everything, even if a panic has left the world in pieces.
 func (g *sitting) close(reason string) {
 	if g.world != nil {
-		if err := contain(func() error { g.world.Close(reason); return nil }); err != nil {
+		if err := recovered(func() error { g.world.Close(reason); return nil }); err != nil {
 			g.log.Error("could not tell the players", "error", err)
 		}
 	}

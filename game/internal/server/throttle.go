@@ -28,7 +28,7 @@ func newThrottle(connections int) *throttle {
 }
 
 func (t *throttle) allow(addr netip.Addr, now time.Time) bool {
-	key, limited := origin(addr)
+	key, limited := addressKey(addr)
 	if !limited {
 		return true
 	}

@@ -40,7 +40,7 @@ func dial(url string) *link {
 		defer cancel()
 		conn, err := ws.Dial(ctx, url)
 		select {
-		case outcome <- dialled{conn, suggestScheme(url, plainly(err))}:
+		case outcome <- dialled{conn, suggestScheme(url, simplify(err))}:
 		case <-wanted.Done():
 			if conn != nil {
 				_ = conn.Close()
@@ -50,8 +50,8 @@ func dial(url string) *link {
 	return &link{cancel: cancel, outcome: outcome}
 }
 
-// plainly cuts a network error down to the part that tells a person something.
-func plainly(err error) error {
+// simplify cuts a network error down to the part that tells a person something.
+func simplify(err error) error {
 	var (
 		lookup *net.DNSError
 		call   *os.SyscallError

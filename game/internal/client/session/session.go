@@ -43,13 +43,13 @@ type Session struct {
 
 	backoff         *backoff.ExponentialBackOff
 	lostAt, retryAt time.Time
-	hopeAt          time.Time // of the last failure that was not a refused attempt
-	neglected       bool      // this attempt had a long gap between updates, so its failure proves nothing
+	refusedSince    time.Time // of the last failure that was not a refused attempt
+	suspended       bool      // this attempt had a long gap between updates, so its failure proves nothing
 }
 
-// refusalsLast is how long refusals must go on to end a session that has played.
+// refusalLimit is how long refusals must go on to end a session that has played.
 // A server may be full only of connections that it has yet to find dead.
-const refusalsLast = 12 * time.Second
+const refusalLimit = 12 * time.Second
 
 // longGap is a pause between updates that a handshake may not survive, as when a
 // browser's tab is hidden.
@@ -76,7 +76,7 @@ func New(c Config) *Session {
 }
 
 func (s *Session) connect() netsync.Link {
-	s.received, s.neglected = s.BytesReceived(), false
+	s.received, s.suspended = s.BytesReceived(), false
 	s.link = dial(s.config.Address.URL())
 	s.path = s.network.Wrap(s.link, s.config.Net)
 	return s.path.Client()
@@ -88,7 +88,7 @@ func (s *Session) Update(now time.Time, input player.Input) {
 		gap := now.Sub(s.advanced)
 		s.network.Advance(gap)
 		if gap > longGap {
-			s.neglected, s.lostAt = true, s.lostAt.Add(gap)
+			s.suspended, s.lostAt = true, s.lostAt.Add(gap)
 		}
 	}
 	s.advanced = now
@@ -131,16 +131,16 @@ func (s *Session) lost(now time.Time, err error) {
 	s.link = nil
 
 	address := s.config.Address
-	refused := refusal != nil && s.status.State == Reconnecting && !s.neglected
+	refused := refusal != nil && s.status.State == Reconnecting && !s.suspended
 	if !refused {
-		s.hopeAt = now
+		s.refusedSince = now
 	}
 	switch {
 	case s.status.State == Playing:
 		s.status.State, s.status.Err, s.lostAt = Reconnecting, fmt.Errorf("lost %s: %w", address, err), now
 		s.backoff.Reset()
-	case s.neglected: // just try again
-	case s.status.State == Connecting || now.Sub(s.hopeAt) >= refusalsLast:
+	case s.suspended: // just try again
+	case s.status.State == Connecting || now.Sub(s.refusedSince) >= refusalLimit:
 		s.status.State, s.status.Err = Failed, fmt.Errorf("cannot join %s: %w", address, err)
 	case s.config.GiveUp > 0 && now.Sub(s.lostAt) >= s.config.GiveUp:
 		s.status.State, s.status.Err = Failed, fmt.Errorf("%w; gave up after %v", s.status.Err, s.config.GiveUp)

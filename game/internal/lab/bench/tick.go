@@ -128,7 +128,7 @@ func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, er
 		ReceiveMs: round(watch.ms(world.Receiving)),
 		StepMs:    round(watch.ms(world.Stepping)),
 		CaptureMs: round(watch.ms(world.Capturing)),
-		RulesMs:   round(watch.ms(world.Ruling)),
+		RulesMs:   round(watch.ms(world.Rules)),
 		EncodeMs:  round(watch.ms(world.Encoding)),
 		TickMs:    round(watch.ticks.ms(0.5)),
 		TickP99Ms: round(watch.ticks.ms(0.99)),

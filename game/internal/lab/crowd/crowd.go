@@ -64,7 +64,7 @@ func behaviour(name string, seed uint64) (bot.Behaviour, error) {
 	return bot.New(name, seed)
 }
 
-type member struct {
+type client struct {
 	*session.Session
 	behaviour bot.Behaviour
 	updated   time.Time
@@ -80,11 +80,11 @@ func Run(ctx context.Context, c Config) (Report, error) {
 	if err := CheckBehaviour(c.Behaviour); err != nil {
 		return Report{}, err
 	}
-	members := make([]*member, c.Count)
-	for i := range members {
-		members[i] = c.newMember(i)
+	clients := make([]*client, c.Count)
+	for i := range clients {
+		clients[i] = c.newClient(i)
 	}
-	defer leave(members)
+	defer leave(clients)
 
 	ticker := time.NewTicker(time.Second / updateRate)
 	defer ticker.Stop()
@@ -92,7 +92,7 @@ func Run(ctx context.Context, c Config) (Report, error) {
 	for {
 		var lost error
 		failed := 0
-		for _, m := range members {
+		for _, m := range clients {
 			switch status := m.update(time.Now()); status.State {
 			case session.Failed:
 				failed++
@@ -100,8 +100,8 @@ func Run(ctx context.Context, c Config) (Report, error) {
 				lost = status.Err
 			}
 		}
-		if ctx.Err() != nil || failed == len(members) {
-			return report(members)
+		if ctx.Err() != nil || failed == len(clients) {
+			return report(clients)
 		}
 		// One line stands for the whole crowd, which usually loses its server together.
 		if lost != nil && !troubled {
@@ -114,7 +114,7 @@ func Run(ctx context.Context, c Config) (Report, error) {
 	}
 }
 
-func (c Config) newMember(i int) *member {
+func (c Config) newClient(i int) *client {
 	s := c.Session
 	s.GiveUp = giveUp
 	s.Player.Seed += uint64(i)
@@ -126,10 +126,10 @@ func (c Config) newMember(i int) *member {
 		s.Player.OnSnapshot = nil
 	}
 	b, _ := behaviour(c.Behaviour, s.Player.Seed) // Run has checked the name
-	return &member{Session: session.New(s), behaviour: b}
+	return &client{Session: session.New(s), behaviour: b}
 }
 
-func (m *member) update(now time.Time) session.Status {
+func (m *client) update(now time.Time) session.Status {
 	var input player.Input
 	if m.Status().State == session.Playing {
 		input = m.behaviour.Next(now.Sub(m.joined), m.Player().Frame())
@@ -142,18 +142,18 @@ func (m *member) update(now time.Time) session.Status {
 	return m.Status()
 }
 
-func leave(members []*member) {
+func leave(clients []*client) {
 	var leaving sync.WaitGroup
-	for _, m := range members {
+	for _, m := range clients {
 		leaving.Go(m.Close)
 	}
 	leaving.Wait()
 }
 
-func report(members []*member) (r Report, err error) {
+func report(clients []*client) (r Report, err error) {
 	var seen *player.Frame
 	fewest := math.Inf(1)
-	for _, m := range members {
+	for _, m := range clients {
 		status, frame := m.Status(), m.Player().Frame()
 		if status.State != session.Playing {
 			r.Errors++
@@ -180,10 +180,10 @@ func report(members []*member) (r Report, err error) {
 		r.Boxes, r.Blocks = countBoxes(seen.Bodies), len(seen.Blocks)
 	}
 	if r.Errors > 0 && err == nil {
-		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", members[0].Status().Address)
+		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", clients[0].Status().Address)
 	}
-	if err != nil && r.Errors < len(members) {
-		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(members), err)
+	if err != nil && r.Errors < len(clients) {
+		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(clients), err)
 	}
 	return r, err
 }

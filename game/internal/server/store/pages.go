@@ -10,10 +10,10 @@ import (
 	"io"
 )
 
-// bbolt trusts its file. A damaged page can send it outside its memory map or
-// round a cycle for ever, and neither can be recovered from. So this file walks
-// the pages first, with ordinary reads, and proves that every pointer and length
-// is in bounds. bbolt's own Check is then safe to run for everything else.
+// This file bounds-checks every page with ordinary reads before bbolt maps it.
+// bbolt's own Tx.Check cannot replace it, as FuzzDamagedFile's seeds show: on a
+// bad offset it faults on its own goroutine, which kills the process, and with
+// a bad header it silently opens the previous transaction, which loses an edit.
 
 // The layout of a bbolt file, format 2.
 const (
@@ -69,8 +69,6 @@ func checkPages(file io.ReaderAt, size int64) error {
 	if err != nil {
 		return err
 	}
-	// With one header bad, bbolt would quietly fall back to the other and
-	// forget an edit that players have seen.
 	second, err := readMeta(file, m.pageSize)
 	if err != nil || second.pageSize != m.pageSize || m.pageSize < 512 {
 		return damaged(errors.New("its second header is unreadable"))

@@ -23,8 +23,8 @@ type edit struct {
 // maxEdits bounds the edits that wait for a slow disk.
 const maxEdits = 1024
 
-func (w *World) onEdit(g *guest, e rules.Edit) error {
-	if !w.within(g.edits) {
+func (w *World) onEdit(p *player, e rules.Edit) error {
+	if !w.allow(p.edits) {
 		return fmt.Errorf("too fast: the limit is %d edits a second", w.limits.EditsPerSecond)
 	}
 	before := w.plannedHealth(e.Cell)
@@ -33,7 +33,7 @@ func (w *World) onEdit(g *guest, e rules.Edit) error {
 	case e.Action > rules.Punch:
 		return errors.New("there is no such edit")
 	case (e.Action == rules.Place) == (before > 0):
-		return nil // somebody else got there first, which is as good
+		return nil // the cell is already as asked
 	case e.Action == rules.Place:
 		if err := w.mayPlace(e.Cell); err != nil {
 			return err
@@ -45,7 +45,7 @@ func (w *World) onEdit(g *guest, e rules.Edit) error {
 	if len(w.edits) >= maxEdits {
 		return errors.New("the server is behind with saving: try again")
 	}
-	pending := edit{by: g.id, action: e.Action, result: after}
+	pending := edit{by: p.id, action: e.Action, result: after}
 	if w.config.Save != nil {
 		pending.saved = w.config.Save(after)
 	}
@@ -101,7 +101,7 @@ func (w *World) applyEdits() {
 		}
 		w.setBlock(e.result)
 		if e.action == rules.Punch {
-			w.check(rules.Hits.Send(w.room, netsync.ToOthers, rules.Hit{By: e.by, Cell: e.result.Cell, Health: e.result.Health}))
+			w.logError(rules.Hits.Send(w.room, netsync.ToOthers, rules.Hit{By: e.by, Cell: e.result.Cell, Health: e.result.Health}))
 		}
 	}
 	w.edits = slices.Delete(w.edits, 0, done)
@@ -133,5 +133,5 @@ func (w *World) setBlock(state rules.BlockState) {
 		delete(w.blocks, state.Cell)
 		err = o.Destroy()
 	}
-	w.check(err)
+	w.logError(err)
 }

@@ -41,18 +41,18 @@ func (w *World) capacity() int {
 	return min(w.limits.Boxes, max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0))
 }
 
-// checkSpawn judges a player's box. They have drawn it already, so its colour
+// checkSpawn validates a player's box. They have drawn it already, so its colour
 // and angle are theirs to choose: the server's box is then the same box.
 func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
-	g := w.guests[from]
+	p := w.players[from]
 	switch {
-	case g == nil || state.Kind != rules.KindBox:
+	case p == nil || state.Kind != rules.KindBox:
 		return errors.New("players can spawn only boxes")
 	case origin.Owner != netsync.Nobody || origin.Group != 0 || origin.Name != "":
 		return errors.New("a new box cannot have an owner, a group or a name")
 	case w.boxes >= w.capacity():
 		return fmt.Errorf("the room is full of boxes: the limit is %d", w.capacity())
-	case !w.within(g.spawns):
+	case !w.allow(p.spawns):
 		return fmt.Errorf("too fast: the limit is %d boxes a second", w.limits.SpawnsPerSecond)
 	}
 	at := w.level.SpawnArea().Clamp(state.Pose().Pos())
@@ -84,13 +84,13 @@ func (w *World) publishPoses() {
 		}
 		// A player's box has no body until the end of its first tick.
 		if state := o.State(); len(bodies) > 0 && bodies[0].ID == o.ID() && bodies[0].Pose != state.Pose() {
-			w.check(o.Set(state.At(bodies[0].Pose)))
+			w.logError(o.Set(state.At(bodies[0].Pose)))
 		}
 	}
 	for o := range rules.Balls.All(w.server) {
-		// On the tick that its owner lets go, their last word still stands.
+		// On the tick that its owner lets go, their last write still stands.
 		if body := w.snap.Body(o.ID()); body != nil && !body.Driven && o.Owner() == netsync.Nobody {
-			w.check(o.Set(o.State().At(body.Pose, body.Motion)))
+			w.logError(o.Set(o.State().At(body.Pose, body.Motion)))
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (w *World) expire() {
 	for i := range w.snap.Bodies {
 		if b := &w.snap.Bodies[i]; b.Expires != 0 && b.Expires <= w.server.Tick() {
 			if o := rules.Boxes.Get(w.server, b.ID); o != nil {
-				w.check(o.Destroy())
+				w.logError(o.Destroy())
 			}
 		}
 	}
@@ -114,19 +114,19 @@ func (w *World) spawn(kind rules.Kind, hue rules.Hue, pose rules.Pose) {
 	} else {
 		_, err = rules.Boxes.Spawn(w.server, rules.BoxState{Kind: kind, Hue: hue, Born: born}.At(pose))
 	}
-	w.check(err)
+	w.logError(err)
 }
 
 // clear removes every box, and the props too if asked.
 func (w *World) clear(props bool) {
 	for o := range rules.Boxes.All(w.server) {
 		if props || o.State().Kind == rules.KindBox {
-			w.check(o.Destroy())
+			w.logError(o.Destroy())
 		}
 	}
 	if props {
 		for o := range rules.Balls.All(w.server) {
-			w.check(o.Destroy())
+			w.logError(o.Destroy())
 		}
 	}
 }

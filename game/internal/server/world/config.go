@@ -52,7 +52,7 @@ const (
 	Receiving Phase = iota // what the players sent; it begins with Update, unannounced
 	Stepping               // Chipmunk's step, and nothing else
 	Capturing              // copying every pose to netsync, which quantises it
-	Ruling                 // expiry, spawns, blocks and grips, and making the physics follow
+	Rules                  // expiry, spawns, blocks and grips, and making the physics follow
 	Encoding               // each client's frame, up to queueing it on the link
 )
 

@@ -17,23 +17,23 @@ const maxOwned = 4
 
 // allowGrab stops a player from keeping boxes from the others by owning them all.
 func (w *World) allowGrab(_ *box, to rules.PlayerID) error {
-	if g := w.guests[to]; g != nil && g.owned >= maxOwned {
+	if p := w.players[to]; p != nil && p.owned >= maxOwned {
 		return errors.New("your hands are full")
 	}
 	return nil
 }
 
-func (w *World) countOwned(player rules.PlayerID, n int) {
-	if g := w.guests[player]; g != nil {
-		g.owned += n
+func (w *World) countOwned(id rules.PlayerID, n int) {
+	if p := w.players[id]; p != nil {
+		p.owned += n
 	}
 }
 
 // checkHand keeps a hand in the picture, and queues it for its tick.
 func (w *World) checkHand(o *hand, state *rules.HandState) error {
 	state.Pos = rules.Rect{Max: rules.Vec{X: w.level.Width, Y: rules.Height}}.Clamp(state.Pos)
-	if g := w.guests[o.Owner()]; g != nil {
-		g.track.Add(*state)
+	if p := w.players[o.Owner()]; p != nil {
+		p.samples.Add(*state)
 	}
 	return nil
 }
@@ -41,23 +41,23 @@ func (w *World) checkHand(o *hand, state *rules.HandState) error {
 // steer makes, moves and removes each player's grip.
 func (w *World) steer() {
 	for _, id := range w.server.Players() { // not the map, whose order is random
-		g := w.guests[id]
-		if g == nil {
+		p := w.players[id]
+		if p == nil {
 			continue
 		}
-		grip, holding := w.gripOf(g)
-		if g.grip != nil && (!holding || g.grip.State().Body != grip.Body) {
-			w.check(g.grip.Destroy())
-			g.grip = nil
+		grip, holding := w.gripOf(p)
+		if p.grip != nil && (!holding || p.grip.State().Body != grip.Body) {
+			w.logError(p.grip.Destroy())
+			p.grip = nil
 		}
 		var err error
 		switch {
-		case holding && g.grip == nil:
-			g.grip, err = rules.Grips.SpawnWith(w.server, grip, netsync.Origin{Owner: id})
+		case holding && p.grip == nil:
+			p.grip, err = rules.Grips.SpawnWith(w.server, grip, netsync.Origin{Owner: id})
 		case holding:
-			err = g.grip.Set(grip)
+			err = p.grip.Set(grip)
 		}
-		w.check(err)
+		w.logError(err)
 	}
 }
 
@@ -66,22 +66,22 @@ func (w *World) steer() {
 const maxReach = 24
 
 // gripOf returns the grip that a player has on this tick, if any.
-func (w *World) gripOf(g *guest) (rules.Grip, bool) {
-	sample, ok := g.track.At(w.server.Tick())
+func (w *World) gripOf(p *player) (rules.Grip, bool) {
+	sample, ok := p.samples.At(w.server.Tick())
 	if !ok || sample.Holding == 0 {
 		return rules.Grip{}, false
 	}
 	var kind rules.Kind
-	if o := rules.Boxes.Get(w.server, sample.Holding); o != nil && o.Owner() == g.id {
+	if o := rules.Boxes.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
 		kind = o.State().Kind
-	} else if o := rules.Balls.Get(w.server, sample.Holding); o != nil && o.Owner() == g.id {
+	} else if o := rules.Balls.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
 		kind = rules.KindBall // moves nothing here, but shows who holds it
 	} else {
 		return rules.Grip{}, false
 	}
 	half := kind.Size().Scale(0.5)
 	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(sample.Anchor)
-	grip := rules.Grip{Player: g.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
+	grip := rules.Grip{Player: p.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
 	if body := w.sim.Body(sample.Holding); body != nil {
 		grip.Motion = body.Motion()
 	}

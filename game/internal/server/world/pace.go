@@ -25,7 +25,7 @@ type pace struct {
 func (w *World) measurePace(now time.Time) {
 	p := &w.pace
 	paused := !p.occupied && now.Sub(p.last) > time.Second // an empty room may be left alone
-	p.last, p.occupied = now, len(w.guests) > 0
+	p.last, p.occupied = now, len(w.players) > 0
 	elapsed := now.Sub(p.since)
 	if !paused && elapsed < time.Second {
 		return
@@ -50,5 +50,5 @@ func (w *World) measurePace(now time.Time) {
 		w.log.Info("the room is back to full speed")
 	}
 	room.Pace = uint8(percent)
-	w.check(w.room.Set(room))
+	w.logError(w.room.Set(room))
 }

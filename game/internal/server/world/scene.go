@@ -53,7 +53,7 @@ func (w *World) startScene(which rules.Scene) {
 	room := w.room.State()
 	room.Scene = which
 	room.Round++
-	w.check(w.room.Set(room))
+	w.logError(w.room.Set(room))
 	w.level = room.Level()
 
 	w.clear(true)
@@ -65,26 +65,26 @@ func (w *World) startScene(which rules.Scene) {
 // commandsPerSecond bounds the master's powers, since each rebuilds the room.
 const commandsPerSecond = 4
 
-func (w *World) mayCommand(g *guest, what string) error {
+func (w *World) mayCommand(p *player, what string) error {
 	switch {
-	case g.id != w.server.Master():
+	case p.id != w.server.Master():
 		return fmt.Errorf("only the master can %s", what)
-	case !w.within(g.commands):
+	case !w.allow(p.commands):
 		return fmt.Errorf("too fast: the limit is %d commands a second", commandsPerSecond)
 	}
 	return nil
 }
 
-func (w *World) onClear(g *guest, _ rules.Clear) error {
-	if err := w.mayCommand(g, "clear the boxes"); err != nil {
+func (w *World) onClear(p *player, _ rules.Clear) error {
+	if err := w.mayCommand(p, "clear the boxes"); err != nil {
 		return err
 	}
 	w.clear(false)
 	return nil
 }
 
-func (w *World) onSceneChange(g *guest, change rules.SceneChange) error {
-	if err := w.mayCommand(g, "change the scene"); err != nil {
+func (w *World) onSceneChange(p *player, change rules.SceneChange) error {
+	if err := w.mayCommand(p, "change the scene"); err != nil {
 		return err
 	}
 	if !change.Scene.Valid() {

@@ -10,19 +10,19 @@ import (
 const scopeMargin = 400
 
 // onLook sets what a player is sent. Until they say, it is everything.
-func (w *World) onLook(g *guest, look rules.Look) error {
+func (w *World) onLook(p *player, look rules.Look) error {
 	kbps := w.config.MaxKbps
 	if look.Unsynced {
 		kbps = 0
 	}
-	w.server.SetMaxKbps(g.id, kbps)
+	w.server.SetMaxKbps(p.id, kbps)
 
 	near, sent := look.View.Grow(rules.BoxSize), look.View.Grow(scopeMargin)
 	seesAll := near.Contains(w.level.Arena.Min) && near.Contains(w.level.Arena.Max)
 	if look.Unsynced || look.View == (rules.Rect{}) || seesAll {
 		// With no rule, the player shares one encoding with all the others.
-		rules.Boxes.Scope(w.server, g.id, nil)
-		rules.Blocks.Scope(w.server, g.id, nil)
+		rules.Boxes.Scope(w.server, p.id, nil)
+		rules.Blocks.Scope(w.server, p.id, nil)
 		return nil
 	}
 	interest := func(at rules.Vec) netsync.Interest {
@@ -34,7 +34,7 @@ func (w *World) onLook(g *guest, look rules.Look) error {
 		}
 		return netsync.Hidden
 	}
-	rules.Boxes.Scope(w.server, g.id, func(o *box) netsync.Interest { return interest(o.State().Pose().Pos()) })
-	rules.Blocks.Scope(w.server, g.id, func(o *block) netsync.Interest { return interest(o.State().Cell.Centre()) })
+	rules.Boxes.Scope(w.server, p.id, func(o *box) netsync.Interest { return interest(o.State().Pose().Pos()) })
+	rules.Blocks.Scope(w.server, p.id, func(o *block) netsync.Interest { return interest(o.State().Cell.Centre()) })
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package world is the server's side of a room: the one true physics, and the
-// judge of what players ask for.
+// Package world is the server's side of a room: the authoritative physics, and
+// the validation of what players ask for.
 //
 // A [World] is passive, like the netsync server inside it. It has no socket,
 // goroutine or clock, so the same code runs behind real WebSockets and on the
@@ -32,7 +32,7 @@ type World struct {
 	sim   rules.Sim
 	snap  rules.Snapshot // the last tick, exactly
 
-	guests   map[rules.PlayerID]*guest
+	players  map[rules.PlayerID]*player
 	admitted string // the name of the player between admit and join
 	boxes    int    // how many there are, not counting props
 	blocks   map[rules.Cell]*netsync.Object[rules.BlockState]
@@ -51,12 +51,12 @@ func New(c Config) (*World, error) {
 		c.OnPhase = func(Phase) {}
 	}
 	w := &World{
-		config: c,
-		limits: c.Limits.orDefaults(),
-		log:    cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
-		level:  rules.NewLevel(c.Settings.Scene, c.Settings.Width),
-		guests: map[rules.PlayerID]*guest{},
-		blocks: map[rules.Cell]*netsync.Object[rules.BlockState]{},
+		config:  c,
+		limits:  c.Limits.orDefaults(),
+		log:     cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		level:   rules.NewLevel(c.Settings.Scene, c.Settings.Width),
+		players: map[rules.PlayerID]*player{},
+		blocks:  map[rules.Cell]*netsync.Object[rules.BlockState]{},
 	}
 	w.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
 		TickRate:            rules.TickRate,
@@ -118,7 +118,7 @@ func (w *World) tick() {
 	w.config.OnPhase(Capturing)
 	w.publishPoses()
 
-	w.config.OnPhase(Ruling)
+	w.config.OnPhase(Rules)
 	w.expire()
 	w.playScene()
 	w.applyEdits()
@@ -159,7 +159,7 @@ func (w *World) Stats() Stats {
 		ServerStats: w.server.Stats(),
 		Tick:        w.server.Tick(),
 		Scene:       room.Scene,
-		Players:     len(w.guests),
+		Players:     len(w.players),
 		Boxes:       w.boxes,
 		Blocks:      len(w.blocks),
 		Pace:        int(room.Pace),
@@ -171,8 +171,8 @@ func (w *World) Stats() Stats {
 // Close tells the players why the room is closing, and closes their links.
 func (w *World) Close(reason string) { w.server.Close(reason) }
 
-// check logs the failure of a call that has no reason to fail. The room plays on.
-func (w *World) check(err error) {
+// logError logs the failure of a call that has no reason to fail. The room plays on.
+func (w *World) logError(err error) {
 	if err != nil {
 		w.log.Error("the room could not change its own state", "error", err)
 	}

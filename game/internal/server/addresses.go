@@ -9,28 +9,28 @@ import (
 	"sync"
 )
 
-// A census counts open connections, in all and from each address.
-type census struct {
+// A connCount counts open connections, in all and from each address.
+type connCount struct {
 	mu    sync.Mutex
 	total int
 	from  map[netip.Prefix]int
 }
 
-func newCensus() *census { return &census{from: map[netip.Prefix]int{}} }
+func newConnCount() *connCount { return &connCount{from: map[netip.Prefix]int{}} }
 
-// origin returns what an address is limited as. Loopback, and no address at all,
+// addressKey returns what an address is limited as. Loopback, and no address at all,
 // are not. One IPv6 customer has a whole /64 to choose addresses from.
-func origin(addr netip.Addr) (key netip.Prefix, limited bool) {
+func addressKey(addr netip.Addr) (key netip.Prefix, limited bool) {
 	key, _ = addr.Prefix(min(addr.BitLen(), 64))
 	return key, addr.IsValid() && !addr.IsLoopback()
 }
 
 // add changes the counts by n and returns them.
-func (c *census) add(addr netip.Addr, n int) (total, fromAddress int) {
+func (c *connCount) add(addr netip.Addr, n int) (total, fromAddress int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.total += n
-	key, limited := origin(addr)
+	key, limited := addressKey(addr)
 	if !limited {
 		return c.total, 0
 	}
@@ -40,13 +40,13 @@ func (c *census) add(addr netip.Addr, n int) (total, fromAddress int) {
 	return c.total, c.from[key]
 }
 
-func (c *census) count() int {
+func (c *connCount) count() int {
 	total, _ := c.add(netip.Addr{}, 0)
 	return total
 }
 
 // farBeyond reports whether counts are at twice the limits. Up to there a client
-// is told why it is refused; past it, the telling would itself be a load.
+// is told why it is refused; past it, connections are dropped with no handshake.
 func (l Limits) farBeyond(total, fromAddress int) bool {
 	const slack = 16 // so that under a tiny limit there is still room to answer
 	return total > 2*l.Connections+slack || fromAddress > 2*l.ConnectionsPerAddress+slack
@@ -71,7 +71,7 @@ func (s *Server) countRequests() func(net.Conn, http.ConnState) {
 }
 
 // clientAddr returns where a request came from. Each trusted proxy vouches for
-// the entry that it appended to X-Forwarded-For; what is left of that is hearsay.
+// the entry that it appended to X-Forwarded-For; entries further left are not verified.
 func (s *Server) clientAddr(r *http.Request) netip.Addr {
 	addr := parseAddr(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")

@@ -12,12 +12,12 @@ import (
 
 type hand = netsync.Object[rules.HandState]
 
-// A guest is what the world keeps about a player.
-type guest struct {
-	id    rules.PlayerID
-	track rules.Track                 // the hand's samples, waiting for their ticks
-	grip  *netsync.Object[rules.Grip] // nil while the hand is empty
-	owned int                         // boxes and props
+// A player is the state that the world keeps for one connection.
+type player struct {
+	id      rules.PlayerID
+	samples rules.Track                 // of the hand, waiting for their ticks
+	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
+	owned   int                         // boxes and props
 
 	spawns, edits, commands *rate.Limiter
 }
@@ -36,8 +36,8 @@ func (w *World) admit(link netsync.Link, greeting []byte) (netsync.Admission, er
 			return netsync.Admission{}, err
 		}
 	}
-	// A player who returns before being missed takes their own place.
-	if len(w.guests) >= w.limits.Players && w.guests[admission.Resume] == nil {
+	// A resuming player whose old connection is still open is counted already.
+	if len(w.players) >= w.limits.Players && w.players[admission.Resume] == nil {
 		return netsync.Admission{}, fmt.Errorf("the room is full: the limit is %d players", w.limits.Players)
 	}
 	w.admitted = hello.Name
@@ -58,7 +58,7 @@ func (w *World) join(id rules.PlayerID, link netsync.Link) {
 	}
 	// The bursts allow for two seconds of play that arrive at once after a stall.
 	perSecond := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Limit(n), 2*n) }
-	w.guests[id] = &guest{
+	w.players[id] = &player{
 		id:       id,
 		spawns:   perSecond(w.limits.SpawnsPerSecond),
 		edits:    perSecond(w.limits.EditsPerSecond),
@@ -72,17 +72,17 @@ func (w *World) join(id rules.PlayerID, link netsync.Link) {
 // leave forgets a player. The prefabs' rules see to their objects: the hand and
 // its grip are destroyed, and what they held is released.
 func (w *World) leave(id rules.PlayerID, cause error) {
-	if w.guests[id] == nil {
+	if w.players[id] == nil {
 		return
 	}
-	delete(w.guests, id)
+	delete(w.players, id)
 	if w.config.Left != nil {
 		w.config.Left(id, cause)
 	}
 }
 
-// within reports whether one more act is within a rate, on the room's clock.
-func (w *World) within(limit *rate.Limiter) bool {
+// allow reports whether one more act is within a rate, on the room's clock.
+func (w *World) allow(limit *rate.Limiter) bool {
 	return limit.AllowN(time.Unix(0, 0).Add(w.server.Clock()), 1)
 }
 
@@ -95,10 +95,10 @@ func (w *World) handleHands() {
 }
 
 // handle has f answer an event from a player, who is told of any error.
-func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*guest, E) error) {
+func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*player, E) error) {
 	event.Handle(w.server, func(_ *hand, from rules.PlayerID, e E) {
-		if g := w.guests[from]; g != nil {
-			if err := f(g, e); err != nil {
+		if p := w.players[from]; p != nil {
+			if err := f(p, e); err != nil {
 				w.refuse(from, err)
 			}
 		}
@@ -106,9 +106,9 @@ func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*g
 }
 
 // refuse tells a player why not, if they are still here.
-func (w *World) refuse(player rules.PlayerID, why error) {
+func (w *World) refuse(id rules.PlayerID, why error) {
 	w.refusals++
-	if w.guests[player] != nil {
-		w.check(rules.Notices.Send(w.room, netsync.ToPlayer(player), rules.Notice{Text: why.Error()}))
+	if w.players[id] != nil {
+		w.logError(rules.Notices.Send(w.room, netsync.ToPlayer(id), rules.Notice{Text: why.Error()}))
 	}
 }
