@@ -34,41 +34,79 @@ func isStandard(path string) bool {
 	return !strings.Contains(first, ".")
 }
 
-// Data goes one way, from input through the network and the physics to the
-// screen. A package may reach, even indirectly, only the layers listed for it.
-func TestImportsGoOneWay(t *testing.T) {
-	const game = "./game/internal/"
-	core := []string{"./netsync", "./netsync/internal/wire"}
-	rules := append([]string{"./physics", game + "rules"}, core...)
-	player := append([]string{game + "player"}, rules...)
-	rig := append([]string{game + "rig", game + "world", "./netsync/simnet"}, player...)
-	layers := map[string][]string{
-		"./physics":        nil,
-		"./netsync":        core,
-		"./netsync/ws":     core,
-		"./netsync/simnet": core,
-		game + "rules":     rules,
-		game + "world":     rules,
-		game + "player":    rules,
-		game + "bot":       player,
-		game + "view":      player,
-		game + "rig":       rig,
-	}
-	deps := imports(t, "linux", "amd64")
-	for name, allowed := range layers {
-		if deps[name] == nil {
-			t.Errorf("there is no package %s", name)
+const game = "./game/internal/"
+
+// layers lists the source from the bottom up. Folders that share a layer do not
+// know each other.
+var layers = [][]string{
+	{"./physics", "./netsync", "./assets"},
+	{game + "rules"},
+	{game + "server", game + "client"},
+	{game + "lab"},
+	{game + "recording"},
+	{game + "ui"},
+	{"./game/cli"},
+}
+
+// place returns a package's folder and that folder's layer, or -1.
+func place(path string) (folder string, layer int) {
+	for layer, folders := range layers {
+		if i := slices.IndexFunc(folders, func(f string) bool { return within(path, f) }); i >= 0 {
+			return folders[i], layer
 		}
-		for _, dep := range deps[name] {
-			if strings.HasPrefix(dep, "./") && !slices.Contains(allowed, dep) {
-				t.Errorf("%s depends on %s", name, dep)
+	}
+	return "", -1
+}
+
+func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
+	for _, target := range [][2]string{{"linux", "amd64"}, {"js", "wasm"}} {
+		for name, deps := range imports(t, target[0], target[1]) {
+			folder, layer := place(name)
+			if layer < 0 && name+"/" != module {
+				t.Errorf("%s is in none of the folders", name)
+			}
+			for _, dep := range deps {
+				other, below := place(dep)
+				// The examples are games of their own, on all the public packages.
+				example := within(name, "./netsync/examples") && below == 0
+				if layer >= 0 && other != folder && below >= layer && !example {
+					t.Errorf("%s depends on %s, which is not below it", name, dep)
+				}
 			}
 		}
 	}
-	for _, name := range []string{"./netsync", "./netsync/simnet"} {
+}
+
+// What runs on virtual time must not reach a socket, a file or a window, even
+// indirectly. These are the only packages of ours that each may depend on.
+func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
+	core := []string{"./netsync", "./netsync/internal/..."}
+	rules := append([]string{"./physics/...", "./assets", game + "rules/..."}, core...)
+	player := append([]string{game + "client/player/..."}, rules...)
+	allowed := map[string][]string{
+		"./netsync":            core,
+		"./netsync/ws":         core,
+		"./netsync/simnet":     core,
+		game + "rules":         rules,
+		game + "server/world":  rules,
+		game + "client/player": player,
+		game + "client/view":   player,
+		game + "lab/bot":       player,
+		game + "lab/rig":       append([]string{game + "server/world", "./netsync/simnet"}, player...),
+	}
+	deps := imports(t, "linux", "amd64")
+	for name, patterns := range allowed {
+		if deps[name] == nil {
+			t.Errorf("there is no package %s", name)
+		}
+		standalone := name == "./netsync" || name == "./netsync/simnet"
 		for _, dep := range deps[name] {
-			if !isStandard(dep) && !slices.Contains(core, dep) {
-				t.Errorf("%s depends on %s, which is not in the standard library", name, dep)
+			listed := slices.ContainsFunc(patterns, func(pattern string) bool {
+				root, tree := strings.CutSuffix(pattern, "/...")
+				return dep == root || tree && within(dep, root)
+			})
+			if !listed && (strings.HasPrefix(dep, "./") || standalone && !isStandard(dep)) {
+				t.Errorf("%s depends on %s", name, dep)
 			}
 		}
 	}
@@ -76,11 +114,11 @@ func TestImportsGoOneWay(t *testing.T) {
 
 func TestEachLibraryHasOneImporter(t *testing.T) {
 	homes := map[string][]string{
-		"github.com/hajimehoshi/ebiten": {"./game/internal/ui/window"},
+		"github.com/hajimehoshi/ebiten": {game + "ui", "./netsync/examples"},
 		"github.com/jakecoffman/cp":     {"./physics"},
-		"go.etcd.io/bbolt":              {"./game/internal/server/store"},
+		"go.etcd.io/bbolt":              {game + "server/store"},
 		// The benchmark's floor is bare writes, with nothing of ours in between.
-		"github.com/gorilla/websocket": {"./netsync/ws", "./game/internal/lab/bench"},
+		"github.com/gorilla/websocket": {"./netsync/ws", game + "lab/bench"},
 	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/recording/trace"
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 )
 
@@ -28,8 +28,11 @@ func startInProcess(t *testing.T, c server.Config) *server.Server {
 	return s
 }
 
+// A program runs a command line, as the function boxfall does.
+type program func(t *testing.T, args ...string) (status int, stdout, stderr string)
+
 // botsUntil runs bots for longer and longer, until their report is good enough.
-func botsUntil(t *testing.T, enough func(report map[string]float64) bool, args ...string) map[string]float64 {
+func botsUntil(t *testing.T, boxfall program, enough func(report map[string]float64) bool, args ...string) map[string]float64 {
 	t.Helper()
 	for d := 2 * time.Second; ; d *= 2 {
 		status, out, log := boxfall(t, append([]string{"bot", "--json", "--duration", d.String()}, args...)...)
@@ -50,7 +53,7 @@ func TestEachBehaviourShowsInTheReport(t *testing.T) {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
 			s := startInProcess(t, server.Config{Settings: rules.DefaultSettings(rules.Sandbox), Password: "open sesame"})
-			report := botsUntil(t, func(r map[string]float64) bool { return r[field] > 0 },
+			report := botsUntil(t, boxfall, func(r map[string]float64) bool { return r[field] > 0 },
 				"--behave", behaviour, s.Addr()+"/Den", "--count", "2", "--seed", "1", "--password", "open sesame")
 			for _, name := range strings.Fields("clients min_frames_per_s bytes_per_s boxes blocks grabs_granted grabs_refused reconnects errors") {
 				if _, ok := report[name]; !ok {
@@ -97,9 +100,14 @@ func TestABotDecodesTheServersTraceToHalfAQuantum(t *testing.T) {
 	settings := rules.DefaultSettings(rules.Rain)
 	settings.Lifetime = 1500 * time.Millisecond // so that boxes land, and some expire
 	s := startInProcess(t, server.Config{Settings: settings, OpenTrace: func() (server.Recorder, error) { return trace.Create(serverFile) }})
-	botsUntil(t, func(map[string]float64) bool { return len(readTrace(t, botFile)) > 200 }, s.Addr(), "--trace", botFile)
+	botsUntil(t, boxfall, func(map[string]float64) bool { return len(readTrace(t, botFile)) > 200 }, s.Addr(), "--trace", botFile)
 	must(t, s.Close())
+	expectSameTrace(t, serverFile, botFile)
+}
 
+// expectSameTrace checks that a bot's trace is the server's to half a quantum.
+func expectSameTrace(t *testing.T, serverFile, botFile string) {
+	t.Helper()
 	exact, rounded := readTrace(t, serverFile), false
 	for tick := 1; tick <= len(exact); tick++ {
 		if len(exact[tick]) == 0 {

@@ -2,20 +2,27 @@
 // is already there.
 //
 // A file is replaced only if an earlier run wrote it and nobody has changed it
-// since, which a hidden list of checksums tells. New contents gather in files
-// that have no name, and take their places only once all are complete, so
-// that a run that fails or is killed leaves the directory as it was.
+// since. The ledger tells: a hidden file with a heading, then lines in the format
+// of sha256sum. New contents gather in drafts that have no name, and take their
+// places only once all are complete, so a run that is killed leaves nothing.
 package folder
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	ledgerName    = ".boxfall-record"
+	ledgerHeading = "# Files written by boxfall record, version 1"
+	maxLedgerSize = 1 << 20
 )
 
 // A Folder is a directory in which a fixed set of files is being written.
@@ -32,7 +39,7 @@ func Open(dir string, names ...string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, f.unwritable(err)
 	}
-	if _, err := f.claim(); err != nil {
+	if _, err := f.check(); err != nil {
 		return nil, err
 	}
 	for _, name := range names {
@@ -41,9 +48,7 @@ func Open(dir string, names ...string) (*Folder, error) {
 			f.Close()
 			return nil, f.unwritable(err)
 		}
-		// An open file outlives its name, and then vanishes with the process.
-		// Windows refuses this, and leaves the job to Close.
-		_ = os.Remove(draft.Name())
+		_ = os.Remove(draft.Name()) // Windows refuses while it is open, so Close tries again
 		f.drafts[name] = draft
 	}
 	return f, nil
@@ -53,37 +58,23 @@ func Open(dir string, names ...string) (*Folder, error) {
 func (f *Folder) Writer(name string) io.Writer { return f.drafts[name] }
 
 // Reader returns what has been written to one of the files so far.
-func (f *Folder) Reader(name string) io.Reader {
-	return io.NewSectionReader(f.drafts[name], 0, 1<<62)
-}
+func (f *Folder) Reader(name string) io.Reader { return io.NewSectionReader(f.drafts[name], 0, 1<<62) }
 
-// Commit puts every file in its place.
+// Commit puts every file in its place. The ledger goes first, and lists the old
+// contents and the new, so that the next run can replace whichever a crash leaves.
 func (f *Folder) Commit() error {
-	known, err := f.claim() // again: a file may have appeared since Open
-	if err != nil {
-		return err
-	}
-	fresh := make(ledger)
+	ledger, err := f.check() // again: a file may have appeared since Open
 	for _, name := range f.names {
-		sum, err := checksum(f.Reader(name))
-		if err != nil {
-			return f.unwritable(err)
-		}
-		fresh[name] = []string{sum}
-		known[name] = append(known[name], sum)
+		line, unread := entry(name, f.Reader(name))
+		ledger, err = append(ledger, line), errors.Join(err, unread)
 	}
-	// Until the last file is in place the ledger owns the old contents and the
-	// new, so that the next run can replace whichever a crash leaves.
-	if err := f.place(ledgerName, known.encode()); err != nil {
-		return err
+	if err == nil {
+		err = f.place(ledgerName, strings.NewReader(strings.Join(slices.Compact(ledger), "\n")+"\n"))
 	}
-	for _, name := range f.names {
-		if err := f.place(name, f.Reader(name)); err != nil {
-			return err
-		}
-		known[name] = fresh[name]
+	for i := 0; err == nil && i < len(f.names); i++ {
+		err = f.place(f.names[i], f.Reader(f.names[i]))
 	}
-	return f.place(ledgerName, known.encode())
+	return err
 }
 
 // Close discards the drafts. Files that Commit has placed stay.
@@ -94,30 +85,58 @@ func (f *Folder) Close() {
 	}
 }
 
-// claim returns the ledger, or an error if a file in the way is not ours.
-func (f *Folder) claim() (ledger, error) {
-	known, err := readLedger(filepath.Join(f.dir, ledgerName))
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range f.names {
-		path := filepath.Join(f.dir, name)
-		info, err := os.Lstat(path)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return nil, f.unwritable(err)
-		case !info.Mode().IsRegular() || len(known[name]) == 0:
-			return nil, inTheWay(path, "boxfall did not write it")
-		default:
-			if ours, err := known.matches(path); err != nil {
-				return nil, err
-			} else if !ours {
-				return nil, inTheWay(path, "it has changed since boxfall wrote it")
+// check returns the ledger's lines that still hold, or an error if a file in the
+// way is not ours.
+func (f *Folder) check() ([]string, error) {
+	ledger := []string{ledgerHeading}
+	err := f.read(ledgerName, func(r io.Reader) string {
+		text, err := io.ReadAll(io.LimitReader(r, maxLedgerSize))
+		if ledger = strings.Split(strings.TrimSpace(strings.ReplaceAll(string(text), "\r", "")), "\n"); err != nil || ledger[0] != ledgerHeading {
+			return "this version of boxfall did not write it"
+		}
+		return ""
+	})
+	for i := 0; err == nil && i < len(f.names); i++ {
+		name, present := f.names[i], ""
+		listed := func(line string) bool { return strings.HasSuffix(line, "  "+name) }
+		err = f.read(name, func(r io.Reader) string {
+			if !slices.ContainsFunc(ledger, listed) {
+				return "boxfall did not write it"
+			} else if present, _ = entry(name, r); !slices.Contains(ledger, present) {
+				return "it has changed since boxfall wrote it"
 			}
+			return ""
+		})
+		ledger = slices.DeleteFunc(ledger, func(line string) bool { return listed(line) && line != present })
+	}
+	return ledger, err
+}
+
+// read shows a file, if there is one, to object, which says why it is not ours.
+func (f *Folder) read(name string, object func(io.Reader) string) error {
+	path, why := filepath.Join(f.dir, name), "boxfall did not write it"
+	if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return f.unwritable(err)
+	} else if info.Mode().IsRegular() {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if why = object(file); why == "" {
+			return nil
 		}
 	}
-	return known, nil
+	return fmt.Errorf("will not overwrite %s: %s; move it, or choose another folder", path, why)
+}
+
+// entry returns a file's line in the ledger.
+func entry(name string, contents io.Reader) (string, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, contents)
+	return fmt.Sprintf("%x  %s", hash.Sum(nil), name), err
 }
 
 // place writes a file beside its destination, then renames it in one step.
@@ -143,14 +162,4 @@ func (f *Folder) unwritable(err error) error {
 		err = inner.Err
 	}
 	return fmt.Errorf("cannot write to the folder %s: %w", f.dir, err)
-}
-
-func inTheWay(path, why string) error {
-	return fmt.Errorf("will not overwrite %s: %s; move it, or choose another folder", path, why)
-}
-
-func checksum(r io.Reader) (string, error) {
-	hash := sha256.New()
-	_, err := io.Copy(hash, r)
-	return hex.EncodeToString(hash.Sum(nil)), err
 }
