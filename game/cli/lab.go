@@ -65,7 +65,7 @@ type labFlags struct {
 func addLabFlags(flags *pflag.FlagSet) *labFlags {
 	usual := lab.DefaultSettings()
 	f := &labFlags{modes: usual.Modes}
-	flags.Var(&f.modes[lab.Left], "sync", "the left client's mode: off, snap, smooth or predict")
+	flags.Var(&f.modes[lab.Left], "sync", "the left client's mode: "+player.ModeNames(", "))
 	flags.Var(&f.modes[lab.Right], "against", "the right client's mode")
 	f.scene, f.network = addSceneFlags(flags, usual.Room.Scene), addNetworkFlags(flags, simnet.WiFi)
 	return f

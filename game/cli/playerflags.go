@@ -18,7 +18,7 @@ func addPlayerFlags(flags *pflag.FlagSet) *playerFlags {
 	f := &playerFlags{mode: player.Predict}
 	flags.StringVar(&f.name, "name", "", "the `name` that other players see")
 	f.password = addPasswordFlag(flags)
-	flags.Var(&f.mode, "sync", "how to follow the server: off, snap, smooth or predict")
+	flags.Var(&f.mode, "sync", "how to follow the server: "+player.ModeNames(", "))
 	return f
 }
 

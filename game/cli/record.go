@@ -57,7 +57,7 @@ func addRecordFlags(flags *pflag.FlagSet) *recordFlags {
 	flags.StringVar(&f.from, "from", "", "a replay `file` to play in place of a scene; all of it, unless --duration is given")
 	f.scene = addSceneFlags(flags, o.Settings.Scene)
 	f.network = addNetworkFlags(flags, simnet.WiFi)
-	flags.StringVar(&f.modes, "modes", "off,snap,smooth,predict", "the `list` of sync modes to compare")
+	flags.StringVar(&f.modes, "modes", player.ModeNames(","), "the `list` of sync modes to compare")
 	flags.StringVar(&f.sync, "sync", "", "compare only this `mode` with sync off: short for --modes off,MODE")
 	flags.BoolVar(&o.Sweep, "sweep", false, "also measure the modes over every preset and over rising loss")
 	flags.DurationVar(&o.Start, "start", 0, "how far into the game to begin")
@@ -155,7 +155,7 @@ func (f *recordFlags) compared() (modes []player.Mode, err error) {
 		}
 		modes = append(modes, mode)
 	}
-	slices.Sort(modes)
+	slices.SortFunc(modes, player.Mode.Compare)
 	return slices.Compact(modes), nil
 }
 

@@ -63,7 +63,7 @@ type Lab struct {
 	settings Settings
 	monitor  func(netsync.Record)
 	rig      *rig.Rig
-	seats    [2]*rig.Seat
+	clients  [2]*rig.Client
 	input    player.Input
 	owed     time.Duration // virtual time that has passed and not been run
 }
@@ -87,7 +87,7 @@ func (l *Lab) start(s Settings) error {
 	}
 	l.settings, l.rig, l.input = s, r, player.Input{}
 	for _, side := range []Side{Left, Right} {
-		l.seats[side] = r.Join(rig.SeatConfig{
+		l.clients[side] = r.Join(rig.ClientConfig{
 			Player: player.Config{Hello: rules.Hello{Name: side.String()}, Mode: s.Modes[side], Seed: s.Room.Seed + uint64(side)},
 			Net:    s.Net,
 			Input:  func(_ time.Time, f *player.Frame) player.Input { return l.inputFor(side, f) },
@@ -101,8 +101,8 @@ func (l *Lab) start(s Settings) error {
 // Settings returns the settings as they are now.
 func (l *Lab) Settings() Settings {
 	s := l.settings
-	for side, seat := range l.seats {
-		s.Modes[side] = seat.Player.Mode()
+	for side, client := range l.clients {
+		s.Modes[side] = client.Player.Mode()
 	}
 	if scene := l.Server().Room.Scene; scene != s.Room.Scene {
 		s.Room.Scene, s.Room.SpawnRate = scene, rules.DefaultSettings(scene).SpawnRate
@@ -113,8 +113,8 @@ func (l *Lab) Settings() Settings {
 // SetNet changes the network of both clients.
 func (l *Lab) SetNet(net simnet.Conditions) {
 	l.settings.Net = net
-	for _, seat := range l.seats {
-		seat.Path.Set(net)
+	for _, client := range l.clients {
+		client.Path.Set(net)
 	}
 }
 
@@ -122,10 +122,10 @@ func (l *Lab) SetNet(net simnet.Conditions) {
 func (l *Lab) Server() *rules.Snapshot { return l.rig.Server() }
 
 // Player returns a client, to draw it or to change its mode.
-func (l *Lab) Player(side Side) *player.Player { return l.seats[side].Player }
+func (l *Lab) Player(side Side) *player.Player { return l.clients[side].Player }
 
 // Err returns why a client's connection ended, if one has.
-func (l *Lab) Err() error { return errors.Join(l.seats[Left].Err, l.seats[Right].Err) }
+func (l *Lab) Err() error { return errors.Join(l.clients[Left].Err, l.clients[Right].Err) }
 
 // Update lets real time pass with that input. A click that falls between two
 // ticks, as most do in slow motion, waits for the next.
@@ -166,7 +166,7 @@ func (l *Lab) tick() {
 // something, or else the one in the better mode.
 func (l *Lab) Leader() Side {
 	left, right := l.Player(Left), l.Player(Right)
-	if right.Frame().Held == 0 && (left.Frame().Held != 0 || left.Mode() > right.Mode()) {
+	if right.Frame().Held == 0 && (left.Frame().Held != 0 || left.Mode().Compare(right.Mode()) > 0) {
 		return Left
 	}
 	return Right

@@ -55,7 +55,7 @@ func (l *Lab) Lesson() int {
 func (l *Lab) Teach(index int) {
 	lesson := lessons[(index%len(lessons)+len(lessons))%len(lessons)]
 	l.SetNet(lesson.Net)
-	for side, seat := range l.seats {
-		seat.Player.SetMode(lesson.Modes[side])
+	for side, client := range l.clients {
+		client.Player.SetMode(lesson.Modes[side])
 	}
 }

@@ -23,13 +23,12 @@ func (p *Player) draw(in Input) {
 		f.Bodies = f.Bodies[:0] // they are from another connection
 	}
 	p.predict()
-	p.hideWrongGuesses()
 
 	p.before = append(p.before[:0], f.Bodies...)
-	p.drawMode()
+	leapt := p.syncer.draw(f)
 	p.predictor.read(f)
 	p.dropUnseen()
-	if p.switched || p.mode >= Smooth && r.skipped() {
+	if p.switched || leapt {
 		p.glideAll()
 	}
 	p.easer.apply(f, &r.level, r.step)
@@ -51,7 +50,7 @@ func (p *Player) predict() {
 		pr.restart()
 		h.fresh = true
 	}
-	pr.everything, pr.held = p.mode == Predict, 0
+	pr.held = 0
 	if b := p.frame.Body(h.state.Holding); b != nil && !h.contested && (pr.everything || b.Kind == rules.KindBall) {
 		if pr.held = b.ID; h.fresh {
 			pr.take(b)
@@ -61,32 +60,6 @@ func (p *Player) predict() {
 	pr.update(&p.frame)
 }
 
-// hideWrongGuesses is for when a stall ends. The last frame was extrapolated,
-// and now the snapshots tell where everything really was.
-func (p *Player) hideWrongGuesses() {
-	if !p.room.guessed || p.mode < Smooth || p.switched || p.room.jumped {
-		return
-	}
-	for i := range p.frame.Bodies {
-		b := &p.frame.Bodies[i]
-		if truth, ok := p.room.pose(b.ID, b.At); ok && !p.frame.Shown[i].Predicted && !ownedBall(b) {
-			p.easer.absorb(b.ID, plus(b.Pose, p.easer.offsets[b.ID].Pose, -1), truth)
-		}
-	}
-}
-
-func (p *Player) drawMode() {
-	f := &p.frame
-	if p.mode >= Smooth {
-		f.CopyFrom(&p.room.viewed)
-	} else {
-		f.CopyFrom(&p.room.newest)
-	}
-	if p.mode == Off {
-		p.unsynced.read(&f.Snapshot)
-	}
-}
-
 // dropUnseen removes the bodies that do not exist at the moment they are drawn.
 func (p *Player) dropUnseen() {
 	f := &p.frame
@@ -94,8 +67,7 @@ func (p *Player) dropUnseen() {
 	seen := f.Bodies[:0]
 	for _, b := range f.Bodies {
 		predicted := p.predictor.draws(b.ID)
-		unborn := b.Pending || p.mode >= Smooth && b.Kind == rules.KindBox && b.At < float64(b.Born)
-		if predicted && b.Expires > 0 && b.At >= float64(b.Expires) || !predicted && unborn {
+		if predicted && b.Expires > 0 && b.At >= float64(b.Expires) || !predicted && b.Pending {
 			continue
 		}
 		seen, f.Shown = append(seen, b), append(f.Shown, Shown{Predicted: predicted})
@@ -124,9 +96,6 @@ func (p *Player) drawHand(in Input) {
 	// Ownership is ours as soon as we ask, but the holder has yet to agree.
 	if b, grip := f.Body(f.Held), f.Grip(f.Held); b != nil && grip != nil && h.contested {
 		b.Owner = grip.Player
-	}
-	if p.mode == Predict {
-		f.Grips = slices.DeleteFunc(f.Grips, func(g rules.Grip) bool { return g.Player == me })
 	}
 	if held := p.predictor.held; held != 0 {
 		f.Grips = slices.DeleteFunc(f.Grips, func(g rules.Grip) bool { return g.Body == held })

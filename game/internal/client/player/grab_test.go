@@ -29,7 +29,7 @@ func TestTwoGrabOnOneTickAndTheLosersBoxGlidesBack(t *testing.T) {
 	winner, loser := s.join("Ada", player.Predict, even), s.join("Bo", player.Predict, even)
 	s.begin()
 	box := winner.settledBox(600)
-	meter := feel.Watch(s.Rig, loser.Seat)
+	meter := feel.Watch(s.Rig, loser.Client)
 	winner.press(box)
 	loser.press(box)
 	s.Run(16 * ms)
@@ -90,7 +90,7 @@ func TestAThrownBoxKeepsItsVelocityAndSpin(t *testing.T) {
 		// A flick of a box that hangs by a corner ends before it can swing into line.
 		bot.Move{For: 33 * ms, To: bot.Point(rules.Vec{X: 250, Y: 300}), Pace: bot.Steady, Do: grab},
 	)
-	meter := feel.Watch(s.Rig, ada.Seat)
+	meter := feel.Watch(s.Rig, ada.Client)
 	s.until("it is held", time.Second, func() bool { return s.Server().Grip(box) != nil })
 	s.until("it is let go", 2*time.Second, func() bool { return s.Server().Grip(box) == nil })
 	thrown := s.body(box).Motion
@@ -114,7 +114,7 @@ func TestACaughtBoxNeverJumpsBackwards(t *testing.T) {
 	)
 	s.Run(1400 * ms)
 	s.until("it flies past Bo", time.Second, func() bool { return bo.sees(box).Pose.X > 500 })
-	meter := feel.Watch(s.Rig, bo.Seat)
+	meter := feel.Watch(s.Rig, bo.Client)
 	bo.press(box)
 	furthest := bo.sees(box).Pose.X
 	for frame := range 90 {
@@ -183,7 +183,7 @@ func TestABoxPushedAgainstAWallNeitherShakesNorPassesThrough(t *testing.T) {
 			for i := range pile {
 				ada.settledBox(60 + 70*float64(i))
 			}
-			meter := feel.Watch(s.Rig, ada.Seat)
+			meter := feel.Watch(s.Rig, ada.Client)
 			ada.perform(
 				bot.Move{For: 50 * ms, To: bot.Body(box)},
 				bot.Move{For: 2 * time.Second, To: bot.Point(rules.Vec{X: float64(pile) * rules.BoxSize, Y: rules.FloorY - 14}), Do: grab},
@@ -286,7 +286,7 @@ func TestTheBallIsSimulatedByWhoeverGrabbedItLast(t *testing.T) {
 			ada, bo := s.join("Ada", mode, distant), s.join("Bo", player.Predict, distant)
 			s.begin()
 			ball := s.find(rules.KindBall)
-			meter := feel.Watch(s.Rig, ada.Seat)
+			meter := feel.Watch(s.Rig, ada.Client)
 			ada.lift(ball, rules.Vec{X: 150, Y: 200})
 			if meter.Response > 17*ms {
 				t.Errorf("the ball answered after %v", meter.Response)

@@ -1,15 +1,31 @@
 package player
 
 import (
+	"cmp"
 	"fmt"
+	"image/color"
 	"strings"
+	"time"
 )
+
+// A syncer is a mode at work, for one connection. Each update calls its methods
+// in this order.
+type syncer interface {
+	// advance lets local time pass, before any packet is read.
+	advance(elapsed time.Duration)
+	// hear runs once for each snapshot that arrives, which room.decode returns.
+	hear()
+	// draw replaces the last frame's Snapshot with the room as it is to be
+	// drawn. It reports whether that has leapt, so that bodies must glide there.
+	draw(f *Frame) (leapt bool)
+}
 
 // A Mode is a way to turn the server's snapshots into something to draw. A
 // *Mode is a command-line flag value.
 type Mode uint8
 
-// The modes, from worst to best.
+// The modes. Replays store these numbers, and each is on the key one above, so a
+// new mode goes last.
 const (
 	Off     Mode = iota // the player's own physics, never corrected
 	Snap                // the newest snapshot, as it comes
@@ -17,27 +33,65 @@ const (
 	Predict             // Smooth, with whatever the player touches simulated ahead
 )
 
-var modes = [...]struct{ name, does, watch string }{
-	Off:     {"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts"},
-	Snap:    {"snap", "draws the newest snapshot as it comes", "motion stutters when packets bunch up"},
-	Smooth:  {"smooth", "interpolates between snapshots, a little in the past", "a held box trails your hand by a round trip"},
-	Predict: {"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency"},
+// modes is the one table of modes. Keys, flags, help, the lab and the recorder
+// all read it.
+var modes = [...]struct {
+	name, does, watch string
+	rank              int // orders the modes from worst to best
+	color             color.NRGBA
+	start             func(*Player) syncer
+}{
+	Off: {
+		"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts",
+		0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, startOff,
+	},
+	Snap: {
+		"snap", "draws the newest snapshot as it comes", "motion stutters when packets bunch up",
+		10, color.NRGBA{0xff, 0xc2, 0x47, 0xff}, startSnap,
+	},
+	Smooth: {
+		"smooth", "interpolates between snapshots, a little in the past", "a held box trails your hand by a round trip",
+		20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, startSmooth,
+	},
+	Predict: {
+		"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency",
+		30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
+	},
 }
 
-// Modes lists the modes from worst to best.
-func Modes() []Mode { return []Mode{Off, Snap, Smooth, Predict} }
+// Modes lists the modes in the order of their keys.
+func Modes() []Mode {
+	all := make([]Mode, len(modes))
+	for i := range all {
+		all[i] = Mode(i)
+	}
+	return all
+}
+
+// ModeNames returns every mode's name, with a separator between them.
+func ModeNames(separator string) string {
+	names := make([]string, len(modes))
+	for i, mode := range modes {
+		names[i] = mode.name
+	}
+	return strings.Join(names, separator)
+}
 
 // ParseMode returns the mode of that name, in any letter case.
 func ParseMode(name string) (Mode, error) {
-	names := make([]string, len(modes))
 	for i, mode := range modes {
 		if strings.EqualFold(strings.TrimSpace(name), mode.name) {
 			return Mode(i), nil
 		}
-		names[i] = mode.name
 	}
-	return 0, fmt.Errorf("unknown sync mode %q: choose from %s", name, strings.Join(names, ", "))
+	return 0, fmt.Errorf("unknown sync mode %q: choose from %s", name, ModeNames(", "))
 }
+
+// Compare orders two valid modes from worst to best.
+func (m Mode) Compare(other Mode) int { return cmp.Compare(modes[m].rank, modes[other].rank) }
+
+// Color returns a valid mode's colour in pictures and charts.
+func (m Mode) Color() color.NRGBA { return modes[m].color }
 
 // Valid reports whether there is such a mode.
 func (m Mode) Valid() bool { return int(m) < len(modes) }

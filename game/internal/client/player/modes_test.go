@@ -30,7 +30,7 @@ func TestSyncOffIsExactOnAPerfectNetwork(t *testing.T) {
 	for _, scene := range []rules.Scene{rules.Pour, rules.Sandbox} {
 		t.Run(scene.String(), func(t *testing.T) {
 			s := newStage(t, rules.DefaultSettings(scene))
-			lead, rival := s.seat(rig.SeatConfig{}), s.join("Rival", player.Predict, perfect)
+			lead, rival := s.client(rig.ClientConfig{}), s.join("Rival", player.Predict, perfect)
 			s.Start()
 			var worst float64
 			lead.OnSample = func(sample rig.Sample) {
@@ -145,7 +145,7 @@ func TestOwnSpawnShowsAtOnceAndMergesIntoTheServers(t *testing.T) {
 	s := newStage(t, bare())
 	a := s.join("", player.Predict, distant)
 	s.begin()
-	meter := feel.Watch(s.Rig, a.Seat)
+	meter := feel.Watch(s.Rig, a.Client)
 	a.point(rules.Vec{X: 300, Y: 100})
 	a.in.Spawn = true
 	s.Run(16 * ms)

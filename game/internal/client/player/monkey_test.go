@@ -26,7 +26,7 @@ func TestRandomPlayAlwaysSettlesOnTheServersRoom(t *testing.T) {
 			s, random := newStage(t, settings), rand.New(rand.NewPCG(seed, 0))
 			var actors []*actor
 			for i := range 3 {
-				a := s.seat(rig.SeatConfig{Player: player.Config{Mode: player.Predict}, Net: distant, Datagram: i == 0, Every: 2})
+				a := s.client(rig.ClientConfig{Player: player.Config{Mode: player.Predict}, Net: distant, Datagram: i == 0, Every: 2})
 				a.OnFrame = func(f *player.Frame) { checkFrame(t, f) }
 				actors = append(actors, a)
 			}

@@ -9,8 +9,8 @@
 //		draw(p.Frame())
 //	}
 //
-// Every mode sends the same messages. They differ only in what they draw, and
-// the way to think of that is as four moments on the server's clock:
+// Each sync mode is a file (off.go, snap.go, smooth.go, predict.go) and a row of
+// the table in mode.go. They differ in which moment of the server's clock they draw:
 //
 //	    view       newest            clock             due
 //	-----+-----------+-----------------+----------------+----->
@@ -20,14 +20,12 @@
 // that there is a snapshot on each side of it. What the hand does now is due at
 // the server half a round trip from now, plus a margin for jitter. So a body
 // that answers the hand at once must be drawn at due, in a room that is drawn
-// at view. Prediction is the business of getting a body from one of those
-// moments to the other and back without anybody noticing: see predict.go.
+// at view.
 package player
 
 import (
 	"log/slog"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -56,7 +54,7 @@ type Player struct {
 	mode       Mode
 	lastSynced Mode
 	now        time.Time // of the last update
-	visit
+	connection
 	feedback feedback
 	traffic  traffic
 
@@ -64,13 +62,13 @@ type Player struct {
 	before []rules.Body // the bodies of the frame before
 }
 
-// A visit is all that lasts for just one connection.
-type visit struct {
+// A connection is the state that a reconnection discards.
+type connection struct {
 	room      *room
 	hand      hand
 	spawner   spawner
 	look      rules.Look // as last sent
-	unsynced  *unsynced  // nil unless the mode is Off
+	syncer    syncer     // nil until the first update in this mode
 	predictor *predictor
 	easer     *easer
 	scorer    scorer
@@ -102,7 +100,7 @@ func (p *Player) connect(link netsync.Link) {
 		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
 	})}
 	e := &easer{}
-	p.visit = visit{room: r, easer: e, predictor: &predictor{room: r, easer: e}}
+	p.connection = connection{room: r, easer: e, predictor: &predictor{room: r, easer: e}}
 	p.frame.Joined, p.frame.Held, p.frame.Hover, p.frame.Kept = false, 0, 0, false
 	p.listen()
 }
@@ -125,7 +123,7 @@ func (p *Player) SetMode(m Mode) {
 		return
 	}
 	p.mode, p.frame.Mode = m, m
-	p.unsynced, p.switched = nil, p.frame.Joined
+	p.syncer, p.switched, p.predictor.everything = nil, p.frame.Joined, false
 	if m != Off {
 		p.lastSynced = m
 	}
@@ -151,12 +149,10 @@ func (p *Player) Update(now time.Time, in Input) error {
 	p.now = now
 	p.feedback.age(elapsed)
 
-	if p.mode == Off && !p.config.Drain {
-		if p.unsynced == nil {
-			p.unsynced = newUnsynced(p.room)
-		}
-		p.unsynced.advance(elapsed)
+	if p.syncer == nil {
+		p.syncer = modes[p.mode].start(p)
 	}
+	p.syncer.advance(elapsed)
 	client := p.room.client
 	err := client.Update(now)
 	p.traffic.fill(&p.frame.Stats, now, client)
@@ -172,18 +168,13 @@ func (p *Player) Update(now time.Time, in Input) error {
 
 // heard runs after each snapshot is decoded.
 func (p *Player) heard() {
-	if p.config.Drain || p.config.OnSnapshot == nil && p.unsynced == nil {
+	if p.config.Drain {
 		return
 	}
-	snap := &p.room.decoded
-	snap.Capture(p.room.client, rules.Newest)
-	snap.Bodies = slices.DeleteFunc(snap.Bodies, func(b rules.Body) bool { return b.Pending })
 	if p.config.OnSnapshot != nil {
-		p.config.OnSnapshot(snap)
+		p.config.OnSnapshot(p.room.decode())
 	}
-	if p.unsynced != nil {
-		p.unsynced.hear(snap)
-	}
+	p.syncer.hear()
 }
 
 // random returns the source of this player's colours and angles.

@@ -2,6 +2,7 @@ package player
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -14,7 +15,7 @@ type room struct {
 	client *netsync.Client
 	level  rules.Level
 
-	decoded rules.Snapshot // the memory for Player.heard
+	decoded rules.Snapshot // the memory for decode
 	newest  rules.Snapshot
 	viewed  rules.Snapshot // interpolated at view
 
@@ -24,8 +25,8 @@ type room struct {
 	// known is the last tick whose poses are certain. It is that of the newest
 	// snapshot, or later in a room at rest.
 	known float64
-	// guessed is true if lastView was beyond what was known then.
-	guessed bool
+	// extrapolated is true if lastView was beyond what was known then.
+	extrapolated bool
 
 	step     float64 // the time since the last update
 	interval float64 // and what it usually is
@@ -66,7 +67,7 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	stats, first := r.client.Stats(), r.due == 0
 	r.step = min(ticks(elapsed), maxStep)
 	r.interval += (min(r.step, maxMargin/2) - r.interval) * 0.1
-	r.guessed, r.lastView, r.lastDue = r.view > r.known, r.view, r.due
+	r.extrapolated, r.lastView, r.lastDue = r.view > r.known, r.view, r.due
 	r.view, r.clock, r.known = ticks(r.client.ViewClock()), ticks(r.client.Clock()), float64(r.client.Tick())
 	if stats.Resting {
 		r.known = max(r.known, math.Floor(r.view))
@@ -96,8 +97,14 @@ func (r *room) advance(elapsed time.Duration, steering bool) {
 	}
 }
 
-// skipped reports whether the view has leapt forward, as at the end of a long stall.
-func (r *room) skipped() bool { return r.view-r.lastView > r.step+maxStep/2 }
+// decode returns the snapshot that has just arrived, without the player's
+// unconfirmed spawns. The next call overwrites it.
+func (r *room) decode() *rules.Snapshot {
+	snap := &r.decoded
+	snap.Capture(r.client, rules.Newest)
+	snap.Bodies = slices.DeleteFunc(snap.Bodies, func(b rules.Body) bool { return b.Pending })
+	return snap
+}
 
 // capture takes the snapshots that a frame is made from.
 func (r *room) capture() {

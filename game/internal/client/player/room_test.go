@@ -17,7 +17,7 @@ import (
 
 func TestAPileIsDrawnWhereItLiesDespiteLossOrJoiningLate(t *testing.T) {
 	s := newStage(t, bare())
-	lossy := s.seat(rig.SeatConfig{
+	lossy := s.client(rig.ClientConfig{
 		Player: player.Config{Mode: player.Predict}, Every: 2,
 		Net: simnet.Conditions{RTT: 100 * ms, Jitter: 30 * ms, Loss: 0.3}, Datagram: true,
 	})
@@ -44,7 +44,7 @@ func TestASpinningBoxTurnsTheShortWay(t *testing.T) {
 		t.Run(map[float64]string{1: "right", -1: "left"}[way], func(t *testing.T) {
 			s := newStage(t, bare())
 			ada := s.join("", player.Predict, perfect)
-			gappy := s.seat(rig.SeatConfig{Player: player.Config{Mode: player.Smooth}, Net: simnet.Conditions{RTT: 50 * ms, Loss: 0.5}, Datagram: true})
+			gappy := s.client(rig.ClientConfig{Player: player.Config{Mode: player.Smooth}, Net: simnet.Conditions{RTT: 50 * ms, Loss: 0.5}, Datagram: true})
 			s.begin()
 			box := ada.settledBox(640)
 			start := s.body(box).Pose

@@ -33,7 +33,7 @@ type stage struct {
 
 // An actor is a player whose input stays as the test sets it.
 type actor struct {
-	*rig.Seat
+	*rig.Client
 	in    player.Input
 	stage *stage
 }
@@ -67,11 +67,11 @@ func newStageWith(t *testing.T, c world.Config) *stage {
 
 // join adds a player who draws at 60 Hz.
 func (s *stage) join(name string, mode player.Mode, net simnet.Conditions) *actor {
-	return s.seat(rig.SeatConfig{Player: player.Config{Hello: rules.Hello{Name: name}, Mode: mode}, Net: net, Every: 2})
+	return s.client(rig.ClientConfig{Player: player.Config{Hello: rules.Hello{Name: name}, Mode: mode}, Net: net, Every: 2})
 }
 
-func (s *stage) seat(c rig.SeatConfig) *actor {
-	a := &actor{Seat: s.Join(c), stage: s}
+func (s *stage) client(c rig.ClientConfig) *actor {
+	a := &actor{Client: s.Join(c), stage: s}
 	a.obey()
 	return a
 }
@@ -128,7 +128,7 @@ func (a *actor) obey() {
 
 // perform starts a script in place of the actor's input.
 func (a *actor) perform(moves ...bot.Move) {
-	feel.Perform(a.stage.Rig, a.Seat, bot.NewScript(moves...))
+	feel.Perform(a.stage.Rig, a.Client, bot.NewScript(moves...))
 }
 
 // reconnect gives the actor a new link, as a session does when the last has ended.

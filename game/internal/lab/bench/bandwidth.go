@@ -54,14 +54,14 @@ func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (
 	if err != nil {
 		return bandwidthRow{}, err
 	}
-	seat := r.Join(rig.SeatConfig{Player: player.Config{Mode: player.Snap}})
+	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap}})
 	r.Start()
 	bodies := 0
 	run := func(ticks rules.Tick) error {
 		for range ticks {
 			r.Step()
 			bodies += len(r.Server().Bodies)
-			if err := cmp.Or(ctx.Err(), seat.Err); err != nil {
+			if err := cmp.Or(ctx.Err(), client.Err); err != nil {
 				return err
 			}
 		}
@@ -70,20 +70,20 @@ func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (
 	if err := run(rules.Ticks(room.Settings.Lifetime)); err != nil { // until the room is full
 		return bandwidthRow{}, err
 	}
-	seat.ResetScore()
+	client.ResetScore()
 	bodies = 0
-	ticks, framesBefore := max(rules.Ticks(d), 1), seat.Player.Frame().Stats.Frames
+	ticks, framesBefore := max(rules.Ticks(d), 1), client.Player.Frame().Stats.Frames
 	if err := run(ticks); err != nil {
 		return bandwidthRow{}, err
 	}
-	score, mean := seat.Score(), float64(bodies)/float64(ticks)
+	score, mean := client.Score(), float64(bodies)/float64(ticks)
 	return bandwidthRow{
 		Bodies:     round(mean),
 		MaxKbps:    room.MaxKbps,
 		DownKbps:   round(score.DownKbps),
 		UpKbps:     round(score.UpKbps),
 		BitsPerBox: round(score.DownKbps * 1000 / rules.TickRate / mean),
-		Frames:     round(float64(seat.Player.Frame().Stats.Frames-framesBefore) / rules.Duration(ticks).Seconds()),
+		Frames:     round(float64(client.Player.Frame().Stats.Frames-framesBefore) / rules.Duration(ticks).Seconds()),
 		P99Error:   round(score.P99),
 		MaxError:   round(score.Max),
 	}, nil

@@ -1,8 +1,7 @@
 // Package bot holds players that need no person: the behaviours of "boxfall
 // bot", and the scripted hands of recordings and of the feel benchmark.
 //
-// A bot has no more power than a person. It sees a [player.Frame], and answers
-// with a [player.Input].
+// A bot sees only a [player.Frame], and acts only through a [player.Input].
 package bot
 
 import (
@@ -47,20 +46,20 @@ func Names() []string {
 func New(name string, seed uint64) (Behaviour, error) {
 	for _, b := range behaviours {
 		if strings.EqualFold(strings.TrimSpace(name), b.name) {
-			return &improviser{plan: b.plan, random: rand.New(rand.NewPCG(seed, 0))}, nil
+			return &planner{plan: b.plan, random: rand.New(rand.NewPCG(seed, 0))}, nil
 		}
 	}
 	return nil, fmt.Errorf("unknown behaviour %q: choose from %s", name, strings.Join(Names(), ", "))
 }
 
-// An improviser writes its script as it goes.
-type improviser struct {
+// A planner plans the next few moves whenever its script runs out.
+type planner struct {
 	plan   func(*rand.Rand, *player.Frame) []Move
 	random *rand.Rand
 	script Script
 }
 
-func (b *improviser) Next(elapsed time.Duration, f *player.Frame) player.Input {
+func (b *planner) Next(elapsed time.Duration, f *player.Frame) player.Input {
 	if !f.Joined {
 		return player.Input{}
 	}

@@ -17,22 +17,22 @@ import (
 const seed = 1
 
 // sandbox starts a room with a player for each behaviour.
-func sandbox(t *testing.T, settle time.Duration, mode player.Mode, net simnet.Conditions, behaviours ...bot.Behaviour) (*rig.Rig, []*rig.Seat) {
+func sandbox(t *testing.T, settle time.Duration, mode player.Mode, net simnet.Conditions, behaviours ...bot.Behaviour) (*rig.Rig, []*rig.Client) {
 	t.Helper()
 	r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: seed})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var seats []*rig.Seat
+	var clients []*rig.Client
 	for range behaviours {
-		seats = append(seats, r.Join(rig.SeatConfig{Player: player.Config{Mode: mode}, Net: net, Every: 2}))
+		clients = append(clients, r.Join(rig.ClientConfig{Player: player.Config{Mode: mode}, Net: net, Every: 2}))
 	}
 	r.Start()
 	r.Run(settle)
 	for i, b := range behaviours {
-		feel.Perform(r, seats[i], b)
+		feel.Perform(r, clients[i], b)
 	}
-	return r, seats
+	return r, clients
 }
 
 func TestEachBehaviourDoesItsOneThing(t *testing.T) {
@@ -41,10 +41,10 @@ func TestEachBehaviourDoesItsOneThing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, seats := sandbox(t, time.Second, player.Smooth, simnet.WiFi.Conditions(), b)
+		r, clients := sandbox(t, time.Second, player.Smooth, simnet.WiFi.Conditions(), b)
 		r.Run(4 * time.Second)
 		stats := r.World.Stats()
-		for thing, count := range map[string]int{"spawn": stats.Boxes, "build": stats.Blocks, "grab": seats[0].Player.Frame().Stats.GrabsGranted} {
+		for thing, count := range map[string]int{"spawn": stats.Boxes, "build": stats.Blocks, "grab": clients[0].Player.Frame().Stats.GrabsGranted} {
 			if thing == name && count < 2 || thing != name && count != 0 {
 				t.Errorf("seed %d: %s did %s %d times", seed, name, thing, count)
 			}
@@ -72,10 +72,10 @@ func TestEveryGrabOfThePlaysFindsItsBody(t *testing.T) {
 		{bot.Tour, 0, tally{2, 1}, tally{1, 0}},
 	} {
 		for mode, net := range map[player.Mode]simnet.Conditions{player.Smooth: simnet.WiFi.Conditions(), player.Predict: feel.Distant} {
-			r, seats := sandbox(t, c.settle, mode, net, bot.NewScript(c.play.Lead...), bot.NewScript(c.play.Rival...))
+			r, clients := sandbox(t, c.settle, mode, net, bot.NewScript(c.play.Lead...), bot.NewScript(c.play.Rival...))
 			r.Run(c.play.Length())
 			for i, want := range []tally{c.lead, c.rival} {
-				stats := seats[i].Player.Frame().Stats
+				stats := clients[i].Player.Frame().Stats
 				if got := (tally{stats.GrabsGranted, stats.GrabsRefused}); got != want {
 					t.Errorf("seed %d: %s, %v at %v: hand %d has %+v, want %+v", seed, c.play.Name, mode, net.RTT, i, got, want)
 				}

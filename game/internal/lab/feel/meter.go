@@ -85,23 +85,23 @@ type press struct {
 // A span is the time from letting go of a body until somebody takes it again.
 type span struct{ from, to rules.Tick }
 
-// Watch starts to measure a seat. It wraps the seat's callbacks, so set them first.
-func Watch(r *rig.Rig, s *rig.Seat) *Meter {
+// Watch starts to measure a client. It wraps the client's callbacks, so set them first.
+func Watch(r *rig.Rig, c *rig.Client) *Meter {
 	m := &Meter{rig: r, handled: map[rules.ID]bool{}, thrown: map[rules.ID]span{}, tick: r.Server().Tick}
 	m.gliding = m.tick
-	inner := s.SeatConfig
+	inner := c.ClientConfig
 	if inner.Input != nil {
-		s.Input = func(now time.Time, f *player.Frame) player.Input {
+		c.Input = func(now time.Time, f *player.Frame) player.Input {
 			m.input = inner.Input(now, f)
 			return m.input
 		}
 	}
-	s.OnFrame = func(f *player.Frame) {
+	c.OnFrame = func(f *player.Frame) {
 		if m.frame(f); inner.OnFrame != nil {
 			inner.OnFrame(f)
 		}
 	}
-	s.OnSample = func(sample rig.Sample) {
+	c.OnSample = func(sample rig.Sample) {
 		if m.sample(sample); inner.OnSample != nil {
 			inner.OnSample(sample)
 		}
@@ -133,7 +133,7 @@ func (m *Meter) frame(f *player.Frame) {
 	m.Glide = max(m.Glide, rules.Duration(now-m.gliding))
 	if f.Joined && !f.Stats.Resting {
 		m.Frames++
-		if f.Mode == player.Snap && f.Tick == m.last.Tick || f.Mode >= player.Smooth && f.Stats.Stalled {
+		if f.Mode == player.Snap && f.Tick == m.last.Tick || f.Mode != player.Snap && f.Mode != player.Off && f.Stats.Stalled {
 			m.Frozen++
 		}
 	}

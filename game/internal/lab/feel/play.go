@@ -45,8 +45,8 @@ func (t Trial) Run() (*Meter, error) {
 	if err != nil {
 		return nil, err
 	}
-	join := func(name string) *rig.Seat {
-		return r.Join(rig.SeatConfig{Player: player.Config{Hello: rules.Hello{Name: name}, Mode: t.Mode}, Net: t.Net, Every: 2})
+	join := func(name string) *rig.Client {
+		return r.Join(rig.ClientConfig{Player: player.Config{Hello: rules.Hello{Name: name}, Mode: t.Mode}, Net: t.Net, Every: 2})
 	}
 	lead, rival := join("Lead"), join("Rival")
 	r.Start()
@@ -59,18 +59,18 @@ func (t Trial) Run() (*Meter, error) {
 	Perform(r, rival, bot.NewScript(t.Play.Rival...))
 	meter := Watch(r, lead)
 	r.Run(t.Play.Length())
-	for _, s := range []*rig.Seat{lead, rival} {
-		if s.Err != nil {
-			return nil, fmt.Errorf("%s in mode %v: %w", t.Play.Name, t.Mode, s.Err)
+	for _, c := range []*rig.Client{lead, rival} {
+		if c.Err != nil {
+			return nil, fmt.Errorf("%s in mode %v: %w", t.Play.Name, t.Mode, c.Err)
 		}
 	}
 	return meter, nil
 }
 
-// Perform gives a seat to a behaviour, whose time starts now.
-func Perform(r *rig.Rig, s *rig.Seat, b bot.Behaviour) {
+// Perform takes a client's input from a behaviour, whose time starts now.
+func Perform(r *rig.Rig, c *rig.Client, b bot.Behaviour) {
 	start := r.Now()
-	s.Input = func(now time.Time, f *player.Frame) player.Input { return b.Next(now.Sub(start), f) }
+	c.Input = func(now time.Time, f *player.Frame) player.Input { return b.Next(now.Sub(start), f) }
 }
 
 // A Result is the worst of every play, for one mode and network.

@@ -12,31 +12,31 @@ import (
 const historyTicks = 4 * rules.TickRate
 
 // A history is the server's recent poses, in a ring indexed by tick.
-type history [historyTicks]moment
+type history [historyTicks]tickPoses
 
-type moment struct {
+type tickPoses struct {
 	tick  rules.Tick
-	poses []placed // in order of id
+	poses []bodyPose // in order of id
 }
 
-type placed struct {
+type bodyPose struct {
 	id   rules.ID
 	pose rules.Pose
 }
 
-func (h *history) slot(tick rules.Tick) *moment { return &h[uint64(tick)%historyTicks] }
+func (h *history) slot(tick rules.Tick) *tickPoses { return &h[uint64(tick)%historyTicks] }
 
 func (h *history) add(snap *rules.Snapshot) {
 	m := h.slot(snap.Tick)
 	m.tick, m.poses = snap.Tick, m.poses[:0]
 	for i := range snap.Bodies {
-		m.poses = append(m.poses, placed{snap.Bodies[i].ID, snap.Bodies[i].Pose})
+		m.poses = append(m.poses, bodyPose{snap.Bodies[i].ID, snap.Bodies[i].Pose})
 	}
 }
 
 func (h *history) at(id rules.ID, tick rules.Tick) (rules.Pose, bool) {
 	m := h.slot(tick)
-	i, found := slices.BinarySearchFunc(m.poses, id, func(p placed, id rules.ID) int { return cmp.Compare(p.id, id) })
+	i, found := slices.BinarySearchFunc(m.poses, id, func(p bodyPose, id rules.ID) int { return cmp.Compare(p.id, id) })
 	if m.tick != tick || !found {
 		return rules.Pose{}, false
 	}

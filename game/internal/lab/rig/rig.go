@@ -42,11 +42,11 @@ type Rig struct {
 	// Network holds the virtual time, and makes paths for clients of your own.
 	Network *simnet.Network
 
-	host   Host
-	seats  []*Seat
-	steps  rules.Tick
-	server rules.Snapshot
-	past   history
+	host    Host
+	clients []*Client
+	steps   rules.Tick
+	server  rules.Snapshot
+	past    history
 }
 
 // New returns a rig with no players, or an error if the settings are wrong.
@@ -79,8 +79,8 @@ func (r *Rig) Start() {
 }
 
 func (r *Rig) joined() bool {
-	for _, s := range r.seats {
-		if s.Err == nil && !s.Player.Frame().Joined {
+	for _, c := range r.clients {
+		if c.Err == nil && !c.Player.Frame().Joined {
 			return false
 		}
 	}
@@ -96,8 +96,8 @@ func (r *Rig) Step() {
 	r.host.Update(now)
 	r.host.Snapshot(&r.server)
 	r.past.add(&r.server)
-	for _, s := range r.seats {
-		s.step(now)
+	for _, c := range r.clients {
+		c.step(now)
 	}
 }
 

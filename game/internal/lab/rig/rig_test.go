@@ -20,12 +20,12 @@ func pour(t *testing.T, mode player.Mode, net simnet.Conditions) rig.Score {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seat := r.Join(rig.SeatConfig{Player: player.Config{Mode: mode}, Net: net})
+	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: mode}, Net: net})
 	r.Start()
 	r.Run(10 * time.Second)
-	score := seat.Score()
-	if seat.Err != nil || score.Samples < 10000 || score.DownKbps <= 0 {
-		t.Fatalf("seed %d, %v: %+v, error %v", seed, mode, score, seat.Err)
+	score := client.Score()
+	if client.Err != nil || score.Samples < 10000 || score.DownKbps <= 0 {
+		t.Fatalf("seed %d, %v: %+v, error %v", seed, mode, score, client.Err)
 	}
 	return score
 }

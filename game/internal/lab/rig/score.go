@@ -25,7 +25,7 @@ type Score struct {
 	DownKbps, UpKbps float64       // with WebSocket framing
 }
 
-// A scorer is the part of a seat that keeps its Score.
+// A scorer is the part of a client that keeps its Score.
 type scorer struct {
 	errors   Spread
 	delay    float64  // the sum, in ticks
@@ -35,57 +35,57 @@ type scorer struct {
 }
 
 // ResetScore forgets the samples and traffic so far, as after a warm-up.
-func (s *Seat) ResetScore() {
-	s.scorer = scorer{since: s.rig.steps, down: s.Path.Down(), up: s.Path.Up()}
+func (c *Client) ResetScore() {
+	c.scorer = scorer{since: c.rig.steps, down: c.Path.Down(), up: c.Path.Up()}
 }
 
 // Score returns the player's error, delay and bandwidth.
-func (s *Seat) Score() Score {
+func (c *Client) Score() Score {
 	kbps := func(now, before simnet.Traffic) float64 {
-		return float64(now.Bytes-before.Bytes) * 8 / 1000 / rules.Duration(max(s.rig.steps-s.since, 1)).Seconds()
+		return float64(now.Bytes-before.Bytes) * 8 / 1000 / rules.Duration(max(c.rig.steps-c.since, 1)).Seconds()
 	}
 	return Score{
-		Samples:  s.errors.count,
-		Median:   s.errors.Quantile(0.5),
-		P99:      s.errors.Quantile(0.99),
-		Max:      s.errors.largest,
-		Delay:    time.Duration(s.delay / float64(max(s.errors.count, 1)) / rules.TickRate * float64(time.Second)),
-		DownKbps: kbps(s.Path.Down(), s.down),
-		UpKbps:   kbps(s.Path.Up(), s.up),
+		Samples:  c.errors.count,
+		Median:   c.errors.Quantile(0.5),
+		P99:      c.errors.Quantile(0.99),
+		Max:      c.errors.largest,
+		Delay:    time.Duration(c.delay / float64(max(c.errors.count, 1)) / rules.TickRate * float64(time.Second)),
+		DownKbps: kbps(c.Path.Down(), c.down),
+		UpKbps:   kbps(c.Path.Up(), c.up),
 	}
 }
 
 // scoreFrame scores every body of the frame that has just been drawn.
-func (s *Seat) scoreFrame() {
-	now := s.rig.server.Tick
-	for _, body := range s.Player.Frame().Bodies {
+func (c *Client) scoreFrame() {
+	now := c.rig.server.Tick
+	for _, body := range c.Player.Frame().Bodies {
 		// The server is not the truth about a box that it has yet to hear of,
 		// or about a ball that a player simulates.
 		if body.Pending || body.Kind == rules.KindBall && body.Owner != netsync.Nobody {
 			continue
 		}
-		if sample := (Sample{Tick: now, Body: body}); !s.score(sample) && body.At < float64(now+historyTicks) {
-			s.ahead = append(s.ahead, sample)
+		if sample := (Sample{Tick: now, Body: body}); !c.score(sample) && body.At < float64(now+historyTicks) {
+			c.ahead = append(c.ahead, sample)
 		}
 	}
 }
 
 // scorePredictions scores the samples that the server has caught up with.
-func (s *Seat) scorePredictions() { s.ahead = slices.DeleteFunc(s.ahead, s.score) }
+func (c *Client) scorePredictions() { c.ahead = slices.DeleteFunc(c.ahead, c.score) }
 
 // score reports whether it is done with the sample. A body that the server does
 // not have at that age has nothing to be compared with.
-func (s *Seat) score(sample Sample) bool {
-	if sample.Body.At > float64(s.rig.server.Tick) {
+func (c *Client) score(sample Sample) bool {
+	if sample.Body.At > float64(c.rig.server.Tick) {
 		return false
 	}
 	var ok bool
-	if sample.Truth, ok = s.rig.Truth(sample.Body.ID, sample.Body.At); ok {
+	if sample.Truth, ok = c.rig.Truth(sample.Body.ID, sample.Body.At); ok {
 		sample.Error = sample.Body.Pose.Pos().Sub(sample.Truth.Pos()).Len()
-		s.errors.Add(sample.Error)
-		s.delay += float64(sample.Tick) - sample.Body.At
-		if s.OnSample != nil {
-			s.OnSample(sample)
+		c.errors.Add(sample.Error)
+		c.delay += float64(sample.Tick) - sample.Body.At
+		if c.OnSample != nil {
+			c.OnSample(sample)
 		}
 	}
 	return true

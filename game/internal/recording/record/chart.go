@@ -41,7 +41,7 @@ func errorFigures(o *Options, trials []*trial) ([]figure, error) {
 	stride := (int(o.ticks()) + maxPoints - 1) / maxPoints
 	top := rules.BoxSize
 	for _, t := range trials {
-		top = max(top, t.seat.Score().Max)
+		top = max(top, t.client.Score().Max)
 	}
 	var figures []figure
 	for _, t := range trials {
@@ -116,7 +116,7 @@ func finish(p *plot.Plot, mode player.Mode, solid, dashed series) (figure, error
 		if err != nil {
 			return figure{}, err
 		}
-		line.Color, line.Width = modeColor(mode), 1.5
+		line.Color, line.Width = mode.Color(), 1.5
 		if i > 0 {
 			line.Color, line.Width, line.Dashes = view.Text, 1, []vg.Length{3, 2}
 		}

@@ -34,7 +34,7 @@ func rehearse(ctx context.Context, o *Options) (*hands, error) {
 			return in
 		}
 	}
-	t.seat.Input, t.rival.Input = note(bot.Lead(), &h.lead), note(bot.Rival(), &h.rival)
+	t.client.Input, t.rival.Input = note(bot.Lead(), &h.lead), note(bot.Rival(), &h.rival)
 	return h, t.runTo(ctx, rules.Ticks(bot.Tour.Length()+time.Second))
 }
 

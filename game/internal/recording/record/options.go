@@ -52,7 +52,7 @@ func DefaultOptions() Options {
 	return Options{
 		Settings: rules.DefaultSettings(rules.Pour),
 		Network:  simnet.WiFi.Conditions(),
-		Modes:    player.Modes(),
+		Modes:    slices.SortedFunc(slices.Values(player.Modes()), player.Mode.Compare),
 		Duration: 10 * time.Second,
 		Size:     image.Pt(960, 600),
 		FPS:      25,

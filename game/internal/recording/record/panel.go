@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -35,14 +34,9 @@ const (
 	showOverlay         // that, and the server's bodies as ghosts
 )
 
-// modeColor is a mode's colour in every GIF and chart.
-func modeColor(mode player.Mode) color.NRGBA {
-	return [...]color.NRGBA{player.Off: view.Bad, player.Snap: view.Warn, player.Smooth: view.Accent, player.Predict: view.Good}[mode]
-}
-
 func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	img, pic := p.canvas.image, &p.picture
-	server, frame := p.trial.rig.Server(), p.trial.seat.Player.Frame()
+	server, frame := p.trial.rig.Server(), p.trial.client.Player.Frame()
 	area := view.Rect{W: float64(img.Rect.Dx()), H: float64(img.Rect.Dy())}
 	camera := aim(area, region, server.Room.Level().Width)
 	style := view.Style{Unnamed: camera.Zoom < 0.6}

@@ -188,9 +188,9 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 		trial, err := newTrial(&o, player.Off, link{})
 		check(t, err)
 		check(t, trial.runTo(t.Context(), nth*interval-1))
-		trial.seat.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
+		trial.client.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
 		check(t, trial.runTo(t.Context(), nth*interval))
-		trial.seat.Path.Set(simnet.Conditions{})
+		trial.client.Path.Set(simnet.Conditions{})
 		bodies := trial.rig.Server().Bodies
 		box := bodies[len(bodies)-1]
 		check(t, trial.runTo(t.Context(), o.ticks()-1))

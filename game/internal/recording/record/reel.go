@@ -150,7 +150,7 @@ func modeHeading(mode player.Mode) heading {
 
 func (h heading) draw(p *view.Picture, area view.Rect, scale float64) {
 	at := view.Point{X: area.X + gutter*scale, Y: area.Center().Y}
-	title := view.Label{Text: h.title, At: at, Size: 24 * scale, Bold: true, Color: modeColor(h.mode)}
+	title := view.Label{Text: h.title, At: at, Size: 24 * scale, Bold: true, Color: h.mode.Color()}
 	p.Write(title)
 	at.X, at.Y = at.X+title.Width()+12*scale, at.Y+3*scale
 	detail := view.Label{Text: h.detail, At: at, Size: 15 * scale, Color: view.Text}

@@ -54,6 +54,7 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) er
 			return "", errors.Join(err, encoder.Close())
 		},
 		"number": Number,
+		"modes":  player.Modes,
 		"does":   func(m player.Mode) string { does, _ := m.Explain(); return does },
 	}).Parse(assets.Report))
 	return errors.Join(report.Execute(w, p), w.Flush())

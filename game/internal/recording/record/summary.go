@@ -88,7 +88,7 @@ func newComparison(over link) Comparison {
 }
 
 func (t *trial) result() Result {
-	score := t.seat.Score()
+	score := t.client.Score()
 	// Only a prediction can answer in no time. In another mode, none means that
 	// nothing at rest was grabbed.
 	var response *float64

@@ -21,11 +21,11 @@ type link struct {
 
 // A trial is the game as one player sees it, in one mode over one link.
 type trial struct {
-	mode  player.Mode
-	rig   *rig.Rig
-	seat  *rig.Seat
-	rival *rig.Seat    // nil but in the sandbox
-	show  *replay.Show // nil if the game is live
+	mode   player.Mode
+	rig    *rig.Rig
+	client *rig.Client
+	rival  *rig.Client  // nil but in the sandbox
+	show   *replay.Show // nil if the game is live
 
 	first rules.Tick // the first of the server's ticks to be recorded
 
@@ -43,55 +43,55 @@ type tickError struct {
 
 func (e tickError) mean() float64 { return e.sum / float64(max(e.bodies, 1)) }
 
-// newTrial seats the player, and leaves the game about to begin.
+// newTrial joins the player, and leaves the game about to begin.
 func newTrial(o *Options, mode player.Mode, over link) (*trial, error) {
 	t := &trial{mode: mode, errors: make([]tickError, o.ticks())}
-	seat := rig.SeatConfig{
+	client := rig.ClientConfig{
 		Player: player.Config{Hello: rules.Hello{Name: "Client"}, Mode: mode, Seed: o.Settings.Seed},
 		Net:    over.Conditions, Datagram: over.datagram,
 	}
 	if mode == player.Off {
 		t.detective = new(detective)
-		seat.Player.OnSnapshot = t.onSnapshot
+		client.Player.OnSnapshot = t.onSnapshot
 	}
 	var warmUp rules.Tick
 	var err error
 	if o.From == nil {
-		warmUp, err = rules.Ticks(o.Start), t.goLive(o, seat)
-	} else if t.show, err = replay.NewShow(o.From, o.Start, o.Settings.Seed, seat); err == nil {
-		t.rig, t.seat = t.show.Rig, t.show.Seat
+		warmUp, err = rules.Ticks(o.Start), t.goLive(o, client)
+	} else if t.show, err = replay.NewShow(o.From, o.Start, o.Settings.Seed, client); err == nil {
+		t.rig, t.client = t.show.Rig, t.show.Client
 	}
 	if err != nil {
 		return nil, err
 	}
 	t.first = t.rig.Server().Tick + 1 + warmUp
-	t.seat.OnSample = t.onSample
+	t.client.OnSample = t.onSample
 	return t, nil
 }
 
 // goLive plays a scene. A rival, if there is one, is synced in every trial.
-func (t *trial) goLive(o *Options, seat rig.SeatConfig) (err error) {
+func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
 	if t.rig, err = rig.New(rig.Config{World: world.Config{Settings: o.Settings}, Seed: o.Settings.Seed}); err != nil {
 		return err
 	}
-	t.seat = t.rig.Join(seat)
+	t.client = t.rig.Join(client)
 	if o.hands == nil {
 		t.rig.Start()
 		return nil
 	}
-	seat.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
-	t.rival = t.rig.Join(seat)
+	client.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
+	t.rival = t.rig.Join(client)
 	t.rig.Start()
-	t.seat.Input, t.rival.Input = perform(o.hands.lead), perform(o.hands.rival)
+	t.client.Input, t.rival.Input = perform(o.hands.lead), perform(o.hands.rival)
 	return nil
 }
 
 // cue runs up to the recorded part, from where the measures count.
 func (t *trial) cue(ctx context.Context) error {
 	err := t.runTo(ctx, -1)
-	t.seat.ResetScore()
-	t.seat.OnFrame = func(f *player.Frame) { t.grabbed = t.grabbed || f.Held != 0 }
-	t.meter = feel.Watch(t.rig, t.seat)
+	t.client.ResetScore()
+	t.client.OnFrame = func(f *player.Frame) { t.grabbed = t.grabbed || f.Held != 0 }
+	t.meter = feel.Watch(t.rig, t.client)
 	return err
 }
 
@@ -105,8 +105,8 @@ func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
 		if t.show != nil && t.show.Err() != nil {
 			return t.show.Err()
 		}
-		if t.seat.Err != nil {
-			return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.mode, t.seat.Err)
+		if t.client.Err != nil {
+			return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.mode, t.client.Err)
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func (t *trial) shownError() (largest float64) {
 }
 
 func (t *trial) onSnapshot(s *rules.Snapshot) {
-	if t.rig != nil { // a show is seated before its rig is known, with nothing on stage
+	if t.rig != nil { // a show has joined before its rig is known, with nothing on stage
 		t.detective.hear(t.rig.Server().Tick, s)
 	}
 }

@@ -97,7 +97,7 @@ func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
 
 func show(t *testing.T, path string, start time.Duration, mode player.Mode, network simnet.Conditions) *Show {
 	t.Helper()
-	s, err := NewShow(open(t, path), start, 1, rig.SeatConfig{Player: player.Config{Mode: mode}, Net: network})
+	s, err := NewShow(open(t, path), start, 1, rig.ClientConfig{Player: player.Config{Mode: mode}, Net: network})
 	check(t, err)
 	return s
 }
@@ -118,11 +118,11 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 	check(t, s.Err())
 	// The control: with every message on time, the player's own physics is the
 	// recorded server's, grabs and all.
-	if score := s.Seat.Score(); score.Max > 2*lengthUnit || score.Samples == 0 {
+	if score := s.Client.Score(); score.Max > 2*lengthUnit || score.Samples == 0 {
 		t.Errorf("over a perfect network sync off scores %+v", score)
 	}
-	if !slices.ContainsFunc(s.Seat.Player.Frame().Hands, func(h rules.Hand) bool { return h.Name == "<Rival>" && h.Shown }) {
-		t.Errorf("the rival is not among %+v", s.Seat.Player.Frame().Hands)
+	if !slices.ContainsFunc(s.Client.Player.Frame().Hands, func(h rules.Hand) bool { return h.Name == "<Rival>" && h.Shown }) {
+		t.Errorf("the rival is not among %+v", s.Client.Player.Frame().Hands)
 	}
 }
 
@@ -132,8 +132,8 @@ func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 		s := show(t, path, 0, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
 		var misses rig.Spread
 		predicted := 0
-		s.Seat.OnSample = func(sample rig.Sample) {
-			if sample.Body.ID == s.Seat.Player.Frame().Held && sample.Body.At > float64(sample.Tick) {
+		s.Client.OnSample = func(sample rig.Sample) {
+			if sample.Body.ID == s.Client.Player.Frame().Held && sample.Body.At > float64(sample.Tick) {
 				predicted++
 				misses.Add(sample.Error)
 			}
@@ -174,7 +174,7 @@ func TestTheBallKeepsItsRecordedPathWhileAPlayerOwnsIt(t *testing.T) {
 func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
 	s := show(t, play(t, bot.Play{}, time.Second).byServer, 200*time.Millisecond, player.Off, simnet.Conditions{})
 	s.Rig.Run(300 * time.Millisecond) // the ball is falling
-	if score := s.Seat.Score(); s.Seat.Player.Mode() != player.Off || score.Max > 5 {
-		t.Errorf("in mode %v the score is %+v", s.Seat.Player.Mode(), score)
+	if score := s.Client.Score(); s.Client.Player.Mode() != player.Off || score.Max > 5 {
+		t.Errorf("in mode %v the score is %+v", s.Client.Player.Mode(), score)
 	}
 }

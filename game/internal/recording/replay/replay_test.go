@@ -63,12 +63,12 @@ func play(t testing.TB, script bot.Play, d time.Duration) *game {
 		Blocks:   []rules.BlockState{{Cell: rules.Cell{X: 3, Y: 4}, Health: 2}},
 	}})
 	check(t, err)
-	seat := func(name string, c player.Config) *rig.Seat {
+	client := func(name string, c player.Config) *rig.Client {
 		c.Hello.Name, c.Mode = name, player.Predict
-		return r.Join(rig.SeatConfig{Player: c, Net: simnet.WiFi.Conditions(), Every: ticksPerFrame})
+		return r.Join(rig.ClientConfig{Player: c, Net: simnet.WiFi.Conditions(), Every: ticksPerFrame})
 	}
-	lead := seat("Zoë", player.Config{OnSnapshot: func(s *rules.Snapshot) { window.Received(r.Now(), s) }})
-	rival := seat("<Rival>", player.Config{})
+	lead := client("Zoë", player.Config{OnSnapshot: func(s *rules.Snapshot) { window.Received(r.Now(), s) }})
+	rival := client("<Rival>", player.Config{})
 	r.Start()
 
 	start := r.Now()
@@ -340,7 +340,7 @@ func FuzzFile(f *testing.F) {
 			t.Errorf("%d bodies, of which %d are shown", len(frame.Bodies), len(frame.Shown))
 		}
 		for _, mode := range []player.Mode{player.Off, player.Predict} {
-			if show, err := NewShow(file, 0, 1, rig.SeatConfig{Player: player.Config{Mode: mode}}); err == nil {
+			if show, err := NewShow(file, 0, 1, rig.ClientConfig{Player: player.Config{Mode: mode}}); err == nil {
 				show.Rig.Run(min(at, time.Second) + 200*time.Millisecond)
 			}
 		}

@@ -23,7 +23,7 @@ const (
 
 // The position of a value in its list is its code.
 var (
-	modes   = []player.Mode{player.Off, player.Snap, player.Smooth, player.Predict}
+	modes   = player.Modes()
 	effects = []player.EffectKind{
 		player.EffectSpawn, player.EffectExpiry, player.EffectRefusal, player.EffectPunch, player.EffectBreak,
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 // A Show plays a recording to a real player, in any mode and over any network.
-// Step its Rig, and draw or measure its Seat, as with a live game.
+// Step its Rig, and draw or measure its Client, as with a live game.
 //
 // The player takes the part of whoever made the recording. Its hand moves just
 // early enough for each move to act on the tick on which it really did, so a
 // prediction meets the same server that it would have met then.
 type Show struct {
-	Rig  *rig.Rig
-	Seat *rig.Seat
+	Rig    *rig.Rig
+	Client *rig.Client
 	// MidGame is true if the show begins after the scene did. Sync off then
 	// starts from rounded poses, and may diverge with every message on time.
 	MidGame bool
@@ -30,9 +30,9 @@ type Show struct {
 	unsync rules.Tick
 }
 
-// NewShow seats a player, and has the recording begin at start on the rig's
-// next step. The seed decides the network's luck, and seat.Input is ignored.
-func NewShow(f *File, start time.Duration, seed uint64, seat rig.SeatConfig) (*Show, error) {
+// NewShow joins a player, and has the recording begin at start on the rig's
+// next step. The seed decides the network's luck, and client.Input is ignored.
+func NewShow(f *File, start time.Duration, seed uint64, client rig.ClientConfig) (*Show, error) {
 	s := &Show{file: f, stage: newStage(newScript(f, start), protagonist(f, start)), ahead: newScript(f, start)}
 	var err error
 	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: seed}); err != nil {
@@ -41,15 +41,15 @@ func NewShow(f *File, start time.Duration, seed uint64, seat rig.SeatConfig) (*S
 	// Bodies already in flight have velocities that only a few snapshots can
 	// tell, so in mid-game sync goes off a moment late, as if by the S key.
 	s.MidGame = !justBegun(&s.ahead.room)
-	underway := seat.Player.Mode == player.Off && s.MidGame
+	underway := client.Player.Mode == player.Off && s.MidGame
 	if underway {
-		seat.Player.Mode = player.Snap
+		client.Player.Mode = player.Snap
 	}
 	if h := s.ahead.room.Hand(s.stage.protagonist); h != nil {
 		s.stage.playerHand = rules.HandState{Name: h.Name, Hue: h.Hue}
 	}
-	seat.Input = s.input
-	s.Seat = s.Rig.Join(seat)
+	client.Input = s.input
+	s.Client = s.Rig.Join(client)
 	s.Rig.Start()
 	s.stage.begin()
 	if underway {
@@ -69,13 +69,13 @@ func justBegun(room *rules.Snapshot) bool {
 
 // Err returns what has stopped the show, if anything has.
 func (s *Show) Err() error {
-	return s.file.blame(cmp.Or(s.stage.script.cursor.Err(), s.stage.err, s.Seat.Err))
+	return s.file.blame(cmp.Or(s.stage.script.cursor.Err(), s.stage.err, s.Client.Err))
 }
 
 func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 	if s.unsync != 0 && f.Tick >= s.unsync {
 		s.unsync = 0
-		s.Seat.Player.SetMode(player.Off)
+		s.Client.Player.SetMode(player.Off)
 	}
 	if s.stage.opening == 0 {
 		return player.Input{}

@@ -72,7 +72,7 @@ type take struct {
 
 // compute plays the stretch to a player, and keeps each frame that it draws.
 func (t *take) compute(ctx context.Context, f *File, mode player.Mode, network simnet.Conditions) error {
-	show, err := NewShow(f, t.start, 1, rig.SeatConfig{Player: player.Config{Mode: mode}, Net: network, Every: ticksPerFrame})
+	show, err := NewShow(f, t.start, 1, rig.ClientConfig{Player: player.Config{Mode: mode}, Net: network, Every: ticksPerFrame})
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (t *take) compute(ctx context.Context, f *File, mode player.Mode, network s
 		w, err := newWriter(&piece)
 		for tick := rules.Tick(0); err == nil && tick < rules.Ticks(pieceLength); tick += ticksPerFrame {
 			if err = errors.Join(ctx.Err(), show.Err()); err == nil {
-				err = w.add(&entry{at: rules.Duration(tick), played: true, frame: *show.Seat.Player.Frame()})
+				err = w.add(&entry{at: rules.Duration(tick), played: true, frame: *show.Client.Player.Frame()})
 				show.Rig.Run(rules.Duration(ticksPerFrame))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -75,9 +76,10 @@ func (c *canvas) modeButtons(row *view.Rect, current player.Mode, set func(playe
 
 // modeCommands puts the modes on the number keys.
 func modeCommands(help string, set func(player.Mode)) []command {
-	commands := []command{{cap: "1 2 3 4", help: help}}
+	commands := []command{{help: help}}
 	for i, m := range player.Modes() {
 		commands = append(commands, command{key: ebiten.KeyDigit1 + ebiten.Key(i), do: func() { set(m) }})
+		commands[0].cap = strings.TrimSpace(commands[0].cap + " " + strconv.Itoa(i+1))
 	}
 	return commands
 }

@@ -127,7 +127,7 @@ func (p *play) commands() []command {
 		{key: ebiten.KeyS, help: "switch sync off, or back on", do: me.ToggleSync},
 		p.ghosts.command(me.Mode()),
 		{key: ebiten.KeyN, help: "next simulated network", do: p.cycleNetwork},
-	}, modeCommands("off, snap, smooth, predict", me.SetMode), p.hand.switches(), []command{
+	}, modeCommands(player.ModeNames(", "), me.SetMode), p.hand.switches(), []command{
 		toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
 	})
 	if p.game.Record != nil {

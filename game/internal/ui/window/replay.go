@@ -131,7 +131,7 @@ func (v *viewer) commands() []command {
 		{key: ebiten.KeyL, help: "on five seconds", do: func() { v.Seek(v.Position() + leap) }},
 		{key: ebiten.KeyHome, help: "go to the start", do: func() { v.Seek(0) }},
 		{key: ebiten.KeyA, help: "show the game as recorded", do: v.ShowRecorded},
-	}, modeCommands("compute off, snap, smooth or predict", v.show), []command{
+	}, modeCommands("compute "+player.ModeNames(", "), v.show), []command{
 		{key: ebiten.KeyS, help: "switch sync off, or back on", do: v.toggleSync},
 		{key: ebiten.KeyN, help: "next network for the computed modes", do: v.cycleNetwork},
 		v.ghosts.command(v.Frame().Mode),

@@ -8,8 +8,8 @@ import (
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-// SeatConfig describes a player and their network.
-type SeatConfig struct {
+// ClientConfig describes a player and their network.
+type ClientConfig struct {
 	Player player.Config
 	Net    simnet.Conditions
 	// Datagram joins over a link that loses and reorders, not one that stalls.
@@ -28,10 +28,10 @@ type SeatConfig struct {
 	OnSample func(Sample)
 }
 
-// A Seat is one player in a rig. Every and the callbacks may be changed between
+// A Client is a player and its link in a rig. Every and the callbacks may be changed between
 // steps.
-type Seat struct {
-	SeatConfig
+type Client struct {
+	ClientConfig
 	Player *player.Player
 	Path   *simnet.Path
 	// Paused stops the player's updates, as hiding a browser tab does.
@@ -44,33 +44,33 @@ type Seat struct {
 }
 
 // Join adds a player, who starts to connect on the next step.
-func (r *Rig) Join(c SeatConfig) *Seat {
+func (r *Rig) Join(config ClientConfig) *Client {
 	connect := r.Network.Stream
-	if c.Datagram {
+	if config.Datagram {
 		connect = r.Network.Datagram
 	}
-	s := &Seat{SeatConfig: c, Path: connect(c.Net), rig: r}
-	r.host.Accept(s.Path.Server())
-	s.Player = player.New(s.Path.Client(), c.Player)
-	s.ResetScore()
-	r.seats = append(r.seats, s)
-	return s
+	c := &Client{ClientConfig: config, Path: connect(config.Net), rig: r}
+	r.host.Accept(c.Path.Server())
+	c.Player = player.New(c.Path.Client(), config.Player)
+	c.ResetScore()
+	r.clients = append(r.clients, c)
+	return c
 }
 
-func (s *Seat) step(now time.Time) {
-	s.scorePredictions()
-	if s.Paused || s.Err != nil || s.rig.steps%rules.Tick(max(s.Every, 1)) != 0 {
+func (c *Client) step(now time.Time) {
+	c.scorePredictions()
+	if c.Paused || c.Err != nil || c.rig.steps%rules.Tick(max(c.Every, 1)) != 0 {
 		return
 	}
 	var input player.Input
-	if s.Input != nil {
-		input = s.Input(now, s.Player.Frame())
+	if c.Input != nil {
+		input = c.Input(now, c.Player.Frame())
 	}
-	if s.Err = s.Player.Update(now, input); s.Err != nil {
+	if c.Err = c.Player.Update(now, input); c.Err != nil {
 		return
 	}
-	s.scoreFrame()
-	if s.OnFrame != nil {
-		s.OnFrame(s.Player.Frame())
+	c.scoreFrame()
+	if c.OnFrame != nil {
+		c.OnFrame(c.Player.Frame())
 	}
 }
