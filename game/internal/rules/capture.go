@@ -57,7 +57,7 @@ func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
 	for o := range Boxes.All(n) {
 		b := read(o, r)
 		body := Body{
-			ID: o.ID(), Kind: b.Kind, Size: b.Kind.Size(), Hue: b.Hue, Pose: b.Pose(),
+			ID: o.ID(), Def: b.Kind.Def(), Hue: b.Hue, Pose: b.Pose(),
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0,
 		}
 		if b.Kind == KindBox && s.Room.Lifetime > 0 && !body.Pending {
@@ -69,7 +69,7 @@ func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
 		b := read(o, r)
 		i, _ := slices.BinarySearchFunc(s.Bodies, o.ID(), func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
 		s.Bodies = slices.Insert(s.Bodies, i, Body{
-			ID: o.ID(), Kind: KindBall, Size: KindBall.Size(), Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
+			ID: o.ID(), Def: KindBall.Def(), Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Driven: o.Owner() != netsync.Nobody && o.Owner() != n.Player(),
 		})
 	}

@@ -18,7 +18,7 @@ const maxHelloField = 1024
 type Hello struct {
 	Name     string
 	Password string
-	// Token, from an earlier visit, asks to return as the same player.
+	// Token, from an earlier connection, asks to return as the same player.
 	Token string
 }
 

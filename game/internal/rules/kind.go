@@ -1,12 +1,22 @@
 package rules
 
-import (
-	"fmt"
+import "github.com/boxfall/boxfall/physics"
 
-	"github.com/boxfall/boxfall/physics"
-)
+// A Def is what a body is for as long as it lives. Bodies share them, so a Def
+// never changes once it is in use.
+type Def struct {
+	Kind Kind
+	Shape
+	// These are as in physics.BodyDef.
+	Mass, Friction, Bounce, Brake float64
+	Pinned                        bool
+	// OwnerSimulated gives the body owner authority: whoever grabbed it last
+	// simulates it and says where it is. The server simulates all others.
+	OwnerSimulated bool
+}
 
-// A Kind is a sort of body.
+// A Kind gives a body its name, its look and its usual Def. The numbers are on
+// the network and in replays: append new ones, and never reuse one.
 type Kind uint8
 
 // The kinds. Only boxes are spawned in play and expire; the rest are props.
@@ -14,54 +24,62 @@ const (
 	KindBox Kind = iota
 	KindCrate
 	KindDomino
-	KindPlank // the seesaw
-	KindBall  // the one body that its owner simulates
+	KindSeesaw
+	KindBall
 )
 
 var kinds = [...]struct {
 	name string
-	size Vec
-	def  physics.BodyDef
+	def  Def
 }{
-	KindBox:    {"box", Vec{X: BoxSize, Y: BoxSize}, physics.BodyDef{Mass: 1, Friction: 0.7}},
-	KindCrate:  {"crate", Vec{X: 52, Y: 52}, physics.BodyDef{Mass: 1.6, Friction: 0.8, Bounce: 0.2}},
-	KindDomino: {"domino", Vec{X: 16, Y: 84}, physics.BodyDef{Mass: 0.8, Friction: 0.6, Bounce: 0.2}},
-	KindPlank:  {"seesaw", Vec{X: 320, Y: 16}, physics.BodyDef{Mass: 2, Friction: 1.1, Brake: 0.3, Pinned: true}},
-	KindBall:   {"ball", Vec{X: 56, Y: 56}, physics.BodyDef{Mass: 1.5, Friction: 0.9, Bounce: 0.75, Brake: 5}},
+	KindBox:    {"box", Def{Shape: Rectangle(BoxSize, BoxSize), Mass: 1, Friction: 0.7}},
+	KindCrate:  {"crate", Def{Shape: Rectangle(52, 52), Mass: 1.6, Friction: 0.8, Bounce: 0.2}},
+	KindDomino: {"domino", Def{Shape: Rectangle(16, 84), Mass: 0.8, Friction: 0.6, Bounce: 0.2}},
+	KindSeesaw: {"seesaw", Def{Shape: Rectangle(320, 16), Mass: 2, Friction: 1.1, Brake: 0.3, Pinned: true}},
+	KindBall:   {"ball", Def{Shape: Circle(56), Mass: 1.5, Friction: 0.9, Bounce: 0.75, Brake: 5, OwnerSimulated: true}},
 }
+
+func init() {
+	for k := range kinds {
+		kinds[k].def.Kind = Kind(k)
+	}
+}
+
+// unknown stands for any kind from a later release. It has no shape, so it is
+// not drawn or picked, and the physics refuses it.
+var unknown = Def{Kind: 255}
 
 // Valid reports whether there is such a kind.
 func (k Kind) Valid() bool { return int(k) < len(kinds) }
 
-// Size returns the width and height of a body of this kind.
-func (k Kind) Size() Vec {
+// Def returns the usual body of this kind.
+func (k Kind) Def() *Def {
 	if !k.Valid() {
-		return Vec{}
+		return &unknown
 	}
-	return kinds[k].size
+	return &kinds[k].def
 }
 
 func (k Kind) String() string {
 	if !k.Valid() {
-		return fmt.Sprintf("kind %d", uint8(k))
+		return "body"
 	}
 	return kinds[k].name
 }
 
-// def describes a body to the physics. An unknown kind has no shape, which the
-// physics refuses.
+// def describes a body to the physics.
 func (b *Body) def() physics.BodyDef {
-	if !b.Kind.Valid() {
-		return physics.BodyDef{}
-	}
-	def, size := kinds[b.Kind].def, b.Kind.Size()
-	def.Pose, def.Motion = b.Pose, b.Motion
-	def.Shape = physics.Box(size.X, size.Y)
-	if b.Kind == KindBall {
-		def.Shape = physics.Circle(size.X / 2)
+	def := physics.BodyDef{
+		Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
+		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Pinned: b.Pinned,
 	}
 	if b.Driven {
 		def.Type = physics.Kinematic
 	}
 	return def
+}
+
+// solid returns a body that is part of the scenery.
+func solid(shape Shape, at Vec) Body {
+	return Body{Def: &Def{Shape: shape, Friction: 1, Bounce: 0.8}, Pose: Pose{X: at.X, Y: at.Y}}
 }

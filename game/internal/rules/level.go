@@ -15,10 +15,8 @@ type Level struct {
 	Arena Rect
 	// Spout is where poured boxes appear.
 	Spout Vec
-	// Solids are convex polygons inside the arena, such as the ramp.
-	Solids [][]Vec
-	// Pivot is the axle of the seesaw, or zero if there is none.
-	Pivot Vec
+	// Solids are the bodies that never move, such as the ramp.
+	Solids []Body
 	// Props are the bodies that the scene starts with. They have no IDs yet.
 	Props []Body
 }
@@ -38,6 +36,9 @@ func NewLevel(scene Scene, width int) Level {
 	}
 	return l
 }
+
+// Size returns the size of the level's picture: the arena, and the floor below it.
+func (l Level) Size() Vec { return l.Arena.Max.Add(Vec{Y: Height - FloorY}) }
 
 // boxReach is a little more than the distance from a box's centre to a corner.
 const boxReach = 23
@@ -81,6 +82,11 @@ func (c Cell) Centre() Vec {
 
 // Rect returns the cell's square.
 func (c Cell) Rect() Rect { return Rect{Min: c.Centre(), Max: c.Centre()}.Grow(BlockSize / 2) }
+
+var blockDef = solid(Rectangle(BlockSize, BlockSize), Vec{}).Def
+
+// solid returns a block in the cell.
+func (c Cell) solid() Body { return Body{Def: blockDef, Pose: Pose{X: c.Centre().X, Y: c.Centre().Y}} }
 
 // Buildable reports whether a block may stand in the cell: inside the arena,
 // and clear of the spout.

@@ -21,7 +21,7 @@ func TestOverlapIsTheShortestWayOut(t *testing.T) {
 		{"the ball on a block's corner", KindBall, Pose{X: 388, Y: 384}, Vec{X: -4.8, Y: -6.4}},
 		{"the ball past a block's corner", KindBall, Pose{X: 378, Y: 378}, Vec{}},
 	} {
-		got := level.Overlap(&Body{Kind: c.kind, Size: c.kind.Size(), Pose: c.pose}, blocks)
+		got := level.Overlap(&Body{Def: c.kind.Def(), Pose: c.pose}, blocks)
 		if got.Sub(c.want).Len() > 1e-9 {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}

@@ -1,7 +1,7 @@
 // Package rules is what the server and the players of Boxfall agree on: which
 // objects exist, what a level looks like, and how bodies move.
 //
-// Three things carry it.
+// It has three main parts.
 //
 // The prefabs and events ([Boxes], [Hands], [Edits] and the rest) declare what
 // crosses the network.
@@ -46,7 +46,7 @@ const (
 	PourInterval = 18
 )
 
-// The names of things are those of package netsync.
+// The identifiers are those of package netsync.
 type (
 	// An ID names an object.
 	ID = netsync.ID

@@ -96,8 +96,8 @@ func TestTheGridStopsAtTheArena(t *testing.T) {
 
 func TestBodyAtFollowsTheOutline(t *testing.T) {
 	snap := rules.Snapshot{Bodies: []rules.Body{
-		{ID: 1, Kind: rules.KindPlank, Size: rules.KindPlank.Size(), Pose: rules.Pose{Angle: math.Pi / 2}},
-		{ID: 2, Kind: rules.KindBall, Size: rules.KindBall.Size(), Pose: rules.Pose{X: 40}},
+		{ID: 1, Def: rules.KindSeesaw.Def(), Pose: rules.Pose{Angle: math.Pi / 2}},
+		{ID: 2, Def: rules.KindBall.Def(), Pose: rules.Pose{X: 40}},
 	}}
 	for p, want := range map[rules.Vec]rules.ID{{Y: 150}: 1, {X: 9}: 1, {X: 11}: 2, {X: 150}: 0, {X: 66, Y: 26}: 0} {
 		var got rules.ID

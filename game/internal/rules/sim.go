@@ -19,14 +19,14 @@ const maxCoast = 12
 type Sim struct {
 	room   Room
 	space  *physics.Space
-	blocks []member
-	bodies []member
-	spare  []member // the memory for the next merge
+	blocks []simBody
+	bodies []simBody
+	spare  []simBody // the memory for the next merge
 	grips  []simGrip
 }
 
-// A member is a body or block in the space.
-type member struct {
+// A simBody is a body or block in the space.
+type simBody struct {
 	id   ID
 	body *physics.Body
 
@@ -90,7 +90,7 @@ func (s *Sim) Read(snap *Snapshot) {
 
 // Body returns the body with that ID, to read or Place, or nil.
 func (s *Sim) Body(id ID) *physics.Body {
-	i, found := slices.BinarySearchFunc(s.bodies, id, func(m member, id ID) int { return cmp.Compare(m.id, id) })
+	i, found := slices.BinarySearchFunc(s.bodies, id, func(m simBody, id ID) int { return cmp.Compare(m.id, id) })
 	if !found {
 		return nil
 	}
@@ -104,10 +104,9 @@ func (s *Sim) Occupied(c Cell) bool { return s.space != nil && s.space.Occupied(
 func (s *Sim) followBlocks(blocks []Block) {
 	rest, next := s.blocks, s.spare[:0]
 	for _, b := range blocks {
-		var m member
+		var m simBody
 		if m, rest = take(rest, b.ID); m.body == nil {
-			at := b.Cell.Centre()
-			m.body, _ = s.space.Add(scenery(physics.Box(BlockSize, BlockSize), at)) // any cell is valid
+			m.body, _ = s.space.Add(fixed(b.Cell.solid())) // any cell is valid
 		}
 		next = append(next, m)
 	}
@@ -122,7 +121,7 @@ func (s *Sim) followBodies(bodies []Body) {
 		if b.Pending {
 			continue
 		}
-		var m member
+		var m simBody
 		m, rest = take(rest, b.ID)
 		switch {
 		case m.body == nil || m.driven != b.Driven:
@@ -133,7 +132,7 @@ func (s *Sim) followBodies(bodies []Body) {
 			if err != nil {
 				continue
 			}
-			m = member{id: b.ID, body: body, driven: b.Driven, pose: b.Pose, motion: b.Motion}
+			m = simBody{id: b.ID, body: body, driven: b.Driven, pose: b.Pose, motion: b.Motion}
 		case m.driven && (m.pose != b.Pose || m.motion != b.Motion):
 			if m.body.Place(b.Pose, b.Motion) == nil {
 				m.pose, m.motion, m.coast = b.Pose, b.Motion, 0
@@ -146,21 +145,21 @@ func (s *Sim) followBodies(bodies []Body) {
 }
 
 // take is one step in the merge of two sorted lists. It removes from the space
-// the members before id, and returns the member for id, which has no body if it
-// is new, and those after it.
-func take(members []member, id ID) (member, []member) {
-	for len(members) > 0 && members[0].id < id {
-		members[0].body.Remove()
-		members = members[1:]
+// the bodies before id, and returns the one for id, which is not yet in the space
+// if it is new, and those after it.
+func take(bodies []simBody, id ID) (simBody, []simBody) {
+	for len(bodies) > 0 && bodies[0].id < id {
+		bodies[0].body.Remove()
+		bodies = bodies[1:]
 	}
-	if len(members) > 0 && members[0].id == id {
-		return members[0], members[1:]
+	if len(bodies) > 0 && bodies[0].id == id {
+		return bodies[0], bodies[1:]
 	}
-	return member{id: id}, members
+	return simBody{id: id}, bodies
 }
 
-func removeAll(members []member) {
-	for _, m := range members {
+func removeAll(bodies []simBody) {
+	for _, m := range bodies {
 		m.body.Remove()
 	}
 }
@@ -206,24 +205,24 @@ func newSpace(l Level) *physics.Space {
 		panic(err) // NewLevel returns only valid arenas
 	}
 	const thick = 200
-	across, upright := physics.Box(l.Width+2*thick, thick), physics.Box(thick, FloorY+2*thick)
-	defs := []physics.BodyDef{
-		scenery(across, Vec{X: l.Width / 2, Y: FloorY + thick/2}),
-		scenery(across, Vec{X: l.Width / 2, Y: -thick / 2}),
-		scenery(upright, Vec{X: -thick / 2, Y: FloorY / 2}),
-		scenery(upright, Vec{X: l.Width + thick/2, Y: FloorY / 2}),
+	size := l.Arena.Max
+	across, upright := Rectangle(size.X+2*thick, thick), Rectangle(thick, size.Y+2*thick)
+	walls := []Body{
+		solid(across, Vec{X: size.X / 2, Y: size.Y + thick/2}),
+		solid(across, Vec{X: size.X / 2, Y: -thick / 2}),
+		solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
+		solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
 	}
-	for _, solid := range l.Solids {
-		defs = append(defs, scenery(physics.Polygon(solid...), Vec{}))
-	}
-	for _, def := range defs {
-		if _, err := space.Add(def); err != nil {
+	for _, b := range append(walls, l.Solids...) {
+		if _, err := space.Add(fixed(b)); err != nil {
 			panic(err) // a scene declares a solid with no area
 		}
 	}
 	return space
 }
 
-func scenery(shape physics.Shape, at Vec) physics.BodyDef {
-	return physics.BodyDef{Type: physics.Fixed, Shape: shape, Pose: Pose{X: at.X, Y: at.Y}, Friction: 1, Bounce: 0.8}
+func fixed(b Body) physics.BodyDef {
+	def := b.def()
+	def.Type = physics.Fixed
+	return def
 }

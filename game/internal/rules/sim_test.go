@@ -7,6 +7,8 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
+var box = rules.KindBox.Def()
+
 // opening returns a room as its scene starts.
 func opening(scene rules.Scene, width int) *rules.Snapshot {
 	snap := &rules.Snapshot{Room: rules.Room{Scene: scene, Width: width}}
@@ -81,8 +83,8 @@ func TestADrivenBodyPushesAndCoastsOnlySoFar(t *testing.T) {
 	var sim rules.Sim
 	snap := opening(rules.Pour, rules.DefaultWidth)
 	snap.Bodies = []rules.Body{
-		{ID: 1, Kind: rules.KindBall, Driven: true, Pose: rules.Pose{X: 100, Y: 650}, Motion: rules.Motion{Velocity: rules.Vec{X: 600}}},
-		{ID: 2, Pose: rules.Pose{X: 160, Y: 664}},
+		{ID: 1, Def: rules.KindBall.Def(), Driven: true, Pose: rules.Pose{X: 100, Y: 650}, Motion: rules.Motion{Velocity: rules.Vec{X: 600}}},
+		{ID: 2, Def: box, Pose: rules.Pose{X: 160, Y: 664}},
 	}
 	for range rules.TickRate {
 		sim.Follow(snap)
@@ -101,10 +103,10 @@ func TestFollowLeavesOutWhatItCannotSimulate(t *testing.T) {
 	snap := &rules.Snapshot{
 		Room: rules.Room{Scene: 99, Width: -5},
 		Bodies: []rules.Body{
-			{ID: 1, Pose: rules.Pose{X: math.NaN()}},
-			{ID: 2, Kind: 99},
-			{ID: 3, Pending: true},
-			{ID: 4, Pose: rules.Pose{X: 100, Y: 100}},
+			{ID: 1, Def: box, Pose: rules.Pose{X: math.NaN()}},
+			{ID: 2, Def: rules.Kind(99).Def()},
+			{ID: 3, Def: box, Pending: true},
+			{ID: 4, Def: box, Pose: rules.Pose{X: 100, Y: 100}},
 		},
 		Grips:  []rules.Grip{{Body: 1}, {Body: 4, Target: rules.Vec{X: math.Inf(1)}}, {Body: 9}},
 		Blocks: []rules.Block{{ID: 5, Cell: rules.Cell{X: -9999}}, {ID: 5}, {ID: 2}},

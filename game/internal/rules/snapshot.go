@@ -18,15 +18,13 @@ type Snapshot struct {
 	Blocks []Block
 }
 
-// A Body is anything that moves: a box, a prop or the ball.
+// A Body is a box, a prop, or one of a level's solids.
 type Body struct {
-	ID   ID
-	Kind Kind
-	Size Vec
+	ID ID
+	*Def
 	Hue  Hue
 	Pose Pose
-	// Motion is known for the ball, and for every body after Sim.Read. That of
-	// other bodies is not sent.
+	// Motion is sent only for an OwnerSimulated body. Sim.Read fills it in for all.
 	Motion Motion
 
 	// At is the server tick that Pose stands for. It is fractional for a body
@@ -36,8 +34,8 @@ type Body struct {
 	Born    Tick // the tick on which it was at its first pose
 	Expires Tick // the first tick without it; 0 is never
 
-	// Owner may steer the body; Snapshot.Grip tells if they do. The ball keeps
-	// its owner after it is thrown.
+	// Owner may steer the body; Snapshot.Grip tells if they do. An OwnerSimulated
+	// body keeps its owner after it is thrown.
 	Owner PlayerID
 	// Driven means that somebody else simulates it. In a Sim it goes where the
 	// snapshots say, and nothing pushes it back.
@@ -47,18 +45,7 @@ type Body struct {
 	Pending bool
 }
 
-// Distance returns how far a point is from the body's outline, and a negative
-// number inside it.
-func (b *Body) Distance(p Vec) float64 {
-	local := b.Pose.ToLocal(p)
-	if b.Kind == KindBall {
-		return local.Len() - b.Size.X/2
-	}
-	x, y := math.Abs(local.X)-b.Size.X/2, math.Abs(local.Y)-b.Size.Y/2
-	return Vec{X: max(x, 0), Y: max(y, 0)}.Len() + min(max(x, y), 0)
-}
-
-// A Hand is a player's presence in the room.
+// A Hand is a player's pointer and name.
 type Hand struct {
 	ID     ID
 	Player PlayerID
@@ -94,7 +81,7 @@ func (s *Snapshot) BodyAt(p Vec, reach float64) *Body {
 	var nearest *Body
 	for i := range s.Bodies {
 		b := &s.Bodies[i]
-		if math.Abs(b.Pose.X-p.X) > b.Size.X+b.Size.Y+max(reach, 0) {
+		if math.Abs(b.Pose.X-p.X) > b.Radius+max(reach, 0) {
 			continue
 		}
 		if d := b.Distance(p); d <= reach {

@@ -16,8 +16,8 @@ type Room struct {
 // Level returns the room's level.
 func (r Room) Level() Level { return NewLevel(r.Scene, r.Width) }
 
-// BoxState is a body that the server simulates: a box, or any prop but the
-// ball. There are thousands, so only the pose ever changes. Velocity is not
+// BoxState is a body that the server simulates: one that is not
+// OwnerSimulated. There are thousands, so only the pose ever changes. Velocity is not
 // sent: it follows from the poses.
 type BoxState struct {
 	X, Y  float64 `net:"step=0.0625,lerp"`
@@ -36,7 +36,7 @@ func (b BoxState) At(p Pose) BoxState {
 	return b
 }
 
-// BallState is the ball. Whoever grabbed it last simulates it and writes this;
+// BallState is an OwnerSimulated body. Whoever grabbed it last simulates it and writes this;
 // the server does while nobody owns it. The motion is sent because the next
 // owner carries on from it.
 type BallState struct {
@@ -73,8 +73,8 @@ type HandState struct {
 	Hue  Hue    `net:"init"`
 }
 
-// A Grip is a hand's hold on a body, exactly as the server applies it. A hand
-// says what a player wants; a grip says what came of it, and on which tick.
+// A Grip is a hand's hold on a body, exactly as the server applies it. A
+// HandState is the player's input, and a Grip is the joint that results.
 type Grip struct {
 	Player PlayerID `net:"init"`
 	Body   ID       `net:"init"`

@@ -51,7 +51,7 @@ func (p *Player) predict() {
 		h.fresh = true
 	}
 	pr.held = 0
-	if b := p.frame.Body(h.state.Holding); b != nil && !h.contested && (pr.everything || b.Kind == rules.KindBall) {
+	if b := p.frame.Body(h.state.Holding); b != nil && !h.contested && (pr.everything || b.OwnerSimulated) {
 		if pr.held = b.ID; h.fresh {
 			pr.take(b)
 			h.fresh = false

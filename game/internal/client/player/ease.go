@@ -100,8 +100,8 @@ func (e *easer) apply(f *Frame, level *rules.Level, step float64) {
 // keepOut stops an offset from drawing a body deeper in the level than its
 // true place is.
 func keepOut(b *rules.Body, place rules.Pose, level *rules.Level, blocks []rules.Block) {
-	if b.Kind == rules.KindPlank {
-		return // it is pinned
+	if b.Pinned {
+		return
 	}
 	placed := *b
 	placed.Pose = place

@@ -45,7 +45,7 @@ func (s *scorer) score(f *Frame, r *room) {
 	}
 }
 
-func ownedBall(b *rules.Body) bool { return b.Kind == rules.KindBall && b.Owner != netsync.Nobody }
+func ownedBall(b *rules.Body) bool { return b.OwnerSimulated && b.Owner != netsync.Nobody }
 
 // rateWindow is the time over which rates are taken. It is that between the
 // heartbeats of a room at rest.

@@ -65,7 +65,7 @@ func (o *off) follow(snap *rules.Snapshot) {
 		if _, known := o.offsets[b.ID]; known || b.Pending {
 			continue
 		}
-		if b.Born < snap.Tick && b.Kind != rules.KindBall {
+		if b.Born < snap.Tick && !b.OwnerSimulated {
 			// It is on its way already, and it takes two poses to tell how fast.
 			if b.Pending = o.heard.Body(b.ID) == nil; b.Pending {
 				continue

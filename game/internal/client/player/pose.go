@@ -30,23 +30,15 @@ func motionBetween(from, to rules.Pose, ticks float64) rules.Motion {
 	return rules.Motion{Velocity: d.Pos().Scale(rate), Spin: d.Angle * rate}
 }
 
-// radius returns the distance from a body's centre to its furthest point.
-func radius(b *rules.Body) float64 {
-	if b.Kind == rules.KindBall {
-		return b.Size.X / 2
-	}
-	return b.Size.Len() / 2
-}
-
 // extent returns how big a difference of pose looks on a body, in pixels.
 func extent(d rules.Pose, b *rules.Body) float64 {
-	return max(d.Pos().Len(), math.Abs(d.Angle)*radius(b))
+	return max(d.Pos().Len(), math.Abs(d.Angle)*b.Radius)
 }
 
 // near reports whether two bodies may be within a gap of each other. It errs
 // towards yes.
 func near(a, b *rules.Body, gap float64) bool {
-	ra, rb := radius(a), radius(b)
+	ra, rb := a.Radius, b.Radius
 	if a.Pose.Pos().Sub(b.Pose.Pos()).Len() > ra+rb+gap {
 		return false
 	}

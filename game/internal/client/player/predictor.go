@@ -23,7 +23,7 @@ import (
 type predictor struct {
 	room  *room
 	easer *easer
-	track rules.Track // the same as the server has for this player
+	track rules.HandBuffer // the same as the server has for this player
 
 	everything bool     // false predicts only the ball, which nobody else will simulate
 	held       rules.ID // the body in the hand, if it is predicted
@@ -139,7 +139,7 @@ func (p *predictor) adopt(last *Frame) {
 			m.Born, m.At, m.drawn = p.tick, r.lastDue, m.Pose
 			m.spawned, m.ahead, m.slowed = true, true, tumbleSlowing
 			m.path.fill(0, p.tick, func(rules.Tick) rules.Pose { return m.Pose })
-		case b.Kind == rules.KindBall && b.Owner == r.client.Player() && !p.draws(b.ID):
+		case b.OwnerSimulated && b.Owner == r.client.Player() && !p.draws(b.ID):
 			if drawn := last.Body(b.ID); drawn != nil && !rules.Balls.Get(r.client, b.ID).Pending() {
 				p.take(drawn)
 			}
@@ -171,7 +171,7 @@ func (p *predictor) take(drawn *rules.Body) {
 	at := func(tick rules.Tick) rules.Pose { return coast(drawn.Pose, motion, float64(tick)-r.lastDue) }
 	m.path.fill(p.tick-2, p.tick, at)
 	m.Pose, m.Motion, m.frozen, m.Driven = at(p.tick), motion, false, false
-	m.ours = b.Kind == rules.KindBall
+	m.ours = b.OwnerSimulated
 	m.At, m.ahead, m.drawn = r.lastDue, true, drawn.Pose
 	delete(p.easer.offsets, m.ID)
 	p.place(m)

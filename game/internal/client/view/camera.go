@@ -15,20 +15,20 @@ type Camera struct {
 	Zoom  float64   // screen units to a world pixel
 }
 
-// Fit returns a camera that shows all of an arena of the given width.
-func Fit(area Rect, width float64) Camera {
-	zoom := min(area.W/max(width, 1), area.H/rules.Height)
-	return Camera{Area: area, Focus: rules.Vec{X: width / 2, Y: rules.Height / 2}, Zoom: max(zoom, 1e-3)}
+// Fit returns a camera that shows all of an arena of the given size.
+func Fit(area Rect, size rules.Vec) Camera {
+	zoom := min(area.W/max(size.X, 1), area.H/max(size.Y, 1))
+	return Camera{Area: area, Focus: size.Scale(0.5), Zoom: max(zoom, 1e-3)}
 }
 
 // Home returns the camera that a player starts with. It shows all of an
 // ordinary arena, and the middle of a wide one. On a phone held upright it gives
 // up the sides too, or boxes would be too small to touch.
-func Home(area Rect, width float64) Camera {
-	c := Fit(area, min(width, rules.DefaultWidth))
-	c.Focus.X = width / 2
+func Home(area Rect, size rules.Vec) Camera {
+	c := Fit(area, rules.Vec{X: min(size.X, rules.DefaultWidth), Y: size.Y})
+	c.Focus.X = size.X / 2
 	if area.H > area.W {
-		c.Zoom = max(c.Zoom, min(area.H/rules.Height, touchZoom))
+		c.Zoom = max(c.Zoom, min(area.H/size.Y, touchZoom))
 	}
 	return c
 }
@@ -52,17 +52,17 @@ func (c Camera) Visible() rules.Rect {
 }
 
 // Move returns the camera zoomed by a factor about a point, and then with the
-// picture dragged by a distance. It never loses sight of an arena of that width.
-func (c Camera) Move(about Point, factor float64, drag Point, width float64) Camera {
+// picture dragged by a distance. It stays within an arena of that size.
+func (c Camera) Move(about Point, factor float64, drag Point, size rules.Vec) Camera {
 	fixed := c.ToWorld(about)
-	c.Zoom = max(min(c.Zoom*factor, maxZoom), Fit(c.Area, width).Zoom)
+	c.Zoom = max(min(c.Zoom*factor, maxZoom), Fit(c.Area, size).Zoom)
 	c.Focus = c.Focus.Add(fixed.Sub(c.ToWorld(Point{about.X + drag.X, about.Y + drag.Y})))
 
 	within := func(focus, shown, size float64) float64 {
 		half := min(shown/c.Zoom, size) / 2
 		return min(max(focus, half), size-half)
 	}
-	c.Focus = rules.Vec{X: within(c.Focus.X, c.Area.W, width), Y: within(c.Focus.Y, c.Area.H, rules.Height)}
+	c.Focus = rules.Vec{X: within(c.Focus.X, c.Area.W, size.X), Y: within(c.Focus.Y, c.Area.H, size.Y)}
 	return c
 }
 

@@ -38,7 +38,7 @@ func (p *Picture) effect(c Camera, e player.Effect) {
 			p.Add(Line(c.ToScreen(e.Pos.Add(ray.Scale(14+28*out))), c.ToScreen(e.Pos.Add(ray.Scale(28+16*out))), max(3.5*c.Zoom, 1.5), ink))
 		}
 	case player.EffectRefusal:
-		// A cross that shakes its head.
+		// A cross that shakes from side to side.
 		at.X += 5 * left * math.Sin(e.Progress*6*math.Pi)
 		p.Add(Disc(at, 13, Fade(Surround, 3*left)), Disc(at, 11, Fade(Bad, 3*left)))
 		for _, d := range [...]float64{-4, 4} {

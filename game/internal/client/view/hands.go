@@ -22,11 +22,11 @@ func Name(s *rules.Snapshot, player rules.PlayerID) string {
 	return playerName(name, uint32(player))
 }
 
-// hands draws the players, what they hold, and who simulates the ball.
+// hands draws the players, what they hold, and who simulates what.
 func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 	for i := range s.Bodies {
-		if b := &s.Bodies[i]; b.Kind == rules.KindBall && !style.Unnamed {
-			p.ballLabel(c, s, b, style.Me)
+		if b := &s.Bodies[i]; b.OwnerSimulated && !style.Unnamed {
+			p.authorityLabel(c, s, b, style.Me)
 		}
 	}
 	for _, h := range s.Hands {
@@ -54,18 +54,18 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 			text += " (master)"
 		}
 		if held != nil {
-			text += " holds " + noun(held.Kind)
+			text += " holds " + noun(held)
 		}
 		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius}, text, ink)
 	}
 }
 
-// noun names a body, with its article: a room has one ball and one seesaw.
-func noun(k rules.Kind) string {
-	if k == rules.KindBall || k == rules.KindPlank {
-		return "the " + k.String()
+// noun names a body, with its article: the sandbox has one ball and one seesaw.
+func noun(b *rules.Body) string {
+	if b.OwnerSimulated || b.Pinned {
+		return "the " + b.Kind.String()
 	}
-	return "a " + k.String()
+	return "a " + b.Kind.String()
 }
 
 // grip outlines what a hand holds, ties it to the hand, and returns it.
@@ -73,23 +73,24 @@ func (p *Picture) grip(c Camera, s *rules.Snapshot, h rules.Hand) *rules.Body {
 	for _, g := range s.Grips {
 		if b := s.Body(g.Body); b != nil && g.Player == h.Player {
 			ink, anchor := Color(h.Hue), c.ToScreen(b.Pose.ToWorld(g.Anchor))
-			p.Add(c.body(b).Grow(4).Outline(2.5, ink), Line(anchor, c.ToScreen(h.Pos), 2, ink), Disc(anchor, 3, Text))
+			p.outline(c, b, 4, 2.5, ink)
+			p.Add(Line(anchor, c.ToScreen(h.Pos), 2, ink), Disc(anchor, 3, Text))
 			return b
 		}
 	}
 	return nil
 }
 
-func (p *Picture) ballLabel(c Camera, s *rules.Snapshot, ball *rules.Body, me rules.PlayerID) {
-	top := c.ToScreen(ball.Pose.Pos().Sub(rules.Vec{Y: ball.Size.Y / 2}))
-	if !c.Area.Contains(c.ToScreen(ball.Pose.Pos())) {
+func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, me rules.PlayerID) {
+	top := c.ToScreen(b.Pose.Pos().Sub(rules.Vec{Y: b.Size.Y / 2}))
+	if !c.Area.Contains(c.ToScreen(b.Pose.Pos())) {
 		return
 	}
 	who := "grab it to simulate it"
-	if ball.Owner != 0 && ball.Owner == me {
+	if b.Owner != 0 && b.Owner == me {
 		who = "you simulate it"
-	} else if ball.Owner != 0 {
-		who = Name(s, ball.Owner) + " simulates it"
+	} else if b.Owner != 0 {
+		who = Name(s, b.Owner) + " simulates it"
 	}
 	title := Label{Text: "owner authority", Size: tagText, Align: Center, Bold: true, Color: Text}
 	detail := Label{Text: who, Size: tagText, Align: Center, Color: Muted}

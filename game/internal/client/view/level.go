@@ -38,14 +38,10 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 		}
 	}
 
-	for _, solid := range l.Solids {
-		points := make([]Point, len(solid))
-		for i, v := range solid {
-			points[i] = c.ToScreen(v)
-		}
-		p.Polygons = append(p.Polygons, Polygon{points, Ground})
+	for i := range l.Solids {
+		p.fillParts(c, &l.Solids[i], Ground)
 	}
-	ground := min(c.ToScreen(rules.Vec{Y: rules.Height}).Y, bottom)
+	ground := min(c.ToScreen(l.Size()).Y, bottom)
 	p.Fill(Rect{left, floor, wall - left, ground - floor}, Ground)
 
 	p.Fill(Rect{area.X, area.Y, area.W, top - area.Y}, Surround)
@@ -54,7 +50,7 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	p.Fill(Rect{wall, area.Y, right - wall, area.H}, Surround)
 }
 
-// fixtures draws the spout and the seesaw's axle, in front of the bodies.
+// fixtures draws the spout and the pins, in front of the bodies.
 func (p *Picture) fixtures(c Camera, l *rules.Level) {
 	part := func(halfWidth, top, bottom float64) Rect {
 		return c.rect(rules.Rect{Min: rules.Vec{X: l.Spout.X - halfWidth, Y: top}, Max: rules.Vec{X: l.Spout.X + halfWidth, Y: bottom}})
@@ -68,8 +64,10 @@ func (p *Picture) fixtures(c Camera, l *rules.Level) {
 	for _, side := range [...]float64{-10, 10} {
 		p.Add(Line(c.ToScreen(tip), c.ToScreen(tip.Add(rules.Vec{X: side, Y: -10})), 4*c.Zoom, Steel))
 	}
-	if l.Pivot != (rules.Vec{}) {
-		p.Add(Disc(c.ToScreen(l.Pivot), 4.5*c.Zoom, Ground))
+	for _, b := range l.Props {
+		if b.Pinned {
+			p.Add(Disc(c.ToScreen(b.Pose.Pos()), 4.5*c.Zoom, Ground))
+		}
 	}
 }
 

@@ -10,19 +10,22 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-var screen = Rect{X: 10, Y: 60, W: 640, H: 360}
+var (
+	screen = Rect{X: 10, Y: 60, W: 640, H: 360}
+	usual  = rules.Vec{X: rules.DefaultWidth, Y: rules.Height}
+)
 
 func room(bodies ...rules.Body) *rules.Snapshot {
 	return &rules.Snapshot{Room: rules.Room{Scene: rules.Rain, Width: rules.DefaultWidth}, Bodies: bodies}
 }
 
 func body(id rules.ID, kind rules.Kind, x, y float64) rules.Body {
-	return rules.Body{ID: id, Kind: kind, Size: kind.Size(), Pose: rules.Pose{X: x, Y: y}}
+	return rules.Body{ID: id, Def: kind.Def(), Pose: rules.Pose{X: x, Y: y}}
 }
 
 func draw(s *rules.Snapshot, style Style) *Picture {
 	p := new(Picture)
-	p.World(Home(screen, float64(s.Room.Width)), s, style)
+	p.World(Home(screen, s.Room.Level().Size()), s, style)
 	return p
 }
 
@@ -57,8 +60,8 @@ func TestEveryHueIsVividAndStandsOut(t *testing.T) {
 }
 
 func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
-	c, pointer := Home(screen, 1280), Point{200, 300}
-	zoomed := c.Move(pointer, 2, Point{}, 1280)
+	c, pointer := Home(screen, usual), Point{200, 300}
+	zoomed := c.Move(pointer, 2, Point{}, usual)
 	if zoomed.Zoom != 2*c.Zoom || zoomed.ToWorld(pointer).Sub(c.ToWorld(pointer)).Len() > 1e-9 {
 		t.Errorf("%v was under the pointer, and now %v is, at zoom %v", c.ToWorld(pointer), zoomed.ToWorld(pointer), zoomed.Zoom)
 	}
@@ -66,11 +69,12 @@ func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
 
 func TestCameraNeverLosesTheArena(t *testing.T) {
 	const width = 6400
-	c := Home(screen, width)
-	if seen := c.Move(Point{}, 1, Point{1e6, 1e6}, width).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
+	size := rules.Vec{X: width, Y: rules.Height}
+	c := Home(screen, size)
+	if seen := c.Move(Point{}, 1, Point{1e6, 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
 		t.Errorf("dragged far to the right, it shows %v", seen)
 	}
-	if seen := c.Move(Point{}, 1e-9, Point{}, width).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {
+	if seen := c.Move(Point{}, 1e-9, Point{}, size).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {
 		t.Errorf("zoomed far out, it shows %v", seen)
 	}
 }

@@ -123,7 +123,7 @@ func (m *Meter) frame(f *player.Frame) {
 		} else {
 			m.watchMove(f, i, now)
 		}
-		if m.handled[b.ID] && b.Kind != rules.KindPlank {
+		if m.handled[b.ID] && !b.Pinned {
 			m.Sink = max(m.Sink, m.level.Overlap(b, f.Blocks).Len())
 		}
 	}
@@ -223,7 +223,7 @@ func (m *Meter) ownMotion(f *player.Frame, i int, was *rules.Body, ticks float64
 
 func (m *Meter) sample(s rig.Sample) {
 	t := m.thrown[s.Body.ID]
-	if s.Tick >= t.from && s.Tick < t.to && s.Error > onPath && s.Body.Kind != rules.KindBall {
+	if s.Tick >= t.from && s.Tick < t.to && s.Error > onPath && !s.Body.OwnerSimulated {
 		m.Rejoin = max(m.Rejoin, rules.Duration(s.Tick-t.from+1))
 	}
 }

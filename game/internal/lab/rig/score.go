@@ -61,7 +61,7 @@ func (c *Client) scoreFrame() {
 	for _, body := range c.Player.Frame().Bodies {
 		// The server is not the truth about a box that it has yet to hear of,
 		// or about a ball that a player simulates.
-		if body.Pending || body.Kind == rules.KindBall && body.Owner != netsync.Nobody {
+		if body.Pending || body.OwnerSimulated && body.Owner != netsync.Nobody {
 			continue
 		}
 		if sample := (Sample{Tick: now, Body: body}); !c.score(sample) && body.At < float64(now+historyTicks) {

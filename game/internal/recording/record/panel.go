@@ -38,7 +38,7 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	img, pic := p.canvas.image, &p.picture
 	server, frame := p.trial.rig.Server(), p.trial.client.Player.Frame()
 	area := view.Rect{W: float64(img.Rect.Dx()), H: float64(img.Rect.Dy())}
-	camera := aim(area, region, server.Room.Level().Width)
+	camera := aim(area, region, server.Room.Level().Size())
 	style := view.Style{Unnamed: camera.Zoom < 0.6}
 
 	pic.Reset()
@@ -124,9 +124,9 @@ func (p *panel) badges(whole view.Rect, scale float64) {
 
 // aim returns a camera that shows a region, or else the whole arena, with the
 // floor at the bottom.
-func aim(area view.Rect, region rules.Rect, width float64) view.Camera {
+func aim(area view.Rect, region rules.Rect, whole rules.Vec) view.Camera {
 	if region == (rules.Rect{}) {
-		return view.Fit(area, width)
+		return view.Fit(area, whole)
 	}
 	size := region.Max.Sub(region.Min)
 	zoom := min(area.W/size.X, area.H/size.Y)

@@ -81,7 +81,7 @@ func (s *stage) perform(e *extra, hand *rules.Hand) {
 	state := rules.HandState{Pos: hand.Pos, Shown: hand.Shown && e.part != s.protagonist}
 	for i := range scene.Bodies {
 		b := &scene.Bodies[i]
-		if b.Kind != rules.KindBall {
+		if !b.OwnerSimulated {
 			continue
 		}
 		if ball := rules.Balls.Get(e.client, s.idOf(b)); ball != nil && ball.Owner() == e.client.Player() {

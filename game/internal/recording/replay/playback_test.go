@@ -81,7 +81,7 @@ func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
 	room := rules.Snapshot{Room: rules.Room{Scene: rules.Pour, Width: rules.DefaultWidth}}
 	for s := range 500 {
 		room.Tick = rules.Tick(1 + s*rules.TickRate)
-		room.Bodies = []rules.Body{{ID: 1, Born: 1, Pose: rules.Pose{X: float64(100 + s), Y: 100}}}
+		room.Bodies = []rules.Body{{ID: 1, Def: rules.KindBox.Def(), Born: 1, Pose: rules.Pose{X: float64(100 + s), Y: 100}}}
 		r.Received(time.Unix(int64(s), 0), &room)
 	}
 	check(t, r.Close())

@@ -149,7 +149,7 @@ func expectNear[T any](t *testing.T, at time.Duration, got, want T) {
 // withoutMotion clears what a file leaves out on purpose.
 func withoutMotion(bodies []rules.Body) {
 	for i := range bodies {
-		if bodies[i].Kind != rules.KindBall {
+		if !bodies[i].OwnerSimulated {
 			bodies[i].Motion = rules.Motion{}
 		}
 	}
@@ -180,12 +180,7 @@ func TestWhatWasRecordedPlaysBackInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestEveryKindHasACode(t *testing.T) {
-	for kind := rules.Kind(0); kind.Valid(); kind++ {
-		if !slices.Contains(kinds, kind) {
-			t.Errorf("append %v to kinds", kind)
-		}
-	}
+func TestEveryModeHasACode(t *testing.T) {
 	if !slices.Equal(modes, player.Modes()) {
 		t.Errorf("append the new mode to modes")
 	}

@@ -29,9 +29,6 @@ const (
 	blockTable
 )
 
-// The position of a kind in this list is its code.
-var kinds = []rules.Kind{rules.KindBox, rules.KindCrate, rules.KindDomino, rules.KindPlank, rules.KindBall}
-
 // The units of a file. The network's coarser ones are whole multiples.
 const (
 	lengthUnit = 1.0 / 256
@@ -177,7 +174,6 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 }
 
 func body(l *line, b *rules.Body, now rules.Tick) {
-	const largest = 1024
 	l.id(&b.ID)
 	l.length(&b.Pose.X)
 	l.length(&b.Pose.Y)
@@ -187,16 +183,21 @@ func body(l *line, b *rules.Body, now rules.Tick) {
 	if l.real(&lead, tickUnit, lastTick); l.reading {
 		b.At = float64(now) + lead
 	}
-	code(l, &b.Kind, kinds)
-	l.real(&b.Size.X, lengthUnit, largest)
-	l.real(&b.Size.Y, lengthUnit, largest)
+	def := cmp.Or(b.Def, rules.KindBox.Def())
+	kind, size := def.Kind, def.Size
+	if integer(l, &kind); l.reading {
+		if b.Def = kind.Def(); !kind.Valid() {
+			b.Def = rules.KindBox.Def()
+		}
+	}
+	l.vec(&size) // it follows from the kind, but the first release reads it
 	integer(l, &b.Hue)
 	l.tick(&b.Born)
 	l.tick(&b.Expires)
 	integer(l, &b.Owner)
 	l.flag(&b.Driven)
 	l.flag(&b.Pending)
-	if b.Kind == rules.KindBall { // the others' motion follows from their poses
+	if b.OwnerSimulated { // the others' motion follows from their poses
 		l.motion(&b.Motion)
 	}
 }

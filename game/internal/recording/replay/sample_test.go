@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // describe spells out a frame in terms that do not depend on the game's structs.
@@ -16,7 +17,11 @@ func describe(f *player.Frame, in player.Input) string {
 	fmt.Fprintf(&text, "tick %d of %v, %d wide, in mode %v; player %d holds %d, pointing at %.2f,%.2f, grab %v\n",
 		f.Tick, f.Room.Scene, f.Room.Width, f.Mode, f.Me, f.Held, in.Pointer.X, in.Pointer.Y, in.Grab)
 	// A file has only the scene's name, so its solids must never change.
-	fmt.Fprintf(&text, "solids %v\n", f.Room.Level().Solids)
+	var solids [][]rules.Vec
+	for _, b := range f.Room.Level().Solids {
+		solids = append(solids, b.Outline)
+	}
+	fmt.Fprintf(&text, "solids %v\n", solids)
 	for _, b := range f.Bodies {
 		fmt.Fprintf(&text, "%v %d: %gx%g at %.2f,%.2f turned %.3f, hue %d, born %d, expires %d, owner %d\n",
 			b.Kind, b.ID, b.Size.X, b.Size.Y, b.Pose.X, b.Pose.Y, b.Pose.Angle, b.Hue, b.Born, b.Expires, b.Owner)

@@ -93,7 +93,7 @@ func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 		// The ball stays with an extra: its owner would simulate it afresh,
 		// and it would leave its recorded path.
 		b := room.Body(g.Body)
-		if g.Player != hand.Player || b == nil || b.Kind == rules.KindBall {
+		if g.Player != hand.Player || b == nil || b.OwnerSimulated {
 			continue
 		}
 		in.Pointer = g.Target

@@ -116,7 +116,7 @@ func (s *stage) act() {
 func (s *stage) actBody(b *rules.Body, age rules.Tick) {
 	born := cmp.Or(s.server.Tick()-age, -1) // 0 would mean that it is not confirmed
 	owner := s.extras.id(b.Owner)
-	if b.Kind == rules.KindBall {
+	if b.OwnerSimulated {
 		ball := s.balls.play(partOf(b), rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
 		if ball != nil && ball.Owner() != owner {
 			s.check(ball.Give(owner))
@@ -137,7 +137,7 @@ func (s *stage) actGrip(g rules.Grip) {
 	if b == nil {
 		return
 	}
-	if g.Player == s.protagonist && b.Kind != rules.KindBall {
+	if g.Player == s.protagonist && !b.OwnerSimulated {
 		g.Player = s.player
 	} else {
 		g.Player = s.extras.id(g.Player)

@@ -18,7 +18,7 @@ func TestARestIsFilledInAndALostFrameIsNot(t *testing.T) {
 		tick rules.Tick
 		x    float64
 	}{{1, 5}, {2, 5}, {5, 6}, {8, 7}} {
-		w.Tick(&rules.Snapshot{Tick: frame.tick, Bodies: []rules.Body{{ID: 9, Pose: rules.Pose{X: frame.x}}}})
+		w.Tick(&rules.Snapshot{Tick: frame.tick, Bodies: []rules.Body{{ID: 9, Def: rules.KindBox.Def(), Pose: rules.Pose{X: frame.x}}}})
 	}
 	if err := w.Close(); err != nil {
 		t.Fatal(err)

@@ -64,8 +64,8 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 // checkBall keeps the ball in the arena and under the speed limit, whatever its
 // owner says. That is all that a server can do under owner authority.
 func (w *World) checkBall(_ *ball, state *rules.BallState) error {
-	// A bouncing ball sinks a little into what it hits.
-	at := w.level.Arena.Grow(-rules.KindBall.Size().X / 4).Clamp(state.Pose().Pos())
+	size := rules.KindBall.Def().Size
+	at := w.level.Arena.Grow(-min(size.X, size.Y) / 4).Clamp(state.Pose().Pos()) // it sinks a little as it bounces
 	state.X, state.Y = at.X, at.Y
 	if speed := state.Motion.Velocity.Len(); speed > rules.MaxSpeed {
 		state.Motion.Velocity = state.Motion.Velocity.Scale(rules.MaxSpeed / speed)
@@ -107,12 +107,12 @@ func (w *World) expire() {
 }
 
 // spawn adds one of the scene's bodies.
-func (w *World) spawn(kind rules.Kind, hue rules.Hue, pose rules.Pose) {
+func (w *World) spawn(b rules.Body) {
 	var err error
-	if born := w.server.Tick(); kind == rules.KindBall {
-		_, err = rules.Balls.Spawn(w.server, rules.BallState{Hue: hue, Born: born}.At(pose, rules.Motion{}))
+	if born := w.server.Tick(); b.OwnerSimulated {
+		_, err = rules.Balls.Spawn(w.server, rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, rules.Motion{}))
 	} else {
-		_, err = rules.Boxes.Spawn(w.server, rules.BoxState{Kind: kind, Hue: hue, Born: born}.At(pose))
+		_, err = rules.Boxes.Spawn(w.server, rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose))
 	}
 	w.logError(err)
 }

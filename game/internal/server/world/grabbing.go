@@ -79,7 +79,7 @@ func (w *World) gripOf(p *player) (rules.Grip, bool) {
 	} else {
 		return rules.Grip{}, false
 	}
-	half := kind.Size().Scale(0.5)
+	half := kind.Def().Size.Scale(0.5)
 	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(sample.Anchor)
 	grip := rules.Grip{Player: p.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
 	if body := w.sim.Body(sample.Holding); body != nil {

@@ -63,7 +63,7 @@ func TestAnArenaFillsUpAndComesToRest(t *testing.T) {
 func TestAPlayerSpawnsOnlyPlainBoxesInsideTheArena(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(0)})
 	c := r.join("")
-	_, err := rules.Boxes.Spawn(c.Client, rules.BoxState{Kind: rules.KindPlank})
+	_, err := rules.Boxes.Spawn(c.Client, rules.BoxState{Kind: rules.KindSeesaw})
 	r.ok(err)
 	c.wantRefusal("only boxes")
 	for _, origin := range []netsync.Origin{{Owner: c.Player()}, {Group: 7}, {Name: "mine"}} {

@@ -15,7 +15,7 @@ type hand = netsync.Object[rules.HandState]
 // A player is the state that the world keeps for one connection.
 type player struct {
 	id      rules.PlayerID
-	samples rules.Track                 // of the hand, waiting for their ticks
+	samples rules.HandBuffer                 // of the hand, waiting for their ticks
 	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
 	owned   int                         // boxes and props
 

@@ -38,7 +38,7 @@ func (w *World) playScene() {
 		at := w.level.Drop(s.random)
 		pose := rules.Pose{X: at.X, Y: at.Y, Angle: s.random.Float64() * 2 * math.Pi}
 		if hue := rules.Hue(s.random.UintN(256)); w.boxes < limit {
-			w.spawn(rules.KindBox, hue, pose)
+			w.spawn(rules.Body{Def: rules.KindBox.Def(), Hue: hue, Pose: pose})
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (w *World) startScene(which rules.Scene) {
 
 	w.clear(true)
 	for _, prop := range w.level.Props {
-		w.spawn(prop.Kind, prop.Hue, prop.Pose)
+		w.spawn(prop)
 	}
 }
 

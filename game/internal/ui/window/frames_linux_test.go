@@ -37,7 +37,7 @@ func CompareFrames(count string, out io.Writer) error {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range 1000 {
 		pose := rules.Pose{X: 23 + random.Float64()*1234, Y: 23 + random.Float64()*634, Angle: random.Float64() * 2 * math.Pi}
-		full.room.Bodies = append(full.room.Bodies, rules.Body{ID: rules.ID(i + 1), Size: rules.KindBox.Size(), Hue: rules.Hue(i), Pose: pose})
+		full.room.Bodies = append(full.room.Bodies, rules.Body{ID: rules.ID(i + 1), Def: rules.KindBox.Def(), Hue: rules.Hue(i), Pose: pose})
 	}
 
 	c := &contest{app: app{screen: full, scale: 1}, bodies: full.room.Bodies, frames: frames, sprite: ebiten.NewImage(rules.BoxSize, rules.BoxSize)}
@@ -67,7 +67,7 @@ func (s *crowded) frame(c *canvas) screen {
 	footer := s.keyboard.cut(c, &arena)
 	commands := s.keyboard.run(c, s.commands())
 	s.header(c, c.cutHeader(&arena, explain(s.room.Mode)))
-	s.drawRoom(c, view.Home(arena, rules.DefaultWidth), &s.room)
+	s.drawRoom(c, view.Home(arena, arenaSize(&s.room.Snapshot)), &s.room)
 	s.keyboard.draw(c, footer, commands)
 	return s
 }

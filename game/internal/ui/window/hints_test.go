@@ -24,7 +24,7 @@ type pupil struct {
 }
 
 func newPupil() *pupil {
-	return &pupil{canvas: canvas{now: time.Now()}, camera: view.Fit(view.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.DefaultWidth)}
+	return &pupil{canvas: canvas{now: time.Now()}, camera: view.Fit(view.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.Vec{X: rules.DefaultWidth, Y: rules.Height})}
 }
 
 func (p *pupil) play(d time.Duration, in player.Input, f player.Frame) {
@@ -81,7 +81,7 @@ func TestAHintFadesForWhatIsHeldBehindIt(t *testing.T) {
 	p.play(time.Second, player.Input{}, f)
 	before := p.Labels[0]
 	at := p.camera.ToWorld(before.At)
-	f.Bodies, f.Grips = []rules.Body{{ID: 1, Pose: rules.Pose{X: at.X, Y: at.Y}}}, []rules.Grip{{Body: 1}}
+	f.Bodies, f.Grips = []rules.Body{{ID: 1, Def: rules.KindBox.Def(), Pose: rules.Pose{X: at.X, Y: at.Y}}}, []rules.Grip{{Body: 1}}
 	if p.play(time.Second, player.Input{}, f); before.Color.A != 255 || p.Labels[0].Color.A > 64 {
 		t.Errorf("its opacity went from %d to %d", before.Color.A, p.Labels[0].Color.A)
 	}

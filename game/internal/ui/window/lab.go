@@ -75,15 +75,15 @@ func (s *labScreen) frame(c *canvas) screen {
 		s.side = lab.Side(s.pane)
 	}
 
-	width := arenaWidth(s.Server())
-	s.lens.steer(c, panes[s.pane], width, s.hand.gesture == panning)
+	size := arenaSize(s.Server())
+	s.lens.steer(c, panes[s.pane], size, s.hand.gesture == panning)
 	before := s.Server().Tick
-	s.Update(c.elapsed, s.hand.input(c, s.lens.camera(panes[s.pane], width), &s.Player(s.Leader()).Frame().Snapshot))
+	s.Update(c.elapsed, s.hand.input(c, s.lens.camera(panes[s.pane], size), &s.Player(s.Leader()).Frame().Snapshot))
 
-	s.drawServer(c, s.lens.camera(panes[serverPane], width))
+	s.drawServer(c, s.lens.camera(panes[serverPane], size))
 	for _, side := range []lab.Side{lab.Left, lab.Right} {
 		s.scopes[side].sample(rules.Duration(s.Server().Tick-before), s.Player(side).Frame())
-		s.drawClient(c, s.lens.camera(panes[side], width), side)
+		s.drawClient(c, s.lens.camera(panes[side], size), side)
 	}
 	if err := s.Err(); err != nil {
 		row := c.banner(area, "A client was disconnected", err.Error(), true)
@@ -159,7 +159,7 @@ func (s *labScreen) drawServer(c *canvas, camera view.Camera) {
 	style.Me = s.Player(s.Leader()).Frame().Me
 	c.World(camera, s.Server(), style)
 	c.layer(camera.Area)
-	c.scrollBar(camera, arenaWidth(s.Server()))
+	c.scrollBar(camera, arenaSize(s.Server()))
 	if s.instruments {
 		s.monitor.draw(c, camera.Area, s.Server())
 	}

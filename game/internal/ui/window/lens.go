@@ -23,20 +23,23 @@ var lensHelp = []command{
 	{cap: "Arrows", help: "pan, as does dragging the sky; 0 resets"},
 }
 
-func arenaWidth(s *rules.Snapshot) float64 {
-	return float64(min(max(cmp.Or(s.Room.Width, rules.DefaultWidth), rules.MinWidth), rules.MaxWidth))
+// arenaSize returns the size of a room's picture, and the usual one until the room arrives.
+func arenaSize(s *rules.Snapshot) rules.Vec {
+	room := s.Room
+	room.Width = cmp.Or(room.Width, rules.DefaultWidth)
+	return room.Level().Size()
 }
 
 // camera returns the lens's view of an arena in an area of the screen.
-func (l lens) camera(area view.Rect, width float64) view.Camera {
-	camera := view.Home(area, width)
+func (l lens) camera(area view.Rect, size rules.Vec) view.Camera {
+	camera := view.Home(area, size)
 	camera.Focus = camera.Focus.Add(l.shift)
-	return camera.Move(area.Center(), math.Exp2(l.zoom), view.Point{}, width)
+	return camera.Move(area.Center(), math.Exp2(l.zoom), view.Point{}, size)
 }
 
 // steer applies the wheel, the keys and any pinch. One press pans only if sky
 // is true, since it may be dragging something else.
-func (l *lens) steer(c *canvas, area view.Rect, width float64, sky bool) {
+func (l *lens) steer(c *canvas, area view.Rect, size rules.Vec, sky bool) {
 	const panSpeed, zoomSpeed = 900, 1.5 // screen units, and doublings, a second
 	axis := func(less, more ebiten.Key) float64 {
 		step := min(c.elapsed.Seconds(), 0.1)
@@ -71,7 +74,7 @@ func (l *lens) steer(c *canvas, area view.Rect, width float64, sky bool) {
 		drag = c.moved
 	}
 
-	home, camera := view.Home(area, width), l.camera(area, width).Move(about, math.Exp2(doublings), drag, width)
+	home, camera := view.Home(area, size), l.camera(area, size).Move(about, math.Exp2(doublings), drag, size)
 	*l = lens{shift: camera.Focus.Sub(home.Focus), zoom: math.Log2(camera.Zoom / home.Zoom)}
 	if c.wasHit(ebiten.KeyDigit0) {
 		*l = lens{}
@@ -81,8 +84,8 @@ func (l *lens) steer(c *canvas, area view.Rect, width float64, sky bool) {
 func length(p view.Point) float64 { return math.Hypot(p.X, p.Y) }
 
 // scrollBar shows which part of the arena is in view, when that is not all.
-func (c *canvas) scrollBar(camera view.Camera, width float64) {
-	seen, area := camera.Visible(), camera.Area
+func (c *canvas) scrollBar(camera view.Camera, size rules.Vec) {
+	seen, area, width := camera.Visible(), camera.Area, size.X
 	if seen.Max.X-seen.Min.X >= width-1 {
 		return
 	}

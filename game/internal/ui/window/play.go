@@ -98,11 +98,11 @@ func (p *play) frame(c *canvas) screen {
 	p.header(c, c.cutHeader(&arena, explain(p.session.Player().Mode())))
 
 	f := p.session.Player().Frame()
-	width := arenaWidth(&f.Snapshot)
-	p.lens.steer(c, arena, width, p.hand.gesture == panning)
-	camera := p.lens.camera(arena, width)
+	size := arenaSize(&f.Snapshot)
+	p.lens.steer(c, arena, size, p.hand.gesture == panning)
+	camera := p.lens.camera(arena, size)
 	in := p.hand.input(c, camera, &f.Snapshot)
-	if seen := camera.Visible(); seen.Max.X-seen.Min.X < width-1 {
+	if seen := camera.Visible(); seen.Max.X-seen.Min.X < size.X-1 {
 		in.View = seen
 	}
 	p.session.Update(c.now, in)
@@ -176,7 +176,7 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	c.layer(arena)
 	c.roster(arena, f)
 	c.errorReadout(arena, f.ErrorPx)
-	c.scrollBar(camera, arenaWidth(&f.Snapshot))
+	c.scrollBar(camera, arenaSize(&f.Snapshot))
 	p.capture.draw(c, arena)
 	if p.instruments {
 		p.scope.draw(c, arena, f)

@@ -55,14 +55,14 @@ func (v *viewer) frame(c *canvas) screen {
 	v.header(c, &arena)
 
 	f := v.Frame()
-	width := arenaWidth(&f.Snapshot)
-	v.lens.steer(c, arena, width, true)
-	camera := v.lens.camera(arena, width)
+	size := arenaSize(&f.Snapshot)
+	v.lens.steer(c, arena, size, true)
+	camera := v.lens.camera(arena, size)
 	c.layer(arena)
 	c.Frame(camera, f, view.Style{Ghosts: v.ghosts.of(f)})
 	c.layer(arena)
 	c.roster(arena, f)
-	c.scrollBar(camera, width)
+	c.scrollBar(camera, size)
 	if _, computed := v.Mode(); computed || v.file.ByPlayer() {
 		c.errorReadout(arena, f.ErrorPx)
 		if f.Mode == player.Off {

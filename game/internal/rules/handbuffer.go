@@ -5,35 +5,35 @@ import (
 	"slices"
 )
 
-// trackLength bounds a Track: two seconds of a sample a tick.
-const trackLength = 2 * TickRate
+// handBufferLength bounds a HandBuffer: two seconds of a sample a tick.
+const handBufferLength = 2 * TickRate
 
-// A Track is a hand's recent samples, each filed under the tick on which it is
-// due. The server steers by the track and not by the newest sample, so jitter
+// A HandBuffer is a jitter buffer: a hand's recent samples, by the tick on which it is
+// due. The server steers by the buffer and not by the newest sample, so jitter
 // never reaches the physics: a throw has the speed that the hand had, however
-// its packets bunched up. The player keeps the same track, and so knows the
-// server's input before the server does. The zero value is an empty track.
-type Track struct {
+// its packets bunched up. The player keeps the same buffer, and so knows the
+// server's input before the server does. The zero value is an empty buffer.
+type HandBuffer struct {
 	samples []HandState // in order of Due
 }
 
 // Add files a sample. It replaces those that were due at the same time or later.
-func (t *Track) Add(h HandState) {
+func (t *HandBuffer) Add(h HandState) {
 	if n := len(t.samples); n > 0 && t.samples[n-1].Due == h.Due && t.samples[n-1].Holding == 0 && h.Holding == 0 {
 		return // an empty hand moves on, and repeats the time at which it let go
 	}
 	for len(t.samples) > 0 && !(t.samples[len(t.samples)-1].Due < h.Due) {
 		t.samples = t.samples[:len(t.samples)-1]
 	}
-	if len(t.samples) == trackLength {
-		t.samples = slices.Delete(t.samples, 0, trackLength/4)
+	if len(t.samples) == handBufferLength {
+		t.samples = slices.Delete(t.samples, 0, handBufferLength/4)
 	}
 	t.samples = append(t.samples, h)
 }
 
 // At returns the hand on a tick: the last sample that is due by then, moved
 // towards the next if it holds something. It is false if no sample is due yet.
-func (t *Track) At(tick Tick) (HandState, bool) {
+func (t *HandBuffer) At(tick Tick) (HandState, bool) {
 	next := len(t.samples)
 	for next > 0 && t.samples[next-1].Due > float64(tick) {
 		next--

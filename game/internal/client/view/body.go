@@ -1,0 +1,104 @@
+package view
+
+import (
+	"image/color"
+	"math"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// reaches reports whether any of a body may be in an area of the world.
+func reaches(b *rules.Body, area rules.Rect) bool {
+	const margin = 8 // for outlines
+	return area.Grow(b.Radius + margin).Contains(b.Pose.Pos())
+}
+
+// opacity fades a box as it nears its expiry. It never reaches 0, since the
+// box is solid until it goes.
+func opacity(b *rules.Body) float64 {
+	const fadeTicks, faintest = 0.75 * rules.TickRate, 0.1
+	if b.Expires == 0 {
+		return 1
+	}
+	return faintest + (1-faintest)*unit((float64(b.Expires)-b.At)/fadeTicks)
+}
+
+// shape returns a rectangular or round body's Shape, with no colour.
+func (c Camera) shape(b *rules.Body) Shape {
+	s := Shape{Center: c.ToScreen(b.Pose.Pos()), W: b.Size.X * c.Zoom, H: b.Size.Y * c.Zoom, Angle: b.Pose.Angle, Radius: 4 * c.Zoom}
+	if b.Form == rules.FormCircle {
+		s.Radius = s.W / 2
+	}
+	return s
+}
+
+// corners returns where points that are fixed to a body are drawn.
+func (c Camera) corners(b *rules.Body, local []rules.Vec) []Point {
+	points := make([]Point, len(local))
+	for i, v := range local {
+		points[i] = c.ToScreen(b.Pose.ToWorld(v))
+	}
+	return points
+}
+
+// outline draws a line around a body, a margin away. A polygon's is on its edge.
+func (p *Picture) outline(c Camera, b *rules.Body, margin, width float64, ink color.NRGBA) {
+	if b.Form != rules.FormPolygon {
+		p.Add(c.shape(b).Grow(margin).Outline(width, ink))
+		return
+	}
+	points := c.corners(b, b.Outline)
+	for i, from := range points {
+		p.Add(Line(from, points[(i+1)%len(points)], width, ink))
+	}
+}
+
+// fillParts fills a body that is not round.
+func (p *Picture) fillParts(c Camera, b *rules.Body, ink color.NRGBA) {
+	for _, part := range b.Parts {
+		p.Polygons = append(p.Polygons, Polygon{c.corners(b, part), ink})
+	}
+}
+
+// body draws a body's shape in its hue, and then whatever marks its kind has.
+func (p *Picture) body(c Camera, b *rules.Body) {
+	s, opacity := c.shape(b), opacity(b)
+	s.Color, s.Border = Fade(Color(b.Hue), opacity), 3*c.Zoom
+	if b.Form == rules.FormPolygon {
+		p.fillParts(c, b, s.Color)
+		p.outline(c, b, 0, max(2*c.Zoom, 1), Shade(s.Color))
+		return
+	}
+	on := func(x, y float64) Point { return c.ToScreen(b.Pose.ToWorld(rules.Vec{X: x, Y: y})) }
+	switch b.Kind {
+	case rules.KindCrate:
+		s.Color, s.Border = Wood, 6*c.Zoom
+		x, y := b.Size.X/2-7, b.Size.Y/2-7
+		p.Add(s, Line(on(-x, -y), on(x, y), 5*c.Zoom, Shade(Wood)), Line(on(-x, y), on(x, -y), 5*c.Zoom, Shade(Wood)))
+	case rules.KindSeesaw:
+		s.Color = Wood
+		p.Add(s)
+	case rules.KindDomino:
+		s.Border = 2 * c.Zoom
+		p.Add(s, Line(on(3-b.Size.X/2, 0), on(b.Size.X/2-3, 0), 2*c.Zoom, Shade(s.Color)))
+		for _, y := range [...]float64{-b.Size.Y / 3, -b.Size.Y / 6, b.Size.Y / 4} {
+			p.Add(Disc(on(0, y), 2.8*c.Zoom, Background))
+		}
+	case rules.KindBall:
+		const spots = 5 // to show its spin
+		p.Add(s, Disc(s.Center, 6*c.Zoom, Text))
+		for i := range spots {
+			at := rules.Vec{Y: -0.3 * b.Size.Y}.Rotate(float64(i) * 2 * math.Pi / spots)
+			p.Add(Disc(on(at.X, at.Y), 4.5*c.Zoom, Text))
+		}
+	default:
+		p.Add(s)
+		if b.Form == rules.FormCircle {
+			p.Add(Line(s.Center, on(0.7*b.Radius, 0), s.Border, Shade(s.Color))) // to show its spin
+		}
+		if opacity < 1 {
+			// Yellow fades through brown on a dark ground, so the rim stays bright.
+			p.Add(s.Outline(s.Border*(0.3+0.7*opacity), Fade(Color(b.Hue), 2.5*(1-opacity))))
+		}
+	}
+}

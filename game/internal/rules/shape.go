@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/boxfall/boxfall/physics"
+)
+
+// A Form is one of the three sorts of shape.
+type Form uint8
+
+// The forms.
+const (
+	FormRectangle Form = iota
+	FormCircle
+	FormPolygon
+)
+
+// A Shape is the outline of a body, relative to its pose. The physics, picking,
+// overlap and drawing all go by it. Make one with Rectangle, Circle or Polygon.
+type Shape struct {
+	Form Form
+	// Size is that of the least rectangle that is centred on the pose and holds
+	// the shape, and Radius that of the least such circle.
+	Size   Vec
+	Radius float64
+	// Outline is the corners in order, and Parts are convex polygons that make
+	// it up. A circle has one corner, at its centre.
+	Outline []Vec
+	Parts   [][]Vec
+
+	rounding float64 // how far the shape extends beyond Outline
+	collider physics.Shape
+}
+
+// Rectangle returns a rectangle centred on the pose.
+func Rectangle(width, height float64) Shape {
+	x, y := width/2, height/2
+	s := Polygon(Vec{X: x, Y: y}, Vec{X: -x, Y: y}, Vec{X: -x, Y: -y}, Vec{X: x, Y: -y})
+	s.Form, s.collider = FormRectangle, physics.Box(width, height)
+	return s
+}
+
+// Circle returns a circle centred on the pose.
+func Circle(diameter float64) Shape {
+	r, centre := diameter/2, []Vec{{}}
+	return Shape{
+		Form: FormCircle, Size: Vec{X: diameter, Y: diameter}, Radius: r,
+		Outline: centre, Parts: [][]Vec{centre}, rounding: r, collider: physics.Circle(r),
+	}
+}
+
+// Polygon returns a convex polygon.
+func Polygon(corners ...Vec) Shape {
+	s := Shape{Form: FormPolygon, Outline: corners, Parts: [][]Vec{corners}, collider: physics.Polygon(corners...)}
+	for _, c := range corners {
+		s.Size = Vec{X: max(s.Size.X, 2*math.Abs(c.X)), Y: max(s.Size.Y, 2*math.Abs(c.Y))}
+		s.Radius = max(s.Radius, c.Len())
+	}
+	return s
+}
+
+func dot(a, b Vec) float64 { return a.X*b.X + a.Y*b.Y }
+
+// Distance returns how far a point is from the body's outline, and a negative
+// number inside it.
+func (b *Body) Distance(p Vec) float64 {
+	p = b.Pose.ToLocal(p)
+	least, sign := math.Inf(1), 1.0
+	for i, from := range b.Outline {
+		edge, off := b.Outline[(i+1)%len(b.Outline)].Sub(from), p.Sub(from)
+		if (off.Y < 0) != (off.Y < edge.Y) && off.X < edge.X*off.Y/edge.Y {
+			sign = -sign // a ray from inside crosses an odd number of edges
+		}
+		if along := dot(off, edge); along > 0 {
+			off = off.Sub(edge.Scale(min(along/dot(edge, edge), 1)))
+		}
+		least = min(least, dot(off, off))
+	}
+	return sign*math.Sqrt(least) - b.rounding
+}
+
+// Bounds returns the least upright rectangle that holds the body.
+func (b *Body) Bounds() Rect {
+	x, y := Vec{X: 1}.Rotate(-b.Pose.Angle), Vec{Y: 1}.Rotate(-b.Pose.Angle)
+	left, right := project(b.Outline, x)
+	top, bottom := project(b.Outline, y)
+	return Rect{Min: b.Pose.Pos().Add(Vec{X: left, Y: top}), Max: b.Pose.Pos().Add(Vec{X: right, Y: bottom})}.Grow(b.rounding)
+}
+
+// project returns the interval that the corners cover along a unit vector.
+func project(corners []Vec, axis Vec) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, c := range corners {
+		low, high = min(low, dot(c, axis)), max(high, dot(c, axis))
+	}
+	return low, high
+}
