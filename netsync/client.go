@@ -7,6 +7,9 @@ import (
 	"log/slog"
 	"math"
 	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/clock"
+	"github.com/boxfall/boxfall/netsync/internal/delta"
 )
 
 // ClientConfig configures a Client. The zero value is usable.
@@ -53,7 +56,6 @@ type Client struct {
 	config ClientConfig
 	stats  ClientStats
 	local  *Server // of an offline client
-	err    error   // why the connection has ended
 	broken error   // why the link would not send
 
 	relay      bool
@@ -63,18 +65,18 @@ type Client struct {
 	offered    bool // some have arrived that have not been matched yet
 	matched    int  // how many of the schema's have been compared with them
 
-	started     bool
-	start, now  time.Time
-	heard       time.Time
-	frameAt     time.Time // when the newest frame arrived
-	clock       clock
-	frames      order
-	history     []*snapshot // those that the server may name as a baseline, oldest first
-	spare       []*snapshot
-	shown       snapshot // the newest
-	quietBefore Tick     // nothing had changed up to this tick, before the frame being applied
-	born, gone  []*object
-	changed     []changedObject
+	started            bool
+	start, now         time.Time
+	heard              time.Time
+	frameAt            time.Time // when the newest frame arrived
+	clock              clock.Clock
+	frames             order
+	baselines          []*delta.Snapshot // those that the server may name as a baseline, oldest first
+	spare              []*delta.Snapshot
+	shown              delta.Snapshot // the newest
+	quietBefore        Tick           // nothing had changed up to this tick, before the frame being applied
+	spawned, despawned []*object
+	changed            []changedObject
 
 	outbox
 	lastClaim uint64
@@ -84,7 +86,7 @@ type Client struct {
 func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
-	c := &Client{link: link, config: config, history: []*snapshot{{}}}
+	c := &Client{link: link, config: config, baselines: []*delta.Snapshot{{}}}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
 	return c
 }
@@ -135,44 +137,48 @@ func (c *Client) advanceClock(first, fresh bool) {
 	}
 	local, newest := c.now.Sub(c.start).Seconds(), float64(c.tick)/float64(c.tickRate)
 	if fresh || !c.stats.Resting {
-		c.clock.observe(local, newest, fresh)
+		c.clock.Observe(local, newest, fresh)
 	}
 	limit := newest + c.config.MaxExtrapolation.Seconds()
 	if c.stats.Resting {
-		limit = newest + (3 * heartbeat).Seconds() + maxViewDelay
+		limit = newest + (3 * heartbeat).Seconds() + clock.MaxDelay
 	}
-	c.clock.advance(local, limit, first)
-}
-
-func (c *Client) horizon() horizon {
-	return horizon{newest: c.tick, beyond: c.ticks(c.config.MaxExtrapolation)}
+	c.clock.Advance(local, limit, first)
 }
 
 // Joined reports whether the first frame has come, and with it the room's objects.
 func (c *Client) Joined() bool { return c.tick != 0 }
+
+// Reserve returns an id to spawn one object with later, or 0 before joining.
+func (c *Client) Reserve() ID {
+	if !c.Joined() {
+		return 0
+	}
+	return c.node.Reserve()
+}
 
 // Reply returns the [Admission.Reply] that the server welcomed the client with.
 func (c *Client) Reply() []byte { return c.reply }
 
 // Clock is the server's clock at the time of the last Update, as best the client
 // can tell. Errors of up to a quarter of a second are slewed, and larger ones snapped.
-func (c *Client) Clock() time.Duration { return seconds(c.clock.server) }
+func (c *Client) Clock() time.Duration { return seconds(c.clock.Server) }
 
 // ViewClock is the reading of the server's clock that [Object.View] shows: just
 // far enough behind the newest frame to ride out the link's jitter.
-func (c *Client) ViewClock() time.Duration { return seconds(c.clock.view) }
+func (c *Client) ViewClock() time.Duration { return seconds(c.clock.View) }
 
 func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
 
 // Stats returns the client's figures.
 func (c *Client) Stats() ClientStats {
 	stats := c.stats
-	_, trip := c.clock.roundTrip()
+	_, trip := c.clock.RoundTrip()
 	stats.RTT = seconds(trip)
 	if c.Joined() {
-		stats.Delay = seconds(c.clock.local + c.clock.fastest - c.clock.view)
+		stats.Delay = seconds(c.clock.Delay())
 		stats.Buffered = c.duration(float64(c.tick)) - c.ViewClock()
-		stats.Stalled = c.clock.frozen
+		stats.Stalled = c.clock.Frozen
 	}
 	return stats
 }
@@ -212,17 +218,4 @@ func (c *Client) usable(t *table) error {
 		return fmt.Errorf("%w: the server has no %v", ErrNotAllowed, t.declaration)
 	}
 	return nil
-}
-
-// clientSide is the part of an object that only a client uses.
-type clientSide struct {
-	unborn bool // spawned here, and not yet in a frame
-	claim  claim
-	cause  Cause  // to give when a frame lacks it
-	detail detail // of its shared row
-
-	stamp     int64   // of the last write sent
-	writeAt   float64 // the local tick from which the next may go
-	unrounded bool    // the state is as it was set here, not as it was sent
-	unsettled bool    // that write may have been lost
 }

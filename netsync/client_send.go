@@ -3,6 +3,8 @@ package netsync
 import (
 	"time"
 
+	"github.com/boxfall/boxfall/netsync/internal/congestion"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -66,7 +68,7 @@ func (c *Client) sendPacket() {
 	}
 	b = appendDuration(wire.AppendUint(b, c.tick), held)
 	if !c.link.Ordered() {
-		b = wire.AppendUint(b, c.stats.BytesReceived+framing*c.stats.Frames)
+		b = wire.AppendUint(b, c.stats.BytesReceived+congestion.Framing*c.stats.Frames)
 	}
 	b = append(b, c.out...)
 	c.packet = b
@@ -86,55 +88,30 @@ func (c *Client) transmit(packet []byte, reliable bool) {
 // this is its last chance. A write that may have been lost is repeated reliably
 // when no newer one follows it.
 func (c *Client) sendWrite(o *object, reliable, lastChance bool) {
-	if !o.alive || !o.dirty && !o.unsettled || o.owner != c.player || o.claim.serial != 0 {
+	if !o.alive || !o.dirty && !o.client.unsettled || o.owner != c.player || o.client.claim.serial != 0 {
 		return
 	}
 	t := o.table
 	now, interval := c.ticks(c.now.Sub(c.start)), float64(o.interval)
 	switch fresh := o.dirty && o.interval > 0; {
-	case fresh && (lastChance || now >= o.writeAt-0.01):
-		o.stamp = max(o.stamp+1, int64(c.ticks(c.Clock())*stampsPerTick))
-		o.writeAt = max(o.writeAt+interval, now+interval*0.75)
+	case fresh && (lastChance || now >= o.client.writeAt-0.01):
+		o.client.stamp = max(o.client.stamp+1, int64(c.ticks(c.Clock())*layout.StampsPerTick))
+		o.client.writeAt = max(o.client.writeAt+interval, now+interval*0.75)
 		o.dirty = false
-		t.inbound.copyFrom(o.live)
-		h := t.header(t.inbound)
-		*h = [headerWords]int64{headInterval: o.interval, headTeleports: h[headTeleports], headStamp: o.stamp}
-		t.inbound.blobs[headName] = ""
-		t.hide(t.inbound, o.role(o.owner))
-		o.written = appendRow(appendAbout(o.written[:0], msgWrite, t, o.id), t.inbound)
-	case o.unsettled && (lastChance || now >= o.writeAt+settleAfter):
+		t.inbound.CopyFrom(o.live)
+		h := t.Header(t.inbound)
+		*h = [layout.HeaderWords]int64{layout.HeadInterval: o.interval, layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
+		t.inbound.Blobs[layout.HeadName] = ""
+		t.Hide(t.inbound, layout.Roles(o.role(o.owner)))
+		o.client.written = t.inbound.Append(appendAbout(o.client.written[:0], msgWrite, t, o.id))
+	case o.client.unsettled && (lastChance || now >= o.client.writeAt+settleAfter):
 		reliable = true
 	default:
 		return
 	}
-	o.unsettled = !reliable && !c.link.Ordered()
-	c.queue(append(c.out, o.written...), reliable)
+	o.client.unsettled = !reliable && !c.link.Ordered()
+	c.queue(append(c.out, o.client.written...), reliable)
 }
 
 // settleAfter is how many ticks overdue the next write must be for the last one to be repeated.
 const settleAfter = 4
-
-func (c *Client) spawn(o *object) error {
-	t := o.table
-	if err := c.usable(t); err != nil {
-		return err
-	}
-	if err := t.maySpawn(c.player, o.owner, c.isPeer); err != nil {
-		return err
-	}
-	o.unborn, o.unrounded = true, true
-	c.queue(appendRow(appendAbout(c.out, msgSpawn, t, o.id), o.live), true)
-	return nil
-}
-
-func (c *Client) destroy(o *object) error {
-	if err := c.usable(o.table); err != nil {
-		return err
-	}
-	if err := o.mayDestroy(c.player, o.apparentOwner()); err != nil {
-		return err
-	}
-	c.sendWrite(o, true, true)
-	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id), true)
-	return nil
-}

@@ -5,42 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// A connectionState only moves forward, and any state may jump to closed.
+type connectionState uint8
+
+const (
+	greeting connectionState = iota // accepted; its hello has yet to be admitted
+	matching                        // it has a player, and has yet to say which declarations it has
+	playing                         // it is sent frames
+	closed                          // it is dropped at the end of the tick
 )
 
 // A connection is the server's side of one client.
 type connection struct {
 	link   Link
-	player PlayerID // Nobody until admitted
-	number uint32   // the high part of the ids that it spawns with
+	state  connectionState
+	broken error // why its link would not send
+
+	player PlayerID
+	number uint32 // the high part of the ids that it spawns with
 	ids    freshIDs
 	isPeer bool
-	ready  bool  // it has said which declarations it has
-	broken error // why its link would not send
-	closed bool
-
-	opened, heard, refilled time.Time
-	silent                  bool // for longer than ownerSilence
-	input                   order
-	allowance               float64 // messages that it may still send
-	unanswered              int     // asks, whose answers are free of that allowance
-	complaints              float64 // lines that it may still cause in the log
 
 	offered   int // declarations
 	interests []interest
 	groups    []Group
 
-	held        []posted // events for it alone, from before it was ready
-	early, late []byte   // messages for the next frame
-	roster      int      // the list of players that it has
-	base, last  snapshot
-	reliableAt  Tick // of the last reliable frame
-	changedAt   Tick // of the last frame with a change
-	resting     bool
-	flight      flight
-	budget      budget
+	receiver
+	sender
 }
 
 // Accept takes a new client's link. The server closes it when they part.
@@ -49,8 +44,8 @@ func (s *Server) Accept(link Link) {
 		sayGoodbye(link, "the room is closed")
 		return
 	}
-	c := &connection{link: link, allowance: 2 * float64(s.config.MaxMessageRate), complaints: maxComplaints}
-	c.budget.setCap(s.config.MaxKbps)
+	c := &connection{link: link, receiver: receiver{allowance: 2 * float64(s.config.MaxMessageRate), logAllowance: maxLogRate}}
+	c.budget.SetCap(s.config.MaxKbps)
 	s.connections = append(s.connections, c)
 }
 
@@ -71,24 +66,24 @@ func (s *Server) Close(reason string) {
 
 // disconnect ends a connection for a cause that the client should hear.
 func (s *Server) disconnect(c *connection, cause error) {
-	if !c.closed {
+	if c.state != closed {
 		sayGoodbye(c.link, cause.Error())
-		s.part(c, cause)
+		s.endConnection(c, cause)
 	}
 }
 
 // lose ends a connection with no goodbye, since nobody is listening.
 func (s *Server) lose(c *connection, cause error) {
-	if !c.closed {
+	if c.state != closed {
 		_ = c.link.Close()
-		s.part(c, cause)
+		s.endConnection(c, cause)
 	}
 }
 
-func (s *Server) part(c *connection, cause error) {
-	c.closed = true
-	c.base.clear()
-	c.last.clear()
+func (s *Server) endConnection(c *connection, cause error) {
+	c.state = closed
+	c.base.Clear()
+	c.last.Clear()
 	c.flight.clear()
 	if c.player == Nobody {
 		return
@@ -96,14 +91,14 @@ func (s *Server) part(c *connection, cause error) {
 	delete(s.byPlayer, c.player)
 	s.players = slices.DeleteFunc(slices.Clone(s.players), func(p PlayerID) bool { return p == c.player })
 	s.rosters++
-	s.bequeath(c)
+	s.applyLeaveRules(c)
 	if s.config.Left != nil {
 		s.config.Left(c.player, cause)
 	}
 }
 
-// greet handles a connection's first packet.
-func (s *Server) greet(c *connection, packet []byte) error {
+// handleHello handles a connection's first packet.
+func (s *Server) handleHello(c *connection, packet []byte) error {
 	rest, ok := bytes.CutPrefix(packet, []byte(string(rune(packetHello))+magic))
 	r := wire.NewReader(rest)
 	theirs := r.Uint()
@@ -121,7 +116,7 @@ func (s *Server) greet(c *connection, packet []byte) error {
 		}
 	}
 	s.Kick(admission.Resume, "this player has joined from somewhere else")
-	if !c.closed {
+	if c.state != closed {
 		s.join(c, admission)
 	}
 	return nil
@@ -139,7 +134,7 @@ func (s *Server) join(c *connection, admission Admission) {
 		c.player = admission.Resume
 	}
 	s.byPlayer[c.player] = c
-	c.roster, c.ids = -1, newFreshIDs(c.number)
+	c.state, c.roster, c.ids = matching, -1, newFreshIDs(c.number)
 	if !c.isPeer {
 		s.players = append(slices.Clip(s.players), c.player)
 		s.rosters++
@@ -150,16 +145,9 @@ func (s *Server) join(c *connection, admission Admission) {
 	s.adoptOrphans()
 
 	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
-	b = append(wire.AppendUint(b, s.tickRate), boolByte(c.isPeer), boolByte(s.config.Relay))
+	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
 	s.transmit(c, append(b, admission.Reply...), true)
 	s.offer(c)
-}
-
-func boolByte(b bool) byte {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // offer tells a client of the declarations that it has not heard of. The client
@@ -179,7 +167,7 @@ func (s *Server) offer(c *connection) {
 }
 
 func (s *Server) transmit(c *connection, packet []byte, reliable bool) {
-	if c.closed {
+	if c.state == closed {
 		return
 	}
 	if len(packet) > MaxServerPacket {

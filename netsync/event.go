@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -49,8 +48,8 @@ func (e *Event[T, E]) Send(on *Object[T], to Target, event E) error {
 	o := &on.core
 	n := o.table.node
 	t := n.table(e.declaration)
-	*(*E)(t.draft) = event
-	payload, err := t.appendValue(n.scratch[:0], t.draft)
+	*draft[E](t) = event
+	payload, err := t.AppendValue(n.scratch[:0], t.draft.state)
 	if err == nil {
 		n.scratch = payload
 		err = checkSize(len(payload))
@@ -73,7 +72,7 @@ func (e *Event[T, E]) Handle(n Node, handler func(on *Object[T], from PlayerID, 
 	t := n.core().table(e.declaration)
 	t.handler = nil
 	if handler != nil {
-		t.handler = func(on *object, from PlayerID, event unsafe.Pointer) { handler(typed[T](on), from, *(*E)(event)) }
+		t.handler = func(on *object, from PlayerID) { handler(typed[T](on), from, *draft[E](t)) }
 	}
 }
 
@@ -99,7 +98,7 @@ func checkTarget(to Target) error {
 func (t *table) decodeEvent(payload []byte) error {
 	t.copyState(t.draft, t.zero)
 	r := wire.NewReader(payload)
-	return t.readValue(&r, t.draft)
+	return t.ReadValue(&r, t.draft.state)
 }
 
 // A posted event waits for the end of the tick, when scope is decided.
@@ -144,7 +143,7 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 	}
 	s.record(RecordEvent, from, on, t.name, len(payload))
 	if t.handler != nil && (to == ToServer || to == ToAll || to == ToOthers && from != Nobody) {
-		t.handler(on, from, t.draft)
+		t.handler(on, from)
 	}
 	return nil
 }
@@ -153,7 +152,7 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 // such as a greeting from Joined, for their first frame.
 func (s *Server) holdEvents() {
 	for _, p := range s.posted {
-		if c := s.byPlayer[p.only]; c != nil && !c.ready {
+		if c := s.byPlayer[p.only]; c != nil && c.state == matching {
 			p.message = slices.Clone(p.message)
 			c.held = append(c.held, p)
 		}
@@ -166,7 +165,7 @@ func (p *posted) reaches(c *connection) bool {
 		return false
 	}
 	if !p.on.alive {
-		return c.last.section(p.on.table.wire).contains(p.on.id)
+		return c.last.Section(p.on.table.wire).Contains(uint64(p.on.id))
 	}
 	return c.sees(p.on)
 }

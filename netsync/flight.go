@@ -1,6 +1,10 @@
 package netsync
 
-import "time"
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/delta"
+)
 
 // A flight is the frames that a client has yet to acknowledge.
 type flight struct {
@@ -17,9 +21,9 @@ type flight struct {
 }
 
 type sentFrame struct {
-	snapshot // with sections only if it may yet become the baseline
-	at       time.Time
-	total    int64 // bytes sent up to and including it
+	delta.Snapshot // with sections only if it may yet become the baseline
+	at             time.Time
+	total          int64 // bytes sent up to and including it
 }
 
 // maxFlight is how far behind a client may fall before its frames are skipped.
@@ -32,25 +36,26 @@ func (f *flight) behind(now time.Time) bool {
 	return f.count > 0 && (now.Sub(f.oldest) > maxFlight || f.count == len(f.frames))
 }
 
-func (f *flight) add(s *snapshot, reliable bool, now time.Time, total int64, tickRate int) {
+func (f *flight) add(s *delta.Snapshot, reliable bool, now time.Time, total int64, tickRate int) {
 	if f.frames == nil {
 		f.frames = make([]sentFrame, 2*tickRate+8)
 	}
 	if f.count == len(f.frames) {
 		return // only reliable frames are sent now, and they need no record
 	}
-	if f.count++; f.count == 1 {
+	f.count++
+	if f.count == 1 {
 		f.oldest = now
 	}
 	frame := f.frame(f.count - 1)
-	frame.tick, frame.at, frame.total = s.tick, now, total
+	frame.Tick, frame.at, frame.total = s.Tick, now, total
 	if !reliable {
-		frame.copyFrom(s)
+		frame.CopyFrom(s)
 	}
 }
 
 func (f *flight) drop() {
-	f.frame(0).clear()
+	f.frame(0).Clear()
 	f.first, f.count = (f.first+1)%len(f.frames), f.count-1
 	f.oldest = f.frame(0).at
 }
@@ -73,20 +78,20 @@ func (f *flight) news(now time.Time) (time.Duration, bool) {
 // acknowledge notes that the client has the frame of a tick, and held it for a
 // while before saying so. On a link that loses frames it also says how many
 // bytes have arrived.
-func (c *connection) acknowledge(tick Tick, held time.Duration, arrived int64, now time.Time) {
+func (c *connection) acknowledge(tick int64, held time.Duration, arrived int64, now time.Time) {
 	f := &c.flight
-	for ; f.count > 0 && f.frame(0).tick <= tick; f.drop() {
+	for ; f.count > 0 && f.frame(0).Tick <= tick; f.drop() {
 		frame := f.frame(0)
-		if frame.tick != tick {
+		if frame.Tick != tick {
 			continue
 		}
-		if tick > c.base.tick {
-			c.base.copyFrom(&frame.snapshot)
+		if tick > c.base.Tick {
+			c.base.CopyFrom(&frame.Snapshot)
 		}
 		f.roundTrip, f.untold = max(now.Sub(frame.at)-held, 0), true
 		if c.link.Ordered() {
 			arrived = frame.total
 		}
-		c.budget.delivered(frame.total, arrived, f.roundTrip, now)
+		c.budget.Delivered(frame.total, arrived, f.roundTrip, now)
 	}
 }

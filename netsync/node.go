@@ -8,7 +8,8 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
-	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/interp"
 )
 
 // An ID names an object. It is unique in its room and is not used again.
@@ -57,10 +58,21 @@ const (
 
 // A side is what a server and a client do differently with an object.
 type side interface {
+	wireIndex(d *declaration) int
+	attach(o *object)      // gives a blank object this side's part
 	spawn(o *object) error // admits a new object, or says why not
 	destroy(o *object) error
+	request(o *object) error
 	release(o *object) error
+	give(o *object, to PlayerID) error
 	send(event *table, on *object, to Target, payload []byte) error
+	setInterval(o *object, ticks int64)
+	wrote(o *object) // after a Set
+
+	apparentOwner(o *object) PlayerID
+	pending(o *object) bool
+	viewClock() time.Duration
+	moment(o *object, at time.Duration) (m interp.Moment, interpolated bool)
 }
 
 // A node is what a server and a client have in common.
@@ -80,6 +92,7 @@ type node struct {
 	lastID   ID
 	reserved map[ID]struct{}
 
+	err     error // why a client's connection has ended
 	monitor func(Record)
 	log     *slog.Logger
 	scratch []byte
@@ -112,11 +125,8 @@ func (n *node) Master() PlayerID {
 }
 
 // Reserve returns an id that this node may spawn one object with later, so that
-// objects can refer to each other. On a client that has not joined it is 0.
+// objects can refer to each other.
 func (n *node) Reserve() ID {
-	if c, ok := n.side.(*Client); ok && !c.Joined() {
-		return 0
-	}
 	n.lastID++
 	n.reserved[n.lastID] = struct{}{}
 	return n.lastID
@@ -168,8 +178,8 @@ func (n *node) bindName(o *object) {
 	}
 }
 
-// create makes an object that this node spawns, from the state at the pointer.
-func (n *node) create(t *table, state unsafe.Pointer, origin Origin) (*object, error) {
+// create makes an object that this node spawns, from the table's draft.
+func (n *node) create(t *table, origin Origin) (*object, error) {
 	if _, ok := n.reserved[origin.ID]; origin.ID != 0 && !ok {
 		return nil, fmt.Errorf("%w: id %d is not reserved here, or has been used", ErrNotAllowed, origin.ID)
 	}
@@ -180,19 +190,14 @@ func (n *node) create(t *table, state unsafe.Pointer, origin Origin) (*object, e
 	if t.get(origin.ID) != nil { // only a faulty server sends a client one of its unused ids
 		return nil, fmt.Errorf("%w: id %d is in use", ErrNotAllowed, origin.ID)
 	}
-	o, err := t.build(state, n.player, origin)
+	o, err := t.build(n.player, origin)
 	if err != nil {
-		return nil, err
-	}
-	if err := n.side.spawn(o); err != nil {
-		t.recycle(o)
 		return nil, err
 	}
 	n.lastID = max(n.lastID, o.id)
 	delete(n.reserved, o.id)
-	t.insert(o)
 	o.introduce()
-	if !o.unborn {
+	if o.creator == Nobody { // a client's own spawn starts when it is confirmed
 		o.call(t.hooks.started)
 	}
 	return o, nil

@@ -2,24 +2,25 @@ package netsync
 
 import (
 	"fmt"
-	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // An Object is one node's copy of a replicated object. The pointer is the same
 // for as long as the object is on the node, and is harmless to keep after that.
 type Object[T any] struct {
-	core  object // first, so that typed can convert
+	core  object
 	state T
 }
 
 // An object is an Object without its Go type. Everything below the public
 // methods works on these, so the library is compiled once, not once a prefab.
 type object struct {
-	// What every tick reads comes first, in two cache lines.
+	// What every tick reads comes first.
 	id      ID
 	table   *table
-	state   unsafe.Pointer // to the T beside it
-	live    row            // the state, as the network sees it
+	state   layout.Ref // to the T beside it
+	live    layout.Row // the state, as the network sees it
 	creator PlayerID
 	owner   PlayerID // as the server has it
 	group   Group
@@ -30,15 +31,32 @@ type object struct {
 	interval   int64 // ticks between sends; 0 stops them
 	sendErr    error // why the last write will never arrive
 
-	serverSide
-	clientSide
+	server *serverObject // nil on a client
+	client *clientObject // nil on a server
+	outer  any           // the *Object[T] that holds it
 
 	*buffers // nil once it is dead
 	name     string
 	told     PlayerID // the owner that the hooks last heard of
 }
 
-func typed[T any](o *object) *Object[T] { return (*Object[T])(unsafe.Pointer(o)) }
+func typed[T any](o *object) *Object[T] {
+	if o == nil {
+		return nil
+	}
+	return o.outer.(*Object[T])
+}
+
+func (o *object) side() side              { return o.table.node.side }
+func (o *object) apparentOwner() PlayerID { return o.side().apparentOwner(o) }
+
+// perform is a call of the game's that needs the object to be alive.
+func (o *object) perform(verb string, do func(*object) error) error {
+	if !o.alive {
+		return o.wrap(verb, ErrGone)
+	}
+	return o.wrap(verb, do(o))
+}
 
 // ID returns the object's id, which is the same on every node.
 func (o *Object[T]) ID() ID { return o.core.id }
@@ -61,16 +79,11 @@ func (o *Object[T]) Alive() bool { return o.core.alive }
 
 // Pending reports whether this client's spawn, request or release is waiting
 // for the server's answer.
-func (o *Object[T]) Pending() bool { return o.core.unborn || o.core.claim.serial != 0 }
+func (o *Object[T]) Pending() bool { return o.core.side().pending(&o.core) }
 
 // Destroy removes the object everywhere. A client may destroy what it owns if
 // the prefab has [OwnerDestroys], and sees it go when the server has agreed.
-func (o *Object[T]) Destroy() error {
-	if !o.core.alive {
-		return o.core.wrap("destroy", ErrGone)
-	}
-	return o.core.wrap("destroy", o.core.table.node.side.destroy(&o.core))
-}
+func (o *Object[T]) Destroy() error { return o.core.perform("destroy", o.core.side().destroy) }
 
 func (o *object) role(owner PlayerID) Role {
 	n := o.table.node
@@ -85,13 +98,13 @@ func (o *object) wrap(verb string, err error) error {
 	return fmt.Errorf("netsync: %s %s %d: %w", verb, o.table.name, o.id, err)
 }
 
-func (o *object) writeHeader(r row) {
-	h := o.table.header(r)
-	h[headOwner], h[headCreator], h[headGroup] = int64(o.owner), int64(o.creator), int64(o.group)
-	if h[headStamp] == 0 { // otherwise the interval is the owner's, and came with the stamp
-		h[headInterval] = o.interval
+func (o *object) writeHeader(r layout.Row) {
+	h := o.table.Header(r)
+	h[layout.HeadOwner], h[layout.HeadCreator], h[layout.HeadGroup] = int64(o.owner), int64(o.creator), int64(o.group)
+	if h[layout.HeadStamp] == 0 { // otherwise the interval is the owner's, and came with the stamp
+		h[layout.HeadInterval] = o.interval
 	}
-	r.blobs[headName] = o.name
+	r.Blobs[layout.HeadName] = o.name
 }
 
 // call runs a hook, unless an earlier one has destroyed the object.
@@ -108,9 +121,26 @@ func (o *object) introduce() {
 	}
 	t := o.table
 	if t.node.monitor != nil {
-		t.node.record(RecordSpawn, o.creator, o, t.name, t.size(o.live))
+		t.node.record(RecordSpawn, o.creator, o, t.name, t.Size(o.live))
 	}
 	o.introduced = true
 	o.call(t.hooks.created)
 	o.call(t.hooks.loaded)
+}
+
+func (o *object) mayDestroy(who, owner PlayerID) error {
+	if !o.table.has(OwnerDestroys) || who != owner {
+		return fmt.Errorf("%w: a client may destroy only what it owns, and only with OwnerDestroys", ErrNotAllowed)
+	}
+	return nil
+}
+
+func (t *table) maySpawn(who, owner PlayerID, isPeer bool) error {
+	switch {
+	case !t.has(ClientsSpawn):
+		return fmt.Errorf("%w: only the server spawns it", ErrNotAllowed)
+	case owner != Nobody && (owner != who || isPeer):
+		return fmt.Errorf("%w: a client may name only itself as owner, and a peer nobody", ErrNotAllowed)
+	}
+	return nil
 }

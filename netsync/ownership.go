@@ -2,7 +2,6 @@ package netsync
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -14,37 +13,20 @@ func (o *Object[T]) Owner() PlayerID { return o.core.apparentOwner() }
 // Request asks for ownership of a [Transferable] object. The Allow hook is asked
 // here, then on the server, then on the present owner. An error means that no
 // request was made; a later refusal restores the owner and calls Refused.
-func (o *Object[T]) Request() error {
-	c, ok := o.core.table.node.side.(*Client)
-	if !ok {
-		return o.core.wrap("request", fmt.Errorf("%w: the server cannot be an owner", ErrNotAllowed))
-	}
-	return o.core.wrap("request", c.request(&o.core))
-}
+func (o *Object[T]) Request() error { return o.core.wrap("request", o.core.side().request(&o.core)) }
 
 // Release gives up a [Transferable] object, or withdraws the request for it. A
 // state set since the request still goes on grant, and the release follows it.
 // On the server it is Give(Nobody).
-func (o *Object[T]) Release() error {
-	if !o.core.alive {
-		return o.core.wrap("release", ErrGone)
-	}
-	return o.core.wrap("release", o.core.table.node.side.release(&o.core))
-}
+func (o *Object[T]) Release() error { return o.core.perform("release", o.core.side().release) }
 
 // Give makes a player the owner, or Nobody, without asking. Only the server may.
 func (o *Object[T]) Give(to PlayerID) error {
-	s, ok := o.core.table.node.side.(*Server)
-	switch {
-	case !o.core.alive:
-		return o.core.wrap("give", ErrGone)
-	case !ok:
-		return o.core.wrap("give", fmt.Errorf("%w: only the server gives", ErrNotAllowed))
-	case to != Nobody && !slices.Contains(s.players, to):
-		return o.core.wrap("give", fmt.Errorf("%w: %d is not a player here", ErrNotAllowed, to))
-	}
-	s.give(&o.core, to)
-	return nil
+	return o.core.perform("give", func(o *object) error { return o.side().give(o, to) })
+}
+
+func (c *Client) give(*object, PlayerID) error {
+	return fmt.Errorf("%w: only the server gives", ErrNotAllowed)
 }
 
 // A claim is a client's request or release that the server has yet to answer.
@@ -54,12 +36,12 @@ type claim struct {
 	letGo  bool // released since the request, but a write is waiting for the grant
 }
 
-func (o *object) apparentOwner() PlayerID {
-	switch me := o.table.node.player; {
-	case o.claim.serial == 0:
-	case o.claim.wants && !o.claim.letGo:
-		return me
-	case o.owner == me:
+func (c *Client) apparentOwner(o *object) PlayerID {
+	switch {
+	case o.client.claim.serial == 0 || !o.alive:
+	case o.client.claim.wants && !o.client.claim.letGo:
+		return c.player
+	case o.owner == c.player:
 		return Nobody
 	}
 	return o.owner
@@ -68,7 +50,8 @@ func (o *object) apparentOwner() PlayerID {
 // tellOwner runs OwnerChanged if the owner is not the one that it last ran for.
 func (o *object) tellOwner() {
 	previous := o.told
-	if o.told = o.apparentOwner(); o.told != previous && o.alive && o.table.hooks.ownerChanged != nil {
+	o.told = o.apparentOwner()
+	if o.told != previous && o.alive && o.table.hooks.ownerChanged != nil {
 		o.table.hooks.ownerChanged(o, previous)
 	}
 }
@@ -103,8 +86,8 @@ func (c *Client) request(o *object) error {
 	if err := o.mayOwn(c.player, c.isPeer); err != nil {
 		return err
 	}
-	if o.claim.letGo {
-		o.claim.letGo = false // the first request still stands
+	if o.client.claim.letGo {
+		o.client.claim.letGo = false // the first request still stands
 		o.tellOwner()
 		return nil
 	}
@@ -122,8 +105,8 @@ func (c *Client) release(o *object) error {
 	if err := c.usable(o.table); err != nil {
 		return err
 	}
-	if o.claim.wants && o.dirty {
-		o.claim.letGo = true
+	if o.client.claim.wants && o.dirty {
+		o.client.claim.letGo = true
 		o.tellOwner()
 	} else {
 		c.letGo(o)
@@ -139,7 +122,7 @@ func (c *Client) letGo(o *object) {
 
 func (c *Client) makeClaim(o *object, m message, kind RecordKind) {
 	c.lastClaim++
-	o.claim = claim{serial: c.lastClaim, wants: m == msgRequest}
+	o.client.claim = claim{serial: c.lastClaim, wants: m == msgRequest}
 	b := wire.AppendUint(appendAbout(c.out, m, o.table, o.id), c.lastClaim)
 	size := len(b) - len(c.out)
 	c.queue(b, true)
@@ -163,18 +146,19 @@ func (c *Client) answer(t *table, id ID, number uint64, to PlayerID, size int) {
 
 // settleClaim takes the server's verdict on a request or a release.
 func (c *Client) settleClaim(o *object, serial uint64, refusal *Refusal, size int) {
-	if serial != o.claim.serial {
+	if serial != o.client.claim.serial {
 		return // a later claim has replaced it
 	}
-	released := o.claim.letGo
-	if o.claim = (claim{}); released && o.owner == c.player {
+	released := o.client.claim.letGo
+	o.client.claim = claim{}
+	if released && o.owner == c.player {
 		c.letGo(o)
 		return
 	}
 	if refusal != nil {
 		c.recordStep(RecordRefuse, refusal.By, o, size)
 	}
-	updated := c.yield(o, refusal)
+	updated := c.dropWrite(o, refusal)
 	o.tellOwner()
 	if updated {
 		o.call(o.table.hooks.updated)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"unsafe"
 )
 
 // A Prefab is a kind of object, whose state is a T.
@@ -39,8 +38,8 @@ func (p *Prefab[T]) Spawn(n Node, state T) (*Object[T], error) {
 // SpawnWith is Spawn with an owner, a group, a name or a reserved id.
 func (p *Prefab[T]) SpawnWith(n Node, state T, origin Origin) (*Object[T], error) {
 	t := n.core().table(p.declaration)
-	*(*T)(t.draft) = state
-	o, err := n.core().create(t, t.draft, origin)
+	*draft[T](t) = state
+	o, err := n.core().create(t, origin)
 	if err != nil {
 		return nil, fmt.Errorf("netsync: spawn %s: %w", t.name, err)
 	}
@@ -50,11 +49,7 @@ func (p *Prefab[T]) SpawnWith(n Node, state T, origin Origin) (*Object[T], error
 // All yields a node's objects in order of id. The loop may spawn and destroy.
 func (p *Prefab[T]) All(n Node) iter.Seq[*Object[T]] {
 	return func(yield func(*Object[T]) bool) {
-		for o := range n.core().table(p.declaration).all {
-			if !yield(typed[T](o)) {
-				return
-			}
-		}
+		n.core().table(p.declaration).all(func(o *object) bool { return yield(typed[T](o)) })
 	}
 }
 
@@ -131,22 +126,22 @@ func (p *Prefab[T]) Handle(n Node, h Hooks[T]) {
 		erased.allow = func(o *object, to PlayerID) error { return h.Allow(typed[T](o), to) }
 	}
 	// The checks get a copy of the draft, because a Set or Spawn inside them uses it too.
-	state := new(T)
+	t, state := n.core().table(p.declaration), new(T)
 	if h.CheckSpawn != nil {
-		erased.checkSpawn = func(from PlayerID, draft unsafe.Pointer, origin Origin) error {
-			*state = *(*T)(draft)
-			defer func() { *(*T)(draft) = *state }()
+		erased.checkSpawn = func(from PlayerID, origin Origin) error {
+			*state = *draft[T](t)
+			defer func() { *draft[T](t) = *state }()
 			return h.CheckSpawn(from, state, origin)
 		}
 	}
 	if h.CheckWrite != nil {
-		erased.checkWrite = func(o *object, draft unsafe.Pointer) error {
-			*state = *(*T)(draft)
-			defer func() { *(*T)(draft) = *state }()
+		erased.checkWrite = func(o *object) error {
+			*state = *draft[T](t)
+			defer func() { *draft[T](t) = *state }()
 			return h.CheckWrite(typed[T](o), state)
 		}
 	}
-	n.core().table(p.declaration).hooks = erased
+	t.hooks = erased
 }
 
 func erase[T any](f func(*Object[T])) func(*object) {

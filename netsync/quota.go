@@ -10,16 +10,6 @@ import (
 // of a newcomer's first frame is left to the server's own.
 const maxRoomBytes = MaxServerPacket / 2
 
-// weigh returns the bytes that a row counts for. Numbers have a fixed weight, so
-// that a full room never stops an object from moving.
-func (r row) weigh() int {
-	n := 8 * len(r.words)
-	for _, blob := range r.blobs {
-		n += len(blob)
-	}
-	return n
-}
-
 // afford reports why a player may not add some bytes to the room's state.
 func (s *Server) afford(p PlayerID, more int) error {
 	switch limit := s.config.MaxBytesPerPlayer; {
@@ -36,20 +26,24 @@ func (s *Server) afford(p PlayerID, more int) error {
 func (s *Server) bill(o *object, to PlayerID) {
 	weight := 0
 	if to != Nobody {
-		weight = o.live.weigh()
+		weight = o.live.Weigh()
 	}
-	if to == o.payer && weight == int(o.weight) {
+	if to == o.server.payer && weight == int(o.server.weight) {
 		return
 	}
-	s.addToBill(o.payer, -int(o.weight))
-	s.addToBill(to, weight)
-	o.payer, o.weight = to, int32(weight)
+	s.billed.add(o.server.payer, -int(o.server.weight))
+	s.billed.add(to, weight)
+	s.billedInAll += weight - int(o.server.weight)
+	o.server.payer, o.server.weight = to, int32(weight)
 }
 
-func (s *Server) addToBill(p PlayerID, bytes int) {
-	s.billedInAll += bytes
-	if s.billed[p] += bytes; s.billed[p] == 0 {
-		delete(s.billed, p)
+// A tally is a count for each player. It keeps no zeros.
+type tally map[PlayerID]int
+
+func (t tally) add(p PlayerID, n int) {
+	t[p] += n
+	if t[p] == 0 {
+		delete(t, p)
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // A Schema lists a game's prefabs and events. The zero value is ready to use.
@@ -40,7 +41,7 @@ var ruleNames = []string{
 
 // A declaration is a prefab or an event, without its Go type.
 type declaration struct {
-	*layout
+	*layout.Layout
 	schema *Schema
 	index  int
 	name   string
@@ -48,7 +49,7 @@ type declaration struct {
 	on     *declaration // the prefab of an event; nil for a prefab
 
 	newObject func() *object
-	copyState func(to, from unsafe.Pointer)
+	copyState func(to, from *object)
 }
 
 func (d *declaration) has(rule Rule) bool { return d.rules&rule != 0 }
@@ -69,7 +70,7 @@ func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []R
 		d.rules |= rule
 	}
 	var err error
-	d.layout, err = newLayout(t, tag{to: allRoles}, nil)
+	d.Layout, err = layout.New(t)
 	switch {
 	case err != nil:
 	case name == "" || slices.ContainsFunc(s.declarations, func(other *declaration) bool { return other.name == name }):
@@ -78,7 +79,7 @@ func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []R
 		err = fmt.Errorf("ReleaseOnLeave and MasterOnLeave exclude each other")
 	case on == nil && d.has(OwnerOnly), on != nil && d.has(^OwnerOnly):
 		err = fmt.Errorf("OwnerOnly is for events, and the other rules are for prefabs")
-	case on != nil && d.limited:
+	case on != nil && d.Limited:
 		err = fmt.Errorf("an event's fields cannot use to=; address the event instead")
 	}
 	if err != nil {
@@ -90,13 +91,16 @@ func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []R
 
 // declareType gives a declaration the two things that need its Go type.
 func declareType[T any](d *declaration) {
-	d.copyState = func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) }
+	d.copyState = func(to, from *object) { typed[T](to).state = typed[T](from).state }
 	d.newObject = func() *object {
 		o := new(Object[T])
-		o.core.state = unsafe.Pointer(&o.state)
+		o.core.state, o.core.outer = layout.RefTo(&o.state), o
 		return &o.core
 	}
 }
+
+// draft returns the state of the table's draft.
+func draft[T any](t *table) *T { return &typed[T](t.draft).state }
 
 // signature returns the lines that a server and a client must agree on.
 func (d *declaration) signature() []string {
@@ -104,30 +108,24 @@ func (d *declaration) signature() []string {
 	if d.on != nil {
 		kind = "event"
 	}
-	return append([]string{kind + " with rules " + joinBits(uint(d.rules), ruleNames)}, d.describe()...)
+	return append([]string{kind + " with rules " + layout.JoinBits(uint(d.rules), ruleNames)}, d.Describe()...)
 }
 
 // match compares the declaration with the server's, and names what differs.
 func (d *declaration) match(theirs []string) error {
-	ours := d.signature()
-	for i := range max(len(ours), len(theirs)) {
-		our, their := "missing", "missing"
-		if i < len(ours) {
-			our = ours[i]
-		}
-		if i < len(theirs) {
-			their = theirs[i]
-		}
-		if our == their {
-			continue
-		}
-		what := "its rules differ"
-		if i >= len(ours) {
-			what = "field " + strings.Split(their, " ")[0] + " differs"
-		} else if i > 0 {
-			what = "field " + d.fields[i-1].name + " differs"
-		}
-		return fmt.Errorf("netsync: %v: %s: %q on the client, %q on the server", d, what, our, their)
+	ours, i := d.signature(), 0
+	for i < min(len(ours), len(theirs)) && ours[i] == theirs[i] {
+		i++
 	}
-	return nil
+	our, their := append(ours[i:], "missing")[0], append(theirs[i:], "missing")[0]
+	what := "its rules differ"
+	switch {
+	case our == their:
+		return nil
+	case i == len(ours):
+		what = "field " + strings.Split(their, " ")[0] + " differs"
+	case i > 0:
+		what = "field " + d.Fields[i-1].Name + " differs"
+	}
+	return fmt.Errorf("netsync: %v: %s: %q on the client, %q on the server", d, what, our, their)
 }

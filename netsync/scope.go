@@ -2,6 +2,9 @@ package netsync
 
 import (
 	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // Interest is how much an object matters to one client.
@@ -48,9 +51,7 @@ type interest struct {
 }
 
 func (c *connection) grow(declarations int) {
-	for len(c.interests) < declarations {
-		c.interests = append(c.interests, interest{})
-	}
+	c.interests = append(c.interests, make([]interest, max(declarations-len(c.interests), 0))...)
 }
 
 func (c *connection) has(t *table) bool {
@@ -73,41 +74,31 @@ func (c *connection) sees(o *object) bool { return c.has(o.table) && c.interestI
 
 func (c *connection) role(o *object) Role { return roleOf(c.player, c.isPeer, o.creator, o.owner) }
 
-// A sight is how one client sees one object on this tick: its role above its
-// detail, or zero for not at all. Clients with equal sights share bytes.
-type sight uint8
-
-func (s sight) visible() bool  { return s != 0 }
-func (s sight) role() Role     { return Role(s >> 4) }
-func (s sight) detail() detail { return detail(s & 15) }
-
 // How many steps of a connection's pressure an object is spared.
 const (
 	nearGrace  = 2
 	ownedGrace = 8
-
-	maxPressure = int(coarsest) + nearGrace
 )
 
-// sight decides what a connection is sent of an object.
-func (c *connection) sight(o *object, restingSince Tick) sight {
+// visibility decides what a connection is sent of an object.
+func (c *connection) visibility(o *object, restingSince Tick) delta.Visibility {
 	interest := c.interestIn(o)
 	if interest == Hidden {
-		return 0
+		return delta.Visibility{}
 	}
 	t := o.table
-	role := allRoles
-	if t.limited {
-		role = c.role(o)
+	roles := layout.AllRoles
+	if t.Limited {
+		roles = layout.Roles(c.role(o))
 	}
-	coarse := c.budget.pressure
+	coarse := c.budget.Pressure
 	switch {
-	case coarse == 0 || t.moving == 0 || t.has(Reliable) || o.changedAt < restingSince:
+	case coarse == 0 || t.Moving == 0 || t.has(Reliable) || o.server.changedAt < restingSince:
 		coarse = 0
 	case o.owner != Nobody:
 		coarse -= ownedGrace
 	case interest != Far:
 		coarse -= nearGrace
 	}
-	return sight(role)<<4 | sight(max(min(coarse, int(coarsest)), 0))
+	return delta.Visibility{Roles: roles, Detail: delta.Detail(max(min(coarse, int(delta.Coarsest)), 0))}
 }

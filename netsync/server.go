@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"slices"
 	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/delta"
 )
 
 // ServerConfig configures a Server. The zero value is usable.
@@ -94,10 +96,10 @@ type Server struct {
 
 	connections []*connection
 	byPlayer    map[PlayerID]*connection
-	lastNumber  uint32           // of a connection
-	rosters     int              // changes to the list of players
-	created     map[PlayerID]int // live objects, by the client that spawned them
-	billed      map[PlayerID]int // bytes of state, by the client that last supplied them
+	lastNumber  uint32 // of a connection
+	rosters     int    // changes to the list of players
+	created     tally  // live objects, by the client that spawned them
+	billed      tally  // bytes of state, by the client that last supplied them
 	billedInAll int
 
 	asking    []*object // whose owners have yet to answer
@@ -105,8 +107,8 @@ type Server struct {
 	posted    []posted
 	postBytes []byte
 	packet    []byte
-	next      snapshot // of the frame being made
-	steps     []step   // likewise
+	next      delta.Snapshot // of the frame being made
+	steps     []step         // likewise
 }
 
 // NewServer returns an empty room. It panics if the tick rate is out of range.
@@ -114,13 +116,13 @@ func NewServer(schema *Schema, config ServerConfig) *Server {
 	config.TickRate = cmp.Or(config.TickRate, 120)
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.MaxMessageRate = cmp.Or(config.MaxMessageRate, 5000)
-	config.MaxObjects = min(cmp.Or(config.MaxObjects, maxSection), maxSection)
+	config.MaxObjects = min(cmp.Or(config.MaxObjects, delta.MaxObjects), delta.MaxObjects)
 	config.MaxObjectsPerPlayer = cmp.Or(config.MaxObjectsPerPlayer, 1024)
 	config.MaxBytesPerPlayer = cmp.Or(config.MaxBytesPerPlayer, 1<<20)
 	if config.TickRate < 1 || config.TickRate > maxTickRate {
 		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, maxTickRate))
 	}
-	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: map[PlayerID]int{}, billed: map[PlayerID]int{}}
+	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: tally{}, billed: tally{}}
 	s.node = newNode(s, schema, config.Monitor, config.Logger)
 	s.tickRate = config.TickRate
 	return s
@@ -133,7 +135,7 @@ func (s *Server) Clock() time.Duration { return s.duration(float64(s.tick)) }
 func (s *Server) Stats() ServerStats {
 	stats := s.stats
 	for _, c := range s.connections {
-		if !c.closed {
+		if c.state != closed {
 			stats.Connections++
 		}
 	}
@@ -188,71 +190,5 @@ func (s *Server) runTick() {
 	}
 	s.holdEvents()
 	s.broadcast()
-	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.closed })
-}
-
-// DestroyOwnedBy destroys every object that a player owns.
-func (s *Server) DestroyOwnedBy(p PlayerID) {
-	for o := range s.objects {
-		if o.owner == p {
-			s.remove(o, Nobody)
-		}
-	}
-}
-
-// DestroyAll destroys every object.
-func (s *Server) DestroyAll() {
-	for o := range s.objects {
-		s.remove(o, Nobody)
-	}
-}
-
-func (s *Server) spawn(o *object) error {
-	switch {
-	case o.owner != Nobody && !slices.Contains(s.players, o.owner):
-		return fmt.Errorf("%w: the owner, %d, is not a player here", ErrNotAllowed, o.owner)
-	case s.stats.Objects >= s.config.MaxObjects:
-		return fmt.Errorf("%w: the room has its limit of %d objects", ErrNotAllowed, s.config.MaxObjects)
-	}
-	s.count(o, 1)
-	s.bill(o, o.creator)
-	o.changedAt = s.tick
-	if o.table.has(Reliable) {
-		o.table.encoder.urgent = true
-	}
-	return nil
-}
-
-func (s *Server) destroy(o *object) error {
-	s.remove(o, Nobody)
-	return nil
-}
-
-func (s *Server) remove(o *object, by PlayerID) {
-	s.overtake(o)
-	s.endAsk(o, refuse(Nobody, ErrGone))
-	s.count(o, -1)
-	s.bill(o, Nobody)
-	o.table.remove(o, by, Deleted)
-}
-
-func (s *Server) count(o *object, n int) {
-	s.stats.Objects += n
-	if o.group != 0 {
-		o.table.encoder.grouped += n
-	}
-	if s.created[o.creator] += n; s.created[o.creator] == 0 {
-		delete(s.created, o.creator)
-	}
-}
-
-// serverSide is the part of an object that only a server uses.
-type serverSide struct {
-	changedAt Tick // when its state was last published
-	urgent    bool // it has a change, not yet published, that every client must hear
-	orphaned  bool // it goes to the next master
-	formerly  PlayerID
-	payer     PlayerID // the client that last supplied its state
-	weight    int32    // what that client is billed
-	ask       ask
+	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.state == closed })
 }

@@ -2,9 +2,11 @@ package netsync
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -37,9 +39,9 @@ func (s *Server) handleClaim(c *connection, m message, t *table, id ID, serial u
 		}
 	default:
 		c.giveVerdict(t, id, serial, nil)
-		if o.ask.from == c {
+		if o.server.ask.from == c {
 			// The ask stands, so that asking and withdrawing cannot flood the owner.
-			o.ask.serial = 0
+			o.server.ask.serial = 0
 		}
 		if o.owner == c.player && t.has(Transferable) {
 			s.recordStep(RecordRelease, c.player, o, size)
@@ -58,19 +60,19 @@ func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
 		}
 	}
 	switch owner := s.byPlayer[o.owner]; {
-	case !o.alive || c.closed:
+	case !o.alive || c.state == closed:
 		return ErrGone
-	case o.ask.from == c:
-		o.ask.serial = serial
-	case o.ask.from != nil && o.ask.serial != 0 && owner != c:
+	case o.server.ask.from == c:
+		o.server.ask.serial = serial
+	case o.server.ask.from != nil && o.server.ask.serial != 0 && owner != c:
 		return errContested
 	case owner == nil || owner == c || owner.silent:
 		c.giveVerdict(o.table, o.id, serial, nil)
-		s.give(o, c.player)
+		s.setOwner(o, c.player)
 	default:
 		s.endAsk(o, nil)
 		s.lastAsk++
-		o.ask = ask{from: c, serial: serial, number: s.lastAsk, deadline: s.now.Add(ownerSilence)}
+		o.server.ask = ask{from: c, serial: serial, number: s.lastAsk, deadline: s.now.Add(ownerSilence)}
 		s.asking = append(s.asking, o)
 		owner.unanswered++
 		before := len(owner.late)
@@ -81,7 +83,7 @@ func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
 }
 
 func (s *Server) handleAnswer(c *connection, o *object, number uint64, refusal *Refusal, size int) {
-	if o.ask.from == nil || o.ask.number != number || o.owner != c.player {
+	if o.server.ask.from == nil || o.server.ask.number != number || o.owner != c.player {
 		return
 	}
 	if refusal == nil {
@@ -95,15 +97,15 @@ func (s *Server) handleAnswer(c *connection, o *object, number uint64, refusal *
 
 // waiting returns the player whose request for an object is open, or Nobody.
 func (o *object) waiting() PlayerID {
-	if o.ask.serial == 0 || o.ask.from.closed {
+	if o.server.ask.serial == 0 || o.server.ask.from.state == closed {
 		return Nobody
 	}
-	return o.ask.from.player
+	return o.server.ask.from.player
 }
 
 func (s *Server) grantAsk(o *object) {
 	if to := o.waiting(); to != Nobody {
-		s.give(o, to)
+		s.setOwner(o, to)
 	} else {
 		s.endAsk(o, nil)
 	}
@@ -111,13 +113,13 @@ func (s *Server) grantAsk(o *object) {
 
 // endAsk gives an open request its verdict.
 func (s *Server) endAsk(o *object, refusal *Refusal) {
-	if o.ask.from == nil {
+	if o.server.ask.from == nil {
 		return
 	}
-	if o.ask.serial != 0 {
-		o.ask.from.giveVerdict(o.table, o.id, o.ask.serial, refusal)
+	if o.server.ask.serial != 0 {
+		o.server.ask.from.giveVerdict(o.table, o.id, o.server.ask.serial, refusal)
 	}
-	o.ask = ask{}
+	o.server.ask = ask{}
 	s.asking = slices.DeleteFunc(s.asking, func(other *object) bool { return other == o })
 }
 
@@ -125,7 +127,7 @@ func (s *Server) endAsk(o *object, refusal *Refusal) {
 func (s *Server) expireAsks() {
 	expired := func(o *object) bool {
 		owner := s.byPlayer[o.owner]
-		return owner == nil || owner.silent || !s.now.Before(o.ask.deadline)
+		return owner == nil || owner.silent || !s.now.Before(o.server.ask.deadline)
 	}
 	for i := slices.IndexFunc(s.asking, expired); i >= 0; i = slices.IndexFunc(s.asking, expired) {
 		s.grantAsk(s.asking[i])
@@ -133,29 +135,38 @@ func (s *Server) expireAsks() {
 }
 
 // free takes an object from its owner. Whoever was waiting for it gets it.
-func (s *Server) free(o *object) { s.give(o, o.waiting()) }
+func (s *Server) free(o *object) { s.setOwner(o, o.waiting()) }
 
-func (s *Server) release(o *object) error {
-	s.give(o, Nobody)
+func (s *Server) release(o *object) error { return s.give(o, Nobody) }
+
+func (s *Server) request(*object) error {
+	return fmt.Errorf("%w: the server cannot be an owner", ErrNotAllowed)
+}
+
+func (s *Server) give(o *object, to PlayerID) error {
+	if to != Nobody && !slices.Contains(s.players, to) {
+		return fmt.Errorf("%w: %d is not a player here", ErrNotAllowed, to)
+	}
+	s.setOwner(o, to)
 	return nil
 }
 
-// give is the one place where an owner changes.
-func (s *Server) give(o *object, to PlayerID) {
-	o.orphaned = false
+// setOwner is the one place where an owner changes.
+func (s *Server) setOwner(o *object, to PlayerID) {
+	o.server.orphaned = false
 	if o.owner == to {
 		return
 	}
 	var refusal *Refusal
-	if o.ask.from != nil && o.ask.from.player != to {
+	if o.server.ask.from != nil && o.server.ask.from.player != to {
 		refusal = &Refusal{Reason: "the server has decided otherwise"}
 	}
 	s.endAsk(o, refusal)
-	s.overtake(o)
-	s.hurry(o)
-	s.amend(o, func() {
-		o.formerly, o.owner = o.owner, to
-		o.table.header(o.live)[headStamp] = 0 // the next owner's stamps start afresh
+	s.flushUrgent(o)
+	s.markUrgent(o)
+	s.editHeader(o, func() {
+		o.server.lastOwner, o.owner = o.owner, to
+		o.table.Header(o.live)[layout.HeadStamp] = 0 // the next owner's stamps start afresh
 	})
 	s.recordStep(RecordOwner, to, o, 0)
 	o.tellOwner()
@@ -170,10 +181,10 @@ func (s *Server) releaseHeld(p PlayerID) {
 	}
 }
 
-// bequeath applies each prefab's rule to the objects of a player who has left.
-func (s *Server) bequeath(c *connection) {
+// applyLeaveRules applies each prefab's rule to the objects of a player who has left.
+func (s *Server) applyLeaveRules(c *connection) {
 	for o := range s.objects {
-		if o.ask.from == c {
+		if o.server.ask.from == c {
 			s.endAsk(o, nil)
 		}
 		switch {
@@ -181,8 +192,8 @@ func (s *Server) bequeath(c *connection) {
 		case o.table.has(ReleaseOnLeave):
 			s.free(o)
 		case o.table.has(MasterOnLeave):
-			s.give(o, s.Master())
-			o.orphaned = o.owner == Nobody
+			s.setOwner(o, s.Master())
+			o.server.orphaned = o.owner == Nobody
 		default:
 			s.remove(o, Nobody)
 		}
@@ -195,8 +206,8 @@ func (s *Server) adoptOrphans() {
 		return
 	}
 	for o := range s.objects {
-		if o.orphaned && s.Master() != Nobody { // a hook may have kicked the master
-			s.give(o, s.Master())
+		if o.server.orphaned && s.Master() != Nobody { // a hook may have kicked the master
+			s.setOwner(o, s.Master())
 		}
 	}
 }

@@ -1,8 +1,23 @@
 package netsync
 
 import (
+	"github.com/boxfall/boxfall/netsync/internal/congestion"
+	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
+
+// A sender is the part of a connection that makes its frames.
+type sender struct {
+	held        []posted       // events for it alone, from before it was playing
+	early, late []byte         // messages for the next frame
+	roster      int            // the list of players that it has
+	base, last  delta.Snapshot // the baseline, and the last frame sent
+	reliableAt  Tick           // of the last reliable frame
+	changedAt   Tick           // of the last frame with a change
+	resting     bool
+	flight      flight
+	budget      congestion.Budget
+}
 
 // restAfter is how many ticks without a change make a rest. Announcing one takes
 // a reliable frame, which is not worth it for a pause between two writes.
@@ -14,111 +29,47 @@ func (s *Server) broadcast() {
 	for _, t := range s.prefabs {
 		for _, o := range t.objects {
 			s.publish(o)
+			t.encoder.objects = append(t.encoder.objects, delta.Object{ID: uint64(o.id), Row: o.published()})
 		}
 	}
 	for _, c := range s.connections {
-		if c.player != Nobody && c.offered < len(s.tables) {
+		if c.state != greeting && c.offered < len(s.tables) {
 			s.offer(c)
 		}
-		if c.ready && !c.closed {
+		if c.state == playing {
 			s.sendFrame(c)
 		}
 	}
 	for _, t := range s.prefabs {
 		t.encoder.endTick()
 	}
-	s.next.clear()
+	s.next.Clear()
 	clear(s.posted)
 	s.posted, s.postBytes = s.posted[:0], s.postBytes[:0]
 }
 
-// heldBack reports whether a send rate keeps an object's live row from going out
-// as it is. An owner's writes were held back already, on the owner's side.
-func (o *object) heldBack() bool {
-	return o.interval != 1 && o.table.header(o.live)[headStamp] == 0
-}
-
-// published returns the row that clients are sent.
-func (o *object) published() row {
-	if o.heldBack() {
-		return o.shared
-	}
-	return o.live
-}
-
-// publish lets an object's new state go out, if its turn has come.
-func (s *Server) publish(o *object) {
-	o.urgent = false
-	if !o.dirty {
-		return
-	}
-	if o.heldBack() {
-		if o.interval == 0 || !isTurn(o.id, o.interval, s.tick-1, s.tick) {
-			return
-		}
-		o.shared.copyFrom(o.live)
-	}
-	o.dirty, o.changedAt = false, s.tick
-	if o.table.has(Reliable) {
-		o.table.encoder.urgent = true
-	}
-}
-
-// amend changes an object's header, which no send rate holds back.
-func (s *Server) amend(o *object, change func()) {
-	wasHeld := o.heldBack()
-	change()
-	if !wasHeld && o.heldBack() {
-		o.shared.copyFrom(o.live)
-	}
-	o.writeHeader(o.live)
-	o.writeHeader(o.shared)
-}
-
-// hurry marks an object as having a change that every client must hear.
-func (s *Server) hurry(o *object) {
-	o.urgent, o.table.encoder.urgent = true, true
-}
-
-// overtake is called before such a change. A frame shows only the end of a tick,
-// so if the object already has one, that goes ahead as a message.
-func (s *Server) overtake(o *object) {
-	t := o.table
-	if !o.urgent {
-		return
-	}
-	s.publish(o)
-	for _, c := range s.connections {
-		if c.last.section(t.wire).contains(o.id) && c.sees(o) {
-			t.draftRow.copyFrom(o.published())
-			t.hide(t.draftRow, c.role(o))
-			c.early = appendRow(appendAbout(c.early, msgState, t, o.id), t.draftRow)
-		}
-	}
-}
-
 // sendFrame sends a client this tick's frame, if it needs one and can take it.
 func (s *Server) sendFrame(c *connection) {
-	c.budget.tick(s.tickRate)
-	needed := s.gatherMessages(c) || s.duration(float64(s.tick-c.last.tick)) >= heartbeat
-	if !needed && (c.flight.behind(s.now) || c.budget.overdrawn()) {
+	c.budget.Tick(s.tickRate)
+	needed := s.gatherMessages(c) || s.duration(float64(s.tick-Tick(c.last.Tick))) >= heartbeat
+	if !needed && (c.flight.behind(s.now) || c.budget.Overdrawn()) {
 		s.stats.SkippedFrames++
 		return
 	}
 
 	s.steps = s.steps[:0]
-	s.next.copyFrom(&c.base)
-	s.next.tick = s.tick
+	s.next.CopyFrom(&c.base)
+	s.next.Tick = int64(s.tick)
 	for _, t := range s.prefabs {
 		if !c.has(t) {
 			continue
 		}
 		step := t.stepFor(c)
-		s.next.put(t.wire, step.next)
+		s.next.Put(t.wire, step.next)
 		if step.data != nil {
 			s.steps = append(s.steps, step)
 		}
-		if last := c.last.section(t.wire); step.next != last && !t.codec.orEmpty(step.next).equal(t.codec.orEmpty(last)) {
+		if last := c.last.Section(t.wire); step.next != last && !t.codec.OrEmpty(step.next).Equal(t.codec.OrEmpty(last)) {
 			c.changedAt = s.tick
 			s.noteDepartures(c, t, last, step.next)
 		}
@@ -137,11 +88,11 @@ func (s *Server) sendFrame(c *connection) {
 	s.transmit(c, s.packet, reliable)
 	s.stats.Frames++
 	c.early, c.late = c.early[:0], c.late[:0]
-	c.budget.spend(len(s.packet))
-	c.flight.add(&s.next, reliable, s.now, c.budget.total, s.tickRate)
-	c.last.copyFrom(&s.next)
+	c.budget.Spend(len(s.packet))
+	c.flight.add(&s.next, reliable, s.now, c.budget.Total, s.tickRate)
+	c.last.CopyFrom(&s.next)
 	if reliable {
-		c.base.copyFrom(&s.next)
+		c.base.CopyFrom(&s.next)
 		c.reliableAt = s.tick
 	}
 }
@@ -169,17 +120,17 @@ func (s *Server) gatherMessages(c *connection) bool {
 }
 
 // noteDepartures tells a client which of the objects that it loses still exist.
-func (s *Server) noteDepartures(c *connection, t *table, last, next *section) {
+func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Section) {
 	if t.seesAll(c) {
 		return
 	}
-	staying := t.codec.orEmpty(next).ids
-	for _, id := range t.codec.orEmpty(last).ids {
+	staying := t.codec.OrEmpty(next).IDs
+	for _, id := range t.codec.OrEmpty(last).IDs {
 		for len(staying) > 0 && staying[0] < id {
 			staying = staying[1:]
 		}
-		if (len(staying) == 0 || staying[0] != id) && t.get(id) != nil {
-			c.early = appendAbout(c.early, msgLeftScope, t, id)
+		if (len(staying) == 0 || staying[0] != id) && t.get(ID(id)) != nil {
+			c.early = appendAbout(c.early, msgLeftScope, t, ID(id))
 		}
 	}
 }
@@ -192,10 +143,10 @@ func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
 	if c.resting {
 		b[0] |= flagRest
 	}
-	if reliable && c.reliableAt == s.tick-1 && c.base.tick == c.reliableAt {
+	if reliable && c.reliableAt == s.tick-1 && Tick(c.base.Tick) == c.reliableAt {
 		b[0] |= flagNext
 	} else {
-		b = wire.AppendUint(wire.AppendUint(b, s.tick), s.tick-c.base.tick)
+		b = wire.AppendUint(wire.AppendUint(b, s.tick), s.tick-Tick(c.base.Tick))
 		if !reliable {
 			b = wire.AppendUint(b, s.tick-c.reliableAt)
 		}
@@ -219,4 +170,17 @@ func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
 		b = wire.AppendBytes(wire.AppendUint(b, step.index<<1), step.data)
 	}
 	return b
+}
+
+// SetMaxKbps caps what a player is sent, in kilobits a second; 0 lifts the cap.
+// A link that cannot keep up lowers the cap by itself.
+//
+// Under a cap the quantised lerp fields lose precision, down to 32 steps, and
+// then rate: first those of [Far] objects, then of those that nobody owns, and
+// last of owned ones. Every object keeps being sent, and is exact again once it
+// rests. Spawns, events, ownership and [Reliable] state are never cut down.
+func (s *Server) SetMaxKbps(player PlayerID, kbps int) {
+	if c := s.byPlayer[player]; c != nil {
+		c.budget.SetCap(kbps)
+	}
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math"
 	"time"
-	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // State returns the newest state. On its writer that is exactly what was set.
@@ -15,19 +16,13 @@ func (o *Object[T]) State() T { return o.state }
 // View returns the state to draw. On a client its lerp fields are interpolated
 // at [Client.ViewClock]. On the server, and on an owner that writes the state,
 // it is the newest state, quantised as the others will receive it.
-func (o *Object[T]) View() T {
-	var clock time.Duration
-	if c, ok := o.core.table.node.side.(*Client); ok {
-		clock = c.ViewClock()
-	}
-	return o.ViewAt(clock)
-}
+func (o *Object[T]) View() T { return o.ViewAt(o.core.side().viewClock()) }
 
 // ViewAt is View at another reading of the server's clock. A client remembers
 // about half a second, and extrapolates no further than View does.
 func (o *Object[T]) ViewAt(clock time.Duration) T {
 	state := o.state
-	o.core.view(unsafe.Pointer(&state), clock)
+	o.core.view(layout.RefTo(&state), clock)
 	return state
 }
 
@@ -35,33 +30,27 @@ func (o *Object[T]) ViewAt(clock time.Duration) T {
 // changes nothing, if this node is not the object's authority, if the state
 // encodes to more than 16 KB, or if a quantised field is not finite. Fields
 // tagged init keep their values.
-func (o *Object[T]) Set(state T) error {
-	*(*T)(o.core.table.draft) = state
-	return o.core.set(false)
-}
+func (o *Object[T]) Set(state T) error { return o.set(state, false) }
 
 // Teleport is Set, and proxies show the state at once instead of moving to it.
-func (o *Object[T]) Teleport(state T) error {
-	*(*T)(o.core.table.draft) = state
-	return o.core.set(true)
+func (o *Object[T]) Teleport(state T) error { return o.set(state, true) }
+
+func (o *Object[T]) set(state T, teleport bool) error {
+	*draft[T](o.core.table) = state
+	return o.core.set(teleport)
 }
 
 // SetRate limits how often this node sends the state, when it is the authority.
 // The default is every tick. At 0 nothing is sent until the rate is raised.
 func (o *Object[T]) SetRate(perSecond float64) {
 	var interval int64
-	n := o.core.table.node
 	if perSecond > 0 {
-		interval = int64(max(1, min(math.Ceil(float64(n.tickRate)/perSecond), maxInterval)))
+		interval = int64(max(1, min(math.Ceil(float64(o.core.table.node.tickRate)/perSecond), layout.MaxInterval)))
 	}
-	if s, ok := n.side.(*Server); ok && o.core.alive {
-		s.amend(&o.core, func() { o.core.interval = interval })
-	} else {
-		o.core.interval = interval
+	if o.core.alive {
+		o.core.side().setInterval(&o.core, interval)
 	}
 }
-
-const maxInterval = 1 << 20
 
 // Sent reports whether the last state set here has gone to the network. It is
 // false with no error while the state waits for its turn or for ownership. The
@@ -69,8 +58,8 @@ const maxInterval = 1 << 20
 // so too if the object or the connection ended first.
 func (o *Object[T]) Sent() (bool, error) {
 	if o.core.dirty && o.core.sendErr == nil {
-		if c, ok := o.core.table.node.side.(*Client); ok && c.err != nil {
-			return false, c.err
+		if err := o.core.table.node.err; err != nil {
+			return false, err
 		}
 		if !o.core.alive {
 			return false, o.core.wrap("send", ErrGone)
@@ -98,68 +87,61 @@ func (o *object) set(teleport bool) error {
 		return o.wrap("set", fmt.Errorf("%w: this node is not its authority", ErrNotAllowed))
 	}
 	changed, err := o.commit(o.live)
-	if o.sendErr = o.wrap("set", err); err != nil {
+	o.sendErr = o.wrap("set", err)
+	if err != nil {
 		return o.sendErr
 	}
-	if s, ok := n.side.(*Server); ok && o.payer != Nobody && o.live.weigh() < int(o.weight) {
-		s.bill(o, o.payer) // what the server takes out is the payer's no longer
-	}
 	if teleport {
-		t.header(o.live)[headTeleports]++
+		t.Header(o.live)[layout.HeadTeleports]++
 	}
-	o.dirty, o.unrounded = o.dirty || changed || teleport, true
+	o.dirty = o.dirty || changed || teleport
+	n.side.wrote(o)
 	return nil
 }
 
 // commit copies the table's draft into the object, or fails and changes nothing.
 // Angles are counted on from those in near.
-func (o *object) commit(near row) (changed bool, err error) {
+func (o *object) commit(near layout.Row) (changed bool, err error) {
 	t := o.table
 	next := t.draftRow
-	if err := t.capture(next, near, t.draft, &t.node.scratch); err != nil {
+	if err := t.captureDraft(next, near); err != nil {
 		return false, err
 	}
 	var flipped int64 // bits of words; whether each one changed is too random to branch on
-	for _, f := range t.fields {
+	for _, f := range t.Fields {
 		switch {
-		case !f.init && !f.isBlob:
-			flipped |= o.live.words[f.slot] ^ next.words[f.slot]
-			o.live.words[f.slot] = next.words[f.slot]
-		case !f.differs(next, o.live):
-		case f.init:
-			err = errors.Join(err, f.load(t.draft, o.live))
+		case !f.Init && !f.IsBlob:
+			flipped |= o.live.Words[f.Slot] ^ next.Words[f.Slot]
+			o.live.Words[f.Slot] = next.Words[f.Slot]
+		case !f.Differs(next, o.live):
+		case f.Init:
+			err = errors.Join(err, f.Load(t.draft.state, o.live))
 		default:
-			f.copy(o.live, next)
+			f.Copy(o.live, next)
 			changed = true
 		}
 	}
-	t.copyState(o.state, t.draft)
+	t.copyState(o, t.draft)
 	return changed || flipped != 0, err
 }
 
 // view turns a copy of the state into what View returns.
-func (o *object) view(state unsafe.Pointer, clock time.Duration) {
+func (o *object) view(state layout.Ref, at time.Duration) {
 	if !o.alive {
 		return
 	}
-	if c, ok := o.table.node.side.(*Client); ok && !o.showsOwnState() && o.track.count > 0 {
-		o.track.show(state, o.table.lerped, c.ticks(clock), c.horizon())
-		return
+	if moment, ok := o.side().moment(o, at); ok && !o.history.Empty() {
+		o.history.Show(state, o.table.Lerped, moment)
+	} else {
+		o.round(state)
 	}
-	o.round(state)
-}
-
-// showsOwnState reports whether a client has state of its own to show. Asking
-// for an object is not enough: until it is written or granted, it moves as before.
-func (o *object) showsOwnState() bool {
-	return o.writesLocally() && (o.unrounded || o.owner == o.table.node.player)
 }
 
 // round gives a state's quantised fields the values that are sent.
-func (o *object) round(state unsafe.Pointer) {
-	for _, f := range o.table.fields {
-		if f.step > 0 {
-			f.setWord(state, o.live.words[f.slot])
+func (o *object) round(state layout.Ref) {
+	for _, f := range o.table.Fields {
+		if f.Step > 0 {
+			f.SetWord(state, o.live.Words[f.Slot])
 		}
 	}
 }

@@ -2,8 +2,12 @@ package netsync
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/interp"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // A table is one node's share of a declaration: a prefab's objects and hooks,
@@ -14,14 +18,14 @@ type table struct {
 	wire    int       // the server's index for it; -1 on a client until that is known
 	objects []*object // sorted by id
 	hooks   hooks
-	handler func(on *object, from PlayerID, event unsafe.Pointer)
+	handler func(on *object, from PlayerID) // of the event in draft
 
-	draft    unsafe.Pointer // a state that has yet to be accepted
-	zero     unsafe.Pointer
-	draftRow row
-	inbound  row // a row read from a message
+	draft    *object // a state that has yet to be accepted
+	zero     *object
+	draftRow layout.Row
+	inbound  layout.Row // a row read from a message
 	spare    []*buffers
-	codec    codec
+	codec    *delta.Codec
 
 	encoder encoder // server only
 	stale   bool    // client only: a message has changed an object since the last frame
@@ -34,31 +38,25 @@ type hooks struct {
 	ownerChanged                      func(*object, PlayerID)
 	allow                             func(*object, PlayerID) error
 	refused                           func(*object, *Refusal)
-	checkSpawn                        func(PlayerID, unsafe.Pointer, Origin) error
-	checkWrite                        func(*object, unsafe.Pointer) error
+	checkSpawn                        func(PlayerID, Origin) error // of the draft
+	checkWrite                        func(*object) error          // likewise
 }
 
 // buffers is the part of an object that is reused after its death. The object
 // itself is not, since the application may still point to it.
 type buffers struct {
-	own row // lent to the object as its live row
+	own layout.Row // backs the object's live row
 	// On a client, what the server last sent. On the server, what it is still
 	// sending while a send rate holds the live row back.
-	shared row
-	track  track
-
-	written []byte // a client's last write, in case it must be repeated
+	shared  layout.Row
+	history interp.Buffer
 }
 
 func newTable(n *node, d *declaration) *table {
-	t := &table{
-		declaration: d, node: n, wire: -1, codec: newCodec(d.layout),
-		draft: d.newObject().state, zero: d.newObject().state, draftRow: d.newRows(1), inbound: d.newRows(1),
+	return &table{
+		declaration: d, node: n, wire: n.side.wireIndex(d), codec: delta.NewCodec(d.Layout),
+		draft: d.newObject(), zero: d.newObject(), draftRow: d.NewRows(1), inbound: d.NewRows(1),
 	}
-	if _, ok := n.side.(*Server); ok {
-		t.wire = d.index
-	}
-	return t
 }
 
 func (t *table) search(id ID) (int, bool) {
@@ -102,6 +100,7 @@ func (t *table) blank(id ID) *object {
 	last := len(t.spare) - 1
 	o.buffers, t.spare = t.spare[last], t.spare[:last]
 	o.live = o.own
+	t.node.side.attach(o)
 	return o
 }
 
@@ -109,34 +108,53 @@ func (t *table) blank(id ID) *object {
 // halves the cost of a tick: between ticks the game has emptied the caches.
 func (t *table) addBuffers() {
 	batch := make([]buffers, min(len(t.objects)+1, 64))
-	own, shared := t.newRows(len(batch)), t.newRows(len(batch))
+	own, shared := t.NewRows(len(batch)), t.NewRows(len(batch))
 	for i := len(batch) - 1; i >= 0; i-- {
-		batch[i] = buffers{own: t.nth(own, i), shared: t.nth(shared, i)}
+		batch[i] = buffers{own: t.Nth(own, i), shared: t.Nth(shared, i)}
 		t.spare = append(t.spare, &batch[i])
 	}
 }
 
-// build returns an object with the given state that is not in the table yet.
-func (t *table) build(state unsafe.Pointer, creator PlayerID, origin Origin) (*object, error) {
+// build adds an object with the draft's state to the table, if the side admits it.
+func (t *table) build(creator PlayerID, origin Origin) (*object, error) {
 	o := t.blank(origin.ID)
-	o.creator, o.owner, o.group, o.name = creator, origin.Owner, origin.Group, origin.Name
-	o.told = o.owner
-	t.copyState(o.state, state)
-	if err := t.capture(o.live, o.live, o.state, &t.node.scratch); err != nil {
+	o.creator, o.owner, o.told, o.group, o.name = creator, origin.Owner, origin.Owner, origin.Group, origin.Name
+	t.copyState(o, t.draft)
+	err := t.captureDraft(o.live, o.live)
+	if err == nil {
+		o.writeHeader(o.live)
+		o.shared.CopyFrom(o.live)
+		err = t.node.side.spawn(o)
+	}
+	if err != nil {
 		t.recycle(o)
 		return nil, err
 	}
-	o.writeHeader(o.live)
-	o.shared.copyFrom(o.live)
+	t.insert(o)
 	return o, nil
 }
 
+// captureDraft fills a row from the draft. Angles are counted on from those in near.
+func (t *table) captureDraft(r, near layout.Row) error {
+	if err := t.Capture(r, near, t.draft.state, &t.node.scratch); err != nil || !t.MayOverflow() {
+		return err
+	}
+	return checkSize(t.Size(r))
+}
+
+func checkSize(size int) error {
+	if size > layout.MaxSize {
+		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, size, layout.MaxSize)
+	}
+	return nil
+}
+
 func (t *table) recycle(o *object) {
-	o.live.clear()
-	o.shared.clear()
-	o.track.reset()
+	o.live.Clear()
+	o.shared.Clear()
+	o.history.Reset()
 	t.spare = append(t.spare, o.buffers)
-	o.buffers, o.live = nil, row{}
+	o.buffers, o.live = nil, layout.Row{}
 }
 
 func (t *table) insert(o *object) {
@@ -153,7 +171,7 @@ func (t *table) remove(o *object, by PlayerID, cause Cause) {
 	}
 	i, _ := t.search(o.id)
 	t.objects = slices.Delete(t.objects, i, i+1)
-	o.alive, o.unborn, o.claim = false, false, claim{}
+	o.alive = false
 	if t.node.names[o.name] == o {
 		delete(t.node.names, o.name)
 	}

@@ -21,6 +21,14 @@ func AppendUint[N ~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](b []byte
 // AppendInt appends v as a zigzag varint.
 func AppendInt(b []byte, v int64) []byte { return binary.AppendVarint(b, v) }
 
+// AppendBool appends 1 for true and 0 for false.
+func AppendBool(b []byte, v bool) []byte {
+	if v {
+		return append(b, 1)
+	}
+	return append(b, 0)
+}
+
 // AppendBytes appends the length of v, then v.
 func AppendBytes[S ~string | ~[]byte](b []byte, v S) []byte {
 	return append(AppendUint(b, len(v)), v...)

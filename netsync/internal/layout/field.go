@@ -1,140 +1,92 @@
-package netsync
+package layout
 
 import (
 	"encoding"
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
 	"reflect"
-	"strconv"
 	"strings"
 	"unsafe"
 )
 
-// A field is one leaf of a declared struct. Its value travels either as a word,
+// A Field is one leaf of a declared struct. Its value travels either as a word,
 // which is an int64, or as a blob, which is an immutable string of bytes.
-type field struct {
+type Field struct {
 	tag
-	name    string // the path from the struct, such as "Pos.X" or "Colour[2]"
+	Name    string // the path from the struct, such as "Pos.X" or "Colour[2]"
 	typ     reflect.Type
 	kind    reflect.Kind
 	size    uintptr
 	offset  uintptr
-	slot    int     // index among a row's words, or its blobs
-	element *layout // of a slice
-	isBlob  bool
+	Slot    int     // index among a row's words, or its blobs
+	element *Layout // of a slice
+	IsBlob  bool
 	custom  bool // the type marshals itself
-}
-
-// A tag is a parsed `net` struct tag, with what it inherits from enclosing fields.
-type tag struct {
-	step float64 // the quantum; 0 for exact
-	turn float64 // of an angle, in steps; otherwise 0
-	lerp bool
-	init bool
-	to   Role
 }
 
 // maxQuanta bounds a quantised word, well inside what a float64 holds exactly.
 const maxQuanta = 1 << 48
 
-func (t tag) parse(text string) (tag, error) {
-	for option := range strings.SplitSeq(text, ",") {
-		key, value, _ := strings.Cut(strings.TrimSpace(option), "=")
-		switch key {
-		case "":
-		case "lerp":
-			t.lerp = true
-		case "init":
-			t.init = true
-		case "step":
-			step, err := strconv.ParseFloat(value, 64)
-			if err != nil || !(step > 0) || math.IsInf(step, 0) {
-				return t, fmt.Errorf("step=%s is not a positive number", value)
-			}
-			t.step, t.turn = step, 0
-		case "angle":
-			steps, err := strconv.ParseUint(value, 10, 32)
-			if err != nil || steps < 2 {
-				return t, fmt.Errorf("angle=%s is not a number of steps a turn, such as 4096", value)
-			}
-			t.step, t.turn = 2*math.Pi/float64(steps), float64(steps)
-		case "to":
-			roles, err := parseRoles(value)
-			if err != nil {
-				return t, err
-			}
-			t.to &= roles
-		default:
-			return t, fmt.Errorf("unknown option %q (there are step, angle, lerp, init, to and -)", key)
-		}
-	}
-	return t, nil
-}
-
-func (f *field) isAngle() bool { return f.turn > 0 }
-func (f *field) isFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
-func (f *field) isSigned() bool {
-	return f.kind >= reflect.Int && f.kind <= reflect.Int64
-}
+func (f *Field) IsAngle() bool { return f.turn > 0 }
+func (f *Field) IsFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
 
 // moves reports whether the field goes through the motion coder.
-func (f *field) moves() bool { return f.lerp && f.step > 0 && f.isFloat() && !f.init }
+func (f *Field) moves() bool { return f.lerp && f.Step > 0 && f.IsFloat() && !f.Init }
 
-// describe returns all that two ends must agree on about the field.
-func (f *field) describe() string {
+// Describe returns all that two ends must agree on about the field.
+func (f *Field) Describe() string {
 	text := f.kind.String()
 	switch {
 	case f.custom:
 		text = "marshalled"
 	case f.element != nil:
-		text = "[]{" + strings.Join(f.element.describe(), "; ") + "}"
-	case f.isAngle():
+		text = "[]{" + strings.Join(f.element.Describe(), "; ") + "}"
+	case f.IsAngle():
 		text += fmt.Sprintf(" angle=%.0f", f.turn)
-	case f.step > 0:
-		text += fmt.Sprintf(" step=%g", f.step)
+	case f.Step > 0:
+		text += fmt.Sprintf(" step=%g", f.Step)
 	}
 	if f.lerp {
 		text += " lerp"
 	}
-	if f.init {
+	if f.Init {
 		text += " init"
 	}
-	if f.to != allRoles {
-		text += " to=" + f.to.String()
+	if f.To != AllRoles {
+		text += " to=" + f.To.String()
 	}
-	return f.name + " " + text
+	return f.Name + " " + text
 }
 
 // word reads the field from the struct at base. An angle is counted on from
 // near instead of wrapping, so that spinning is as predictable as sliding.
-func (f *field) word(base unsafe.Pointer, near int64) (int64, error) {
-	p := unsafe.Add(base, f.offset)
+func (f *Field) word(base Ref, near int64) (int64, error) {
+	p := unsafe.Add(base.p, f.offset)
 	var v float64
 	switch f.kind {
 	case reflect.Float64:
-		if v = *(*float64)(p); f.step == 0 {
+		if v = *(*float64)(p); f.Step == 0 {
 			return int64(math.Float64bits(v)), nil
 		}
 	case reflect.Float32:
-		if v = float64(*(*float32)(p)); f.step == 0 {
+		if v = float64(*(*float32)(p)); f.Step == 0 {
 			return int64(*(*uint32)(p)), nil
 		}
 	default:
 		return f.integer(p), nil
 	}
-	quanta := math.RoundToEven(v / f.step)
-	if away := float64(near) - quanta; f.isAngle() && math.Abs(away) > f.turn/2 {
+	quanta := math.RoundToEven(v / f.Step)
+	if away := float64(near) - quanta; f.IsAngle() && math.Abs(away) > f.turn/2 {
 		quanta += f.turn * math.RoundToEven(away/f.turn)
 	}
 	if !(math.Abs(quanta) <= maxQuanta) {
-		return 0, fmt.Errorf("field %s: %v cannot be quantised", f.name, v)
+		return 0, fmt.Errorf("field %s: %v cannot be quantised", f.Name, v)
 	}
 	return int64(quanta), nil
 }
 
-func (f *field) integer(p unsafe.Pointer) int64 {
+func (f *Field) integer(p unsafe.Pointer) int64 {
 	var v uint64
 	switch f.size {
 	case 1:
@@ -146,21 +98,21 @@ func (f *field) integer(p unsafe.Pointer) int64 {
 	default:
 		v = *(*uint64)(p)
 	}
-	if f.isSigned() {
+	if f.kind >= reflect.Int && f.kind <= reflect.Int64 {
 		spare := 64 - 8*f.size
 		return int64(v<<spare) >> spare
 	}
 	return int64(v)
 }
 
-// number returns the value that a numeric field's word stands for.
-func (f *field) number(word int64) float64 {
+// Number returns the value that a numeric field's word stands for.
+func (f *Field) Number(word int64) float64 {
 	switch {
-	case f.isAngle():
+	case f.IsAngle():
 		turn := int64(f.turn)
-		return float64(((word+turn/2)%turn+turn)%turn-turn/2) * f.step
-	case f.step > 0:
-		return float64(word) * f.step
+		return float64(((word+turn/2)%turn+turn)%turn-turn/2) * f.Step
+	case f.Step > 0:
+		return float64(word) * f.Step
 	case f.kind == reflect.Float64:
 		return math.Float64frombits(uint64(word))
 	case f.kind == reflect.Float32:
@@ -169,12 +121,12 @@ func (f *field) number(word int64) float64 {
 	return float64(word)
 }
 
-// setWord writes the field of the struct at base.
-func (f *field) setWord(base unsafe.Pointer, word int64) {
-	p := unsafe.Add(base, f.offset)
+// SetWord writes the field of the struct at base.
+func (f *Field) SetWord(base Ref, word int64) {
+	p := unsafe.Add(base.p, f.offset)
 	switch size := f.size; {
-	case f.step > 0:
-		f.setNumber(base, f.number(word))
+	case f.Step > 0:
+		f.SetNumber(base, f.Number(word))
 	case f.kind == reflect.Bool:
 		*(*bool)(p) = word != 0
 	case size == 1:
@@ -188,21 +140,21 @@ func (f *field) setWord(base unsafe.Pointer, word int64) {
 	}
 }
 
-// setNumber writes a numeric field, rounding for an integer.
-func (f *field) setNumber(base unsafe.Pointer, v float64) {
-	switch p := unsafe.Add(base, f.offset); f.kind {
+// SetNumber writes a numeric field, rounding for an integer.
+func (f *Field) SetNumber(base Ref, v float64) {
+	switch p := unsafe.Add(base.p, f.offset); f.kind {
 	case reflect.Float64:
 		*(*float64)(p) = v
 	case reflect.Float32:
 		*(*float32)(p) = float32(v)
 	default:
-		f.setWord(base, int64(math.Round(v)))
+		f.SetWord(base, int64(math.Round(v)))
 	}
 }
 
 // appendBlob appends the field's bytes. A zero value may append nothing.
-func (f *field) appendBlob(b []byte, base unsafe.Pointer) (_ []byte, err error) {
-	p := unsafe.Add(base, f.offset)
+func (f *Field) appendBlob(b []byte, base Ref) (_ []byte, err error) {
+	p := unsafe.Add(base.p, f.offset)
 	switch {
 	case f.custom:
 		// The leading byte tells an empty encoding from a hidden field.
@@ -214,19 +166,19 @@ func (f *field) appendBlob(b []byte, base unsafe.Pointer) (_ []byte, err error) 
 	default:
 		slice := reflect.NewAt(f.typ, p).Elem()
 		for i := 0; i < slice.Len() && err == nil; i++ {
-			b, err = f.element.appendValue(b, slice.Index(i).Addr().UnsafePointer())
+			b, err = f.element.AppendValue(b, Ref{slice.Index(i).Addr().UnsafePointer()})
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("field %s: %w", f.name, err)
+		return nil, fmt.Errorf("field %s: %w", f.Name, err)
 	}
 	return b, nil
 }
 
 // setBlob writes the field of the struct at base, sharing no memory with its
 // old value, which the application may still hold.
-func (f *field) setBlob(base unsafe.Pointer, blob string) (err error) {
-	value := reflect.NewAt(f.typ, unsafe.Add(base, f.offset))
+func (f *Field) setBlob(base Ref, blob string) (err error) {
+	value := reflect.NewAt(f.typ, unsafe.Add(base.p, f.offset))
 	value.Elem().SetZero()
 	switch {
 	case blob == "":
@@ -240,7 +192,7 @@ func (f *field) setBlob(base unsafe.Pointer, blob string) (err error) {
 		err = f.element.readSlice(value.Elem(), []byte(blob))
 	}
 	if err != nil {
-		return fmt.Errorf("field %s: %w", f.name, err)
+		return fmt.Errorf("field %s: %w", f.Name, err)
 	}
 	return nil
 }
@@ -257,8 +209,8 @@ func borrowsMarshalling(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || t.NumField() < 2 {
 		return false
 	}
-	for member := range t.Fields() {
-		if member.Anonymous && marshalsItself(member.Type) {
+	for declared := range t.Fields() {
+		if declared.Anonymous && marshalsItself(declared.Type) {
 			return true
 		}
 	}
@@ -283,7 +235,7 @@ func unmarshal(pointer reflect.Value, data []byte) (err error) {
 			if e, ok := cause.(error); ok && strings.Contains(e.Error(), "out of range") {
 				what = "read past the end of"
 			}
-			err = errors.New(fmt.Sprint("UnmarshalBinary ", what, " its ", len(data), " bytes: ", cause))
+			err = fmt.Errorf("UnmarshalBinary %s its %d bytes: %v", what, len(data), cause)
 		}
 	}()
 	unmarshaler, _ := reflect.TypeAssert[encoding.BinaryUnmarshaler](pointer)

@@ -1,32 +1,21 @@
-package netsync
+// Package congestion keeps what a sender sends within a cap and within what its
+// link carries.
+package congestion
 
 import (
 	"math"
 	"time"
 )
 
-// SetMaxKbps caps what a player is sent, in kilobits a second; 0 lifts the cap.
-// A link that cannot keep up lowers the cap by itself.
-//
-// Under a cap the quantised lerp fields lose precision, down to 32 steps, and
-// then rate: first those of [Far] objects, then of those that nobody owns, and
-// last of owned ones. Every object keeps being sent, and is exact again once it
-// rests. Spawns, events, ownership and [Reliable] state are never cut down.
-func (s *Server) SetMaxKbps(player PlayerID, kbps int) {
-	if c := s.byPlayer[player]; c != nil {
-		c.budget.setCap(kbps)
-	}
-}
-
-// A budget keeps one client's traffic within its cap and its link. It is a
+// A Budget keeps one client's traffic within its cap and its link. It is a
 // token bucket, and a pressure that coarsens frames before the bucket is empty.
-type budget struct {
+type Budget struct {
 	cap      float64 // bytes a second, as set
 	capacity float64 // bytes a second, as measured; infinite while the link keeps up
 	debt     float64 // bytes sent beyond the rate
-	pressure int
+	Pressure int     // from 0 to MaxPressure
 
-	total  int64 // bytes sent
+	Total  int64 // bytes sent
 	period struct {
 		ticks int
 		bytes float64
@@ -45,7 +34,8 @@ type probe struct {
 }
 
 const (
-	framing     = 4    // bytes that a WebSocket adds to a frame
+	MaxPressure = 12
+	Framing     = 4    // bytes that a WebSocket adds to a frame
 	burst       = 0.5  // seconds of the rate that may be sent at once
 	minCapacity = 2000 // bytes a second
 	probeTime   = 500 * time.Millisecond
@@ -53,7 +43,7 @@ const (
 	longQueue   = 500 * time.Millisecond
 )
 
-func (b *budget) setCap(kbps int) {
+func (b *Budget) SetCap(kbps int) {
 	b.cap = math.Inf(1)
 	if kbps > 0 {
 		b.cap = float64(kbps) * 1000 / 8
@@ -63,25 +53,26 @@ func (b *budget) setCap(kbps int) {
 	}
 }
 
-func (b *budget) rate() float64   { return min(b.cap, b.capacity) }
-func (b *budget) overdrawn() bool { return b.debt > burst*b.rate() }
+func (b *Budget) rate() float64   { return min(b.cap, b.capacity) }
+func (b *Budget) Overdrawn() bool { return b.debt > burst*b.rate() }
 
-func (b *budget) spend(bytes int) {
-	bytes += framing
-	b.total += int64(bytes)
+func (b *Budget) Spend(bytes int) {
+	bytes += Framing
+	b.Total += int64(bytes)
 	b.debt += float64(bytes)
 	b.period.bytes += float64(bytes)
 }
 
-// tick refills the bucket, and ten times a second moves the pressure a step.
-func (b *budget) tick(tickRate int) {
+// Tick refills the bucket, and ten times a second moves the pressure a step.
+func (b *Budget) Tick(tickRate int) {
 	allowed := b.rate() / float64(tickRate)
 	if math.IsInf(allowed, 1) {
-		b.debt, b.pressure, b.period.ticks, b.period.bytes = 0, 0, 0, 0
+		b.debt, b.Pressure, b.period.ticks, b.period.bytes = 0, 0, 0, 0
 		return
 	}
 	b.debt = max(b.debt-allowed, 0)
-	if b.period.ticks++; b.period.ticks*10 < tickRate {
+	b.period.ticks++
+	if b.period.ticks*10 < tickRate {
 		return
 	}
 	used, owed := b.period.bytes/(allowed*float64(b.period.ticks)), b.debt/(burst*b.rate())
@@ -89,18 +80,18 @@ func (b *budget) tick(tickRate int) {
 	switch {
 	case used > 1 && owed > 0.15 || owed > 0.9:
 		// The first steps touch only far objects, so a large excess takes two.
-		b.pressure = min(b.pressure+1+min(int(used/2.5), 1), maxPressure)
+		b.Pressure = min(b.Pressure+1+min(int(used/2.5), 1), MaxPressure)
 	case used < 0.85 && owed < 0.05:
-		b.pressure = max(b.pressure-1, 0)
+		b.Pressure = max(b.Pressure-1, 0)
 	}
 }
 
-// delivered takes an acknowledgement as evidence. Loss and jitter delay some
+// Delivered takes an acknowledgement as evidence. Loss and jitter delay some
 // frames, but only a queue delays them all, so it is the quickest round trip that
 // counts. Even that is long on a stream that loses a lot, or on a link that has
 // become longer, and sending less would help neither. So a queue must also
 // overflow, or outlast any retransmission, or grow on a link known to be slow.
-func (b *budget) delivered(sent, arrived int64, trip time.Duration, now time.Time) {
+func (b *Budget) Delivered(sent, arrived int64, trip time.Duration, now time.Time) {
 	p := &b.probe
 	if p.since.IsZero() {
 		*p = probe{since: now, sent: sent, arrived: arrived, least: trip, previous: trip, floor: trip}
@@ -120,7 +111,7 @@ func (b *budget) delivered(sent, arrived int64, trip time.Duration, now time.Tim
 	case overflows || outlasts || grows && !math.IsInf(b.capacity, 1):
 		b.capacity = max(min(b.capacity, 0.8*carried), minCapacity)
 	case queued:
-	case b.pressure == 0 && b.capacity > 2*carried:
+	case b.Pressure == 0 && b.capacity > 2*carried:
 		b.capacity = math.Inf(1)
 	default:
 		b.capacity *= 1.05

@@ -1,0 +1,91 @@
+package netsync
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// handleMessages handles one of a frame's two lists of messages.
+func (c *Client) handleMessages(data []byte) error {
+	r := wire.NewReader(data)
+	for r.Len() > 0 && c.err == nil {
+		start := r.Len()
+		m := message(r.UpTo(math.MaxUint8))
+		if m == msgPlayers {
+			c.players = make([]PlayerID, r.UpTo(uint64(r.Len())))
+			for i := range c.players {
+				c.players[i] = readPlayer(&r)
+			}
+		} else if t := c.tableAt(r.Uint(), m == msgEvent, &r); t != nil {
+			c.handleMessage(m, t, ID(r.Uint()), &r, start)
+		}
+	}
+	return r.Err()
+}
+
+// handleMessage handles a message about an object, which may have gone meanwhile.
+func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start int) {
+	o := t.get(id)
+	valid := func() bool { return r.Err() == nil && o != nil }
+	switch m {
+	case msgEvent:
+		from, payload := readPlayer(r), r.Bytes()
+		if o = c.tables[t.on.index].get(id); valid() {
+			c.handleEvent(t, o, from, payload)
+		}
+	case msgLeftScope:
+		if valid() {
+			o.client.cause = OutOfScope
+		}
+	case msgState:
+		if t.inbound.Read(r); valid() && !o.client.unconfirmed {
+			t.stale = true
+			c.receiveRow(o, t.inbound, 0)
+			c.tellChanges()
+		}
+	case msgAsk:
+		if number, to := r.Uint(), readPlayer(r); r.Err() == nil {
+			c.answer(t, id, number, to, start-r.Len())
+		}
+	case msgSpawnVerdict:
+		if refusal := readVerdict(r); valid() && o.client.unconfirmed {
+			c.loseSpawn(o, refusal)
+		}
+	case msgClaimVerdict:
+		if serial, refusal := r.Uint(), readVerdict(r); valid() {
+			c.settleClaim(o, serial, refusal, start-r.Len())
+		}
+	case msgWriteVerdict:
+		if stamp, refusal := r.Int(), readVerdict(r); valid() && refusal != nil {
+			if stamp == o.client.stamp && !o.dirty {
+				o.sendErr = refusal
+			}
+			o.tellRefused(refusal)
+		}
+	default:
+		r.Fail(errUnknown)
+	}
+}
+
+func (c *Client) handleEvent(t *table, on *object, from PlayerID, payload []byte) {
+	if err := t.decodeEvent(payload); err != nil {
+		c.fail(fmt.Errorf("netsync: %v: %w", t.declaration, err))
+		return
+	}
+	c.record(RecordEvent, from, on, t.name, len(payload))
+	if t.handler != nil {
+		t.handler(on, from)
+	}
+}
+
+// loseSpawn ends an object of ours that has its verdict and is in no frame: it
+// was refused, or destroyed at once, or is out of our scope.
+func (c *Client) loseSpawn(o *object, refusal *Refusal) {
+	if refusal != nil {
+		o.client.cause, o.sendErr = SpawnRefused, refusal
+		o.tellRefused(refusal)
+	}
+	o.table.remove(o, Nobody, o.client.cause)
+}

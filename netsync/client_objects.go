@@ -1,0 +1,240 @@
+package netsync
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/clock"
+	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/interp"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+)
+
+// A clientObject is what only a client knows of an object.
+type clientObject struct {
+	unconfirmed bool // spawned here, and not yet in a frame
+	claim       claim
+	cause       Cause        // to give when a frame lacks it
+	detail      delta.Detail // of its shared row
+
+	stamp     int64   // of the last write sent
+	written   []byte  // that write, in case it must be repeated
+	writeAt   float64 // the local tick from which the next may go
+	unrounded bool    // the state is as it was set here, not as it was sent
+	unsettled bool    // that write may have been lost
+}
+
+func (c *Client) wireIndex(*declaration) int { return -1 }
+func (c *Client) attach(o *object)           { o.client = new(clientObject) }
+func (c *Client) pending(o *object) bool {
+	return o.alive && (o.client.unconfirmed || o.client.claim.serial != 0)
+}
+func (c *Client) viewClock() time.Duration           { return c.ViewClock() }
+func (c *Client) setInterval(o *object, ticks int64) { o.interval = ticks }
+func (c *Client) wrote(o *object)                    { o.client.unrounded = true }
+
+// moment interpolates unless the client has state of its own to show. Asking for
+// an object is not enough: until it is written or granted, it moves as before.
+func (c *Client) moment(o *object, at time.Duration) (interp.Moment, bool) {
+	showsOwn := o.writesLocally() && (o.client.unrounded || o.owner == c.player)
+	return interp.Moment{Time: c.ticks(at), Newest: int64(c.tick), Beyond: c.ticks(c.config.MaxExtrapolation)}, !showsOwn
+}
+
+// A changedObject is one whose hooks have yet to hear what a frame did to it.
+type changedObject struct {
+	*object
+	updated bool
+}
+
+// merge walks a table's objects and a section together. Both are sorted by id.
+func (c *Client) merge(t *table, s *delta.Section) {
+	t.stale = false
+	firstSpawned, at := len(c.spawned), 0
+	for _, o := range t.objects {
+		for ; at < len(s.IDs) && ID(s.IDs[at]) < o.id; at++ {
+			c.spawnFromRow(t, s, at)
+		}
+		switch {
+		case at < len(s.IDs) && ID(s.IDs[at]) == o.id:
+			if o.client.unconfirmed || o.client.detail != s.Detail(at) || !o.shared.Equal(s.Row(at)) {
+				c.receiveRow(o, s.Row(at), s.Detail(at))
+			}
+			if o.client.unconfirmed {
+				o.client.unconfirmed, c.spawned = false, append(c.spawned, o)
+				t.node.bindName(o) // a rival may have had the name meanwhile
+			}
+			o.client.cause = Deleted
+			at++
+		case !o.client.unconfirmed:
+			c.despawned = append(c.despawned, o)
+		}
+	}
+	for ; at < len(s.IDs); at++ {
+		c.spawnFromRow(t, s, at)
+	}
+	for _, o := range c.spawned[firstSpawned:] {
+		if !o.alive && c.err == nil {
+			t.insert(o)
+		}
+	}
+}
+
+// spawnFromRow makes the object for a section's row.
+func (c *Client) spawnFromRow(t *table, s *delta.Section, at int) {
+	o, r := t.blank(ID(s.IDs[at])), s.Row(at)
+	h := t.Header(r)
+	o.creator, o.group, o.name = PlayerID(h[layout.HeadCreator]), Group(h[layout.HeadGroup]), r.Blobs[layout.HeadName]
+	o.owner, o.told = PlayerID(h[layout.HeadOwner]), PlayerID(h[layout.HeadOwner])
+	c.receiveRow(o, r, s.Detail(at))
+	c.spawned = append(c.spawned, o)
+}
+
+// receiveRow takes in the server's row for an object.
+func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
+	t := o.table
+	h := t.Header(r)
+	c.addSample(o, r, d)
+	previous := o.owner
+	o.owner, o.client.detail = PlayerID(h[layout.HeadOwner]), d
+	if o.owner != previous {
+		o.client.stamp = 0
+		c.recordStep(RecordOwner, o.owner, o, 0)
+	}
+	o.shared.CopyFrom(r)
+
+	var updated bool
+	switch {
+	case !o.writesLocally():
+		updated = c.dropWrite(o, nil)
+	case !o.dirty && h[layout.HeadStamp] >= o.client.stamp && (d == 0 || o.client.stamp == 0):
+		// The server has seen our last write, so its state is the last word.
+		updated = c.load(o, r)
+	case o.owner != previous && t.Limited:
+		updated = c.revealFields(o, previous)
+	}
+	if o.alive && (updated || o.owner != previous) {
+		c.changed = append(c.changed, changedObject{o, updated})
+	}
+}
+
+// addSample adds a row to an object's history, if it has moved.
+func (c *Client) addSample(o *object, r layout.Row, d delta.Detail) {
+	t := o.table
+	h := t.Header(r)
+	if h[layout.HeadTeleports] != t.Header(o.shared)[layout.HeadTeleports] {
+		o.history.Reset()
+	}
+	moved := o.history.Empty()
+	for _, f := range t.Lerped {
+		moved = moved || r.Words[f.Slot] != o.shared.Words[f.Slot]
+	}
+	if !moved || len(t.Lerped) == 0 {
+		return
+	}
+	interval := float64(max(d.Interval(), min(h[layout.HeadInterval], layout.MaxInterval)))
+	a := interp.Arrival{Frame: int64(c.tick), At: float64(c.tick), View: c.ticks(c.ViewClock())}
+	a.Span, a.Lag = max(interval, float64(c.tick-c.quietBefore)), interval-1
+	if rate := min(h[layout.HeadInterval], layout.MaxInterval); h[layout.HeadStamp] == 0 && rate > 1 {
+		// It was published on its last turn, even if that frame was lost.
+		a.At -= float64((int64(c.tick) + int64(o.id%layout.MaxInterval)) % rate)
+	}
+	if stamp := h[layout.HeadStamp]; stamp != 0 && stamp != t.Header(o.shared)[layout.HeadStamp] {
+		// An owner writes when it draws, so its interval is only the least that it takes.
+		rate := float64(c.tickRate)
+		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*rate)
+		a.Span, a.Relayed = max(a.Span, slowestWriter*rate), true
+		a.Lag = float64(c.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowestWriter*rate))
+	}
+	o.history.Add(r, t.Lerped, a, c.tickRate)
+}
+
+// slowestWriter is the longest gap between an owner's writes, in seconds, that
+// is taken for motion and not for a pause.
+const slowestWriter = 0.05
+
+// writesLocally reports whether the state here is this client's own, not the server's.
+func (o *object) writesLocally() bool {
+	return o.table.has(OwnerWrites) && (o.owner == o.table.node.player || o.client.claim.serial != 0)
+}
+
+// dropWrite drops whatever this client wrote, unless it is the authority, and
+// reports whether that changed the state.
+func (c *Client) dropWrite(o *object, refusal *Refusal) bool {
+	if o.writesLocally() {
+		return false
+	}
+	if o.dirty {
+		if refusal == nil {
+			refusal = &Refusal{Reason: "the object changed hands before the state was sent"}
+		}
+		o.sendErr = refusal
+	}
+	o.dirty, o.client.unsettled, o.client.stamp = false, false, 0
+	if o.client.unrounded {
+		o.client.unrounded = false
+		o.round(o.state)
+	}
+	return c.load(o, o.shared)
+}
+
+// revealFields gives a new owner, who has written already, the fields that it could
+// not see before, so that its write does not blank them.
+func (c *Client) revealFields(o *object, previous PlayerID) bool {
+	t := o.table
+	t.draftRow.CopyFrom(o.live)
+	for _, f := range t.Fields {
+		if Role(f.To)&o.role(previous) == 0 && f.IsZero(o.live) {
+			f.Copy(t.draftRow, o.shared)
+		}
+	}
+	return c.load(o, t.draftRow)
+}
+
+// load makes a row the object's state, and reports whether it differed.
+func (c *Client) load(o *object, r layout.Row) bool {
+	t := o.table
+	changed := !t.SameState(o.live, r)
+	if changed {
+		if err := t.LoadChanges(o.state, o.live, r); err != nil {
+			c.fail(fmt.Errorf("netsync: %v: %w", t.declaration, err))
+		}
+	}
+	o.live.CopyFrom(r)
+	return changed
+}
+
+func (c *Client) tellChanges() {
+	for _, o := range c.changed {
+		o.tellOwner()
+		if o.updated {
+			o.call(o.table.hooks.updated)
+		}
+	}
+	clear(c.changed)
+	c.changed = c.changed[:0]
+}
+
+func (c *Client) spawn(o *object) error {
+	t := o.table
+	if err := c.usable(t); err != nil {
+		return err
+	}
+	if err := t.maySpawn(c.player, o.owner, c.isPeer); err != nil {
+		return err
+	}
+	o.client.unconfirmed, o.client.unrounded = true, true
+	c.queue(o.live.Append(appendAbout(c.out, msgSpawn, t, o.id)), true)
+	return nil
+}
+
+func (c *Client) destroy(o *object) error {
+	if err := c.usable(o.table); err != nil {
+		return err
+	}
+	if err := o.mayDestroy(c.player, o.apparentOwner()); err != nil {
+		return err
+	}
+	c.sendWrite(o, true, true)
+	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id), true)
+	return nil
+}

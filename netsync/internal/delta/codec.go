@@ -1,0 +1,300 @@
+// Package delta codes a prefab's objects as their difference from a baseline.
+// Spawning, moving, despawning, joining late and entering a scope are all that:
+//
+//	for each object added:  its id, the baseline's objects below that id, its row
+//	then:                   the rest of the baseline's objects
+//
+// where an object of the baseline is either removed or updated. docs/protocol.md
+// has the bits.
+package delta
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An Object is the row that clients are to be sent for an id.
+type Object struct {
+	ID  uint64
+	Row layout.Row
+}
+
+// A Visibility is how much one client is sent of one object.
+type Visibility struct {
+	Roles  layout.Roles // that decide its fields; none for an object out of scope
+	Detail Detail
+}
+
+// A Codec codes one prefab's sections. Its bytes depend only on the two sections,
+// so every client that has the first can be sent the same ones.
+type Codec struct {
+	layout      *layout.Layout
+	spare       []*Section
+	empty       Section
+	stillTrails []wire.Trail
+	Zero        layout.Row
+
+	kept  []int // for each of the baseline's objects, its index among the new ones, or removed
+	added []int // the indexes of those that the baseline lacks
+
+	coder      wire.Coder
+	tick       int64
+	odds       odds
+	fieldOdds  []wire.Odds // that each word, then each blob, has changed
+	lastDetail Detail
+	lastNew    int // index of the last object added, or -1
+}
+
+// odds are those of the flags in a section.
+type odds struct {
+	added, unusual, removed, redetailed, newDetail, edited, woke wire.Odds
+}
+
+// The most of one prefab that a client will hold.
+const (
+	MaxObjects      = 1 << 16 // objects
+	maxSectionBytes = 64 << 20
+)
+
+var errSection = errors.New("its objects are out of order, too many or too large")
+
+func NewCodec(l *layout.Layout) *Codec {
+	return &Codec{
+		layout: l, Zero: l.NewRows(1),
+		stillTrails: make([]wire.Trail, l.Moving), fieldOdds: make([]wire.Odds, l.Words+l.Blobs),
+	}
+}
+
+// begin starts a section, and returns it with one reference.
+func (c *Codec) begin(tick int64) *Section {
+	c.tick, c.lastDetail, c.lastNew = tick, 0, -1
+	c.odds = odds{
+		added: wire.Even, unusual: wire.Rare, removed: wire.Even, redetailed: wire.Even,
+		newDetail: wire.Even, edited: wire.Even, woke: wire.Even / 2,
+	}
+	for i := range c.fieldOdds {
+		c.fieldOdds[i] = wire.Even / 4
+	}
+	if last := len(c.spare) - 1; last >= 0 {
+		s := c.spare[last]
+		c.spare = c.spare[:last]
+		return s.Retain()
+	}
+	return &Section{codec: c, refs: 1}
+}
+
+func (c *Codec) OrEmpty(s *Section) *Section {
+	if s == nil {
+		return &c.empty
+	}
+	return s
+}
+
+// Encode appends the delta from base to the objects, which are sorted by id,
+// each as its visibility shows it. It returns the section that results.
+func (c *Codec) Encode(b []byte, base *Section, objects []Object, visibility []Visibility, tick int64) ([]byte, *Section) {
+	base = c.OrEmpty(base)
+	c.match(base.IDs, objects, visibility)
+	next := c.begin(tick)
+	c.coder.Encode(b)
+	old := 0
+	for _, i := range c.added {
+		c.coder.Flag(&c.odds.added, true)
+		id := c.codeID(base, next, objects[i].ID)
+		for ; old < len(base.IDs) && base.IDs[old] < id; old++ {
+			c.encodeOld(base, old, next, objects, visibility)
+		}
+		c.codeNew(next, next.addVisible(objects[i], visibility[i]), visibility[i].Detail)
+	}
+	c.coder.Flag(&c.odds.added, false)
+	for ; old < len(base.IDs); old++ {
+		c.encodeOld(base, old, next, objects, visibility)
+	}
+	return c.coder.Finish(), next
+}
+
+const removed = -1
+
+// match merges the baseline's ids with the visible objects, into kept and added.
+func (c *Codec) match(ids []uint64, objects []Object, visibility []Visibility) {
+	c.kept, c.added = c.kept[:0], c.added[:0]
+	for old, i := 0, 0; old < len(ids) || i < len(objects); {
+		switch {
+		case i < len(objects) && visibility[i].Roles == 0:
+			i++
+		case i == len(objects) || old < len(ids) && ids[old] < objects[i].ID:
+			c.kept, old = append(c.kept, removed), old+1
+		case old == len(ids) || objects[i].ID < ids[old]:
+			c.added, i = append(c.added, i), i+1
+		default:
+			c.kept, old, i = append(c.kept, i), old+1, i+1
+		}
+	}
+}
+
+// Decode is the inverse of Encode.
+func (c *Codec) Decode(data []byte, base *Section, tick int64) (*Section, error) {
+	base = c.OrEmpty(base)
+	next := c.begin(tick)
+	c.coder.Decode(data)
+	for old := 0; c.coder.Err() == nil; {
+		more := c.coder.Flag(&c.odds.added, false)
+		var id uint64
+		if more {
+			id = c.codeID(base, next, 0)
+		}
+		for ; old < len(base.IDs) && (!more || base.IDs[old] < id); old++ {
+			unusual := c.coder.Flag(&c.odds.unusual, false)
+			if !unusual || !c.coder.Flag(&c.odds.removed, false) {
+				c.codeUpdate(base, old, next, next.add(base.IDs[old], base.Row(old)), change{unusual: unusual})
+			}
+		}
+		if !more {
+			break
+		}
+		if n := len(next.IDs); n >= MaxObjects || n > 0 && next.IDs[n-1] >= id || base.Contains(id) {
+			c.coder.Fail(errSection)
+		}
+		c.codeNew(next, next.add(id, c.Zero), 0)
+	}
+	// A blob that is like its neighbour costs one flag, so few bytes can stand for many.
+	if (layout.Row{Words: next.words, Blobs: next.blobs}).Weigh() > maxSectionBytes {
+		c.coder.Fail(errSection)
+	}
+	if err := c.coder.Err(); err != nil {
+		next.Release()
+		return nil, err
+	}
+	return next, nil
+}
+
+// codeID codes a new object's id, which mostly follows the last one known.
+func (c *Codec) codeID(base, next *Section, id uint64) uint64 {
+	var last uint64
+	if c.lastNew >= 0 {
+		last = next.IDs[c.lastNew]
+	} else if len(base.IDs) > 0 {
+		last = base.IDs[len(base.IDs)-1]
+	}
+	return last + 1 + uint64(c.coder.Int(int64(id-last-1)))
+}
+
+// codeNew codes a new object, exactly, as its difference from its neighbour.
+func (c *Codec) codeNew(next *Section, i int, d Detail) {
+	r, like := next.Row(i), c.Zero
+	if i > 0 {
+		like = next.Row(i - 1)
+	}
+	next.sends[i].detail = c.codeDetail(d)
+	c.codeFields(r, like, 0)
+	c.lastNew = i
+}
+
+func (c *Codec) codeDetail(d Detail) Detail {
+	if c.coder.Flag(&c.odds.newDetail, d != c.lastDetail) {
+		c.lastDetail = min(Detail(c.coder.Bits(4, uint64(d))), Coarsest)
+	}
+	return c.lastDetail
+}
+
+// codeFields codes the words from first on, and the blobs, against another row.
+func (c *Codec) codeFields(r, old layout.Row, first int) {
+	for i := first; i < len(r.Words); i++ {
+		var difference int64
+		if c.coder.Flag(&c.fieldOdds[i], r.Words[i] != old.Words[i]) {
+			difference = c.coder.Int(r.Words[i] - old.Words[i])
+		}
+		r.Words[i] = old.Words[i] + difference
+	}
+	for i := range r.Blobs {
+		if c.coder.Flag(&c.fieldOdds[len(r.Words)+i], r.Blobs[i] != old.Blobs[i]) {
+			r.Blobs[i] = c.coder.String(r.Blobs[i], layout.MaxSize)
+		} else {
+			r.Blobs[i] = old.Blobs[i]
+		}
+	}
+}
+
+// A change is what the encoder knows of an update, and the decoder is told.
+type change struct {
+	unusual bool // more than its motion has changed
+	edited  bool // a field that is not a moving one has changed
+	detail  Detail
+}
+
+// encodeOld codes the removal or the update of one of the baseline's objects.
+func (c *Codec) encodeOld(base *Section, old int, next *Section, objects []Object, visibility []Visibility) {
+	at := c.kept[old]
+	if at == removed {
+		c.coder.Flag(&c.odds.unusual, true)
+		c.coder.Flag(&c.odds.removed, true)
+		return
+	}
+	i := next.addVisible(objects[at], visibility[at])
+	r, was, moving := next.Row(i), base.Row(old), c.layout.Moving
+	ch := change{detail: visibility[at].Detail}
+	ch.edited = !slices.Equal(r.Words[moving:], was.Words[moving:]) || !slices.Equal(r.Blobs, was.Blobs)
+	ch.unusual = ch.edited || ch.detail != base.sends[old].detail
+	if c.coder.Flag(&c.odds.unusual, ch.unusual) {
+		c.coder.Flag(&c.odds.removed, false)
+	}
+	c.codeUpdate(base, old, next, i, ch)
+}
+
+// codeUpdate codes an object that is in both sections, in either direction.
+func (c *Codec) codeUpdate(base *Section, old int, next *Section, i int, ch change) {
+	l := c.layout
+	r, was, m := next.Row(i), base.Row(old), base.sends[old]
+	if ch.unusual {
+		if c.coder.Flag(&c.odds.redetailed, ch.detail != m.detail) {
+			m.detail = c.codeDetail(ch.detail)
+		}
+		if c.coder.Flag(&c.odds.edited, ch.edited) {
+			c.codeFields(r, was, l.Moving)
+		}
+	}
+	if l.Moving > 0 {
+		trails := next.trailsOf(i)
+		copy(trails, base.trailsOf(old))
+		values, last := r.Words[:l.Moving], was.Words[:l.Moving]
+		interval := max(m.detail.Interval(), l.Header(r)[layout.HeadInterval])
+		if ch.unusual || m.tick == 0 || IsTurn(next.IDs[i], interval, m.tick, c.tick) {
+			m = c.codeMotion(values, last, trails, m)
+		} else {
+			copy(values, last)
+		}
+	}
+	next.sends[i] = m
+}
+
+// IsTurn reports whether an object sent every interval ticks, and last at since,
+// is due at now. Its id sets the phase, which spreads objects over the ticks.
+func IsTurn(id uint64, interval int64, since, now int64) bool {
+	if interval <= 1 {
+		return true
+	}
+	phase := int64(id % layout.MaxInterval)
+	return (now+phase)/interval != (since+phase)/interval
+}
+
+func (c *Codec) codeMotion(values, last []int64, trails []wire.Trail, m lastSend) lastSend {
+	pace := wire.Pace{Shift: m.detail.shift(), Gap: 1, LastGap: m.gap}
+	if pace.Shift > 0 {
+		for i, v := range values {
+			values[i] = wire.Round(v, pace.Shift)
+		}
+	}
+	if m.tick != 0 {
+		pace.Gap = int32(max(min(c.tick-m.tick, layout.MaxInterval), 1))
+	} else if !c.coder.Flag(&c.odds.woke, !slices.Equal(values, last)) {
+		return m
+	}
+	c.coder.Motion(values, last, trails, pace)
+	if slices.Equal(trails, c.stillTrails) {
+		return lastSend{gap: 1, detail: m.detail}
+	}
+	return lastSend{tick: c.tick, gap: pace.Gap, detail: m.detail}
+}

@@ -1,0 +1,131 @@
+package delta
+
+import (
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// A Section is what a client knows of one prefab's objects after some frame.
+// The server keeps an identical one, and codes the next against it. A section
+// never changes once made, so frames and clients share it by counting references.
+type Section struct {
+	codec *Codec
+	refs  int
+
+	IDs    []uint64 // sorted; the other slices hold a stretch for each
+	sends  []lastSend
+	words  []int64
+	blobs  []string
+	trails []wire.Trail
+}
+
+// A lastSend is how an object was last sent.
+type lastSend struct {
+	tick   int64 // 0 while it stands still, so that time alone changes no section
+	gap    int32 // ticks between then and the send before
+	detail Detail
+}
+
+// A Detail is how much of an object's motion is left out to save bandwidth: 0
+// for none, then a bit of precision a step, then half the rate a step.
+type Detail uint8
+
+const Coarsest Detail = wire.MaxShift + 5
+
+func (d Detail) shift() uint8    { return min(uint8(d), wire.MaxShift) }
+func (d Detail) Interval() int64 { return 1 << (uint8(d) - d.shift()) }
+
+func (s *Section) Detail(i int) Detail { return s.sends[i].detail }
+
+func (s *Section) Row(i int) layout.Row {
+	return s.codec.layout.Nth(layout.Row{Words: s.words, Blobs: s.blobs}, i)
+}
+
+func (s *Section) trailsOf(i int) []wire.Trail {
+	n := s.codec.layout.Moving
+	return s.trails[i*n : (i+1)*n]
+}
+
+// add appends an object that stands still, and returns its index.
+func (s *Section) add(id uint64, r layout.Row) int {
+	s.IDs = append(s.IDs, id)
+	s.sends = append(s.sends, lastSend{gap: 1})
+	s.words = append(s.words, r.Words...)
+	s.blobs = append(s.blobs, r.Blobs...)
+	s.trails = append(s.trails, s.codec.stillTrails...)
+	return len(s.IDs) - 1
+}
+
+// addVisible is add for the fields that a client may see.
+func (s *Section) addVisible(o Object, v Visibility) int {
+	i := s.add(o.ID, o.Row)
+	if l := s.codec.layout; l.Limited {
+		l.Hide(s.Row(i), v.Roles)
+	}
+	return i
+}
+
+func (s *Section) Contains(id uint64) bool {
+	if s == nil {
+		return false
+	}
+	_, found := slices.BinarySearch(s.IDs, id)
+	return found
+}
+
+func (s *Section) Equal(other *Section) bool {
+	return s == other || slices.Equal(s.sends, other.sends) && slices.Equal(s.trails, other.trails) &&
+		slices.Equal(s.IDs, other.IDs) && slices.Equal(s.words, other.words) && slices.Equal(s.blobs, other.blobs)
+}
+
+func (s *Section) Retain() *Section {
+	if s != nil {
+		s.refs++
+	}
+	return s
+}
+
+func (s *Section) Release() {
+	if s == nil {
+		return
+	}
+	s.refs--
+	if s.refs == 0 {
+		clear(s.blobs)
+		s.IDs, s.sends, s.words, s.blobs, s.trails = s.IDs[:0], s.sends[:0], s.words[:0], s.blobs[:0], s.trails[:0]
+		s.codec.spare = append(s.codec.spare, s)
+	}
+}
+
+// A Snapshot is all that a client knows after the frame of one tick.
+type Snapshot struct {
+	Tick     int64
+	sections []*Section // by the server's index of the prefab; nil for none yet
+}
+
+func (s *Snapshot) Section(index int) *Section {
+	if index < 0 || index >= len(s.sections) {
+		return nil
+	}
+	return s.sections[index]
+}
+
+func (s *Snapshot) Put(index int, next *Section) {
+	for len(s.sections) <= index {
+		s.sections = append(s.sections, nil)
+	}
+	next.Retain()
+	s.sections[index].Release()
+	s.sections[index] = next
+}
+
+func (s *Snapshot) CopyFrom(other *Snapshot) {
+	s.Tick = other.Tick
+	for i := range max(len(s.sections), len(other.sections)) {
+		s.Put(i, other.Section(i))
+	}
+}
+
+func (s *Snapshot) Clear() { s.CopyFrom(&Snapshot{}) }
