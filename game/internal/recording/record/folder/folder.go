@@ -69,6 +69,7 @@ func (f *Folder) Commit() error {
 		ledger, err = append(ledger, line), errors.Join(err, unread)
 	}
 	if err == nil {
+		slices.Sort(ledger[1:])
 		err = f.place(ledgerName, strings.NewReader(strings.Join(slices.Compact(ledger), "\n")+"\n"))
 	}
 	for i := 0; err == nil && i < len(f.names); i++ {
