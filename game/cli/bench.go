@@ -25,6 +25,7 @@ func benchCommand() command {
 		setup: func(flags *pflag.FlagSet) action {
 			var options bench.Options
 			flags.DurationVar(&options.Duration, "duration", 0, "how much play to measure in each case (default: the benchmark's own)")
+			flags.Uint64Var(&options.Seed, "seed", 1, "the `number` from which the play and the network's luck follow")
 			asJSON := flags.Bool("json", false, "print one JSON object, with a member for each benchmark")
 			return func(ctx context.Context, call call) error { return runBench(ctx, call, options, *asJSON) }
 		},

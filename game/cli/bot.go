@@ -36,7 +36,7 @@ ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 		setup: func(flags *pflag.FlagSet) action {
 			b := &bots{flags: flags}
 			flags.IntVar(&b.count, "count", 1, "the `number` of bots")
-			flags.StringVar(&b.behave, "behave", "watch", "their `behaviour`: watch, spawn, grab, build or drain (acknowledge frames without decoding them)")
+			flags.StringVar(&b.behave, "behave", "watch", "their `behaviour`: watch, play, pour, spawn, grab, build or drain (acknowledge frames without decoding them)")
 			flags.DurationVar(&b.duration, "duration", 0, "stop after this long; 0 for never")
 			flags.BoolVar(&b.json, "json", false, "print the report as JSON")
 			flags.StringVar(&b.trace, "trace", "", "write every box that the first bot decodes to this CSV `file`")

@@ -120,23 +120,23 @@ func TestSyncOnGlidesEverythingBackInAQuarterSecond(t *testing.T) {
 
 func TestPredictionMeetsItsTargetsAt200ms(t *testing.T) {
 	t.Parallel()
-	r, err := feel.Measure(t.Context(), player.Predict, distant, 1)
+	r, err := feel.Measure(t.Context(), feel.Game{Mode: player.Predict, Net: distant, Seed: 1}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if r.Response > 17*ms || r.ExtraTrail > 2 || r.Sink > 4 || r.Correction > 4 || r.Rejoin > 500*ms ||
-		r.Slowing > 0.7 || r.Glide == 0 || r.Glide > 250*ms || 100*r.Frozen >= r.Frames {
+		r.Slowing > 0.7 || r.Glide == 0 || r.Glide > 250*ms || r.Frozen.Percent() >= 1 {
 		t.Errorf("seed 1: %+v", r)
 	}
 }
 
 func TestTheMeterSeesWhatIsWrongWithSnap(t *testing.T) {
 	t.Parallel()
-	r, err := feel.Measure(t.Context(), player.Snap, distant, 1)
+	r, err := feel.Measure(t.Context(), feel.Game{Mode: player.Snap, Net: distant, Seed: 1}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Response < 200*ms || r.ExtraTrail < 100 || r.Correction < 8 || r.Slowing < 0.9 || r.Frozen == 0 {
+	if r.Response < 200*ms || r.ExtraTrail < 100 || r.Correction < 8 || r.Slowing < 0.9 || r.Frozen.Count == 0 {
 		t.Errorf("seed 1: %+v", r)
 	}
 }

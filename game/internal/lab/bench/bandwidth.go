@@ -35,9 +35,9 @@ func bandwidth(ctx context.Context, o Options) (Result, error) {
 		name string
 		room world.Config
 	}{
-		{"rain", world.Config{Settings: rain(200)}},
+		{"rain", world.Config{Settings: rain(200, o.Seed)}},
 		{"rest", world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}},
-		{"capped", world.Config{Settings: rain(901), MaxKbps: 256}},
+		{"capped", world.Config{Settings: rain(901, o.Seed), MaxKbps: 256}},
 	} {
 		row, err := measureBandwidth(ctx, c.room, cmp.Or(o.Duration, 10*time.Second))
 		if err != nil {
@@ -50,7 +50,7 @@ func bandwidth(ctx context.Context, o Options) (Result, error) {
 }
 
 func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (bandwidthRow, error) {
-	r, err := rig.New(rig.Config{World: room})
+	r, err := rig.New(rig.Config{World: room, Seed: room.Settings.Seed})
 	if err != nil {
 		return bandwidthRow{}, err
 	}

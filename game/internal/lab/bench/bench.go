@@ -27,6 +27,7 @@ func All() []Benchmark {
 		{"tick", "the cost of replication beside the physics, and how it grows", tick},
 		{"fanout", "256 clients on real sockets beside bare writes, and where it stops keeping up", fanout},
 		{"feel", "drags, throws, catches and shoves, for each sync mode and network", measureFeel},
+		{"play", "overlap, jolts and error in unscripted play, for each network and transport", play},
 	}
 }
 
@@ -35,6 +36,9 @@ type Options struct {
 	// Duration is how much play each case measures, after its warm-up. Zero is
 	// the benchmark's own choice.
 	Duration time.Duration
+	// Seed decides the play and the network's luck. A case of several games
+	// counts on from it.
+	Seed uint64
 }
 
 // A Result is a benchmark's figures. It also marshals to JSON.

@@ -63,7 +63,7 @@ type fanoutRow struct {
 func (r fanoutRow) keepsUp() bool { return r.Failed == 0 && r.MinFramesPerS >= keepingUp }
 
 func fanout(ctx context.Context, o Options) (Result, error) {
-	span, settings := cmp.Or(o.Duration, 6*time.Second), rain(fanoutBoxes)
+	span, settings := cmp.Or(o.Duration, 6*time.Second), rain(fanoutBoxes, o.Seed)
 	server, err := startServe(ctx, settings)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
-	settings := rain(fanoutBoxes)
+	settings := rain(fanoutBoxes, 1)
 	settings.Lifetime = time.Second
 	w, err := world.New(world.Config{Settings: settings})
 	if err != nil {

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
@@ -41,33 +38,23 @@ type feelResult []feelRow
 const feelSeeds = 3
 
 func measureFeel(ctx context.Context, options Options) (Result, error) {
-	type network struct {
-		name string
-		simnet.Conditions
-	}
-	networks := []network{{"distant", feel.Distant}}
-	for _, preset := range simnet.Presets() {
-		networks = append(networks, network{preset.String(), preset.Conditions()})
+	networks := []network{distant}
+	for _, p := range simnet.Presets() {
+		networks = append(networks, preset(p))
 	}
 	seeds := uint64(feelSeeds)
 	if options.Duration > 0 {
 		seeds = uint64(max(options.Duration/feel.Length(), 1))
 	}
 
-	// Each case runs on its own virtual time, so they can share the cores.
 	modes := player.Modes()
 	rows := make(feelResult, len(networks)*len(modes))
-	var cases errgroup.Group
-	cases.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range rows {
-		cases.Go(func() error {
-			net, mode := networks[i/len(modes)], modes[i%len(modes)]
-			r, err := feel.Measure(ctx, mode, net.Conditions, seeds)
-			rows[i] = newFeelRow(mode, net.name, net.Conditions, r)
-			return err
-		})
-	}
-	return rows, cases.Wait()
+	return rows, inParallel(len(rows), func(i int) error {
+		net, mode := networks[i/len(modes)], modes[i%len(modes)]
+		r, err := feel.Measure(ctx, feel.Game{Mode: mode, Net: net.Conditions, Seed: options.Seed}, seeds)
+		rows[i] = newFeelRow(mode, net.name, net.Conditions, r)
+		return err
+	})
 }
 
 func newFeelRow(mode player.Mode, name string, net simnet.Conditions, r feel.Result) feelRow {
@@ -78,7 +65,7 @@ func newFeelRow(mode player.Mode, name string, net simnet.Conditions, r feel.Res
 		GrabResponseMs: ms(r.Response), ExtraTrailPx: round(r.ExtraTrail),
 		MaxSinkPx: round(r.Sink), MaxOverlapPx: round(r.Overlap), MaxCorrectionPx: round(r.Correction),
 		RejoinMs: ms(r.Rejoin), MaxSlowingPct: round(r.Slowing * 100),
-		FrozenFramesPct: round(100 * float64(r.Frozen) / float64(max(r.Frames, 1))), GlideMs: ms(r.Glide),
+		FrozenFramesPct: round(r.Frozen.Percent()), GlideMs: ms(r.Glide),
 	}
 }
 

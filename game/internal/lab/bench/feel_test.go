@@ -10,7 +10,7 @@ import (
 )
 
 func TestFeelRowKeepsItsJSONNames(t *testing.T) {
-	result := feel.Result{Figures: feel.Figures{Response: 17 * time.Millisecond, Correction: 3.456, Frozen: 1, Frames: 200}}
+	result := feel.Result{Figures: feel.Figures{Response: 17 * time.Millisecond, Correction: 3.456, Frozen: feel.Share{Count: 1, Of: 200}}}
 	text, err := json.Marshal(newFeelRow(player.Predict, "distant", feel.Distant, result))
 	if err != nil {
 		t.Fatal(err)

@@ -8,9 +8,9 @@ import (
 
 // rain returns the standard workload: a steady number of boxes, nearly all of
 // which move on every tick, at 200 to each 1280 pixels of the arena's width.
-func rain(boxes int) rules.Settings {
+func rain(boxes int, seed uint64) rules.Settings {
 	s := rules.DefaultSettings(rules.Rain)
-	s.SpawnRate = float64(boxes) / s.Lifetime.Seconds()
+	s.Seed, s.SpawnRate = seed, float64(boxes)/s.Lifetime.Seconds()
 	s.Width = boxes / 100 * rules.DefaultWidth / 2
 	return s
 }

@@ -15,25 +15,25 @@ func TestRainHasTheDocumentedFlags(t *testing.T) {
 		boxes, width int
 		rate         float64
 	}{{200, 1280, 40}, {901, 5760, 180.2}, {1000, 6400, 200}} {
-		if s := rain(c.boxes); s.Width != c.width || s.SpawnRate != c.rate {
+		if s := rain(c.boxes, 1); s.Width != c.width || s.SpawnRate != c.rate {
 			t.Errorf("%d boxes: %+v", c.boxes, s)
 		}
 	}
 }
 
 func TestBandwidthMeasuresAFullRoomExactly(t *testing.T) {
-	row, err := measureBandwidth(t.Context(), world.Config{Settings: rain(200)}, time.Second)
+	row, err := measureBandwidth(t.Context(), world.Config{Settings: rain(200, 1)}, time.Second)
 	if err != nil || row.Bodies != 200 || row.Frames != rules.TickRate || row.MaxError > rules.Quantum || row.BitsPerBox <= 0 {
 		t.Errorf("%+v, %v", row, err)
 	}
 }
 
 func TestTickAndScalingMeasureWhatTheySay(t *testing.T) {
-	result, err := measureTick(t.Context(), 100, 3, 10)
+	result, err := measureTick(t.Context(), rain(100, 1), 3, 10)
 	if err != nil || result.Boxes != 100 || result.Clients != 3 || result.StepMs > result.TickMs {
 		t.Errorf("%+v, %v", result, err)
 	}
-	if row, err := measureScaling(t.Context(), 100, 10); err != nil || row.Objects != 100 || row.Memory <= 0 {
+	if row, err := measureScaling(t.Context(), 1, 100, 10); err != nil || row.Objects != 100 || row.Memory <= 0 {
 		t.Errorf("%+v, %v", row, err)
 	}
 }
@@ -51,7 +51,7 @@ func TestEveryBenchmarkStopsWhenAsked(t *testing.T) {
 // BenchmarkTick is "boxfall bench tick" in a form that go test can profile.
 func BenchmarkTick(b *testing.B) {
 	for b.Loop() {
-		result, err := measureTick(b.Context(), tickBoxes, tickClients, 10*rules.TickRate)
+		result, err := measureTick(b.Context(), rain(tickBoxes, 1), tickClients, 10*rules.TickRate)
 		if err != nil {
 			b.Fatal(err)
 		}

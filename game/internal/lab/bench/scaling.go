@@ -24,9 +24,9 @@ type scalingRow struct {
 
 // recordRain returns the poses of a full room on some consecutive ticks. A new
 // box takes the place in the list of the one that expires as it is born.
-func recordRain(ctx context.Context, boxes, ticks int) ([][]rules.Pose, error) {
+func recordRain(ctx context.Context, seed uint64, boxes, ticks int) ([][]rules.Pose, error) {
 	var film [][]rules.Pose
-	w, err := world.New(world.Config{Settings: rain(boxes), OnTick: func(snap *rules.Snapshot) {
+	w, err := world.New(world.Config{Settings: rain(boxes, seed), OnTick: func(snap *rules.Snapshot) {
 		if snap.Tick > snap.Room.Lifetime {
 			poses := make([]rules.Pose, boxes)
 			for _, b := range snap.Bodies {
@@ -43,8 +43,8 @@ func recordRain(ctx context.Context, boxes, ticks int) ([][]rules.Pose, error) {
 
 // measureScaling plays recorded motion through a fixed set of objects, so that
 // nothing but netsync runs, and nothing spawns.
-func measureScaling(ctx context.Context, objects, ticks int) (scalingRow, error) {
-	film, err := recordRain(ctx, objects, ticks)
+func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scalingRow, error) {
+	film, err := recordRain(ctx, seed, objects, ticks)
 	if err != nil {
 		return scalingRow{}, err
 	}

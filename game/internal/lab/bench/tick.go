@@ -65,12 +65,12 @@ func (s *stopwatch) ms(p world.Phase) float64 { return s.laps[p].ms(0.5) }
 
 func tick(ctx context.Context, o Options) (Result, error) {
 	ticks := int(max(rules.Ticks(cmp.Or(o.Duration, 5*time.Second)), 1))
-	result, err := measureTick(ctx, tickBoxes, tickClients, ticks)
+	result, err := measureTick(ctx, rain(tickBoxes, o.Seed), tickClients, ticks)
 	if err != nil {
 		return nil, err
 	}
 	for _, objects := range []int{200, 500, 1000, 2000} {
-		row, err := measureScaling(ctx, objects, min(ticks, 2*rules.TickRate))
+		row, err := measureScaling(ctx, o.Seed, objects, min(ticks, 2*rules.TickRate))
 		if err != nil {
 			return nil, err
 		}
@@ -79,9 +79,8 @@ func tick(ctx context.Context, o Options) (Result, error) {
 	return result, nil
 }
 
-func measureTick(ctx context.Context, boxes, clients, ticks int) (tickResult, error) {
+func measureTick(ctx context.Context, settings rules.Settings, clients, ticks int) (tickResult, error) {
 	var watch stopwatch
-	settings := rain(boxes)
 	w, err := world.New(world.Config{Settings: settings, OnPhase: watch.begin})
 	if err != nil {
 		return tickResult{}, err

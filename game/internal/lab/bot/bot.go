@@ -22,15 +22,17 @@ type Behaviour interface {
 	Next(elapsed time.Duration, f *player.Frame) player.Input
 }
 
-// behaviours are the ones with names. Each plans a few moves at a time.
+// behaviours are the ones with names.
 var behaviours = []struct {
 	name string
-	plan func(*rand.Rand, *player.Frame) []Move
+	new  func(seed uint64) Behaviour
 }{
-	{"watch", func(*rand.Rand, *player.Frame) []Move { return []Move{{For: time.Hour}} }},
-	{"spawn", planSpawn},
-	{"grab", planGrab},
-	{"build", planBuild},
+	{"watch", planned(func(*rand.Rand, *player.Frame) []Move { return []Move{{For: time.Hour}} })},
+	{"play", Unscripted},
+	{"pour", planned(planPour)},
+	{"spawn", planned(planSpawn)},
+	{"grab", planned(planGrab)},
+	{"build", planned(planBuild)},
 }
 
 // Names lists the behaviours that New knows.
@@ -46,7 +48,7 @@ func Names() []string {
 func New(name string, seed uint64) (Behaviour, error) {
 	for _, b := range behaviours {
 		if strings.EqualFold(strings.TrimSpace(name), b.name) {
-			return &planner{plan: b.plan, random: rand.New(rand.NewPCG(seed, 0))}, nil
+			return b.new(seed), nil
 		}
 	}
 	return nil, fmt.Errorf("unknown behaviour %q: choose from %s", name, strings.Join(Names(), ", "))
@@ -54,9 +56,20 @@ func New(name string, seed uint64) (Behaviour, error) {
 
 // A planner plans the next few moves whenever its script runs out.
 type planner struct {
-	plan   func(*rand.Rand, *player.Frame) []Move
+	plan   plan
 	random *rand.Rand
 	script Script
+}
+
+// A plan chooses the next few moves.
+type plan func(*rand.Rand, *player.Frame) []Move
+
+func newPlanner(p plan, seed uint64) *planner {
+	return &planner{plan: p, random: rand.New(rand.NewPCG(seed, 0))}
+}
+
+func planned(p plan) func(seed uint64) Behaviour {
+	return func(seed uint64) Behaviour { return newPlanner(p, seed) }
 }
 
 func (b *planner) Next(elapsed time.Duration, f *player.Frame) player.Input {

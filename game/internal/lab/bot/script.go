@@ -31,6 +31,7 @@ const (
 	Ease   Pace = iota // from rest to rest
 	Steady             // at one speed
 	Fling              // faster and faster, to let go at the end
+	Toss               // like Fling, but it lets go 60% of the way there
 )
 
 // share returns how much of the way is covered at a share of the time.
@@ -40,6 +41,8 @@ func (p Pace) share(t float64) float64 {
 		return t
 	case Fling:
 		return t * t
+	case Toss:
+		return 0.6 * t * t
 	default:
 		return t * t * (3 - 2*t)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ type Report struct {
 // CheckBehaviour says why there is no behaviour of that name, if there is none.
 func CheckBehaviour(name string) error {
 	if _, err := behaviour(name, 0); err != nil {
-		return fmt.Errorf("unknown behaviour %q: choose from watch, spawn, grab, build, %s", name, Drain)
+		return fmt.Errorf("unknown behaviour %q: choose from %s, %s", name, strings.Join(bot.Names(), ", "), Drain)
 	}
 	return nil
 }

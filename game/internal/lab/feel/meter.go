@@ -1,10 +1,10 @@
 // Package feel measures what playing is like under lag: how soon a held body
-// answers, how far anything jumps, and whether a throw ends up where the server
-// has it. It watches a player's frames in a rig, beside the server's truth.
+// answers, how far anything jumps, and whether bodies pass through each other.
+// It sees what is drawn and what the server had, and asks a mode nothing.
 package feel
 
 import (
-	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -26,10 +26,13 @@ const (
 // Figures are the worst that a Meter has seen.
 type Figures struct {
 	// Response is from the frame in which the hand first moves a body that was
-	// at rest to the frame in which the body moves.
-	Response time.Duration
+	// at rest to the frame in which the body moves, or is let go unmoved. It
+	// means nothing unless Responses, which has every one, has any.
+	Response  time.Duration
+	Responses []time.Duration
 	// Correction is how far a body moved in a frame, in pixels, beyond its own
-	// motion: further, sideways or back. A glide is left out.
+	// motion: further, sideways or back. Its own motion is the server's body's,
+	// at the same age.
 	Correction float64
 	// Sink is how deep a body that the player has held was drawn in the level.
 	Sink float64
@@ -43,9 +46,8 @@ type Figures struct {
 	Slowing float64
 	// Glide is the length of a glide.
 	Glide time.Duration
-	// Frozen counts the frames that stood still for want of a snapshot, and
-	// Frames all those in which the room was not at rest.
-	Frozen, Frames int
+	// Frozen is as in Flaws.
+	Frozen Share
 }
 
 // Add merges in the figures of another meter.
@@ -53,7 +55,8 @@ func (f *Figures) Add(g Figures) {
 	f.Response, f.Rejoin, f.Glide = max(f.Response, g.Response), max(f.Rejoin, g.Rejoin), max(f.Glide, g.Glide)
 	f.Correction, f.Slowing = max(f.Correction, g.Correction), max(f.Slowing, g.Slowing)
 	f.Sink, f.Overlap = max(f.Sink, g.Sink), max(f.Overlap, g.Overlap)
-	f.Frozen, f.Frames = f.Frozen+g.Frozen, f.Frames+g.Frames
+	f.Responses = append(f.Responses, g.Responses...)
+	f.Frozen.Add(g.Frozen)
 }
 
 // A Meter measures one player.
@@ -73,6 +76,16 @@ type Meter struct {
 	handled map[rules.ID]bool
 	thrown  map[rules.ID]span
 	gliding rules.Tick // the last tick with no glide
+	freeze  freeze
+	moves   []move // until the server has got there too
+}
+
+// A move is how a body was drawn to move from one frame to the next.
+type move struct {
+	id       rules.ID
+	from, to float64 // the ages that it would have at the true speed of time
+	by       rules.Vec
+	thrown   bool
 }
 
 // A press is the start of a hold.
@@ -80,6 +93,7 @@ type press struct {
 	anchor, pointer, pos rules.Vec
 	waiting              bool       // the body was at rest, and has yet to move
 	moved                rules.Tick // when the hand did
+	index                int        // in Responses, from then on
 }
 
 // A span is the time from letting go of a body until somebody takes it again.
@@ -118,10 +132,13 @@ func (m *Meter) frame(f *player.Frame) {
 	glides := false
 	for i := range f.Bodies {
 		b := &f.Bodies[i]
-		if f.Shown[i].Gliding {
-			glides = true
-		} else {
-			m.watchMove(f, i, now)
+		glides = glides || f.Shown[i].Gliding
+		// The server only passes on a ball that a player simulates.
+		if was := m.last.Body(b.ID); was != nil && (!b.OwnerSimulated || b.Owner == 0) {
+			s := m.thrown[b.ID]
+			m.moves = append(m.moves, move{
+				b.ID, was.At, was.At + float64(now-m.tick), b.Pose.Pos().Sub(was.Pose.Pos()), now < min(s.to, s.from+rules.TickRate/2),
+			})
 		}
 		if m.handled[b.ID] && !b.Pinned {
 			m.Sink = max(m.Sink, m.level.Overlap(b, f.Blocks).Len())
@@ -131,12 +148,8 @@ func (m *Meter) frame(f *player.Frame) {
 		m.gliding = now
 	}
 	m.Glide = max(m.Glide, rules.Duration(now-m.gliding))
-	if f.Joined && !f.Stats.Resting {
-		m.Frames++
-		if f.Mode == player.Snap && f.Tick == m.last.Tick || f.Mode != player.Snap && f.Mode != player.Off && f.Stats.Stalled {
-			m.Frozen++
-		}
-	}
+	m.freeze.watch(f.Bodies, &m.Frozen)
+	m.moves = slices.DeleteFunc(m.moves, m.judge)
 	m.last.CopyFrom(&f.Snapshot)
 	m.tick = now
 }
@@ -162,10 +175,12 @@ func (m *Meter) watchHand(f *player.Frame, now rules.Tick) {
 	}
 	if p := &m.press; p.waiting {
 		if p.moved == 0 && pointer.Sub(p.pointer).Len() >= noticeable {
-			p.moved = now
+			p.moved, p.index = now, len(m.Responses)
+			m.Responses = append(m.Responses, 0)
 		}
-		if p.waiting = b.Pose.Pos().Sub(p.pos).Len() < noticeable; !p.waiting && p.moved != 0 {
-			m.Response = max(m.Response, rules.Duration(now-p.moved))
+		if p.waiting = b.Pose.Pos().Sub(p.pos).Len() < noticeable; p.moved != 0 {
+			m.Responses[p.index] = rules.Duration(now - p.moved)
+			m.Response = max(m.Response, m.Responses[p.index])
 		}
 	}
 	m.Trail = append(m.Trail, b.Pose.ToWorld(m.press.anchor).Sub(pointer).Len())
@@ -182,43 +197,25 @@ func (m *Meter) atRest(b *rules.Body) bool {
 	return truth != nil && truth.Owner == 0 && truth.Motion.Velocity.Len() < 5
 }
 
-// watchMove compares how a body moved in a frame with its own motion.
-func (m *Meter) watchMove(f *player.Frame, i int, now rules.Tick) {
-	b := &f.Bodies[i]
-	was := m.last.Body(b.ID)
-	if was == nil {
-		return
+// judge compares a move with the server's, and reports whether it is done with it.
+func (m *Meter) judge(drawn move) bool {
+	if drawn.to > float64(m.rig.Server().Tick) {
+		return false
 	}
-	moved := b.Pose.Pos().Sub(was.Pose.Pos())
-	own, ok := m.ownMotion(f, i, was, float64(now-m.tick))
-	if !ok {
-		return
+	from, ok := m.rig.Truth(drawn.id, drawn.from)
+	to, also := m.rig.Truth(drawn.id, drawn.to)
+	if !ok || !also {
+		return true
 	}
-	share := 0.0 // of its own motion that it made
+	own, share := to.Pos().Sub(from.Pos()), 0.0 // of its own motion that it made
 	if length := own.Len(); length > 0 {
-		share = min(max((moved.X*own.X+moved.Y*own.Y)/(length*length), 0), 1)
+		share = min(max((drawn.by.X*own.X+drawn.by.Y*own.Y)/(length*length), 0), 1)
 	}
-	m.Correction = max(m.Correction, moved.Sub(own.Scale(share)).Len())
-	if s := m.thrown[b.ID]; now < min(s.to, s.from+rules.TickRate/2) && own.Len() >= flying {
+	m.Correction = max(m.Correction, drawn.by.Sub(own.Scale(share)).Len())
+	if drawn.thrown && own.Len() >= flying {
 		m.Slowing = max(m.Slowing, 1-share)
 	}
-}
-
-// ownMotion returns how far physics would move a body in some ticks, from the
-// moment at which it was last drawn. The physics is the player's if they
-// simulate the body, and otherwise the server's.
-func (m *Meter) ownMotion(f *player.Frame, i int, was *rules.Body, ticks float64) (rules.Vec, bool) {
-	switch b := &f.Bodies[i]; {
-	case f.Shown[i].Predicted:
-		return b.Motion.Velocity.Scale(ticks / rules.TickRate), true
-	case b.Driven:
-		return rules.Vec{}, false // another player's ball: the server only passes it on
-	case f.Mode == player.Off:
-		return b.Pose.Pos().Sub(was.Pose.Pos()).Scale(ticks / math.Max(b.At-was.At, ticks)), true
-	}
-	from, ok := m.rig.Truth(was.ID, was.At)
-	to, also := m.rig.Truth(was.ID, was.At+ticks)
-	return to.Pos().Sub(from.Pos()), ok && also
+	return true
 }
 
 func (m *Meter) sample(s rig.Sample) {

@@ -2,19 +2,13 @@ package feel
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
-	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
-
-// warmUp is how long the scene settles, and the clocks, before a play.
-const warmUp = 3 * time.Second
 
 // Distant is the network for which prediction has its targets: another
 // continent, over a good line.
@@ -30,41 +24,17 @@ func Length() (total time.Duration) {
 	return total
 }
 
-// A Trial is a play to be measured. Both players draw at 60 Hz and have the
-// same mode and network.
-type Trial struct {
-	Play bot.Play
-	Mode player.Mode
-	Net  simnet.Conditions
-	Seed uint64
-}
-
-// Run plays the trial, and returns the meter that watched its lead.
-func (t Trial) Run() (*Meter, error) {
-	r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: t.Seed})
+// perform has two players act a play, and returns the meter that watched its lead.
+func (g Game) perform(ctx context.Context, play bot.Play) (*Meter, error) {
+	g.Players = 2
+	r, clients, err := g.begin()
 	if err != nil {
 		return nil, err
 	}
-	join := func(name string) *rig.Client {
-		return r.Join(rig.ClientConfig{Player: player.Config{Hello: rules.Hello{Name: name}, Mode: t.Mode}, Net: t.Net, Every: 2})
-	}
-	lead, rival := join("Lead"), join("Rival")
-	r.Start()
-	r.Run(warmUp)
-	if r.Server().Tick%2 != 0 {
-		r.Step() // so that frames fall on the same moments of every trial
-	}
-
-	Perform(r, lead, bot.NewScript(t.Play.Lead...))
-	Perform(r, rival, bot.NewScript(t.Play.Rival...))
-	meter := Watch(r, lead)
-	r.Run(t.Play.Length())
-	for _, c := range []*rig.Client{lead, rival} {
-		if c.Err != nil {
-			return nil, fmt.Errorf("%s in mode %v: %w", t.Play.Name, t.Mode, c.Err)
-		}
-	}
-	return meter, nil
+	Perform(r, clients[0], bot.NewScript(play.Lead...))
+	Perform(r, clients[1], bot.NewScript(play.Rival...))
+	meter := Watch(r, clients[0])
+	return meter, g.run(ctx, r, clients, play.Length())
 }
 
 // Perform takes a client's input from a behaviour, whose time starts now.
@@ -81,19 +51,16 @@ type Result struct {
 	ExtraTrail float64
 }
 
-// Measure runs every play once for each seed from 1 up.
-func Measure(ctx context.Context, mode player.Mode, net simnet.Conditions, seeds uint64) (Result, error) {
+// Measure runs every play once for each of some seeds, from the game's up.
+func Measure(ctx context.Context, g Game, seeds uint64) (Result, error) {
 	var result Result
-	ideal, err := Trial{Play: bot.Drag, Mode: mode}.Run()
+	ideal, err := Game{Mode: g.Mode}.perform(ctx, bot.Drag)
 	if err != nil {
 		return result, err
 	}
-	for seed := range seeds {
+	for end := g.Seed + seeds; g.Seed != end; g.Seed++ {
 		for _, play := range plays {
-			if err := ctx.Err(); err != nil {
-				return result, err
-			}
-			meter, err := Trial{Play: play, Mode: mode, Net: net, Seed: seed + 1}.Run()
+			meter, err := g.perform(ctx, play)
 			if err != nil {
 				return result, err
 			}

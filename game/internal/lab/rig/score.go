@@ -59,9 +59,8 @@ func (c *Client) Score() Score {
 func (c *Client) scoreFrame() {
 	now := c.rig.server.Tick
 	for _, body := range c.Player.Frame().Bodies {
-		// The server is not the truth about a box that it has yet to hear of,
-		// or about a ball that a player simulates.
-		if body.Pending || body.OwnerSimulated && body.Owner != netsync.Nobody {
+		// The server is not the truth about a ball that a player simulates.
+		if body.OwnerSimulated && body.Owner != netsync.Nobody {
 			continue
 		}
 		if sample := (Sample{Tick: now, Body: body}); !c.score(sample) && body.At < float64(now+historyTicks) {

@@ -29,6 +29,9 @@ func (s *Spread) Add(distance float64) {
 	s.largest = max(s.largest, distance)
 }
 
+// Count returns how many distances have been added.
+func (s *Spread) Count() int { return s.count }
+
 // Quantile returns the distance that this fraction of them do not exceed, or 0
 // if there are none. It is up to 1% too high, but exact for the largest.
 func (s *Spread) Quantile(fraction float64) float64 {

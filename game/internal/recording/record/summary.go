@@ -89,10 +89,8 @@ func newComparison(over link) Comparison {
 
 func (t *trial) result() Result {
 	score := t.client.Score()
-	// Only a prediction can answer in no time. In another mode, none means that
-	// nothing at rest was grabbed.
 	var response *float64
-	if t.meter.Response > 0 || t.grabbed && t.mode == player.Predict {
+	if len(t.meter.Responses) > 0 {
 		response = new(milliseconds(t.meter.Response))
 	}
 	return Result{
@@ -100,7 +98,7 @@ func (t *trial) result() Result {
 		DelayMs:         milliseconds(score.Delay),
 		KbitPerS:        round(score.DownKbps, 2),
 		GrabResponseMs:  response,
-		FrozenFramesPct: round(100*float64(t.meter.Frozen)/float64(max(t.meter.Frames, 1)), 2),
+		FrozenFramesPct: round(t.meter.Frozen.Percent(), 2),
 	}
 }
 

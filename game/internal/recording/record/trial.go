@@ -31,7 +31,6 @@ type trial struct {
 
 	errors    []tickError // for each recorded tick
 	meter     *feel.Meter
-	grabbed   bool
 	detective *detective // only with sync off
 }
 
@@ -90,7 +89,6 @@ func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
 func (t *trial) cue(ctx context.Context) error {
 	err := t.runTo(ctx, -1)
 	t.client.ResetScore()
-	t.client.OnFrame = func(f *player.Frame) { t.grabbed = t.grabbed || f.Held != 0 }
 	t.meter = feel.Watch(t.rig, t.client)
 	return err
 }

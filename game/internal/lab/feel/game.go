@@ -1,0 +1,98 @@
+package feel
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// A Game is the sandbox from its start, with players who draw at 60 Hz and all
+// have the same mode and network.
+type Game struct {
+	Mode     player.Mode
+	Net      simnet.Conditions
+	Datagram bool
+	Players  int
+	Seed     uint64
+}
+
+// begin joins the players, and lets the scene and the clocks settle.
+func (g Game) begin() (*rig.Rig, []*rig.Client, error) {
+	const warmUp = 3 * time.Second
+	r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: g.Seed})
+	if err != nil {
+		return nil, nil, err
+	}
+	clients := make([]*rig.Client, g.Players)
+	for i := range clients {
+		clients[i] = r.Join(rig.ClientConfig{
+			Player: player.Config{Mode: g.Mode, Seed: g.Seed}, Net: g.Net, Datagram: g.Datagram, Every: rules.TickRate / frameRate,
+		})
+	}
+	r.Start()
+	r.Run(warmUp)
+	if r.Server().Tick%2 != 0 {
+		r.Step() // so that frames fall on the same moments of every game
+	}
+	return r, clients, nil
+}
+
+// run plays on for that long, or until a player is cut off.
+func (g Game) run(ctx context.Context, r *rig.Rig, clients []*rig.Client, length time.Duration) error {
+	for range rules.Ticks(length) {
+		r.Step()
+		for _, c := range clients {
+			if c.Err != nil {
+				return fmt.Errorf("mode %v, seed %d: %w", g.Mode, g.Seed, c.Err)
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Tally sums up what players drew in any number of games.
+type Tally struct {
+	Flaws
+	Errors    rig.Spread      // of every body in every frame, in pixels
+	Responses []time.Duration // as in Figures
+	behind    float64         // the sum over Errors of their delays, in ticks
+}
+
+// Delay returns how far behind the server the mean body was drawn.
+func (t *Tally) Delay() time.Duration {
+	return time.Duration(t.behind / float64(max(t.Errors.Count(), 1)) / rules.TickRate * float64(time.Second))
+}
+
+// Play gives every player the unscripted hand, and adds what each draws to a tally.
+func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) error {
+	r, clients, err := g.begin()
+	if err != nil {
+		return err
+	}
+	pictures, meters := make([]Picture, len(clients)), make([]*Meter, len(clients))
+	for i, c := range clients {
+		Perform(r, c, bot.Unscripted(g.Seed+uint64(i)<<32))
+		c.OnFrame = pictures[i].Watch
+		c.OnSample = func(s rig.Sample) {
+			tally.Errors.Add(s.Error)
+			tally.behind += float64(s.Tick) - s.Body.At
+		}
+		meters[i] = Watch(r, c)
+	}
+	err = g.run(ctx, r, clients, length)
+	for i := range clients {
+		tally.Add(pictures[i].Flaws)
+		tally.Responses = append(tally.Responses, meters[i].Responses...)
+	}
+	return err
+}
