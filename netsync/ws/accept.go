@@ -68,6 +68,6 @@ func (h *spoolHijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	h.spool = newSpool(conn)
-	return h.spool, buffers, nil
+	conn, h.spool = spooled(conn)
+	return conn, buffers, nil
 }

@@ -53,6 +53,7 @@ func (c *Conn) Send(packet []byte, _ bool) error {
 	if c.closed {
 		return nil
 	}
+	c.spool.expect(len(packet))
 	err := c.socket.WriteMessage(websocket.BinaryMessage, packet)
 	if errors.Is(err, errBacklog) {
 		c.closeLocked(err, websocket.CloseNormalClosure, "")

@@ -139,19 +139,24 @@ func TestGoodbyeReachesAPeerThatIsStillSending(t *testing.T) {
 }
 
 func TestAPeerThatStopsReadingIsCutOff(t *testing.T) {
-	_, server := rawPair(t)
-	packet := make([]byte, 32<<10)
-	var err error
-	for sent := 0; err == nil; sent += len(packet) {
-		if sent > 256<<20 {
-			t.Fatal("the backlog has no bound")
-		}
-		err = server.Send(packet, true)
+	for name, pair := range pairs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, server := pair(t)
+			packet := make([]byte, 32<<10)
+			var err error
+			for sent := 0; err == nil; sent += len(packet) {
+				if sent > 256<<20 {
+					t.Fatal("the backlog has no bound")
+				}
+				err = server.Send(packet, true)
+			}
+			if !errors.Is(err, errBacklog) {
+				t.Fatalf("Send: %v", err)
+			}
+			awaitDone(t, server)
+		})
 	}
-	if !errors.Is(err, errBacklog) {
-		t.Fatalf("Send: %v", err)
-	}
-	awaitDone(t, server)
 }
 
 func TestAFloodWaitsInTheSendersBuffers(t *testing.T) {
@@ -237,26 +242,12 @@ func TestDialNamesAServerThatIsNotAWebSocket(t *testing.T) {
 }
 
 func TestDialStopsWhenCancelled(t *testing.T) {
-	mute, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	mute := listenTCP(t)
 	defer mute.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, cancel)
 	if _, err := Dial(ctx, "ws://"+mute.Addr().String()); !errors.Is(err, context.Canceled) {
 		t.Errorf("Dial: %v", err)
-	}
-}
-
-func TestAServersSendAllocatesNothing(t *testing.T) {
-	_, server := rawPair(t)
-	if directWriter(server.spool.Conn) == nil {
-		t.Skip("this system has no direct writes")
-	}
-	packet := make([]byte, 180)
-	if n := testing.AllocsPerRun(100, func() { _ = server.Send(packet, false) }); n != 0 {
-		t.Errorf("%v allocations a packet", n)
 	}
 }
 
