@@ -10,6 +10,7 @@ import (
 
 	"github.com/boxfall/boxfall/netsync/internal/clock"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/input"
 )
 
 // ClientConfig configures a Client. The zero value is usable.
@@ -39,7 +40,10 @@ type ClientStats struct {
 	RTT      time.Duration // a recent mean
 	Delay    time.Duration // that interpolation adds to the link's own
 	Buffered time.Duration // from the moment on show to the newest frame; negative when extrapolating
+	Lead     time.Duration // of the input clock over the server's
 
+	LateInputs    int64 // that the server has said came after their ticks
+	Corrections   int64 // times that the server's state differed from a prediction
 	Frames        int64
 	BytesSent     int64 // without the transport's framing
 	BytesReceived int64
@@ -68,8 +72,10 @@ type Client struct {
 	started            bool
 	start, now         time.Time
 	heard              time.Time
-	frameAt            time.Time // when the newest frame arrived
+	frameAt            time.Time     // when the newest frame arrived
+	frameTime          time.Duration // between the last two updates
 	clock              clock.Clock
+	inputClock         input.Clock
 	frames             order
 	baselines          []*delta.Snapshot // those that the server may name as a baseline, oldest first
 	spare              []*delta.Snapshot
@@ -100,6 +106,9 @@ func (c *Client) Update(now time.Time) error {
 	if c.err != nil {
 		return c.err
 	}
+	if c.started {
+		c.frameTime = max(now.Sub(c.now), 0)
+	}
 	c.now = now
 	if !c.started {
 		c.started, c.start, c.heard = true, now, now
@@ -118,6 +127,7 @@ func (c *Client) Update(now time.Time) error {
 		c.fail(fmt.Errorf("netsync: %w: nothing came from the server for %v", ErrTimeout, c.config.Timeout))
 	default:
 		c.advanceClock(!joined, c.tick != before)
+		c.advanceInputClock()
 		c.flush()
 	}
 	return c.err
@@ -178,6 +188,7 @@ func (c *Client) Stats() ClientStats {
 	if c.Joined() {
 		stats.Delay = seconds(c.clock.Delay())
 		stats.Buffered = c.duration(float64(c.tick)) - c.ViewClock()
+		stats.Lead = c.InputClock() - c.Clock()
 		stats.Stalled = c.clock.Frozen
 	}
 	return stats

@@ -76,7 +76,7 @@ func (c *Client) decodeSections(tick, base Tick, reliable bool, r *wire.Reader) 
 	next.Tick = int64(tick)
 	for previous := -1; r.Len() > 0; {
 		head := r.Uint()
-		t := c.tableAt(head>>1, false, r)
+		t := c.tableAt(head>>1, prefabKind, r)
 		if t == nil || t.wire <= previous {
 			r.Fail(errUnknown)
 			return nil

@@ -18,7 +18,9 @@ func (c *Client) handleMessages(data []byte) error {
 			for i := range c.players {
 				c.players[i] = readPlayer(&r)
 			}
-		} else if t := c.tableAt(r.Uint(), m == msgEvent, &r); t != nil {
+		} else if m == msgLateInputs {
+			c.handleLateInputs(&r)
+		} else if t := c.tableAt(r.Uint(), m.about(), &r); t != nil {
 			c.handleMessage(m, t, ID(r.Uint()), &r, start)
 		}
 	}

@@ -16,6 +16,7 @@ type clientObject struct {
 	claim       claim
 	cause       Cause        // to give when a frame lacks it
 	detail      delta.Detail // of its shared row
+	predictor   predictor
 
 	stamp     int64   // of the last write sent
 	written   []byte  // that write, in case it must be repeated

@@ -119,9 +119,9 @@ func (c *Client) matchOffers() {
 }
 
 // tableAt returns our table for the server's index, or fails the reader.
-func (c *Client) tableAt(index uint64, isEvent bool, r *wire.Reader) *table {
+func (c *Client) tableAt(index uint64, want kind, r *wire.Reader) *table {
 	if r.Err() == nil && index < uint64(len(c.offers)) {
-		if t := c.offers[index].table; t != nil && (t.on != nil) == isEvent {
+		if t := c.offers[index].table; t != nil && t.kind == want {
 			return t
 		}
 	}

@@ -34,6 +34,7 @@ type connection struct {
 	interests []interest
 	groups    []Group
 
+	lateInputs lateInputs
 	receiver
 	sender
 }
@@ -89,6 +90,7 @@ func (s *Server) endConnection(c *connection, cause error) {
 		return
 	}
 	delete(s.byPlayer, c.player)
+	s.forgetInputs(c.player)
 	s.players = slices.DeleteFunc(slices.Clone(s.players), func(p PlayerID) bool { return p == c.player })
 	s.rosters++
 	s.applyLeaveRules(c)

@@ -21,7 +21,7 @@ type Event[T, E any] struct {
 // state is. It panics if E, a tag or the rules are wrong.
 func RegisterEvent[E, T any](p *Prefab[T], name string, rules ...Rule) *Event[T, E] {
 	on := p.declaration
-	d := on.schema.declare(on.name+"."+name, reflect.TypeFor[E](), on, rules)
+	d := on.schema.declare(&declaration{kind: eventKind, name: on.name + "." + name, on: on}, reflect.TypeFor[E](), rules)
 	declareType[E](d)
 	return &Event[T, E]{d}
 }

@@ -71,6 +71,7 @@ type side interface {
 
 	apparentOwner(o *object) PlayerID
 	pending(o *object) bool
+	predictor(o *object) predictor // nil unless it is predicted
 	viewClock() time.Duration
 	moment(o *object, at time.Duration) (m interp.Moment, interpolated bool)
 }
@@ -80,7 +81,7 @@ type node struct {
 	side    side
 	schema  *Schema
 	tables  []*table // one for each declaration
-	prefabs []*table // those that are not events
+	prefabs []*table // those of prefabs
 	names   map[string]*object
 
 	tickRate int
@@ -137,7 +138,7 @@ func (n *node) growTables() {
 	for _, d := range n.schema.declarations[len(n.tables):] {
 		t := newTable(n, d)
 		n.tables = append(n.tables, t)
-		if d.on == nil {
+		if d.kind == prefabKind {
 			n.prefabs = append(n.prefabs, t)
 		}
 	}

@@ -14,7 +14,7 @@ type Prefab[T any] struct {
 // Register adds a prefab to a schema. Every exported field of T is synced: see
 // the package comment for the tags. It panics if T, a tag or the rules are wrong.
 func Register[T any](s *Schema, name string, rules ...Rule) *Prefab[T] {
-	d := s.declare(name, reflect.TypeFor[T](), nil, rules)
+	d := s.declare(&declaration{kind: prefabKind, name: name}, reflect.TypeFor[T](), rules)
 	declareType[T](d)
 	return &Prefab[T]{d}
 }

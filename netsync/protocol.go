@@ -59,6 +59,20 @@ const (
 	msgWriteVerdict
 )
 
+// These are sent only for an input that both sides have declared.
+const (
+	msgLateInputs message = 63 // from the server, late
+	msgInput      message = 64 // and up, as a varint: plus twice the input's index, plus 1 if it may be lost
+)
+
+// about returns the kind of declaration that a message about an object names.
+func (m message) about() kind {
+	if m == msgEvent {
+		return eventKind
+	}
+	return prefabKind
+}
+
 const (
 	heartbeat    = 250 * time.Millisecond // the longest that either side stays silent
 	ownerSilence = 3 * time.Second        // how long an owner has to answer

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boxfall/boxfall/netsync/internal/input"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
-// A Schema lists a game's prefabs and events. The zero value is ready to use.
+// A Schema lists a game's prefabs, events and inputs. The zero value is ready to use.
 //
 // Any number of servers and clients may share one, on any goroutines, while
 // nothing is being registered. It may grow after a client has joined: objects
@@ -39,14 +40,26 @@ var ruleNames = []string{
 	"ClientsSpawn", "OwnerWrites", "OwnerDestroys", "Transferable", "Reliable", "ReleaseOnLeave", "MasterOnLeave", "OwnerOnly",
 }
 
-// A declaration is a prefab or an event, without its Go type.
+// A kind is what a declaration declares, as its signature spells it.
+type kind string
+
+const (
+	prefabKind kind = "prefab"
+	eventKind  kind = "event"
+	inputKind  kind = "input"
+)
+
+// A declaration is a prefab, an event or an input, without its Go type.
 type declaration struct {
 	*layout.Layout
 	schema *Schema
 	index  int
+	kind   kind
 	name   string
 	rules  Rule
-	on     *declaration // the prefab of an event; nil for a prefab
+	on     *declaration // the prefab of an event
+
+	inputKinds []input.Kind // of an input's fields
 
 	newObject func() *object
 	copyState func(to, from *object)
@@ -55,17 +68,13 @@ type declaration struct {
 func (d *declaration) has(rule Rule) bool { return d.rules&rule != 0 }
 
 // String names the declaration in errors.
-func (d *declaration) String() string {
-	if d.on != nil {
-		return fmt.Sprintf("event %q", d.name)
-	}
-	return fmt.Sprintf("prefab %q", d.name)
-}
+func (d *declaration) String() string { return fmt.Sprintf("%s %q", d.kind, d.name) }
 
 // declare panics on a mistake, as regexp.MustCompile does: a declaration is
 // part of the program, and no input can make it wrong.
-func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []Rule) *declaration {
-	d := &declaration{schema: s, index: len(s.declarations), name: name, on: on}
+func (s *Schema) declare(d *declaration, t reflect.Type, rules []Rule) *declaration {
+	d.schema, d.index = s, len(s.declarations)
+	name, on := d.name, d.on
 	for _, rule := range rules {
 		d.rules |= rule
 	}
@@ -75,6 +84,8 @@ func (s *Schema) declare(name string, t reflect.Type, on *declaration, rules []R
 	case err != nil:
 	case name == "" || slices.ContainsFunc(s.declarations, func(other *declaration) bool { return other.name == name }):
 		err = fmt.Errorf("the name is empty or taken")
+	case d.kind == inputKind:
+		err = checkInput(d.Layout)
 	case d.has(ReleaseOnLeave) && d.has(MasterOnLeave):
 		err = fmt.Errorf("ReleaseOnLeave and MasterOnLeave exclude each other")
 	case on == nil && d.has(OwnerOnly), on != nil && d.has(^OwnerOnly):
@@ -104,11 +115,7 @@ func draft[T any](t *table) *T { return &typed[T](t.draft).state }
 
 // signature returns the lines that a server and a client must agree on.
 func (d *declaration) signature() []string {
-	kind := "prefab"
-	if d.on != nil {
-		kind = "event"
-	}
-	return append([]string{kind + " with rules " + layout.JoinBits(uint(d.rules), ruleNames)}, d.Describe()...)
+	return append([]string{string(d.kind) + " with rules " + layout.JoinBits(uint(d.rules), ruleNames)}, d.Describe()...)
 }
 
 // match compares the declaration with the server's, and names what differs.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
@@ -15,7 +14,12 @@ import (
 // formed but not allowed is only rejected, since a race can cause that.
 func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 	start := r.Len()
-	m := message(r.UpTo(math.MaxUint8))
+	number := r.Uint()
+	if number >= uint64(msgInput) {
+		s.handleInput(c, number-uint64(msgInput), r)
+		return
+	}
+	m := message(number)
 	if m == msgHave {
 		for n := r.UpTo(uint64(c.offered)); n > 0 && r.Err() == nil; n-- {
 			c.interests[r.UpTo(uint64(c.offered-1))].registered = true
@@ -25,7 +29,7 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 		return
 	}
 	index, id := r.Uint(), ID(r.Uint())
-	if index >= uint64(c.offered) || !c.has(s.tables[index]) || (m == msgEvent) != (s.tables[index].on != nil) {
+	if index >= uint64(c.offered) || !c.has(s.tables[index]) || s.tables[index].kind != m.about() {
 		r.Fail(errUnknown)
 		return
 	}

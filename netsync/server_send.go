@@ -106,6 +106,7 @@ func (s *Server) gatherMessages(c *connection) bool {
 			c.early = wire.AppendUint(c.early, p)
 		}
 	}
+	s.tellLateInputs(c)
 	for i := range s.posted {
 		if p := &s.posted[i]; p.reaches(c) {
 			c.late = append(c.late, p.message...)

@@ -16,7 +16,14 @@ func (o *Object[T]) State() T { return o.state }
 // View returns the state to draw. On a client its lerp fields are interpolated
 // at [Client.ViewClock]. On the server, and on an owner that writes the state,
 // it is the newest state, quantised as the others will receive it.
-func (o *Object[T]) View() T { return o.ViewAt(o.core.side().viewClock()) }
+// See also [Predict].
+func (o *Object[T]) View() T {
+	if p := o.core.side().predictor(&o.core); p != nil {
+		p.predict()
+		return *draft[T](o.core.table)
+	}
+	return o.ViewAt(o.core.side().viewClock())
+}
 
 // ViewAt is View at another reading of the server's clock. A client remembers
 // about half a second, and extrapolates no further than View does.
@@ -144,4 +151,14 @@ func (o *object) round(state layout.Ref) {
 			f.SetWord(state, o.live.Words[f.Slot])
 		}
 	}
+}
+
+// detached returns a copy of a state that shares no synced memory with it.
+func detached[T any](t *table, state T) T {
+	if t.Refers() {
+		clone := state // only this one escapes
+		t.Detach(layout.RefTo(&clone))
+		return clone
+	}
+	return state
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // A table is one node's share of a declaration: a prefab's objects and hooks,
-// or an event's handler.
+// an event's handler, or an input's samples.
 type table struct {
 	*declaration
 	node    *node
@@ -19,6 +19,7 @@ type table struct {
 	objects []*object // sorted by id
 	hooks   hooks
 	handler func(on *object, from PlayerID) // of the event in draft
+	inputs  map[PlayerID]*inputStream
 
 	draft    *object // a state that has yet to be accepted
 	zero     *object
@@ -29,6 +30,8 @@ type table struct {
 
 	encoder encoder // server only
 	stale   bool    // client only: a message has changed an object since the last frame
+
+	newPredictor func(*object) predictor // client only
 }
 
 // hooks is Hooks without its Go type.

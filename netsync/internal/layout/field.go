@@ -23,13 +23,16 @@ type Field struct {
 	element *Layout // of a slice
 	IsBlob  bool
 	custom  bool // the type marshals itself
+	lerps   bool // it is a number under a lerp tag, or a slice with one in it
 }
 
 // maxQuanta bounds a quantised word, well inside what a float64 holds exactly.
 const maxQuanta = 1 << 48
 
-func (f *Field) IsAngle() bool { return f.turn > 0 }
-func (f *Field) IsFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
+func (f *Field) Kind() reflect.Kind { return f.kind }
+func (f *Field) Lerps() bool        { return f.lerps && !f.Init }
+func (f *Field) IsAngle() bool      { return f.turn > 0 }
+func (f *Field) IsFloat() bool      { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
 
 // moves reports whether the field goes through the motion coder.
 func (f *Field) moves() bool { return f.lerp && f.Step > 0 && f.IsFloat() && !f.Init }
@@ -166,7 +169,7 @@ func (f *Field) appendBlob(b []byte, base Ref) (_ []byte, err error) {
 	default:
 		slice := reflect.NewAt(f.typ, p).Elem()
 		for i := 0; i < slice.Len() && err == nil; i++ {
-			b, err = f.element.AppendValue(b, Ref{slice.Index(i).Addr().UnsafePointer()})
+			b, err = f.element.AppendValue(b, nth(slice, i))
 		}
 	}
 	if err != nil {

@@ -27,6 +27,8 @@ type Layout struct {
 	Words   int  // in a row, the header's included
 	Blobs   int  // likewise
 	Limited bool // some field is hidden from some role
+
+	referring []*Field // those that a copy of the struct shares memory through
 }
 
 // New returns the layout of a type, or an error that names the field at fault.
@@ -58,6 +60,9 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 		}
 		if f.lerp && !f.Init {
 			l.Lerped = append(l.Lerped, f)
+		}
+		if refers(f.typ) {
+			l.referring = append(l.referring, f)
 		}
 		l.Limited = l.Limited || f.To != AllRoles
 	}
@@ -98,6 +103,7 @@ func (l *Layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 		f.Step, f.turn = 0, 0
 	}
 	f.lerp = f.lerp && !f.IsBlob && f.kind != reflect.Bool
+	f.lerps = f.lerp
 	l.Fields = append(l.Fields, f)
 	return nil
 }
@@ -174,7 +180,7 @@ func (l *Layout) readSlice(slice reflect.Value, data []byte) error {
 	for r := wire.NewReader(data); r.Len() > 0; {
 		slice.Grow(1)
 		slice.SetLen(slice.Len() + 1)
-		if err := l.ReadValue(&r, Ref{slice.Index(slice.Len() - 1).Addr().UnsafePointer()}); err != nil {
+		if err := l.ReadValue(&r, nth(slice, slice.Len()-1)); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,153 @@
+package netsync
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/boxfall/boxfall/netsync/internal/input"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+)
+
+// An Input is what a player is doing, an I, on each of the server's ticks. A
+// client stamps it for a tick that the server has yet to run, so jitter does not
+// reach the game, and the client knows beforehand what the server will use.
+// Nobody else is sent it.
+type Input[I any] struct {
+	declaration *declaration
+}
+
+// RegisterInput adds an input to a schema. I holds up to 61 bools and numbers,
+// tagged as a prefab's state is; the first four are the cheapest to change. It
+// panics if I or a tag is wrong.
+func RegisterInput[I any](s *Schema, name string) *Input[I] {
+	d := s.declare(&declaration{kind: inputKind, name: name}, reflect.TypeFor[I](), nil)
+	declareType[I](d)
+	for _, f := range d.Fields {
+		d.inputKinds = append(d.inputKinds, kindOfWord(f))
+	}
+	return &Input[I]{d}
+}
+
+func kindOfWord(f *layout.Field) input.Kind {
+	switch {
+	case f.Kind() == reflect.Bool:
+		return input.Button
+	case !f.Lerps():
+		return input.Held
+	case f.Step > 0 || !f.IsFloat():
+		return input.Lerp
+	case f.Kind() == reflect.Float32:
+		return input.LerpFloat32
+	}
+	return input.LerpFloat64
+}
+
+// checkInput says why a type cannot be an input.
+func checkInput(l *layout.Layout) error {
+	for _, f := range l.Fields {
+		if f.IsBlob || f.Init || f.To != layout.AllRoles {
+			return fmt.Errorf("field %s: an input holds only bools and numbers, with no init or to=; send an event instead", f.Name)
+		}
+	}
+	if len(l.Fields) > input.MaxWords {
+		return fmt.Errorf("it has %d fields, and the limit is %d", len(l.Fields), input.MaxWords)
+	}
+	return nil
+}
+
+// Timing says whether a tick has the input that was meant for it.
+type Timing uint8
+
+// The timings.
+const (
+	OnTime  Timing = iota
+	Late           // one for an earlier tick has only now come, and takes effect
+	Missing        // it has not come, and the one before stands in for it
+	Absent         // the player has sent none at all, and the input is zero
+)
+
+// String returns the timing in words.
+func (t Timing) String() string {
+	return [...]string{"on time", "late", "missing", "absent", "unknown"}[min(t, Absent+1)]
+}
+
+// Set gives the player's input for the ticks since the last Set, up to
+// [Client.InputTick]. Call it once a frame, after Update, and then Flush.
+//
+// Over those ticks lerp fields move evenly from the last input to this one, under
+// a tick behind, and the others have the new value. A bool that is set for less
+// than a tick, or only for ticks that it comes too late for, is still true on one.
+//
+// Set fails if the client has not joined, or a quantised field is not finite.
+func (in *Input[I]) Set(c *Client, value I) error { return in.set(c, value, false) }
+
+// Teleport is Set, and lerp fields jump to the new value, as a pointer should when
+// a finger comes down somewhere else.
+func (in *Input[I]) Teleport(c *Client, value I) error { return in.set(c, value, true) }
+
+func (in *Input[I]) set(c *Client, value I, teleport bool) error {
+	t := c.table(in.declaration)
+	*draft[I](t) = value
+	if err := c.setInput(t, teleport); err != nil {
+		return fmt.Errorf("netsync: set %v: %w", t.declaration, err)
+	}
+	return nil
+}
+
+// At returns a player's input on a tick. The server asks for its own Tick, in
+// Simulate. A client may ask for its own player, and gets exactly what the server
+// does if the input is on time. Both remember a second back from their Tick.
+//
+// An exact float from a client may be NaN, and any number may be out of range.
+func (in *Input[I]) At(n Node, p PlayerID, tick Tick) (value I, timing Timing) {
+	t := n.core().table(in.declaration)
+	s := t.inputs[p]
+	if s == nil || s.track.Len() == 0 {
+		return value, Absent
+	}
+	if !s.track.At(int64(tick), int64(t.node.ticks(inputPatience)), s.words) {
+		timing = Missing
+	}
+	if tick == s.lateAt && tick > 0 {
+		timing = Late
+		input.Press(s.words, s.presses)
+	}
+	t.copyState(t.draft, t.zero)
+	for i, f := range t.Fields {
+		f.SetWord(t.draft.state, s.words[i])
+	}
+	return *draft[I](t), timing
+}
+
+// An inputStream is one player's samples of one input, on either side.
+type inputStream struct {
+	track   input.Track
+	chain   input.Coder // of the samples that go reliably
+	repeats input.Coder // of those in one packet that may be lost
+	words   []int64
+
+	sampler input.Sampler // client only
+
+	// On the server, when a late change last came, and the buttons that it pressed.
+	lateAt  Tick
+	presses uint64
+}
+
+func (t *table) inputOf(p PlayerID) *inputStream {
+	if t.inputs[p] == nil {
+		if t.inputs == nil {
+			t.inputs = map[PlayerID]*inputStream{}
+		}
+		kinds := t.inputKinds
+		t.inputs[p] = &inputStream{
+			track: input.NewTrack(kinds), chain: input.NewCoder(kinds), repeats: input.NewCoder(kinds),
+			sampler: input.NewSampler(kinds), words: make([]int64, len(kinds)),
+		}
+	}
+	return t.inputs[p]
+}
+
+// add keeps a sample, and those of the last second.
+func (s *inputStream) add(sample input.Sample, n *node) {
+	s.track.Add(sample, int64(n.tick)-int64(n.tickRate))
+}
