@@ -1,10 +1,6 @@
 package physics
 
-import (
-	"math"
-
-	"github.com/jakecoffman/cp/v2"
-)
+import "math"
 
 // A Vec is a point or a displacement.
 type Vec struct{ X, Y float64 }
@@ -78,5 +74,3 @@ func sane(numbers ...float64) bool {
 	}
 	return true
 }
-
-func (r Rect) bb() cp.BB { return cp.BB{L: r.Min.X, B: r.Min.Y, R: r.Max.X, T: r.Max.Y} }

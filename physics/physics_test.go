@@ -26,10 +26,10 @@ var config = physics.Config{
 // An arena is a space with a floor and no walls.
 type arena struct {
 	*physics.Space
-	t *testing.T
+	t testing.TB
 }
 
-func newArena(t *testing.T) arena {
+func newArena(t testing.TB) arena {
 	t.Helper()
 	space, err := physics.NewSpace(config)
 	ok(t, err)
@@ -38,7 +38,7 @@ func newArena(t *testing.T) arena {
 	return a
 }
 
-func ok(t *testing.T, err error) {
+func ok(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

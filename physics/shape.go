@@ -2,15 +2,18 @@ package physics
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/jakecoffman/cp/v2"
 )
 
-// A Shape is the outline of a body. Make one with Box, Circle or Polygon.
+// A Shape is the outline of a body. Make one with Box, Circle, Ellipse, Polygon
+// or Outline. The body turns about the shape's origin.
 type Shape struct {
-	corners []Vec
-	radius  float64 // of a circle, or of the rounding around the corners
+	parts  [][]Vec // each stands for its convex hull; none for a circle
+	radius float64 // of a circle, or of the rounding around the corners
+	err    error   // why Outline could not make it
 }
 
 // bevel rounds the corners of boxes, so that they slide over the seam between
@@ -21,42 +24,129 @@ const bevel = 1
 // longer than 2.
 func Box(width, height float64) Shape {
 	x, y := max(width/2-bevel, 0), max(height/2-bevel, 0)
-	return Shape{corners: []Vec{{x, -y}, {x, y}, {-x, y}, {-x, -y}}, radius: bevel}
+	return Shape{parts: [][]Vec{{{x, -y}, {x, y}, {-x, y}, {-x, -y}}}, radius: bevel}
 }
 
 // Circle returns a circle around the body's position.
 func Circle(radius float64) Shape { return Shape{radius: radius} }
 
+// Ellipse returns an ellipse around the body's position: a circle if it is one,
+// and otherwise a polygon of 24 corners.
+func Ellipse(width, height float64) Shape {
+	if width == height || width <= 0 || height <= 0 {
+		return Circle(min(width, height) / 2)
+	}
+	corners := make([]Vec, 24)
+	for i := range corners {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(corners)))
+		corners[i] = Vec{cos * width / 2, sin * height / 2}
+	}
+	return Polygon(corners...)
+}
+
 // Polygon returns the convex hull of the corners, which are relative to the
 // body's position.
-func Polygon(corners ...Vec) Shape { return Shape{corners: slices.Clone(corners)} }
+func Polygon(corners ...Vec) Shape { return Shape{parts: [][]Vec{slices.Clone(corners)}} }
+
+// Check returns the error for which [Space.Add] would refuse the shape, or nil.
+func (s Shape) Check() error {
+	_, err := s.hulls()
+	return err
+}
+
+// Parts returns the convex polygons that make the shape: none for a circle, or
+// for a shape that fails Check. A box's is 1 inside its sides, before rounding.
+func (s Shape) Parts() [][]Vec {
+	hulls, _ := s.hulls()
+	var parts [][]Vec
+	for _, hull := range hulls {
+		part := make([]Vec, len(hull))
+		for i, corner := range hull {
+			part[i] = Vec(corner)
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// Area returns the shape's area, or 0 if it fails Check.
+func (s Shape) Area() float64 { return s.measure().area }
+
+// Centroid returns the point on which the shape would balance. A free body moves
+// naturally only if that is its origin.
+func (s Shape) Centroid() Vec { return s.measure().centroid }
 
 var errShape = errors.New("physics: a shape needs a finite size and an area")
 
-// build returns Chipmunk's shape, and its moment of inertia for a mass of 1.
-func (s Shape) build(body *cp.Body) (*cp.Shape, float64, error) {
-	if !sane(s.radius) {
-		return nil, 0, errShape
-	}
-	if len(s.corners) == 0 {
-		if s.radius*s.radius < minSize || s.radius < 0 {
-			return nil, 0, errShape
-		}
-		return cp.NewCircle(body, s.radius, cp.Vector{}), cp.MomentForCircle(1, 0, s.radius, cp.Vector{}), nil
-	}
-	hull := make([]cp.Vector, len(s.corners))
-	for i, c := range s.corners {
-		if !sane(c.X, c.Y) {
-			return nil, 0, errShape
-		}
-		hull[i] = cp.Vector(c)
-	}
-	n := cp.ConvexHull(len(hull), hull, nil, 0)
-	if n < 3 || cp.AreaForPoly(n, hull, 0) < minSize {
-		return nil, 0, errShape
-	}
-	return cp.NewPolyShapeRaw(body, n, hull, s.radius), cp.MomentForPoly(1, n, hull, cp.Vector{}, s.radius), nil
-}
-
 // minSize is the least mass and area of a body. Chipmunk divides by both.
 const minSize = 1e-6
+
+func (s Shape) hulls() ([][]cp.Vector, error) {
+	switch {
+	case s.err != nil:
+		return nil, s.err
+	case !sane(s.radius) || s.radius < 0 || len(s.parts) == 0 && s.radius*s.radius < minSize:
+		return nil, errShape
+	}
+	hulls := make([][]cp.Vector, len(s.parts))
+	for i, part := range s.parts {
+		if len(part) < 3 {
+			return nil, errShape
+		}
+		hull := make([]cp.Vector, len(part))
+		for j, c := range part {
+			if !sane(c.X, c.Y) {
+				return nil, errShape
+			}
+			hull[j] = cp.Vector(c)
+		}
+		n := cp.ConvexHull(len(hull), hull, nil, 0)
+		if n < 3 || cp.AreaForPoly(n, hull, 0) < minSize {
+			return nil, errShape
+		}
+		hulls[i] = hull[:n]
+	}
+	return hulls, nil
+}
+
+type measures struct {
+	area     float64
+	centroid Vec
+	moment   float64 // of inertia about the origin, for a mass of 1
+}
+
+func (s Shape) measure() measures {
+	hulls, err := s.hulls()
+	switch {
+	case err != nil:
+		return measures{}
+	case len(hulls) == 0:
+		return measures{area: cp.AreaForCircle(0, s.radius), moment: cp.MomentForCircle(1, 0, s.radius, cp.Vector{})}
+	}
+	var m measures
+	for _, hull := range hulls {
+		m.area += cp.AreaForPoly(len(hull), hull, s.radius)
+	}
+	for _, hull := range hulls {
+		share := cp.AreaForPoly(len(hull), hull, s.radius) / m.area
+		m.centroid = m.centroid.Add(Vec(cp.CentroidForPoly(len(hull), hull)).Scale(share))
+		m.moment += share * cp.MomentForPoly(1, len(hull), hull, cp.Vector{}, s.radius)
+	}
+	return m
+}
+
+// build returns Chipmunk's shapes, which are all convex.
+func (s Shape) build(body *cp.Body) ([]*cp.Shape, error) {
+	hulls, err := s.hulls()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(hulls) == 0:
+		return []*cp.Shape{cp.NewCircle(body, s.radius, cp.Vector{})}, nil
+	}
+	shapes := make([]*cp.Shape, len(hulls))
+	for i, hull := range hulls {
+		shapes[i] = cp.NewPolyShapeRaw(body, len(hull), hull, s.radius)
+	}
+	return shapes, nil
+}

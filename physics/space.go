@@ -14,17 +14,25 @@
 //   - Speed is capped, and no dynamic body leaves the space's bounds.
 //   - Separate spaces may be used from separate goroutines.
 //
-// The same calls in the same order give the same results, bit for bit, on one
-// processor architecture. A space cannot be copied or rolled back, because
-// Chipmunk keeps a cache of contacts that cannot be read.
+// After a step, ask what touches what with [Body.Contacts], [Space.Ray] and
+// [Space.Overlapping].
+//
+// The same calls in the same order give the same results, bit for bit, among
+// builds that round alike: see docs/physics.md. So a space can be rolled back to
+// a [Checkpoint], and carried on in another process from [Space.Encode].
 package physics
 
 import (
 	"errors"
+	"fmt"
+	"iter"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/jakecoffman/cp/v2"
+
+	"github.com/boxfall/boxfall/physics/internal/chipmunk"
 )
 
 // Config describes a space.
@@ -54,7 +62,7 @@ const (
 type Space struct {
 	config Config
 	dt     float64
-	space  *cp.Space
+	space  *chipmunk.Space
 }
 
 // creating guards a global counter that Chipmunk bumps for each new body.
@@ -74,8 +82,11 @@ func NewSpace(c Config) (*Space, error) {
 		return nil, errors.New("physics: MaxSpeed must be positive and finite")
 	}
 	creating.Lock()
-	space := cp.NewSpace()
+	space, err := chipmunk.NewSpace()
 	creating.Unlock()
+	if err != nil {
+		return nil, fmt.Errorf("physics: %w", err)
+	}
 	space.SetGravity(cp.Vector(c.Gravity))
 	space.SetCollisionSlop(slop)
 	space.Iterations = iterations
@@ -87,31 +98,13 @@ func NewSpace(c Config) (*Space, error) {
 // Step advances the space by one step.
 func (s *Space) Step() { s.space.Step(s.dt) }
 
-// Occupied reports whether any body that can move reaches into the area.
-func (s *Space) Occupied(area Rect) bool {
-	size, centre := area.Max.Sub(area.Min), area.Min.Add(area.Max).Scale(0.5)
-	if !sane(size.X, size.Y, centre.X, centre.Y) || size.X <= 0 || size.Y <= 0 {
-		return false
+// Bodies returns the bodies that the space has when the loop starts.
+func (s *Space) Bodies() iter.Seq[*Body] {
+	return func(yield func(*Body) bool) {
+		var bodies []*Body
+		s.space.EachBody(func(body *cp.Body) { bodies = append(bodies, bodyOf(body)) })
+		slices.Values(bodies)(yield)
 	}
-	probe := cp.NewBox(s.space.StaticBody, size.X, size.Y, 0)
-	probe.Update(cp.NewTransformTranslate(cp.Vector(centre)))
-	found := false
-	s.each(area.bb(), moving, func(other *cp.Shape) {
-		found = found || cp.ShapesCollide(probe, other).Count > 0
-	})
-	return found
-}
-
-// The categories of shape, for queries.
-const (
-	fixed uint = 1 << iota
-	moving
-)
-
-// each visits the shapes of a category whose bounding boxes touch bb.
-func (s *Space) each(bb cp.BB, category uint, visit func(*cp.Shape)) {
-	filter := cp.NewShapeFilter(cp.NO_GROUP, cp.ALL_CATEGORIES, category)
-	s.space.BBQuery(bb, filter, func(shape *cp.Shape, _ any) { visit(shape) }, nil)
 }
 
 // limit returns m slowed to the space's top speed.

@@ -1,0 +1,124 @@
+package chipmunk
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/jakecoffman/cp/v2"
+)
+
+// maxBuckets bounds a tree's table, which every step walks.
+const maxBuckets = 1 << 20
+
+// Check returns an error unless the state has the structure that cp relies on.
+// Without it, cp may panic or loop for ever. It takes for granted that each body,
+// shape and joint is listed once, and that only listed ones are referred to.
+func (s *State) Check() error {
+	islands := islands{}
+	var root *cp.Body
+	for _, b := range s.Bodies {
+		switch {
+		case b.Sleep == Awake:
+			root = nil
+		case b.Sleep == StartsIsland:
+			root = b.Body
+		}
+		kind := b.Body.GetType()
+		if b.Sleep != Awake && (root == nil || kind != cp.BODY_DYNAMIC) || (b.Idle == cp.INFINITY) != (kind == cp.BODY_STATIC) {
+			return errors.New("a body sleeps that cannot")
+		}
+		islands[b.Body] = root
+	}
+	if len(s.Moving.Leaves)+len(s.Still.Leaves) != len(s.Shapes) {
+		return errors.New("a shape is missing from the trees")
+	}
+	pairs := pairSet{}
+	for _, p := range s.Pairs {
+		if p.A == p.B || !pairs.add(p.A, p.B) {
+			return errors.New("two shapes are paired twice")
+		}
+	}
+	return cmp.Or(s.Moving.check(islands, true), s.Still.check(islands, false), s.checkJoints(islands), s.checkContacts(islands))
+}
+
+// islands has the first body of each sleeper's island.
+type islands map[*cp.Body]*cp.Body
+
+func (i islands) sleeps(b *cp.Body) bool { return i[b] != nil }
+
+// mayJoin reports whether a joint or a contact can tie two bodies together.
+func (i islands) mayJoin(a, b *cp.Body) bool {
+	return a != b && (a.GetType() == cp.BODY_DYNAMIC || b.GetType() == cp.BODY_DYNAMIC) &&
+		(i[a] == i[b] || a.GetType() == cp.BODY_STATIC || b.GetType() == cp.BODY_STATIC)
+}
+
+type pairSet map[[2]*cp.Shape]bool
+
+// add reports whether the pair is new, in either order.
+func (p pairSet) add(a, b *cp.Shape) bool {
+	known := p[[2]*cp.Shape{a, b}] || p[[2]*cp.Shape{b, a}]
+	p[[2]*cp.Shape{a, b}] = true
+	return !known
+}
+
+func (t *Tree) check(islands islands, moving bool) error {
+	errTree := errors.New("a tree does not hold each of its shapes once")
+	if t.Buckets <= uint(len(t.Leaves)) || t.Buckets > maxBuckets || len(t.Nodes) != max(2*len(t.Leaves)-1, 0) {
+		return errTree
+	}
+	unplaced := map[*cp.Shape]bool{}
+	for _, leaf := range t.Leaves {
+		b := leaf.Shape.Body()
+		if unplaced[leaf.Shape] || moving == (islands.sleeps(b) || b.GetType() == cp.BODY_STATIC) {
+			return errTree
+		}
+		unplaced[leaf.Shape] = true
+	}
+	open := 1 // places for a node
+	for _, shape := range t.Nodes {
+		switch {
+		case open == 0 || shape != nil && !unplaced[shape]:
+			return errTree
+		case shape == nil:
+			open++
+		default:
+			open--
+			delete(unplaced, shape)
+		}
+	}
+	if len(unplaced) > 0 {
+		return errTree
+	}
+	return nil
+}
+
+func (s *State) checkJoints(islands islands) error {
+	awake := map[*cp.Constraint]bool{}
+	for _, j := range s.Joints {
+		a, b := j.Joint.A(), j.Joint.B()
+		if !islands.mayJoin(a, b) {
+			return errors.New("a joint ties bodies that it cannot")
+		}
+		if !islands.sleeps(a) && !islands.sleeps(b) {
+			awake[j.Joint] = true
+		}
+	}
+	count := len(awake)
+	for _, c := range s.Solving {
+		delete(awake, c)
+	}
+	if len(s.Solving) != count || len(awake) > 0 {
+		return errors.New("the solver does not have each awake joint once")
+	}
+	return nil
+}
+
+func (s *State) checkContacts(islands islands) error {
+	pairs := pairSet{}
+	for _, c := range s.Contacts {
+		if !pairs.add(c.A, c.B) || c.Parted == 0 && !islands.mayJoin(c.A.Body(), c.B.Body()) {
+			return errors.New("a contact is repeated, or ties bodies that it cannot")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,240 @@
+// Package chipmunk reads and writes all that decides the future of a cp.Space.
+// It is the only code that knows cp's private fields.
+//
+// Poses and velocities are not enough. The solver starts each step from the last
+// step's impulses, and it is iterative, so its result depends on the order in
+// which it meets the contacts. That order comes from the broad phase: two trees
+// of bounding boxes, shaped by the whole history of the space. A [State] holds
+// all of this as flat lists, and [Space.Restore] links a space up from them.
+// Nothing in it depends on an address, so it can also be sent to another process.
+package chipmunk
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jakecoffman/cp/v2"
+)
+
+// A Space is a cp.Space that can be saved and restored. Its joints must be pivots
+// and simple motors, and it must have no forces and no collision handlers.
+type Space struct {
+	*cp.Space
+	joints []*cp.Constraint // oldest first, asleep or not
+
+	arbiters []*cp.Arbiter // scratch for Save and Restore
+	points   []cp.Contact  // of the arbiters that the last Restore made
+}
+
+// NewSpace returns an empty space, or an error if cp is not a version it knows.
+func NewSpace() (*Space, error) {
+	if errLayout != nil {
+		return nil, fmt.Errorf("this build's github.com/jakecoffman/cp differs from v2.4.0: %w", errLayout)
+	}
+	s := &Space{Space: cp.NewSpace()}
+	handler := cp.CollisionHandlerDoNothing
+	handler.PreSolveFunc = forgetExpired
+	*spaceHandler.of(s.Space) = &handler
+	return s, nil
+}
+
+// AddConstraint adds a joint.
+func (s *Space) AddConstraint(c *cp.Constraint) *cp.Constraint {
+	s.joints = append(s.joints, c)
+	return s.Space.AddConstraint(c)
+}
+
+// RemoveConstraint removes a joint.
+func (s *Space) RemoveConstraint(c *cp.Constraint) {
+	s.joints = slices.DeleteFunc(s.joints, func(other *cp.Constraint) bool { return other == c })
+	s.Space.RemoveConstraint(c)
+}
+
+// Joints returns the joints, oldest first. The slice is the space's own.
+func (s *Space) Joints() []*cp.Constraint { return s.joints }
+
+// A State is a space between two steps. It refers to bodies, shapes and joints
+// for what never changes in them, such as mass.
+type State struct {
+	// Bodies has the fixed bodies, the awake ones in the order of their steps,
+	// and then each sleeping island.
+	Bodies []Body
+	Shapes []Shape // in the order of Bodies
+	NextID uint    // for the next shape that is added
+
+	Joints   []Joint          // oldest first
+	Solving  []*cp.Constraint // the joints that are awake, in the solver's order
+	Contacts []Contact
+
+	Moving, Still Tree // the shapes of awake bodies, and all the others
+	Pairs         []Pair
+}
+
+// Sleep says whether a body is asleep. An island sleeps and wakes as one.
+type Sleep uint8
+
+// The values of Sleep.
+const (
+	Awake         Sleep = iota // or fixed
+	StartsIsland               // asleep
+	ExtendsIsland              // asleep, with the body before it
+)
+
+// A Body is what changes in a cp.Body.
+type Body struct {
+	Body          *cp.Body
+	Sleep         Sleep
+	Pos, Velocity cp.Vector
+	Angle, Spin   float64
+	// The biases push overlapping bodies apart, for one step and with no momentum.
+	Bias     cp.Vector
+	SpinBias float64
+	Idle     float64 // seconds for which it has hardly moved
+}
+
+// A Shape is a shape's identity in the broad phase and in contacts.
+type Shape struct {
+	Shape *cp.Shape
+	ID    cp.HashValue
+}
+
+// A Joint is what changes in a constraint.
+type Joint struct {
+	Joint   *cp.Constraint
+	Impulse cp.Vector // a motor's is X
+	AnchorA cp.Vector // of a pivot
+}
+
+// Save fills the state, and reuses its memory.
+func (s *Space) Save(to *State) {
+	to.Bodies, to.Shapes, to.NextID = to.Bodies[:0], to.Shapes[:0], *spaceNextID.of(s.Space)
+	s.eachBody(func(b *cp.Body, sleep Sleep) {
+		to.Bodies = append(to.Bodies, Body{
+			Body: b, Sleep: sleep, Pos: *bodyPos.of(b), Velocity: b.Velocity(), Angle: b.Angle(), Spin: b.AngularVelocity(),
+			Bias: *bodyBias.of(b), SpinBias: *bodySpinBias.of(b), Idle: b.IdleTime(),
+		})
+		for _, shape := range *bodyShapes.of(b) {
+			to.Shapes = append(to.Shapes, Shape{shape, shape.HashId()})
+		}
+	})
+	to.Joints, to.Solving = to.Joints[:0], append(to.Solving[:0], *spaceSolving.of(s.Space)...)
+	for _, c := range s.joints {
+		joint := Joint{Joint: c}
+		switch class := c.Class.(type) {
+		case *cp.PivotJoint:
+			joint.Impulse, joint.AnchorA = *pivotImpulse.of(class), class.AnchorA
+		case *cp.SimpleMotor:
+			joint.Impulse.X = *motorImpulse.of(class)
+		}
+		to.Joints = append(to.Joints, joint)
+	}
+	s.saveContacts(to)
+	s.saveBroadPhase(to)
+}
+
+// Restore makes the space hold just what the state does, for steps of dt seconds.
+// The state must come from this space's Save, or pass Check.
+func (s *Space) Restore(from *State, dt float64) {
+	s.releaseContacts()
+	s.empty()
+	*spaceDT.of(s.Space), *spaceNextID.of(s.Space) = dt, from.NextID
+	s.restoreBodies(from)
+	s.restoreJoints(from)
+	s.restoreContacts(from)
+	s.restoreBroadPhase(from)
+}
+
+func (s *Space) eachBody(visit func(*cp.Body, Sleep)) {
+	for _, b := range *spaceFixed.of(s.Space) {
+		visit(b, Awake)
+	}
+	for _, b := range *spaceAwake.of(s.Space) {
+		visit(b, Awake)
+	}
+	for _, root := range *spaceIslands.of(s.Space) {
+		for b, sleep := root, StartsIsland; b != nil; sleep = ExtendsIsland {
+			next := *bodyNext.of(b) // visit may unlink it
+			visit(b, sleep)
+			b = next
+		}
+	}
+}
+
+// empty leaves every body and joint as if it had been removed, and wakes none.
+func (s *Space) empty() {
+	s.eachBody(func(b *cp.Body, _ Sleep) {
+		*bodySpace.of(b), *bodyArbiters.of(b), *bodyJoints.of(b), *bodyRoot.of(b), *bodyNext.of(b) = nil, nil, nil, nil, nil
+		for _, shape := range *bodyShapes.of(b) {
+			shape.SetSpace(nil)
+		}
+		truncate(bodyShapes.of(b))
+	})
+	for _, c := range s.joints {
+		*jointSpace.of(c) = nil
+	}
+	*bodyJoints.of(s.StaticBody) = nil
+	truncate(&s.joints)
+	truncate(spaceSolving.of(s.Space))
+	truncate(spaceFixed.of(s.Space))
+	truncate(spaceAwake.of(s.Space))
+	truncate(spaceIslands.of(s.Space))
+}
+
+func (s *Space) restoreBodies(from *State) {
+	var last *cp.Body
+	shapes := from.Shapes
+	for i := range from.Bodies {
+		saved := &from.Bodies[i]
+		b := saved.Body
+		moved := *bodyPos.of(b) != saved.Pos || b.Angle() != saved.Angle
+		*bodySpace.of(b), *bodyPos.of(b), *bodyAngle.of(b) = s.Space, saved.Pos, saved.Angle
+		*bodyVelocity.of(b), *bodySpin.of(b), *bodyIdle.of(b) = saved.Velocity, saved.Spin, saved.Idle
+		*bodyBias.of(b), *bodySpinBias.of(b) = saved.Bias, saved.SpinBias
+		if moved {
+			b.SetTransform(saved.Pos, saved.Angle)
+		}
+		for ; len(shapes) > 0 && shapes[0].Shape.Body() == b; shapes = shapes[1:] {
+			shape := shapes[0].Shape
+			shape.SetSpace(s.Space)
+			shape.SetHashId(shapes[0].ID)
+			push(bodyShapes.of(b), shape)
+			if moved {
+				shape.CacheBB()
+			}
+		}
+		switch {
+		case saved.Sleep == StartsIsland:
+			*bodyRoot.of(b) = b
+			push(spaceIslands.of(s.Space), b)
+		case saved.Sleep == ExtendsIsland:
+			*bodyRoot.of(b), *bodyNext.of(last) = last.ComponentRoot(), b
+		default:
+			push(s.ArrayForBodyType(b.GetType()), b)
+		}
+		last = b
+	}
+}
+
+func (s *Space) restoreJoints(from *State) {
+	for _, saved := range from.Joints {
+		c := saved.Joint
+		switch class := c.Class.(type) {
+		case *cp.PivotJoint:
+			*pivotImpulse.of(class), class.AnchorA = saved.Impulse, saved.AnchorA
+		case *cp.SimpleMotor:
+			*motorImpulse.of(class) = saved.Impulse.X
+		}
+		a, b := bodyJoints.of(c.A()), bodyJoints.of(c.B())
+		*jointSpace.of(c), *jointNextA.of(c), *jointNextB.of(c) = s.Space, *a, *b
+		*a, *b = c, c
+		s.joints = append(s.joints, c)
+	}
+	push(spaceSolving.of(s.Space), from.Solving...)
+}
+
+func push[T any](list *[]T, items ...T) { *list = append(*list, items...) }
+
+func truncate[T any](list *[]T) {
+	clear(*list)
+	*list = (*list)[:0]
+}
