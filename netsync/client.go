@@ -17,6 +17,9 @@ import (
 type ClientConfig struct {
 	// Hello goes to the server's [ServerConfig.Admit]: a name, a password, a token.
 	Hello []byte
+	// Token is a secret, such as crypto/rand.Text gives, that names this player. A
+	// client that comes back with it within [ServerConfig.Grace] has the same PlayerID.
+	Token string
 	// Frame runs after each frame from the server has been applied.
 	Frame func()
 	// Monitor sees every spawn, despawn, event and ownership step that reaches
@@ -225,6 +228,8 @@ func (c *Client) usable(t *table) error {
 		return c.err
 	case !c.Joined():
 		return ErrNotJoined
+	case c.Spectating():
+		return errSpectator
 	case t.wire < 0:
 		return fmt.Errorf("%w: the server has no %v", ErrNotAllowed, t.declaration)
 	}

@@ -26,10 +26,7 @@ func (c *Client) queue(out []byte, reliable bool) {
 	}
 }
 
-func (c *Client) sendHello() {
-	b := wire.AppendUint(append([]byte{packetHello}, magic...), version)
-	c.transmit(append(b, c.config.Hello...), true)
-}
+func (c *Client) sendHello() { c.transmit(appendGreeting(nil, c.config.Token, c.config.Hello), true) }
 
 // flush sends the writes that are due and all that is queued.
 func (c *Client) flush() {

@@ -1,7 +1,6 @@
 package netsync
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +28,11 @@ type connection struct {
 	number uint32 // the high part of the ids that it spawns with
 	ids    freshIDs
 	isPeer bool
+
+	arrival     *arrival // from a lobby, until it is admitted here
+	token       tokenDigest
+	resumed     bool
+	isSpectator bool
 
 	offered   int // declarations
 	interests []interest
@@ -93,63 +97,11 @@ func (s *Server) endConnection(c *connection, cause error) {
 	s.forgetInputs(c.player)
 	s.players = slices.DeleteFunc(slices.Clone(s.players), func(p PlayerID) bool { return p == c.player })
 	s.rosters++
-	s.applyLeaveRules(c)
+	s.beginAbsence(c)
+	s.applyLeaveRules(c, cause != nil)
 	if s.config.Left != nil {
 		s.config.Left(c.player, cause)
 	}
-}
-
-// handleHello handles a connection's first packet.
-func (s *Server) handleHello(c *connection, packet []byte) error {
-	rest, ok := bytes.CutPrefix(packet, []byte(string(rune(packetHello))+magic))
-	r := wire.NewReader(rest)
-	theirs := r.Uint()
-	if !ok || r.Err() != nil {
-		return errors.New("that is not a netsync client's greeting")
-	}
-	if theirs != version {
-		return fmt.Errorf("the client speaks protocol version %d, and the server version %d", theirs, version)
-	}
-	var admission Admission
-	if s.config.Admit != nil {
-		var err error
-		if admission, err = s.config.Admit(c.link, bytes.Clone(r.Rest())); err != nil {
-			return err
-		}
-	}
-	s.Kick(admission.Resume, "this player has joined from somewhere else")
-	if c.state != closed {
-		s.join(c, admission)
-	}
-	return nil
-}
-
-func (s *Server) join(c *connection, admission Admission) {
-	taken := func(other *connection) bool {
-		return other.number == s.lastNumber || other.player == PlayerID(s.lastNumber)
-	}
-	for ok := false; !ok; ok = !slices.ContainsFunc(s.connections, taken) {
-		s.lastNumber = s.lastNumber%(1<<(64-serialBits)-1) + 1
-	}
-	c.number, c.player, c.isPeer = s.lastNumber, PlayerID(s.lastNumber), admission.Peer
-	if admission.Resume != Nobody {
-		c.player = admission.Resume
-	}
-	s.byPlayer[c.player] = c
-	c.state, c.roster, c.ids = matching, -1, newFreshIDs(c.number)
-	if !c.isPeer {
-		s.players = append(slices.Clip(s.players), c.player)
-		s.rosters++
-	}
-	if s.config.Joined != nil {
-		s.config.Joined(c.player, c.link)
-	}
-	s.adoptOrphans()
-
-	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
-	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
-	s.transmit(c, append(b, admission.Reply...), true)
-	s.offer(c)
 }
 
 // offer tells a client of the declarations that it has not heard of. The client

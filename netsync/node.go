@@ -37,9 +37,9 @@ type Node interface {
 	Clock() time.Duration
 	// Player is who this node is: Nobody on a server, or before joining.
 	Player() PlayerID
-	// Players lists the players, longest present first.
+	// Players lists the players, longest present first, but for [Admission.Master].
 	Players() []PlayerID
-	// Master is the player who has been present longest, or Nobody.
+	// Master is the first of the Players, or Nobody.
 	Master() PlayerID
 	// Reserve returns an id that this node may spawn one object with later.
 	Reserve() ID
@@ -114,10 +114,10 @@ func (n *node) Tick() Tick { return n.tick }
 // Player is who this node is: Nobody on a server, or before joining.
 func (n *node) Player() PlayerID { return n.player }
 
-// Players lists the players, longest present first. Do not modify the list.
+// Players lists the players, longest present first, but for [Admission.Master]. Do not modify the list.
 func (n *node) Players() []PlayerID { return slices.Clip(n.players) }
 
-// Master is the player who has been present longest, or Nobody.
+// Master is the first of the Players, or Nobody.
 func (n *node) Master() PlayerID {
 	if len(n.players) == 0 {
 		return Nobody

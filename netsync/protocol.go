@@ -19,12 +19,13 @@ const (
 // A packet's first byte. A hello and a goodbye look the same in every version,
 // so that two versions can tell each other that they differ.
 const (
-	packetHello   = 1
-	packetWelcome = 2
-	packetGoodbye = 3
-	packetOffer   = 4    // the server's declarations
-	packetInput   = 0x40 // from a client; may have flagReliable
-	packetFrame   = 0x80 // from the server; may have any flag
+	packetHello      = 1
+	packetWelcome    = 2
+	packetGoodbye    = 3
+	packetOffer      = 4    // the server's declarations
+	packetTokenHello = 0x0F // a hello with a token before the game's bytes
+	packetInput      = 0x40 // from a client; may have flagReliable
+	packetFrame      = 0x80 // from the server; may have any flag
 
 	flagReliable  = 1 << 0
 	flagNext      = 1 << 1 // follows the last reliable frame by one tick, and is based on it

@@ -34,6 +34,10 @@ const (
 	ReleaseOnLeave                  // it is released when its owner leaves, or is silent for 3 seconds
 	MasterOnLeave                   // it passes to the master when its owner leaves
 	OwnerOnly                       // of the clients, only the object's owner may send the event
+
+	// KeepOnLeave keeps an object, still owned, for [ServerConfig.Grace] after its owner
+	// is lost. Only then do the other rules apply. It concerns the server alone.
+	KeepOnLeave
 )
 
 var ruleNames = []string{

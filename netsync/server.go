@@ -41,6 +41,11 @@ type ServerConfig struct {
 	// Timeout ends a connection that is silent, or has not finished its
 	// handshake, for this long. The default is 8 seconds.
 	Timeout time.Duration
+	// Grace is how long a player who has left may return by their token, and how
+	// long [KeepOnLeave] keeps their objects. The default is 30 seconds.
+	Grace time.Duration
+	// MaxPlayers bounds the players who are here. Zero is no limit.
+	MaxPlayers int
 	// MaxMessageRate ends a connection that sends more packets and messages a
 	// second than this, after a burst of two seconds' worth. Each 256 bytes
 	// count as a message more. The default is 5000.
@@ -56,18 +61,6 @@ type ServerConfig struct {
 	MaxBytesPerPlayer int
 	// MaxKbps is each client's bandwidth cap until [Server.SetMaxKbps] changes it.
 	MaxKbps int
-}
-
-// An Admission is the terms on which a client is let in.
-type Admission struct {
-	// Peer admits another server. It has the [Peer] role and a PlayerID, but is
-	// no player: it cannot own objects or be the master.
-	Peer bool
-	// Resume gives the client a PlayerID that it had before. A connection that
-	// still has that id is ended first.
-	Resume PlayerID
-	// Reply is for [Client.Reply].
-	Reply []byte
 }
 
 // ServerStats is a server's present size, and its totals since it was made.
@@ -96,10 +89,12 @@ type Server struct {
 
 	connections []*connection
 	byPlayer    map[PlayerID]*connection
-	lastNumber  uint32 // of a connection
-	rosters     int    // changes to the list of players
-	created     tally  // live objects, by the client that spawned them
-	billed      tally  // bytes of state, by the client that last supplied them
+	tokens      map[tokenDigest]PlayerID // of those who are here or absent
+	absences    []absence                // oldest first
+	lastNumber  uint32                   // of a connection
+	rosters     int                      // changes to the list of players
+	created     tally                    // live objects, by the client that spawned them
+	billed      tally                    // bytes of state, by the client that last supplied them
 	billedInAll int
 
 	asking    []*object // whose owners have yet to answer
@@ -115,6 +110,7 @@ type Server struct {
 func NewServer(schema *Schema, config ServerConfig) *Server {
 	config.TickRate = cmp.Or(config.TickRate, 120)
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	config.Grace = cmp.Or(config.Grace, 30*time.Second)
 	config.MaxMessageRate = cmp.Or(config.MaxMessageRate, 5000)
 	config.MaxObjects = min(cmp.Or(config.MaxObjects, delta.MaxObjects), delta.MaxObjects)
 	config.MaxObjectsPerPlayer = cmp.Or(config.MaxObjectsPerPlayer, 1024)
@@ -122,7 +118,7 @@ func NewServer(schema *Schema, config ServerConfig) *Server {
 	if config.TickRate < 1 || config.TickRate > maxTickRate {
 		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, maxTickRate))
 	}
-	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, created: tally{}, billed: tally{}}
+	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, tokens: map[tokenDigest]PlayerID{}, created: tally{}, billed: tally{}}
 	s.node = newNode(s, schema, config.Monitor, config.Logger)
 	s.tickRate = config.TickRate
 	return s
@@ -181,6 +177,7 @@ func (s *Server) runTick() {
 	}
 	s.tick++
 	s.growTables()
+	s.expireAbsences()
 	for _, c := range s.connections {
 		s.receive(c)
 	}

@@ -47,7 +47,7 @@ func (s *Server) handleInput(c *connection, number uint64, r *wire.Reader) {
 }
 
 func (s *Server) takeSample(c *connection, stream *inputStream, sample input.Sample) {
-	if sample.To <= stream.track.End() || sample.To > int64(s.tick)+int64(s.ticks(maxInputLead)) {
+	if c.isSpectator || sample.To <= stream.track.End() || sample.To > int64(s.tick)+int64(s.ticks(maxInputLead)) {
 		return
 	}
 	if by := s.tick - Tick(sample.From+1); by > 0 && stream.track.Differs(sample.Words) {

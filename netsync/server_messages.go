@@ -91,6 +91,9 @@ func (s *Server) handleEvent(c *connection, t *table, id ID, r *wire.Reader) {
 		return
 	}
 	err := errors.Join(t.mayAddress(to, s.config.Relay, o.owner == c.player), checkSize(len(payload)))
+	if c.isSpectator {
+		err = errSpectator
+	}
 	if err == nil && !c.sees(o) && o.creator != c.player {
 		err = errOutOfScope
 	}

@@ -116,6 +116,9 @@ func (s *Server) handleSpawn(c *connection, t *table, id ID) {
 }
 
 func (s *Server) admitSpawn(c *connection, t *table, id ID) (*object, error) {
+	if c.isSpectator {
+		return nil, errSpectator
+	}
 	// The search is for the day when connection numbers have wrapped round.
 	if !c.ids.take(id) || slices.ContainsFunc(s.prefabs, func(other *table) bool { return other.get(id) != nil }) {
 		return nil, fmt.Errorf("%w: the id has been used, or is not this client's", ErrNotAllowed)

@@ -51,6 +51,9 @@ func (s *Server) handleClaim(c *connection, m message, t *table, id ID, serial u
 }
 
 func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
+	if c.isSpectator {
+		return errSpectator
+	}
 	if !c.sees(o) {
 		return errOutOfScope
 	}
@@ -175,28 +178,34 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 // releaseHeld frees what a silent player may not keep.
 func (s *Server) releaseHeld(p PlayerID) {
 	for o := range s.objects {
-		if o.owner == p && o.table.has(ReleaseOnLeave) {
+		if o.owner == p && o.table.has(ReleaseOnLeave) && !o.table.has(KeepOnLeave) {
 			s.free(o)
 		}
 	}
 }
 
-// applyLeaveRules applies each prefab's rule to the objects of a player who has left.
-func (s *Server) applyLeaveRules(c *connection) {
+// applyLeaveRules deals with the objects of a player who has left. One who was
+// lost may be back, and one who said goodbye is not waited for.
+func (s *Server) applyLeaveRules(c *connection, lost bool) {
 	for o := range s.objects {
 		if o.server.ask.from == c {
 			s.endAsk(o, nil)
 		}
-		switch {
-		case o.owner != c.player:
-		case o.table.has(ReleaseOnLeave):
-			s.free(o)
-		case o.table.has(MasterOnLeave):
-			s.setOwner(o, s.Master())
-			o.server.orphaned = o.owner == Nobody
-		default:
-			s.remove(o, Nobody)
+		if o.owner == c.player && (!lost || !o.table.has(KeepOnLeave)) {
+			s.applyLeaveRule(o)
 		}
+	}
+}
+
+func (s *Server) applyLeaveRule(o *object) {
+	switch {
+	case o.table.has(ReleaseOnLeave):
+		s.free(o)
+	case o.table.has(MasterOnLeave):
+		s.setOwner(o, s.Master())
+		o.server.orphaned = o.owner == Nobody
+	default:
+		s.remove(o, Nobody)
 	}
 }
 

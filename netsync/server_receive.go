@@ -34,6 +34,13 @@ func (s *Server) receive(c *connection) {
 	c.logAllowance = min(c.logAllowance+elapsed*maxLogRate, maxLogRate)
 	c.refilled = s.now
 
+	if a := c.arrival; a != nil && c.state == greeting {
+		c.arrival = nil
+		if err := s.admit(c, a.greeting, a.admission); err != nil {
+			s.stats.Refusals++
+			s.disconnect(c, err)
+		}
+	}
 	for i := 0; i < maxPacketsATick && c.state != closed; i++ {
 		packet, err := c.link.Receive()
 		if err != nil {
@@ -87,7 +94,11 @@ func (s *Server) handlePacket(c *connection, packet []byte) error {
 	}
 	switch {
 	case c.state == greeting:
-		return s.handleHello(c, packet)
+		g, err := parseGreeting(c.link, packet)
+		if err != nil {
+			return err
+		}
+		return s.admit(c, g, Admission{})
 	case len(packet) == 0:
 		return malformed(wire.ErrShort)
 	case packet[0] == packetGoodbye:
