@@ -121,3 +121,11 @@ func printBotReport(w io.Writer, r crowd.Report) {
 	fmt.Fprintf(w, "last seen   %d boxes, %d blocks\n", r.Boxes, r.Blocks)
 	fmt.Fprintf(w, "grabs       %d granted, %d refused\n", r.GrabsGranted, r.GrabsRefused)
 }
+
+// limitTo applies --duration, for which zero is no limit.
+func limitTo(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	if d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, d)
+}

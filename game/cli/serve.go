@@ -1,3 +1,5 @@
+//go:build !js
+
 package cli
 
 import (
@@ -88,12 +90,4 @@ func announce(w io.Writer, s *server.Server) {
 	if s.LocalOnly() {
 		fmt.Fprintln(w, "Only this machine can join; --addr :7420 lets others in.")
 	}
-}
-
-// limitTo applies --duration, for which zero is no limit.
-func limitTo(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
-	if d == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, d)
 }

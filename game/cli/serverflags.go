@@ -1,13 +1,13 @@
+//go:build !js
+
 package cli
 
 import (
-	"cmp"
 	"io"
 	"log/slog"
 	"net"
 	"net/netip"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
@@ -17,20 +17,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/game/internal/ui/web"
 )
-
-// passwordVariable keeps a password out of the process list and the shell's history.
-const passwordVariable = "BOXFALL_PASSWORD"
-
-// addPasswordFlag adds --password, once, since a host is a server and a player
-// both. The variable is not the flag's default, which help would print.
-func addPasswordFlag(flags *pflag.FlagSet) (password func() string) {
-	if flags.Lookup("password") == nil {
-		flags.String("password", "", "the server's `password` (default: $"+passwordVariable+")")
-	}
-	return func() string {
-		return cmp.Or(flags.Lookup("password").Value.String(), os.Getenv(passwordVariable))
-	}
-}
 
 // serverFlags are those of every command that runs a server.
 type serverFlags struct {
@@ -125,6 +111,7 @@ func (f *publicFlags) limitFlags() []limitFlag {
 		{"max-players", &l.Room.Players, "`players` in a room"},
 		{"max-boxes", &l.Room.Boxes, "`boxes` in a room"},
 		{"max-blocks", &l.Room.Blocks, "`blocks` in a room"},
+		{"max-record-mb", &l.RecordMB, "`megabytes` of replays in the --record folder; recording stops there"},
 	}
 }
 

@@ -1,3 +1,5 @@
+//go:build !js
+
 package server
 
 import (
@@ -83,6 +85,14 @@ func (s *Server) clientAddr(r *http.Request) netip.Addr {
 		addr = previous
 	}
 	return addr
+}
+
+// addressName is the addressKey of a request, or "" if that is not limited.
+func (s *Server) addressName(r *http.Request) string {
+	if key, limited := addressKey(s.clientAddr(r)); limited {
+		return key.String()
+	}
+	return ""
 }
 
 func (s *Server) trusts(addr netip.Addr) bool {

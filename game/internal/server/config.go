@@ -1,3 +1,5 @@
+//go:build !js
+
 package server
 
 import (
@@ -49,20 +51,23 @@ type Limits struct {
 	Rooms                 int
 	Connections           int
 	ConnectionsPerAddress int // loopback is exempt
+	RecordMB              int // of replays in RecordDir
 	Room                  world.Limits
 }
 
 // DefaultLimits returns limits that fit a class behind one router, and the
 // benchmarks.
 func DefaultLimits() Limits {
-	return Limits{Rooms: 128, Connections: 2048, ConnectionsPerAddress: 64, Room: world.DefaultLimits()}
+	return Limits{Rooms: 128, Connections: 2048, ConnectionsPerAddress: 64, RecordMB: 1000, Room: world.DefaultLimits()}
 }
 
 // timing holds the server's waits.
 type timing struct {
 	handshake time.Duration // for the HTTP request, and again for the greeting
 	settle    time.Duration // an empty room plays on, so that its boxes land and expire
-	grace     time.Duration // a lost player may return, and an empty room waits for them
+	keep      time.Duration // an empty room waits for a lost player
+	keepBuilt time.Duration // or for whoever built in it
+	shutdown  time.Duration // for the rooms to say goodbye
 	renewal   time.Duration // between readings of the certificate
 }
 
@@ -72,11 +77,14 @@ func (c Config) withDefaults() Config {
 	c.Limits.Rooms = cmp.Or(c.Limits.Rooms, d.Rooms)
 	c.Limits.Connections = cmp.Or(c.Limits.Connections, d.Connections)
 	c.Limits.ConnectionsPerAddress = cmp.Or(c.Limits.ConnectionsPerAddress, d.ConnectionsPerAddress)
+	c.Limits.RecordMB = cmp.Or(c.Limits.RecordMB, d.RecordMB)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	c.timing = timing{
 		handshake: cmp.Or(c.timing.handshake, 5*time.Second),
 		settle:    cmp.Or(c.timing.settle, 6*time.Second),
-		grace:     cmp.Or(c.timing.grace, 30*time.Second),
+		keep:      cmp.Or(c.timing.keep, 30*time.Second),
+		keepBuilt: cmp.Or(c.timing.keepBuilt, 24*time.Hour),
+		shutdown:  cmp.Or(c.timing.shutdown, time.Second),
 		renewal:   cmp.Or(c.timing.renewal, time.Minute),
 	}
 	return c

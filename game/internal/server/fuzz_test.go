@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"log/slog"
 	"math"
+	"net/http"
 	"testing"
 	"time"
 
@@ -18,43 +19,38 @@ import (
 
 var silence = slog.New(slog.DiscardHandler)
 
-// Whatever comes first on a connection, only the password gets it to a room, and
-// the lobby is done with it by the time limit.
+// Whatever comes first on a connection, only the password gets it to a room.
 func FuzzHandshake(f *testing.F) {
 	const password = "open sesame"
 	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", Token: "ABC"}} {
-		f.Add([]byte(greeting+string(hello.Encode())), []byte(emptyInput))
+		f.Add([]byte(greeting + string(hello.Encode())))
+		f.Add([]byte("\x0fnetsync\x01\x03ABC" + string(hello.Encode())))
 	}
-	f.Add([]byte("\x01netsync\x02"), []byte{})
-	s := &Server{config: Config{Password: password}.withDefaults(), log: silence, sockets: newConnCount()}
-	s.metrics = newMetrics(s)
-	den := newRoom(s, "den")
-	s.rooms = map[string]*room{"den": den}
+	f.Add([]byte("\x01netsync\x02"))
+	s := &Server{config: Config{Password: password}, log: silence}
 
-	f.Fuzz(func(t *testing.T, first, second []byte) {
-		network, l := simnet.New(1), newLobby(s)
+	f.Fuzz(func(t *testing.T, first []byte) {
+		network := simnet.New(1)
 		path := network.Stream(simnet.Conditions{})
-		l.receive(&visitor{Link: path.Server(), room: "den"})
-		_, _ = path.Client().Send(first, true), path.Client().Send(second, true)
-		for range 2 {
-			l.desk.Update(network.Now())
-			network.Advance(s.config.timing.handshake)
+		_ = path.Client().Send(first, true)
+		network.Advance(time.Second)
+		g, err := netsync.ReadGreeting(path.Server())
+		if g == nil || err != nil {
+			return
 		}
-		if l.waiting != 0 {
-			t.Fatal("the lobby still holds the connection")
-		}
-		if len(den.arrivals) == 0 {
+		admission, err := s.admit(new(http.Request), g.Hello)
+		if err != nil {
 			return
 		}
 		w, err := world.New(world.Config{Settings: rules.DefaultSettings(rules.Rain), Logger: silence,
 			Admit: func(_ netsync.Link, hello rules.Hello) (netsync.Admission, error) {
 				if hello.Password != password {
-					t.Errorf("%q got past the lobby", hello.Password)
+					t.Errorf("%q got to a room", hello.Password)
 				}
 				return netsync.Admission{}, nil
 			}})
 		must(t, err)
-		w.Accept(<-den.arrivals)
+		w.Join(g, admission)
 		w.Update(network.Now())
 	})
 }

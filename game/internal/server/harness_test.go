@@ -6,6 +6,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -104,7 +105,7 @@ func start(t *testing.T, c Config) *stage {
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.NewTextHandler(s.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
-	c.Addr = "127.0.0.1:0"
+	c.Addr, c.timing.shutdown = "127.0.0.1:0", cmp.Or(c.timing.shutdown, patience)
 	var err error
 	s.Server, err = Start(c)
 	must(t, err)

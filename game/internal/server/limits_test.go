@@ -177,7 +177,7 @@ func TestBadClientsAreToldWhyAndDisturbNobody(t *testing.T) {
 		{"/ws", "too big", []string{greeting, strings.Repeat("x", netsync.MaxClientPacket+1)}},
 		{"/ws", "too many messages", append([]string{greeting}, slices.Repeat([]string{emptyInput}, 10000)...)},
 		{"/ws/" + strings.Repeat("a", 49), "at most 48", []string{greeting}},
-		{"/ws/a%0Ab", "may not recovered", []string{greeting}},
+		{"/ws/a%0Ab", "may not contain", []string{greeting}},
 	} {
 		conn, _ := s.raw(c.path, nil)
 		told := make(chan string, 1)

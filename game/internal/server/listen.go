@@ -1,3 +1,5 @@
+//go:build !js
+
 package server
 
 import (
@@ -9,6 +11,8 @@ import (
 	"net"
 	"net/netip"
 	"syscall"
+
+	"github.com/boxfall/boxfall/netsync/ws"
 )
 
 // ErrPortInUse is wrapped by the error from Start when the port is taken.
@@ -30,7 +34,7 @@ func listen(c Config, log *slog.Logger) (net.Listener, error) {
 	var op *net.OpError
 	switch {
 	case err == nil && secure != nil:
-		return tls.NewListener(listener, secure), nil
+		return tls.NewListener(ws.Listener(listener), secure), nil
 	case err == nil:
 		return listener, nil
 	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, windowsPortInUse):

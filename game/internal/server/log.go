@@ -1,3 +1,5 @@
+//go:build !js
+
 package server
 
 import (
@@ -41,7 +43,7 @@ type allowance struct {
 	suppressed int
 }
 
-// limitLog wraps a logger. Stop gives the last lines a second to be written.
+// limitLog wraps a logger. Stop gives the last lines a moment to be written.
 func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 	lines, done := make(chan logLine, logQueue), make(chan struct{})
 	go func() {
@@ -51,7 +53,7 @@ func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 		}
 	}()
 	return slog.New(limitedHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}, lines}), func() {
-		late := time.After(time.Second)
+		late := time.After(300 * time.Millisecond)
 		select {
 		case lines <- logLine{}: // not close, since net/http may yet complain
 			select {

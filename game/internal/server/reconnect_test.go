@@ -33,29 +33,38 @@ func TestALostPlayerReturnsAsThemselves(t *testing.T) {
 	}
 }
 
-func TestOnlyAFreshTokenTakesASeat(t *testing.T) {
-	seats := newSeats(30 * time.Second)
-	token := string(seats.admit(rules.Hello{}).Reply)
-	seats.take(7)
-	resumes := func(token string) rules.PlayerID { return seats.admit(rules.Hello{Token: token}).Resume }
+func TestAReturningPlayerCanTellAFreshRoomFromTheirOwn(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	cable := s.newCable()
+	c := s.joinAt(cable.Addr().String())
+	cable.cut()
+	s.await("the return", func() bool { return c.Status().Reconnects == 1 })
+	if c.Status().Reset {
+		t.Error("the same room passed for a fresh one")
+	}
+	must(t, s.Close())
+	s.restart()
+	s.await("the second return", func() bool { return c.Status().Reconnects == 2 })
+	if !c.Status().Reset {
+		t.Error("a fresh room passed for the same one")
+	}
+}
 
-	if len(token) < 26 || resumes("") != 0 || resumes(token[1:]) != 0 || resumes("7") != 0 {
-		t.Errorf("token %q can be guessed", token)
+func TestTheHostIsMasterWhoeverCameFirst(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	oldToken, friend := s.HostToken(), s.join("den")
+	must(t, s.Close())
+	s.restart()
+	s.await("the friend to be back", func() bool { return friend.Status().Reconnects == 1 })
+	if guest := s.dial(s.Addr()+"/den", rules.Hello{Token: oldToken}); guest.frame().Master != friend.frame().Me {
+		t.Error("a token of another server made a master")
 	}
-	if reply := seats.admit(rules.Hello{Token: "mine"}).Reply; string(reply) == "mine" || string(reply) == token {
-		t.Errorf("a stranger was given the token %q", reply)
-	}
-	if resumes(token) != 7 {
-		t.Error("not resumed before being missed")
-	}
-	seats.vacate(7, time.Now().Add(-20*time.Second))
-	if resumes(token) != 7 {
-		t.Error("not resumed after 20 seconds")
-	}
-	seats.vacate(7, time.Now().Add(-31*time.Second))
-	if resumes(token) != 0 || len(seats.players)+len(seats.tokens)+len(seats.vacated) != 0 {
-		t.Error("still remembered after 31 seconds")
-	}
+	host := s.dial(s.Addr()+"/den", rules.Hello{Token: s.HostToken()})
+	s.await("all to see the host as master", func() bool {
+		return friend.frame().Master == host.frame().Me && host.frame().Master == host.frame().Me
+	})
 }
 
 func TestADeadConnectionIsNoticed(t *testing.T) {
@@ -83,7 +92,7 @@ func TestPlayersAreToldOfAShutdownAndJoinTheNextServerAfresh(t *testing.T) {
 	c := s.join("")
 	must(t, s.Close())
 	s.await("the goodbye", c.is(session.Reconnecting))
-	if status := c.Status().String(); !strings.Contains(status, goodbye) {
+	if status := c.Status().String(); !strings.Contains(status, "the server is shutting down") {
 		t.Errorf("the player was told %q", status)
 	}
 	s.await("a few attempts", func() bool { return c.Status().Attempts >= 2 })
@@ -99,15 +108,10 @@ func TestANewPasswordEndsTheRetries(t *testing.T) {
 	s := start(t, Config{Password: "old"})
 	c := s.join("")
 	must(t, s.Close())
-	s.config.Password, c.paused = "new", true
+	s.config.Password = "new"
 	s.restart()
-	now := time.Now()
-	s.await("the client to give up", func() bool {
-		now = now.Add(100 * time.Millisecond)
-		c.Update(now, player.Input{})
-		return c.is(session.Failed)()
-	})
-	if status := c.Status().String(); !strings.Contains(status, "wrong password") {
+	s.await("the client to give up", c.is(session.Failed))
+	if status := c.Status(); !status.WantsPassword() || !strings.Contains(status.String(), "wrong password") {
 		t.Errorf("the player was told %q", status)
 	}
 }

@@ -1,8 +1,12 @@
+//go:build !js
+
 package server
 
 import (
 	"fmt"
 	"os"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -20,59 +24,116 @@ type Recorder interface {
 type Replay interface {
 	Recorder
 	Path() string
+	Size() int64 // bytes written so far
 	Err() error
 }
 
-// checkRecordDir finds out at start-up, and not when a room opens, that replays
-// cannot be kept.
-func checkRecordDir(dir string) error {
-	err := os.MkdirAll(dir, 0o777)
+// minFileSize is what the smallest file takes on a disk. Counting it bounds the
+// number of replays too.
+const minFileSize = 4096
+
+// A replayDir is the folder of replays, and how full it is.
+type replayDir struct {
+	path  string
+	limit int64
+	used  atomic.Int64
+}
+
+// check finds out at start-up, and not when a room opens, that replays cannot be kept.
+func (d *replayDir) check() error {
+	err := os.MkdirAll(d.path, 0o777)
 	if err == nil {
 		var probe *os.File
-		if probe, err = os.CreateTemp(dir, ".probe"); err == nil {
+		if probe, err = os.CreateTemp(d.path, ".probe"); err == nil {
 			_ = probe.Close()
 			err = os.Remove(probe.Name())
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot record in %s: %w", dir, err)
+		return fmt.Errorf("cannot record in %s: %w", d.path, err)
 	}
+	d.measure()
 	return nil
 }
 
-// startRecording gives a sitting its replay. A room plays with or without one.
-func (g *sitting) startRecording(dir string) {
-	recorder, err := g.server.config.CreateReplay(dir, g.name, time.Now())
-	if err != nil {
-		g.log.Error("not recording", "error", err)
+// measure counts the replays that are there, those of earlier runs included.
+func (d *replayDir) measure() {
+	var used int64
+	entries, _ := os.ReadDir(d.path) // creating a replay will tell what is wrong
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".boxfall") {
+			used += max(info.Size(), minFileSize)
+		}
+	}
+	d.used.Store(used)
+}
+
+func (d *replayDir) full() bool { return d.used.Load() >= d.limit }
+
+func (d *replayDir) errFull() error {
+	return fmt.Errorf("the replays in %s have reached the limit of %d MB: move some away, or raise --max-record-mb", d.path, d.limit/1e6)
+}
+
+// A replay is a Replay, and how much of it is counted in the folder's size.
+type replay struct {
+	Replay
+	counted int64
+}
+
+// startRecording gives a room its replay. It plays with or without one.
+func (r *room) startRecording() {
+	dir := r.server.replays
+	if dir == nil {
 		return
 	}
-	g.recorder = recorder
-	g.log.Info("recording", "file", g.recorder.Path())
+	if dir.full() {
+		dir.measure() // somebody may have made space
+	}
+	if dir.full() {
+		r.log.Warn("not recording", "error", dir.errFull())
+		return
+	}
+	file, err := r.server.config.CreateReplay(dir.path, r.name, time.Now())
+	if err != nil {
+		r.log.Error("not recording", "error", err)
+		return
+	}
+	r.replay = &replay{Replay: file}
+	r.log.Info("recording", "file", file.Path())
 }
 
 // record passes a tick to the trace and the replay, which copy it and return.
-func (g *sitting) record(snapshot *rules.Snapshot) {
-	if g.traced() {
-		g.server.trace.Tick(snapshot)
+func (r *room) record(snapshot *rules.Snapshot) {
+	if r.traced() {
+		r.server.trace.Tick(snapshot)
 	}
-	if g.recorder != nil {
-		g.recorder.Tick(snapshot)
-		if g.recorder.Err() != nil {
-			g.stopRecording()
-		}
+	if r.replay == nil {
+		return
+	}
+	r.replay.Tick(snapshot)
+	dir, size := r.server.replays, max(r.replay.Size(), minFileSize)
+	dir.used.Add(size - r.replay.counted)
+	r.replay.counted = size
+	if dir.full() {
+		r.log.Warn("stopped recording", "error", dir.errFull())
+	}
+	if dir.full() || r.replay.Err() != nil {
+		r.stopRecording()
 	}
 }
 
-func (g *sitting) traced() bool { return g.name == roomname.Main && g.server.trace != nil }
+func (r *room) traced() bool { return r.name == roomname.Main && r.server.trace != nil }
 
 // stopRecording leaves the wait for the disk to another goroutine.
-func (g *sitting) stopRecording() {
-	recorder := g.recorder
-	g.recorder = nil
-	g.server.workers.Go(func() {
-		if err := recorder.Close(); err != nil {
-			g.log.Error("the recording is incomplete", "error", err)
+func (r *room) stopRecording() {
+	replay := r.replay
+	if r.replay = nil; replay == nil {
+		return
+	}
+	r.server.workers.Go(func() {
+		if err := replay.Close(); err != nil {
+			r.log.Error("the recording is incomplete", "error", err)
 		}
+		r.server.replays.used.Add(max(replay.Size()-replay.counted, 0))
 	})
 }

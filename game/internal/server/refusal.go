@@ -1,6 +1,14 @@
+//go:build !js
+
 package server
 
-import "net/netip"
+import (
+	"errors"
+	"net/http"
+	"net/netip"
+
+	"github.com/boxfall/boxfall/netsync/rooms"
+)
 
 // A reason is a kind of refusal, and its label in the metrics.
 type reason string
@@ -25,6 +33,19 @@ type refusal struct {
 }
 
 func (r refusal) Error() string { return r.text }
+
+// refusedRequest sorts what the rooms' handler has refused.
+func (s *Server) refusedRequest(request *http.Request, err error) {
+	r := refusal{badRequest, err.Error()}
+	switch {
+	case errors.As(err, &r):
+	case errors.Is(err, rooms.ErrHandshake):
+		r = refusal{badHandshake, rooms.ErrHandshake.Error()}
+	case errors.Is(err, rooms.ErrTooManyRooms):
+		r.reason = tooManyRooms
+	}
+	s.refused(r, s.clientAddr(request))
+}
 
 func (s *Server) refused(r refusal, addr netip.Addr) {
 	s.metrics.refusals.WithLabelValues(string(r.reason)).Inc()

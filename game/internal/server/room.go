@@ -1,98 +1,152 @@
+//go:build !js
+
 package server
 
 import (
-	"fmt"
+	"crypto/rand"
 	"log/slog"
-	"runtime/debug"
-	"sync"
+	"strings"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rooms"
 )
 
-// What players are told when their room closes.
-const (
-	goodbye = "the server is shutting down"
-	apology = "the room closed after an internal error"
-)
+const reportPeriod = 100 * time.Millisecond
 
-const (
-	maxArrivals  = 1024
-	reopenDelay  = time.Second // keeps a room that fails at once from spinning
-	reportPeriod = 100 * time.Millisecond
-)
-
-// A room is what the rest of the server sees of one: a door and a notice board.
-// The game itself is in a sitting, which no other goroutine touches.
+// A room is a world with its saving, recording and accounting, from opening to
+// closing. Other goroutines see only what it reports.
 type room struct {
+	*world.World
 	server   *Server
 	name     string
+	instance string // tells it from an earlier room of that name
 	log      *slog.Logger
-	arrivals chan *visitor
+	saver    *saver // nil if nothing is saved
+	replay   *replay
 
-	dismissed bool // closing early, to make way for another; guarded by the server's mu
-
-	mu    sync.Mutex
-	stats world.Stats
+	governor governor
+	ticks    int // run by the current update
+	reportAt time.Time
+	reported world.Stats
 }
 
-func newRoom(s *Server, name string) *room {
-	return &room{
-		server:   s,
-		name:     name,
-		log:      s.log.With("room", name),
-		arrivals: make(chan *visitor, maxArrivals),
-		stats:    world.Stats{Scene: s.config.Settings.Scene},
+func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
+	r := &room{server: s, name: name, instance: rand.Text()[:8], log: s.log.With("room", name)}
+	r.governor.boxes = firstBoxes
+	r.log.Info("room opened")
+	config := world.Config{
+		Settings: s.config.Settings,
+		Limits:   s.config.Limits.Room,
+		MaxKbps:  s.config.MaxKbps,
+		Admit:    r.admit,
+		Joined:   func(rules.PlayerID, netsync.Link) { r.reportAt = time.Time{} },
+		Left:     r.left,
+		OnTick:   r.ticked,
+		Logger:   r.log,
+	}
+	if s.store != nil {
+		if config.Blocks, err = s.store.Load(name); err != nil {
+			return nil, err
+		}
+		config.Save = func(block rules.BlockState) <-chan error { return r.saver.save(block) }
+	}
+	if r.World, err = world.New(config); err != nil {
+		return nil, err
+	}
+	if s.store != nil {
+		r.saver = newSaver(config.Blocks, func(blocks []rules.BlockState) error { return s.store.Save(name, blocks) }, r.log)
+	}
+	r.startRecording()
+	r.report()
+	return r, nil
+}
+
+// minToken is the length of 128 random bits, as rand.Text writes them.
+const minToken = 26
+
+// admit gives a player a token, or confirms the one that they came back with. The
+// reply is TOKEN.INSTANCE: a client sends it whole as its next Hello.Token, and can
+// tell from a new instance that the room was reset.
+func (r *room) admit(_ netsync.Link, hello rules.Hello) (netsync.Admission, error) {
+	token, _, _ := strings.Cut(hello.Token, ".")
+	if len(token) != minToken {
+		token = rand.Text()
+	}
+	return netsync.Admission{Token: token, Reply: []byte(token + "." + r.instance), Master: sameSecret(token, r.server.hostToken)}, nil
+}
+
+func (r *room) left(player rules.PlayerID, cause error) {
+	log := r.log.With("player", player)
+	if cause != nil {
+		log = log.With("cause", cause)
+	}
+	log.Info("player left")
+	r.reportAt = time.Time{}
+}
+
+func (r *room) Update(now time.Time) (next time.Time) {
+	start := time.Now()
+	r.ticks = 0
+	next = r.World.Update(now)
+	took := time.Since(start)
+	r.server.metrics.observeTicks(r.ticks, took)
+	r.governor.observe(r.ticks, took)
+	if now.After(r.reportAt) {
+		r.reportAt = now.Add(reportPeriod)
+		r.report()
+		r.governor.review(now, &r.server.budget, r.reported.Boxes)
+		r.SetBudget(int(r.governor.boxes))
+	}
+	if paused := now.Add(r.governor.pause(r.ticks)); paused.After(next) {
+		return paused
+	}
+	return next
+}
+
+func (r *room) ticked(snapshot *rules.Snapshot) {
+	r.ticks++
+	r.record(snapshot)
+	if hook := r.server.config.onTick; hook != nil {
+		hook(r.name, snapshot)
 	}
 }
 
-func (r *room) info() roomInfo {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := r.stats
-	return roomInfo{Name: r.name, Scene: s.Scene.String(), Players: s.Players, Boxes: s.Boxes, Blocks: s.Blocks, Tick: s.Tick, objects: s.Objects}
+// report publishes the room's figures to /rooms and /metrics.
+func (r *room) report() {
+	stats, s := r.Stats(), r.server
+	s.metrics.add(r.reported, stats)
+	r.reported = stats
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rooms[r.name] = stats
 }
 
-// run holds one sitting after another, for as long as the room is wanted.
-func (r *room) run() {
-	for {
-		r.log.Info("room opened")
-		g := &sitting{room: r, visitors: map[*visitor]bool{}, seats: newSeats(r.server.config.timing.grace)}
-		if err := recovered(g.play); err != nil {
-			r.server.metrics.failures.Inc()
-			r.log.Error("room failed", "error", err)
-			g.close(apology)
-			r.backOff()
-		} else {
-			g.close(goodbye)
-			r.log.Info("room closed")
-		}
-		if r.server.drop(r) {
-			return
-		}
+// Sleep keeps a room for much longer if dropping it would lose what was built.
+func (r *room) Sleep() (keep time.Duration, ok bool) {
+	r.report()
+	r.server.budget.release(&r.governor)
+	if keep = r.server.config.timing.keep; r.reported.Built {
+		keep = r.server.config.timing.keepBuilt
 	}
+	return keep, !r.traced()
 }
 
-// backOff waits, and turns away whoever comes meanwhile. Their clients try again.
-func (r *room) backOff() {
-	for over := time.After(reopenDelay); ; {
-		select {
-		case v := <-r.arrivals:
-			_ = v.Close()
-		case <-over:
-			return
-		case <-r.server.stopping:
-			return
-		}
-	}
-}
-
-// recovered turns a panic into an error, so that it ends one room and no more.
-func recovered(f func() error) (err error) {
+// Close releases everything, even if a panic has left the world in pieces.
+func (r *room) Close(reason string) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		if r.saver != nil {
+			r.saver.close()
 		}
+		r.stopRecording()
+		r.server.budget.release(&r.governor)
+		r.log.Info("room closed")
+		r.server.mu.Lock()
+		defer r.server.mu.Unlock()
+		delete(r.server.rooms, r.name)
 	}()
-	return f()
+	r.World.Close(reason)
+	r.report()
 }

@@ -50,7 +50,7 @@ func TestNamesInAnyScriptStayText(t *testing.T) {
 
 func TestEmptyRoomsSleepAndAreDroppedButMainStays(t *testing.T) {
 	t.Parallel()
-	s := start(t, Config{timing: timing{settle: 50 * time.Millisecond, grace: 300 * time.Millisecond}})
+	s := start(t, Config{timing: timing{settle: 50 * time.Millisecond, keep: 300 * time.Millisecond}})
 	s.join("den").Close()
 	s.await("den to be dropped", func() bool { return len(s.listed()) == 1 })
 
@@ -70,31 +70,46 @@ func TestEmptyRoomsSleepAndAreDroppedButMainStays(t *testing.T) {
 
 func TestAnEmptyRoomMakesWayForANewOne(t *testing.T) {
 	t.Parallel()
-	s := start(t, Config{Limits: Limits{Rooms: 2}, timing: timing{settle: 50 * time.Millisecond, grace: time.Hour}})
+	s := start(t, Config{Limits: Limits{Rooms: 2}, timing: timing{settle: 50 * time.Millisecond, keep: time.Hour}})
 	s.join("den").Close()
 	s.await("a place", func() bool { return s.dial(s.Addr()+"/attic", rules.Hello{}).is(session.Playing)() })
 	s.await("den to go", func() bool { _, open := s.listed()["den"]; return !open })
 }
 
-func TestARoomThatMadeWayNeedsAPlaceToComeBack(t *testing.T) {
+func TestABuiltRoomOutlivesAnEmptyOne(t *testing.T) {
 	t.Parallel()
-	// No room runs here, so den stays half closed for as long as the test needs.
-	s := &Server{config: Config{Limits: Limits{Rooms: 1}}, sleepers: make(chan *room, 1)}
-	den := &room{name: "den", arrivals: make(chan *visitor, 1)}
-	s.rooms = map[string]*room{"den": den}
-	s.sleepers <- den
-	if !s.findPlace() {
-		t.Fatal("the sleeping room did not make way")
+	s := start(t, Config{timing: timing{settle: 50 * time.Millisecond, keep: 100 * time.Millisecond}})
+	builder, visitor := s.join("den"), s.join("attic")
+	builder.act(midAir, player.Input{Place: true})
+	s.await("the block", func() bool { return len(builder.frame().Blocks) == 1 })
+	builder.Close()
+	s.await("the builder to go", func() bool { return s.listed()["den"].Players == 0 })
+	s.awaitTicks(visitor, 30)
+	visitor.Close()
+	s.await("the attic to be dropped", func() bool { _, open := s.listed()["attic"]; return !open })
+	if blocks := s.join("den").frame().Blocks; len(blocks) != 1 {
+		t.Errorf("den has %v", blocks)
 	}
-	s.rooms["attic"] = &room{name: "attic"}
-	if err := s.enter(&visitor{room: "den"}); err == nil || !strings.Contains(err.Error(), "the limit is 1") {
-		t.Errorf("going back to den while attic has its place: %v", err)
-	}
+}
 
-	delete(s.rooms, "attic")
-	must(t, s.enter(&visitor{room: "den"}))
-	if s.findPlace() {
-		t.Error("den is open again, but takes no place")
+func TestAStuckRoomDoesNotHoldUpTheShutdown(t *testing.T) {
+	t.Parallel()
+	var stick atomic.Bool
+	stuck, free := make(chan struct{}), make(chan struct{})
+	defer close(free)
+	s := start(t, Config{timing: timing{shutdown: 50 * time.Millisecond}, onTick: func(string, *rules.Snapshot) {
+		if stick.Swap(false) {
+			close(stuck)
+			<-free
+		}
+	}})
+	c := s.join("")
+	stick.Store(true)
+	<-stuck
+	must(t, s.Close())
+	s.await("the goodbye", c.is(session.Reconnecting))
+	if status := c.Status().String(); !strings.Contains(status, "shutting down") {
+		t.Errorf("the player was told %q", status)
 	}
 }
 
@@ -110,7 +125,7 @@ func TestAPanicClosesOnlyItsRoom(t *testing.T) {
 		victim, bystander := s.join(rooms[0]), s.join(rooms[1])
 		armed.Store(true)
 		s.await("the room to close", victim.is(session.Reconnecting))
-		if status := victim.Status().String(); !strings.Contains(status, apology) {
+		if status := victim.Status().String(); !strings.Contains(status, "internal error") {
 			t.Errorf("the player was told %q", status)
 		}
 		s.awaitTicks(bystander, 30)

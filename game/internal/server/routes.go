@@ -1,3 +1,5 @@
+//go:build !js
+
 package server
 
 import (
@@ -7,10 +9,8 @@ import (
 	"net/http/pprof"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 func (s *Server) routes() http.Handler {
@@ -41,65 +41,6 @@ func (s *Server) profiles() http.Handler {
 	return mux
 }
 
-// serveSocket lasts as long as the connection, and is counted for that long.
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
-	if !s.beginHandler() {
-		http.Error(w, goodbye, http.StatusServiceUnavailable)
-		return
-	}
-	defer s.handlers.Done()
-
-	addr := s.clientAddr(r)
-	total, fromAddress := s.sockets.add(addr, +1)
-	defer s.sockets.add(addr, -1)
-	limits := s.config.Limits
-	if limits.farBeyond(total, fromAddress) {
-		s.refused(refusal{overwhelmed, "too many connections"}, addr)
-		http.Error(w, "too many connections", http.StatusTooManyRequests)
-		return
-	}
-	conn, err := accept(w, r, s.config.Origins)
-	if err != nil {
-		s.refused(refusal{badRequest, err.Error()}, addr)
-		return
-	}
-
-	// A browser cannot read an HTTP error, so the lobby gives these refusals.
-	v := &visitor{Link: conn, addr: addr}
-	v.room, err = roomname.Clean(strings.TrimSuffix(r.PathValue("room"), "/"))
-	switch {
-	case err != nil:
-		v.unwelcome = refusal{badRequest, err.Error()}
-	case !s.dialling.allow(addr, time.Now()):
-		v.unwelcome = refusal{addressFull, fmt.Sprintf("your address is connecting too fast: the limit is %d times a second", dialRate)}
-	case fromAddress > limits.ConnectionsPerAddress:
-		v.unwelcome = refusal{addressFull, fmt.Sprintf("too many connections from your address: the limit is %d", limits.ConnectionsPerAddress)}
-	case total > limits.Connections:
-		v.unwelcome = refusal{serverFull, fmt.Sprintf("the server is full: the limit is %d connections", limits.Connections)}
-	}
-	select {
-	case s.lobby.arrivals <- v:
-	case <-s.stopping:
-	}
-	select {
-	case <-conn.Done():
-	case <-s.stopped: // whoever was in a room has had a goodbye
-		_ = conn.Close()
-		<-conn.Done()
-	}
-}
-
-// beginHandler counts a handler for Close to wait for, unless it is too late.
-func (s *Server) beginHandler() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.isStopping() {
-		return false
-	}
-	s.handlers.Add(1)
-	return true
-}
-
 // A roomInfo is one entry of /rooms.
 type roomInfo struct {
 	Name    string     `json:"name"`
@@ -116,8 +57,8 @@ func (s *Server) roomInfos() []roomInfo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	infos := make([]roomInfo, 0, len(s.rooms))
-	for _, r := range s.rooms {
-		infos = append(infos, r.info())
+	for name, r := range s.rooms {
+		infos = append(infos, roomInfo{Name: name, Scene: r.Scene.String(), Players: r.Players, Boxes: r.Boxes, Blocks: r.Blocks, Tick: r.Tick, objects: r.Objects})
 	}
 	slices.SortFunc(infos, func(a, b roomInfo) int { return strings.Compare(a.Name, b.Name) })
 	return infos

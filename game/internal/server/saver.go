@@ -1,13 +1,14 @@
+//go:build !js
+
 package server
 
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
-	"syscall"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/store"
@@ -71,7 +72,7 @@ func (s *saver) run() {
 		for range len(s.edits) {
 			batch = append(batch, <-s.edits)
 		}
-		err := recovered(func() error { return s.commit(batch) })
+		err := s.commit(batch)
 		if err != nil {
 			s.log.Error("could not save an edit", "error", err)
 			err = forPlayers(err)
@@ -82,14 +83,19 @@ func (s *saver) run() {
 	}
 }
 
-func (s *saver) commit(batch []edit) error {
+func (s *saver) commit(batch []edit) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // bbolt panics on a file that is damaged under it
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
 	next := maps.Clone(s.saved)
 	for _, e := range batch {
 		if next[e.block.Cell] = e.block; e.block.Health == 0 {
 			delete(next, e.block.Cell)
 		}
 	}
-	err := s.write(slices.SortedFunc(maps.Values(next), func(a, b rules.BlockState) int {
+	err = s.write(slices.SortedFunc(maps.Values(next), func(a, b rules.BlockState) int {
 		return cmp.Or(cmp.Compare(a.Cell.X, b.Cell.X), cmp.Compare(a.Cell.Y, b.Cell.Y))
 	}))
 	if err == nil {
@@ -103,11 +109,8 @@ func forPlayers(err error) error {
 	if errors.Is(err, store.ErrTooManyRooms) {
 		return store.ErrTooManyRooms
 	}
-	for _, full := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
-		// bbolt passes some errors on as text only.
-		if strings.Contains(err.Error(), full.Error()) {
-			return errors.New("the server's disk is full")
-		}
+	if store.IsDiskFull(err) {
+		return errors.New("the server's disk is full")
 	}
 	return errors.New("the server cannot write to its disk")
 }

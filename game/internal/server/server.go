@@ -1,11 +1,11 @@
+//go:build !js
+
 // Package server runs Boxfall's rooms behind HTTP and WebSockets, safely enough
 // to be left on the internet.
 //
-// A connection passes through three stages:
-//
-//	routes.go  counts it against the limits and upgrades it to a WebSocket
-//	lobby.go   hears its greeting, and checks the version and the password
-//	sitting.go plays with it, in the room that rooms.go finds or opens
+// Package rooms accepts the connections and runs the rooms. This one adds what is
+// Boxfall's: the limits and the password (admit.go), a world with its saves and
+// replays (room.go), and a fair share of the processor for each (budget.go).
 //
 // Each room is one goroutine around a passive [world.World], and shares no game
 // state with any other. Nothing that a room calls during a tick can wait: not a
@@ -14,6 +14,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log"
 	"log/slog"
@@ -24,6 +25,9 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server/store"
+	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/rooms"
+	"github.com/boxfall/boxfall/netsync/ws"
 )
 
 // A Server is a running server.
@@ -33,23 +37,22 @@ type Server struct {
 	stopLog  func()
 	listener net.Listener
 	http     *http.Server
+	handler  *rooms.Handler
 	store    *store.Store // nil if nothing is saved
 	trace    Recorder     // nil if nothing is traced
+	replays  *replayDir   // nil if nothing is recorded
 	metrics  *metrics
-	lobby    *lobby
 	sockets  *connCount // open WebSockets
-	dialling *throttle
 	requests *connCount // connections that are still speaking HTTP
+	dialling *throttle
+	budget   budget
 
-	sleepers chan *room    // on which each sleeping room offers its place
-	stopping chan struct{} // closed to make the rooms say goodbye
-	stopped  chan struct{} // closed once they have
-	workers  sync.WaitGroup
-	handlers sync.WaitGroup
-	close    func() error
+	hostToken string
+	workers   sync.WaitGroup
+	close     func() error
 
 	mu    sync.Mutex
-	rooms map[string]*room
+	rooms map[string]world.Stats // as last reported
 }
 
 // Start listens, opens the main room and returns. The server runs until Close.
@@ -59,14 +62,12 @@ func Start(c Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config:   c,
-		sockets:  newConnCount(),
-		requests: newConnCount(),
-		sleepers: make(chan *room),
-		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
-		stopping: make(chan struct{}),
-		stopped:  make(chan struct{}),
-		rooms:    map[string]*room{},
+		config:    c,
+		sockets:   newConnCount(),
+		requests:  newConnCount(),
+		dialling:  newThrottle(c.Limits.ConnectionsPerAddress),
+		hostToken: rand.Text(),
+		rooms:     map[string]world.Stats{},
 	}
 	s.log, s.stopLog = limitLog(c.Logger)
 	var err error
@@ -80,7 +81,17 @@ func Start(c Config) (*Server, error) {
 		return nil, errors.Join(err, s.listener.Close(), s.closeFiles())
 	}
 	s.metrics = newMetrics(s)
-	s.lobby = newLobby(s)
+	s.handler = rooms.NewHandler(rooms.Config{
+		Open:      s.openRoom,
+		Admit:     s.admit,
+		Socket:    ws.Options{Origins: c.Origins},
+		Refused:   s.refusedRequest,
+		Failed:    s.roomFailed,
+		MaxRooms:  c.Limits.Rooms,
+		Address:   s.addressName,
+		Handshake: c.timing.handshake,
+		Settle:    c.timing.settle,
+	})
 	s.close = sync.OnceValue(s.shutDown)
 	s.http = &http.Server{
 		Handler:        s.routes(),
@@ -92,10 +103,7 @@ func Start(c Config) (*Server, error) {
 		MaxHeaderBytes: 16 << 10,
 	}
 
-	s.mu.Lock()
-	s.openRoom(roomname.Main)
-	s.mu.Unlock()
-	s.workers.Go(s.lobby.run)
+	s.handler.Pin(roomname.Main)
 	s.workers.Go(func() {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("no longer accepting connections", "error", err)
@@ -104,23 +112,27 @@ func Start(c Config) (*Server, error) {
 	return s, nil
 }
 
-// Close tells the players, finishes saving and waits for every goroutine.
+func (s *Server) roomFailed(name string, err error) {
+	s.metrics.failures.Inc()
+	s.log.Error("room failed", "room", name, "error", err)
+}
+
+// Close tells the players, finishes saving and waits for every goroutine. It gives
+// up on a room that has not stopped within a second.
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) shutDown() error {
-	s.mu.Lock()
-	close(s.stopping)
-	s.mu.Unlock()
-
-	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer s.stopLog()
+	ctx, cancel := context.WithTimeout(context.Background(), s.config.timing.shutdown)
 	defer cancel()
-	if s.http.Shutdown(ctx) != nil {
-		_ = s.http.Close() // a download that is still going is not worth waiting for
+	_ = s.http.Close()          // a download that is still going is not worth waiting for
+	_ = s.handler.Shutdown(ctx) // a deaf client is no failure, and a stuck room is still listed
+	if stuck := len(s.roomInfos()); stuck > 0 {
+		// It may yet use the files. Every edit that a player has seen is on the disk.
+		s.log.Error("not waiting for rooms that are stuck", "rooms", stuck)
+		return nil
 	}
 	s.workers.Wait()
-	close(s.stopped)
-	s.handlers.Wait()
-	s.stopLog()
 	return s.closeFiles()
 }
 
@@ -130,7 +142,8 @@ func (s *Server) openFiles() (err error) {
 		s.store, err = store.Open(c.WorldFile)
 	}
 	if err == nil && c.RecordDir != "" {
-		err = checkRecordDir(c.RecordDir)
+		s.replays = &replayDir{path: c.RecordDir, limit: int64(c.Limits.RecordMB) * 1e6}
+		err = s.replays.check()
 	}
 	if err == nil && c.OpenTrace != nil {
 		var trace Recorder
@@ -149,13 +162,4 @@ func (s *Server) closeFiles() (err error) {
 		err = errors.Join(err, s.trace.Close())
 	}
 	return err
-}
-
-func (s *Server) isStopping() bool {
-	select {
-	case <-s.stopping:
-		return true
-	default:
-		return false
-	}
 }

@@ -1,39 +1,38 @@
 package session
 
-import "fmt"
+import (
+	"errors"
+	"strings"
+
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rooms"
+)
 
 // A State is a stage in a session's life.
-type State uint8
+type State = rooms.State
 
-// The states. A session goes back and forth between Playing and Reconnecting.
+// The states are those of package rooms.
 const (
-	Connecting State = iota
-	Playing
-	Reconnecting
-	Failed // for good
+	Connecting   = rooms.Connecting
+	Playing      = rooms.Playing
+	Reconnecting = rooms.Reconnecting
+	Failed       = rooms.Failed
 )
 
 // A Status is how a session's connection stands.
 type Status struct {
-	State   State
+	rooms.Status
 	Address Address
-	// Err says why the link was lost, or why the session has failed. It wraps a
-	// *netsync.Refusal if the server gave a reason, such as a wrong password.
-	Err        error
-	Attempts   int // to reconnect, since the link was lost
-	Reconnects int // that have succeeded, in all
+	// Reset means that the player has reconnected to a fresh room, since the one
+	// that they left was dropped or its server restarted.
+	Reset bool
 }
 
-// String returns a line for the player.
-func (s Status) String() string {
-	switch s.State {
-	case Connecting:
-		return fmt.Sprintf("connecting to %s", s.Address)
-	case Playing:
-		return fmt.Sprintf("playing in %s", s.Address)
-	case Reconnecting:
-		return fmt.Sprintf("%v; reconnecting (attempt %d)", s.Err, max(s.Attempts, 1))
-	default:
-		return fmt.Sprint(s.Err)
-	}
+// WantsPassword reports whether the server has refused a missing or wrong password.
+func (s Status) WantsPassword() bool {
+	refusal, ok := errors.AsType[*netsync.Refusal](s.Err)
+	return ok && aboutPassword(refusal)
 }
+
+// aboutPassword goes by the text, which is all that a refusal has.
+func aboutPassword(r *netsync.Refusal) bool { return strings.HasSuffix(r.Reason, " password") }

@@ -29,12 +29,13 @@ const (
 // If the disk falls far behind, frames are skipped, and the game never waits.
 //
 // A server calls Tick. A player's window calls Received and Played. Use it
-// from one goroutine at a time, and call nothing but Path and Err after Close.
+// from one goroutine at a time, and call nothing but Path, Size and Err after Close.
 type Recorder struct {
 	path    string
 	queue   chan *entry
 	free    chan *entry
 	rows    atomic.Int64 // bodies and blocks in the queue
+	size    atomic.Int64 // of the file
 	failure atomic.Pointer[error]
 	done    chan struct{}
 
@@ -84,7 +85,7 @@ func newRecorder(file io.WriteCloser, path string) *Recorder {
 	}
 	go func() {
 		defer close(r.done)
-		r.fail(r.write(file))
+		r.fail(r.write(countingWriter{file, &r.size}))
 		r.fail(file.Close())
 	}()
 	return r
@@ -92,6 +93,20 @@ func newRecorder(file io.WriteCloser, path string) *Recorder {
 
 // Path returns where the file is.
 func (r *Recorder) Path() string { return r.path }
+
+// Size returns how many bytes have been written to it.
+func (r *Recorder) Size() int64 { return r.size.Load() }
+
+type countingWriter struct {
+	io.Writer
+	count *atomic.Int64
+}
+
+func (w countingWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.count.Add(int64(n))
+	return n, err
+}
 
 // Tick records a server's room. Call it once for every tick simulated.
 func (r *Recorder) Tick(s *rules.Snapshot) {

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package store keeps each room's blocks in one bbolt file.
 //
 // The file has two buckets. "boxfall" holds the format's version and the number

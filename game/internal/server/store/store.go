@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
 	"time"
@@ -53,24 +54,32 @@ func Open(path string) (*Store, error) {
 }
 
 func open(path string) (*Store, error) {
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return nil, errors.New("it is not a regular file")
-		}
-		if info.Size() > 0 {
-			if err := verify(path); err != nil {
-				return nil, err
-			}
+	_, absent := os.Lstat(path)
+	info, err := os.Stat(path)
+	fresh := errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	if !fresh {
+		if err := verify(path); err != nil {
+			return nil, err
 		}
 	}
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockWait})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		if err = initialise(db); err == nil {
+			return &Store{db}, nil
+		}
+		_ = db.Close()
 	}
-	if err := initialise(db); err != nil {
-		return nil, errors.Join(err, db.Close())
+	// Half a new file would be refused as damaged from then on, so the path is put
+	// back as it was. A file that is locked is another server's.
+	if fresh && !errors.Is(err, bolterrors.ErrTimeout) {
+		if _ = os.Truncate(path, 0); absent != nil {
+			_ = os.Remove(path)
+		}
 	}
-	return &Store{db}, nil
+	return nil, err
 }
 
 // initialise gives a new file its buckets. It does not write to an old one, which

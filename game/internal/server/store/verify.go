@@ -49,7 +49,9 @@ func verify(path string) error {
 
 func checkContents(tx *bbolt.Tx) error {
 	header, rooms := tx.Bucket(headerBucket), tx.Bucket(roomsBucket)
-	if header == nil {
+	if header == nil && tx.ID() <= 1 {
+		return nil // its creation was interrupted: nothing has ever been committed
+	} else if header == nil {
 		return errForeign
 	}
 	found, err := getNumber(header, versionKey)

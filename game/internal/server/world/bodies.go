@@ -16,7 +16,7 @@ type (
 func (w *World) handleBodies() {
 	count := func(o *box, n int) {
 		if o.State().Kind == rules.KindBox {
-			w.boxes += n
+			w.countBox(o.Creator(), n)
 		}
 		w.countOwned(o.Owner(), n)
 	}
@@ -33,14 +33,6 @@ func (w *World) handleBodies() {
 	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
 }
 
-// capacity is how many boxes the room takes. More than fit would be crushed
-// into each other, where they never rest and each costs many times as much.
-func (w *World) capacity() int {
-	const packing = 0.7
-	open := w.level.Width*rules.FloorY - float64(len(w.blocks))*rules.BlockSize*rules.BlockSize
-	return min(w.limits.Boxes, max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0))
-}
-
 // checkSpawn validates a player's box. They have drawn it already, so its colour
 // and angle are theirs to choose: the server's box is then the same box.
 func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
@@ -50,15 +42,13 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 		return errors.New("players can spawn only boxes")
 	case origin.Owner != netsync.Nobody || origin.Group != 0 || origin.Name != "":
 		return errors.New("a new box cannot have an owner, a group or a name")
-	case w.boxes >= w.capacity():
-		return fmt.Errorf("the room is full of boxes: the limit is %d", w.capacity())
 	case !w.allow(p.spawns):
 		return fmt.Errorf("too fast: the limit is %d boxes a second", w.limits.SpawnsPerSecond)
 	}
 	at := w.level.SpawnArea().Clamp(state.Pose().Pos())
 	state.X, state.Y = at.X, at.Y
 	state.Born = w.server.Tick()
-	return nil
+	return w.admitBox(from, at)
 }
 
 // checkBall keeps the ball in the arena and under the speed limit, whatever its

@@ -29,7 +29,8 @@ type Config struct {
 	Save func(rules.BlockState) <-chan error
 
 	// Admit may refuse a player, with an error that they are shown. The room
-	// may still refuse one whom it admits, for being full.
+	// may still refuse one whom it admits, for being full. The admission's Joined
+	// is the room's to set.
 	Admit func(link netsync.Link, hello rules.Hello) (netsync.Admission, error)
 	// Joined and Left follow the players.
 	Joined func(player rules.PlayerID, link netsync.Link)

@@ -15,7 +15,7 @@ type hand = netsync.Object[rules.HandState]
 // A player is the state that the world keeps for one connection.
 type player struct {
 	id      rules.PlayerID
-	samples rules.HandBuffer                 // of the hand, waiting for their ticks
+	samples rules.HandBuffer            // of the hand, waiting for their ticks
 	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
 	owned   int                         // boxes and props
 
@@ -36,19 +36,15 @@ func (w *World) admit(link netsync.Link, greeting []byte) (netsync.Admission, er
 			return netsync.Admission{}, err
 		}
 	}
-	// A resuming player whose old connection is still open is counted already.
-	if len(w.players) >= w.limits.Players && w.players[admission.Resume] == nil {
-		return netsync.Admission{}, fmt.Errorf("the room is full: the limit is %d players", w.limits.Players)
-	}
-	w.admitted = hello.Name
+	admission.Joined = func(_ *netsync.Server, id rules.PlayerID) { w.join(id, link, hello.Name) }
 	return admission, nil
 }
 
 // hueStride is the golden angle, which keeps any run of players' colours apart.
 const hueStride = 98
 
-func (w *World) join(id rules.PlayerID, link netsync.Link) {
-	state := rules.HandState{Name: w.admitted, Hue: rules.Hue((40 + hueStride*id) % 256)}
+func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
+	state := rules.HandState{Name: name, Hue: rules.Hue((40 + hueStride*id) % 256)}
 	if state.Name == "" {
 		state.Name = fmt.Sprintf("Player %d", id)
 	}
@@ -76,6 +72,7 @@ func (w *World) leave(id rules.PlayerID, cause error) {
 		return
 	}
 	delete(w.players, id)
+	w.forgetSpawner(id)
 	if w.config.Left != nil {
 		w.config.Left(id, cause)
 	}

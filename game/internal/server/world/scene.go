@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
 )
 
 // A scene is the progress of the scene that is playing.
@@ -27,17 +28,12 @@ func (w *World) playScene() {
 	if w.scene.next != nil {
 		w.startScene(*w.scene.next)
 	}
-	// Boxes that last for ever stop when the arena is full. Otherwise the
-	// settings decide how many there are, crowded or not.
-	s, limit := &w.scene, w.limits.Boxes
-	if w.config.Settings.Lifetime == 0 {
-		limit = w.capacity()
-	}
+	s := &w.scene
 	// Counting from the start, with no running remainder, keeps any rate exact.
 	for elapsed := float64(w.server.Tick() - s.started); s.rate > 0 && float64(s.spawned)*rules.TickRate <= elapsed*s.rate; s.spawned++ {
 		at := w.level.Drop(s.random)
 		pose := rules.Pose{X: at.X, Y: at.Y, Angle: s.random.Float64() * 2 * math.Pi}
-		if hue := rules.Hue(s.random.UintN(256)); w.boxes < limit {
+		if hue := rules.Hue(s.random.UintN(256)); w.admitBox(netsync.Nobody, at) == nil {
 			w.spawn(rules.Body{Def: rules.KindBox.Def(), Hue: hue, Pose: pose})
 		}
 	}

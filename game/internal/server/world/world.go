@@ -13,6 +13,7 @@ package world
 import (
 	"cmp"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -32,11 +33,15 @@ type World struct {
 	sim   rules.Sim
 	snap  rules.Snapshot // the last tick, exactly
 
-	players  map[rules.PlayerID]*player
-	admitted string // the name of the player between admit and join
-	boxes    int    // how many there are, not counting props
-	blocks   map[rules.Cell]*netsync.Object[rules.BlockState]
-	edits    []edit // waiting to be saved, oldest first
+	players map[rules.PlayerID]*player
+	boxes   int // how many there are, not counting props
+	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
+	edits   []edit // waiting to be saved, oldest first
+
+	spawners map[rules.PlayerID]*spawner // whoever is here, or has boxes here
+	budget   int                         // see SetBudget
+	newBoxes []rules.Vec                 // admitted, and not yet in the snapshot
+	lastHeld rules.Tick                  // when a spawn was last held back
 
 	pace     pace
 	refusals int64 // of edits and commands; netsync counts the rest
@@ -51,18 +56,20 @@ func New(c Config) (*World, error) {
 		c.OnPhase = func(Phase) {}
 	}
 	w := &World{
-		config:  c,
-		limits:  c.Limits.orDefaults(),
-		log:     cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
-		level:   rules.NewLevel(c.Settings.Scene, c.Settings.Width),
-		players: map[rules.PlayerID]*player{},
-		blocks:  map[rules.Cell]*netsync.Object[rules.BlockState]{},
+		config:   c,
+		limits:   c.Limits.orDefaults(),
+		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+		level:    rules.NewLevel(c.Settings.Scene, c.Settings.Width),
+		players:  map[rules.PlayerID]*player{},
+		spawners: map[rules.PlayerID]*spawner{},
+		budget:   math.MaxInt,
+		blocks:   map[rules.Cell]*netsync.Object[rules.BlockState]{},
 	}
 	w.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
 		TickRate:            rules.TickRate,
 		Simulate:            w.tick,
 		Admit:               w.admit,
-		Joined:              w.join,
+		MaxPlayers:          w.limits.Players,
 		Left:                w.leave,
 		Monitor:             c.Monitor,
 		Logger:              w.log,
@@ -98,6 +105,9 @@ func New(c Config) (*World, error) {
 
 // Accept takes a new connection. The world closes it when it is done with it.
 func (w *World) Accept(link netsync.Link) { w.server.Accept(link) }
+
+// Join takes a client that a lobby has admitted.
+func (w *World) Join(g *netsync.Greeting, a netsync.Admission) { w.server.Join(g, a) }
 
 // Update runs the ticks that are due, and returns when the next one is.
 func (w *World) Update(now time.Time) (next time.Time) {
@@ -135,6 +145,7 @@ func (w *World) tick() {
 // as the clients will, so that nothing is simulated from numbers that only the
 // server has.
 func (w *World) follow() {
+	w.newBoxes = w.newBoxes[:0]
 	w.snap.Capture(w.server, rules.Viewed)
 	w.sim.Follow(&w.snap)
 	w.sim.Read(&w.snap)
@@ -149,7 +160,8 @@ type Stats struct {
 	Tick                   rules.Tick
 	Scene                  rules.Scene
 	Players, Boxes, Blocks int
-	Pace                   int // see rules.Room
+	Built                  bool // it has something that players built
+	Pace                   int  // see rules.Room
 }
 
 // Stats returns the room's gauges and counters.
@@ -162,6 +174,7 @@ func (w *World) Stats() Stats {
 		Players:     len(w.players),
 		Boxes:       w.boxes,
 		Blocks:      len(w.blocks),
+		Built:       len(w.blocks) > 0,
 		Pace:        int(room.Pace),
 	}
 	s.Refusals += w.refusals

@@ -1,0 +1,4 @@
+package cli
+
+// No browser runs a server, but with this the whole module still builds for one.
+func serveCommand() command { return command{name: "serve"} }

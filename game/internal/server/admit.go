@@ -1,0 +1,78 @@
+//go:build !js
+
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// refusalKey is for the refusal that a request has earned before its greeting.
+type refusalKey struct{}
+
+// serveSocket counts a connection against the limits for as long as it lasts. Its
+// refusal waits for the greeting, since a browser cannot read an HTTP error.
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	addr, limits := s.clientAddr(r), s.config.Limits
+	total, fromAddress := s.sockets.add(addr, +1)
+	defer s.sockets.add(addr, -1)
+	if limits.farBeyond(total, fromAddress) {
+		s.refused(refusal{overwhelmed, "too many connections"}, addr)
+		http.Error(w, "too many connections", http.StatusTooManyRequests)
+		return
+	}
+	name, err := roomname.Clean(strings.TrimSuffix(r.PathValue("room"), "/"))
+	switch {
+	case err != nil:
+		err = refusal{badRequest, err.Error()}
+	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket") && !s.dialling.allow(addr, time.Now()):
+		err = refusal{addressFull, fmt.Sprintf("your address is connecting too fast: the limit is %d times a second", dialRate)}
+	case fromAddress > limits.ConnectionsPerAddress:
+		err = refusal{addressFull, fmt.Sprintf("too many connections from your address: the limit is %d", limits.ConnectionsPerAddress)}
+	case total > limits.Connections:
+		err = refusal{serverFull, fmt.Sprintf("the server is full: the limit is %d connections", limits.Connections)}
+	}
+	r.SetPathValue("room", name)
+	s.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), refusalKey{}, err)))
+}
+
+// admit runs before any room hears of a client, so one without the password can
+// neither open a room nor cost one any time.
+func (s *Server) admit(r *http.Request, greeting []byte) (netsync.Admission, error) {
+	if err, ok := r.Context().Value(refusalKey{}).(error); ok {
+		return netsync.Admission{}, err
+	}
+	hello, err := rules.DecodeHello(greeting)
+	switch password := s.config.Password; {
+	case err != nil:
+		return netsync.Admission{}, refusal{badHandshake, err.Error()}
+	case password == "" || sameSecret(hello.Password, password):
+	case hello.Password == "":
+		return netsync.Admission{}, refusal{wrongPassword, "this server needs a password"}
+	default:
+		return netsync.Admission{}, refusal{wrongPassword, "wrong password"}
+	}
+	room, from := r.PathValue("room"), s.clientAddr(r).String()
+	return netsync.Admission{Joined: func(in *netsync.Server, player rules.PlayerID) {
+		s.log.Info("player joined", "room", room, "player", player, "returning", in.Resumed(player), "from", from)
+	}}, nil
+}
+
+// HostToken returns the Hello.Token of the one player who is the master of any
+// room that they join, whoever came first.
+func (s *Server) HostToken() string { return s.hostToken }
+
+// sameSecret compares digests, so that its time does not tell the length either.
+func sameSecret(a, b string) bool {
+	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
+	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
+}

@@ -1,0 +1,136 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// Every box, a player's or the scene's, must pass admitBox. Contacts are what a
+// tick costs, so it keeps boxes out of heaps and bounds their number.
+
+// A spawner is a player, or the scene as netsync.Nobody.
+type spawner struct {
+	boxes int // that it made, and that are still there
+
+	// Its last spawn that was held back.
+	heldAt   rules.Tick
+	heldPos  rules.Vec
+	heldFull bool // for want of room anywhere, and not for a heap at heldPos
+}
+
+func (w *World) spawner(id rules.PlayerID) *spawner {
+	if w.spawners[id] == nil {
+		w.spawners[id] = new(spawner)
+	}
+	return w.spawners[id]
+}
+
+func (w *World) countBox(creator rules.PlayerID, n int) {
+	w.boxes += n
+	w.spawner(creator).boxes += n
+	w.forgetSpawner(creator)
+}
+
+func (w *World) forgetSpawner(id rules.PlayerID) {
+	if w.players[id] == nil && w.spawner(id).boxes == 0 {
+		delete(w.spawners, id)
+	}
+}
+
+// SetBudget tells the room how many boxes it can simulate at full pace. Boxes that
+// are there already stay. Without a budget a room depends on no clock.
+func (w *World) SetBudget(boxes int) { w.budget = boxes }
+
+// capacity is how many boxes the room takes. More than fit would be crushed
+// into each other, where they never rest and each costs many times as much.
+func (w *World) capacity() int {
+	const packing = 0.7
+	size := w.level.Arena.Max.Sub(w.level.Arena.Min)
+	open := size.X*size.Y - float64(len(w.blocks))*rules.BlockSize*rules.BlockSize
+	return min(w.limits.Boxes, max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0))
+}
+
+var (
+	errHeap = errors.New("there are too many boxes in the way")
+	errBusy = errors.New("the server is busy: new boxes are held back until some have gone")
+)
+
+// admitBox reports why a box may not appear at a point on this tick.
+func (w *World) admitBox(by rules.PlayerID, at rules.Vec) (err error) {
+	s, capacity := w.spawner(by), w.capacity()
+	limit := min(capacity, w.budget)
+	yieldsRoom, yieldsPlace := w.yields(s, at)
+	// The last tenth of the room goes to those who have fewest.
+	full := w.boxes >= limit || yieldsRoom && w.boxes >= limit-limit/10
+	switch {
+	case full && limit < capacity:
+		err = errBusy
+	case full:
+		err = fmt.Errorf("the room is full of boxes: the limit is %d", limit)
+	case yieldsPlace || w.inHeap(at, by == netsync.Nobody):
+		err = errHeap
+	default:
+		s.heldAt = 0
+		w.newBoxes = append(w.newBoxes, at)
+		return nil
+	}
+	s.heldAt, s.heldPos, s.heldFull = w.server.Tick(), at, full
+	w.lastHeld = s.heldAt
+	return err
+}
+
+// claimTicks is how long a spawn that was held back keeps its claim. It covers the
+// wait for a pouring player's next box.
+const claimTicks = 2 * rules.PourInterval
+
+// yields reports whether somebody with fewer boxes is waiting for room, or for the
+// same place. Without this the order of the connections would decide who pours.
+func (w *World) yields(s *spawner, at rules.Vec) (room, place bool) {
+	since := max(w.server.Tick()-claimTicks, 0)
+	if w.lastHeld <= since {
+		return false, false
+	}
+	for _, other := range w.spawners {
+		if other.heldAt > since && other.boxes+1 < s.boxes {
+			room = room || other.heldFull
+			place = place || !other.heldFull && other.heldPos.Sub(at).Len() < rules.BoxSize
+		}
+	}
+	return room, place
+}
+
+// A point is in a heap if the boxes over it weigh this much. A box that has only
+// just appeared is falling clear and counts 1, and any other body counts 2. So two
+// players can pour together, and nobody can spawn into a pile.
+const (
+	heapWeight = 5
+	// A scene scatters its boxes, and some always fall close together by chance.
+	sceneHeapWeight = 6
+	freshTicks      = rules.TickRate / 2
+)
+
+func (w *World) inHeap(at rules.Vec, scene bool) bool {
+	const fresh, settled = rules.BoxSize, 1.25 * rules.BoxSize // between centres
+	weight := 0
+	for _, other := range w.newBoxes {
+		if other.Sub(at).Len() < fresh {
+			weight++
+		}
+	}
+	for i := range w.snap.Bodies {
+		b := &w.snap.Bodies[i]
+		if dx := b.Pose.X - at.X; dx > settled || dx < -settled {
+			continue
+		}
+		switch d := b.Pose.Pos().Sub(at).Len(); {
+		case b.Born+freshTicks <= w.server.Tick() && d < settled:
+			weight += 2
+		case d < fresh:
+			weight++
+		}
+	}
+	return weight >= sceneHeapWeight || !scene && weight >= heapWeight
+}
