@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -60,7 +61,28 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	// The first signal asks for a clean stop. A second one kills as usual.
 	context.AfterFunc(ctx, stop)
+	if alert := alerter(); alert != nil && stderr == io.Writer(os.Stderr) {
+		return runWithoutConsole(ctx, args, alert)
+	}
 	return run(ctx, args, stdout, stderr)
+}
+
+// runWithoutConsole gives a failure's message to alert, and drops other output.
+func runWithoutConsole(ctx context.Context, args []string, alert func(text string)) int {
+	var message lastWrite
+	status := run(ctx, args, io.Discard, &message)
+	if status != exitOK {
+		alert(strings.TrimSpace(strings.TrimPrefix(*message.Load(), "boxfall: ")))
+	}
+	return status
+}
+
+// A lastWrite keeps only the newest text written to it.
+type lastWrite struct{ atomic.Pointer[string] }
+
+func (w *lastWrite) Write(text []byte) (int, error) {
+	w.Store(new(string(text)))
+	return len(text), nil
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -107,6 +129,10 @@ func splitCommand(args []string) (name string, rest []string) {
 	case strings.HasPrefix(args[0], "-"):
 		return "play", args
 	}
+	isCommand := slices.ContainsFunc(commands(), func(c command) bool { return c.name == args[0] })
+	if open := opener(args[0]); open != nil && !isCommand {
+		args = append(open, args[1:]...)
+	}
 	return args[0], args[1:]
 }
 
@@ -114,18 +140,22 @@ func (c command) flags() (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
-	return flags, c.setup(flags)
+	act := c.setup(flags)
+	acceptAsTyped(flags)
+	return flags, act
 }
 
 func (c command) execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags, act := c.flags()
-	switch err := flags.Parse(acceptSingleDash(flags, args)); {
+	switch err := flags.Parse(tidyArgs(flags, args)); {
 	case errors.Is(err, pflag.ErrHelp):
 		c.printHelp(stdout)
 		return nil
 	case err != nil:
 		return usageError{plainFlagError(err)}
 	}
+
+	warnOfValues(flags, stderr)
 
 	allowed := 0
 	if c.operand != "" {

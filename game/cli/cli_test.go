@@ -42,7 +42,7 @@ func TestVersion(t *testing.T) {
 
 func TestOneDashIsAsGoodAsTwo(t *testing.T) {
 	flags, _ := botCommand().flags()
-	got := acceptSingleDash(flags, []string{"-json", "-count=2", "-name", "-seed", "-x", "--", "-json"})
+	got := tidyArgs(flags, []string{"-json", "-count=2", "-name", "-seed", "-x", "--", "-json"})
 	if want := []string{"--json", "--count=2", "--name", "-seed", "-x", "--", "-json"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -72,7 +72,7 @@ func TestWrongUsageGetsOneLineAndStatus2(t *testing.T) {
 		"serve --spawn-rate NaN":                 "spawn rate",
 		"serve --width 1":                        "width",
 		"serve --lifetime -1s":                   "lifetime",
-		"serve --duration 5":                     "--duration",
+		"serve --duration soon":                  "--duration",
 		"serve --duration -5s":                   "--duration",
 		"serve --max-kbps -1":                    "--max-kbps",
 		"serve --max-rooms 0":                    "--max-rooms",
@@ -87,7 +87,7 @@ func TestWrongUsageGetsOneLineAndStatus2(t *testing.T) {
 		"bot --behave dance :1":                  "drain",
 		"bot :1 --behave drain --trace t":        "decodes",
 		"bot :1 --net dialup":                    "wifi",
-		"bot :1 --loss 5":                        "between 0 and 1",
+		"bot :1 --loss 5":                        "did you mean 5%?",
 		"bot :1 --sync maybe":                    "predict",
 		"bot :1 --name " + longName:              "limit is 24",
 	} {

@@ -56,9 +56,9 @@ type networkFlags struct {
 func addNetworkFlags(flags *pflag.FlagSet, preset simnet.Preset) *networkFlags {
 	f := &networkFlags{flags: flags, preset: preset}
 	flags.Var(&f.preset, "net", "the network to simulate: perfect, lan, wifi, mobile or awful")
-	flags.DurationVar(&f.given.RTT, "rtt", 0, "round trip, such as 200ms, in place of the preset's")
-	flags.DurationVar(&f.given.Jitter, "jitter", 0, "jitter, such as 20ms, in place of the preset's")
-	flags.Float64Var(&f.given.Loss, "loss", 0, "the `fraction` of packets lost, such as 0.05, in place of the preset's")
+	flags.DurationVar(&f.given.RTT, "rtt", 0, "round trip, such as 200 (milliseconds), in place of the preset's")
+	flags.DurationVar(&f.given.Jitter, "jitter", 0, "jitter, such as 20 (milliseconds), in place of the preset's")
+	flags.Float64Var(&f.given.Loss, "loss", 0, "the `share` of packets lost, such as 5% or 0.05, in place of the preset's")
 	return f
 }
 

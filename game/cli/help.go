@@ -35,7 +35,7 @@ func help(_ context.Context, call call) error {
 
 func printOverview(w io.Writer) {
 	fmt.Fprint(w, "Boxfall is a multiplayer falling-boxes sandbox, and a lab for networked physics.\n\n")
-	fmt.Fprint(w, "Usage: boxfall [COMMAND] [flags]\n\nCommands:\n")
+	fmt.Fprint(w, "Usage: boxfall [COMMAND] [flags]\n       boxfall FILE or LINK    open a replay or a map, or join a room\n\nCommands:\n")
 	for _, c := range commands() {
 		fmt.Fprintf(w, "  %-16s %s\n", c.synopsis(), c.summary)
 	}

@@ -3,40 +3,64 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/boxfall/boxfall/game/internal/lab/typed"
 )
 
-// acceptSingleDash rewrites -seed as --seed, because Go programmers type both.
-func acceptSingleDash(flags *pflag.FlagSet, args []string) []string {
-	out := make([]string, len(args))
-	literal, isValue := false, false
-	for i, arg := range args {
-		out[i] = arg
-		literal = literal || arg == "--"
-		if literal || isValue || !strings.HasPrefix(arg, "-") {
-			isValue = false
+// tidyArgs rewrites -seed as --seed, because Go programmers type both, and makes
+// one value of "--duration 5 s", which the shell has split.
+func tidyArgs(flags *pflag.FlagSet, args []string) (out []string) {
+	for len(args) > 0 && args[0] != "--" {
+		arg := args[0]
+		out, args = append(out, arg), args[1:]
+		if !strings.HasPrefix(arg, "-") {
 			continue
 		}
 		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if len(name) > 1 { // an unknown one too, or -host would be taken for -h
-			out[i] = "--" + strings.TrimLeft(arg, "-")
+			out[len(out)-1] = "--" + strings.TrimLeft(arg, "-")
 		}
 		flag := flags.Lookup(name)
-		isValue = flag != nil && !hasValue && flag.NoOptDefVal == ""
+		if flag == nil {
+			continue
+		}
+		if !hasValue && flag.NoOptDefVal == "" && len(args) > 0 {
+			out, args = append(out, args[0]), args[1:]
+		}
+		if last := &out[len(out)-1]; takesUnit(flag) && len(args) > 0 && typed.Continues(*last, args[0]) {
+			*last, args = *last+" "+args[0], args[1:]
+		}
 	}
-	return out
+	return append(out, args...)
+}
+
+// opener returns the command line that opens a file or a link, given in place of
+// a command, or nil if it is neither.
+func opener(arg string) []string {
+	extension := strings.ToLower(filepath.Ext(arg))
+	info, err := os.Stat(arg)
+	switch {
+	case strings.Contains(arg, "://"):
+		return []string{"join", arg}
+	case extension == ".tmx" || extension == ".tmj":
+		return []string{"play", "--scene", arg}
+	case extension == ".boxfall" || err == nil && !info.IsDir():
+		return []string{"replay", arg}
+	}
+	return nil
 }
 
 // flagValues describes the values of pflag's own types, whose errors name the
 // functions that parse them.
 var flagValues = map[string]string{
-	"bool":     "true or false",
-	"duration": "a time with its unit, such as 10s or 200ms",
-	"float64":  "a number",
-	"int":      "a whole number",
-	"uint64":   "a whole number from 0 up",
+	"bool":   "true or false",
+	"int":    "a whole number",
+	"uint64": "a whole number from 0 up",
 }
 
 // plainFlagError says what a flag takes, when it was given something else.
@@ -46,6 +70,9 @@ func plainFlagError(err error) error {
 		return err
 	}
 	flag := invalid.GetFlag()
+	if errors.As(err, new(typedError)) {
+		return fmt.Errorf("--%s %w", flag.Name, invalid.Unwrap())
+	}
 	if takes, ok := flagValues[flag.Value.Type()]; ok {
 		return fmt.Errorf("--%s takes %s, not %q", flag.Name, takes, invalid.GetValue())
 	}

@@ -8,7 +8,9 @@ package permalink
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -16,6 +18,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/lab"
+	"github.com/boxfall/boxfall/game/internal/lab/typed"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -41,10 +44,10 @@ func parameters(s *lab.Settings) []parameter {
 			s.Room.Seed = seed
 			return err
 		}},
-		value("seed", &s.Room.Seed, "a whole number", parseSeed),
-		detail(value("spawn-rate", &s.Room.SpawnRate, "a number", parseFloat)),
-		detail(value("lifetime", &s.Room.Lifetime, "a duration, such as 5s", time.ParseDuration)),
-		detail(value("width", &s.Room.Width, "a whole number", strconv.Atoi)),
+		value("seed", &s.Room.Seed, parseSeed),
+		detail(value("spawn-rate", &s.Room.SpawnRate, typed.Number)),
+		detail(value("lifetime", &s.Room.Lifetime, typed.Duration)),
+		detail(value("width", &s.Room.Width, parseWidth)),
 		{name: "sync", get: left.String, set: left.Set},
 		{name: "against", get: right.String, set: right.Set},
 		{name: "net", get: nearestPreset(s.Net).String, set: func(text string) error {
@@ -53,19 +56,19 @@ func parameters(s *lab.Settings) []parameter {
 			s.Net = preset.Conditions()
 			return err
 		}},
-		detail(value("rtt", &s.Net.RTT, "a duration, such as 200ms", time.ParseDuration)),
-		detail(value("jitter", &s.Net.Jitter, "a duration, such as 20ms", time.ParseDuration)),
-		detail(value("loss", &s.Net.Loss, "a fraction, such as 0.05", parseFloat)),
+		detail(value("rtt", &s.Net.RTT, typed.Delay)),
+		detail(value("jitter", &s.Net.Jitter, typed.Delay)),
+		detail(loss("loss", &s.Net.Loss)),
 	}
 }
 
-func value[T int | uint64 | float64 | time.Duration](name string, field *T, kind string, parse func(string) (T, error)) parameter {
+func value[T int | uint64 | float64 | time.Duration](name string, field *T, parse func(string) (T, error)) parameter {
 	return parameter{
 		name: name,
 		get:  func() string { return fmt.Sprint(*field) },
 		set: func(text string) (err error) {
 			if *field, err = parse(strings.TrimSpace(text)); err != nil {
-				return fmt.Errorf("%s must be %s, not %q", name, kind, text)
+				return fmt.Errorf("%s %w", name, err)
 			}
 			return nil
 		},
@@ -77,8 +80,45 @@ func detail(p parameter) parameter {
 	return p
 }
 
-func parseSeed(text string) (uint64, error)   { return strconv.ParseUint(text, 10, 64) }
-func parseFloat(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
+// A warning is about a value that is used nonetheless.
+type warning struct{ error }
+
+func loss(name string, field *float64) parameter {
+	return parameter{
+		name: name,
+		get: func() string {
+			if *field == 1 {
+				return "100%" // a bare 1 would be queried
+			}
+			return fmt.Sprint(*field)
+		},
+		set: func(text string) (err error) {
+			var doubt string
+			if *field, doubt, err = typed.Loss(text); err != nil {
+				return fmt.Errorf("%s %w", name, err)
+			} else if doubt != "" {
+				return warning{fmt.Errorf("%s %s", name, doubt)}
+			}
+			return nil
+		},
+	}
+}
+
+func parseSeed(text string) (uint64, error) {
+	seed, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("takes a whole number from 0 up, not %q", text)
+	}
+	return seed, nil
+}
+
+func parseWidth(text string) (int, error) {
+	width, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, fmt.Errorf("takes a whole number, not %q", text)
+	}
+	return width, nil
+}
 
 // nearestPreset returns the preset that takes the fewest details to become c.
 // Duplication has no parameter, so it outweighs the rest.
@@ -108,24 +148,58 @@ func Encode(s lab.Settings) string {
 	return strings.Join(pairs, "&")
 }
 
-// Decode returns base, changed as the query says. It passes over parameters that
-// it does not know, since sites add their own to the links that people share.
+// Decode returns base, changed by every parameter that can be used. The error
+// has a line for each that was not understood, or may not mean what it seems to.
 func Decode(query string, base lab.Settings) (lab.Settings, error) {
-	values, err := url.ParseQuery(strings.TrimPrefix(query, "?"))
-	if err != nil {
-		return base, err
-	}
+	values, problems := parseQuery(query)
 	s := base
+	var known []string
 	for _, p := range parameters(&s) {
-		if !values.Has(p.name) {
+		known = append(known, p.name)
+		text, given := values[p.name]
+		if !given {
 			continue
 		}
-		if err := p.set(values.Get(p.name)); err != nil {
-			return base, err
+		before := s
+		err := p.set(text)
+		if err == nil {
+			err = s.Validate()
+		}
+		if err != nil && !errors.As(err, new(warning)) {
+			s = before
+		}
+		problems = append(problems, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(known, name) && !isTracker(name) {
+			problems = append(problems, fmt.Errorf("unknown parameter %q: choose from %s", name, strings.Join(known, ", ")))
 		}
 	}
-	if err := s.Validate(); err != nil {
-		return base, err
+	return s, errors.Join(problems...)
+}
+
+// parseQuery differs from url.ParseQuery in taking names in any letter case, and
+// a percent sign that starts no escape, as in loss=5%, as itself.
+func parseQuery(query string) (values map[string]string, problems []error) {
+	unescape := func(text string) string {
+		if plain, err := url.QueryUnescape(text); err == nil {
+			return plain
+		}
+		return strings.NewReplacer("%20", " ", "+", " ").Replace(text)
 	}
-	return s, nil
+	values = map[string]string{}
+	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '?' || r == '&' }) {
+		name, text, _ := strings.Cut(pair, "=")
+		name, text = strings.ToLower(strings.TrimSpace(unescape(name))), unescape(text)
+		if earlier, ok := values[name]; ok && earlier != text {
+			problems = append(problems, fmt.Errorf("%s is given twice: %q replaces %q", name, text, earlier))
+		}
+		values[name] = text
+	}
+	return values, problems
+}
+
+// isTracker reports whether a parameter is one that sites add to shared links.
+func isTracker(name string) bool {
+	return strings.HasPrefix(name, "utm_") || strings.HasSuffix(name, "clid") || name == "ref"
 }

@@ -50,17 +50,48 @@ func TestAShortLinkChangesOnlyWhatItNames(t *testing.T) {
 	}
 }
 
+func TestALinkIsReadAsTyped(t *testing.T) {
+	want, err := Decode("scene=pour&lifetime=10s&rtt=200ms&jitter=20ms&loss=0.05", unusual)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, query := range []string{
+		"?Scene=POUR&LIFETIME=10&Rtt=200&jitter=20+ms&loss=5%",
+		"loss=5%&scene=pour&lifetime=0:10&rtt=0.2%20s&jitter=20&",
+		"loss=5%20%&scene=pour&lifetime=10+S&rtt=200MS&jitter=20&fbclid=x",
+	} {
+		if got, err := Decode(query, unusual); got != want || err != nil {
+			t.Errorf("Decode(%s) = %+v, %v; want %+v", query, got, err, want)
+		}
+	}
+}
+
+func TestTheRestOfABadLinkIsUsed(t *testing.T) {
+	want := unusual
+	want.Room.Seed, want.Net.Loss = 3, 1
+	got, err := Decode("width=1&seed=3&rrt=200ms&loss=1", unusual)
+	if got != want || err == nil || strings.Count(err.Error(), "\n") != 2 {
+		t.Errorf("got %+v, %v; want %+v and three lines", got, err, want)
+	}
+	if again, err := Decode(Encode(got), unusual); again != got || err != nil {
+		t.Errorf("its own link gives %+v, %v", again, err)
+	}
+}
+
 func TestABadLinkNamesItsFault(t *testing.T) {
 	for query, want := range map[string]string{
 		"scene=moon":  `unknown scene "moon"`,
-		"seed=-1":     `seed must be a whole number, not "-1"`,
+		"seed=-1":     `seed takes a whole number from 0 up, not "-1"`,
 		"sync=":       "unknown sync mode",
 		"net=pigeon":  `unknown network "pigeon"`,
-		"rtt=200":     "rtt must be a duration",
-		"loss=5":      "loss 5 is not between 0 and 1",
-		"loss=NaN":    "loss NaN",
+		"rtt=far":     "rtt takes a time",
+		"loss=5":      "did you mean 5%?",
+		"loss=NaN":    `not "NaN"`,
 		"width=1":     "the width must be",
-		"scene=%zz":   "invalid URL escape",
+		"scene=%zz":   `unknown scene "%zz"`,
+		"rrt=200ms":   `unknown parameter "rrt"`,
+		"loss=1":      "every packet",
+		"rtt=1&RTT=2": "rtt is given twice",
 		"jitter=-1ms": "jitter -1ms",
 	} {
 		if _, err := Decode(query, lab.DefaultSettings()); err == nil || !strings.Contains(err.Error(), want) {
@@ -73,10 +104,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(Encode(unusual))
 	f.Add("net=lan&loss=1e-9&spawn-rate=0x1p3")
 	f.Fuzz(func(t *testing.T, query string) {
-		s, err := Decode(query, lab.DefaultSettings())
-		if err != nil {
-			return
-		}
+		s, _ := Decode(query, lab.DefaultSettings()) // what is left of a bad link must run too
 		if again, err := Decode(Encode(s), unusual); again != s || err != nil {
 			t.Errorf("%+v came back from %s as %+v, %v", s, Encode(s), again, err)
 		}
