@@ -4,20 +4,15 @@ package web
 
 import (
 	"bytes"
-	"context"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -26,148 +21,202 @@ import (
 // patience is how long anything may take. Only a failing test waits that long.
 const patience = 3 * time.Minute
 
-var (
-	desktop = chromedp.EmulateViewport(640, 460)
-	phone   = chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch, chromedp.EmulatePortrait)
-)
-
-// A tab is a page in a headless Chromium of its own.
+// A tab is a page in a headless browser of its own.
 type tab struct {
-	t   *testing.T
-	ctx context.Context
-
-	mu     sync.Mutex
-	errors []string // from the console
+	*bidi
+	t      *testing.T
+	id     string
+	device device
 }
 
-func newTab(t *testing.T, device chromedp.Action[chromedp.Void]) *tab {
+func newTab(t *testing.T, d device, start func(*testing.T, device) (string, object)) *tab {
 	t.Helper()
-	program, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal("chromium is not on the PATH")
-	} else if err != nil {
-		t.Skip("chromium is not on the PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program),
-		chromedp.WSURLReadTimeout(patience),
-		chromedp.IgnoreCertErrors, // httptest signs its own
-		chromedp.NoFirstRun,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium has no sandbox for root
-		chromedp.Flag("disable-background-networking", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-sync", true),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("use-angle", "swiftshader"), // WebGL with no GPU
-		chromedp.Flag("enable-unsafe-swiftshader", true),
-	)
-	ctx, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-
-	b := &tab{t: t, ctx: ctx}
-	messages := chromedp.Console(ctx)
-	go func() {
-		for m, err := range messages {
-			// Go writes a panic, like all its output, with console.log.
-			if err == nil && (m.IsException() || m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleLog) {
-				b.mu.Lock()
-				b.errors = append(b.errors, m.String())
-				b.mu.Unlock()
-			}
-		}
-	}()
+	url, capabilities := start(t, d)
+	conn, err := dialBiDi(url)
+	must(t, err)
+	b := &tab{bidi: conn, t: t, device: d}
+	t.Cleanup(func() {
+		_ = b.call("browser.close", object{}, nil) // it may hang up before it answers
+		_ = b.conn.Close()
+	})
+	capabilities["acceptInsecureCerts"], capabilities["webSocketUrl"] = true, true // httptest signs its own
+	b.do("session.new", object{"capabilities": object{"alwaysMatch": capabilities}})
+	b.do("session.subscribe", object{"events": []string{"log.entryAdded"}})
+	b.id = b.another()
+	b.resize(d.size)
 	t.Cleanup(b.finish)
-	b.do(device)
 	return b
 }
 
 // finish fails the test if anything reached the console, and leaves a picture
 // of a failed test's page among its artifacts.
 func (b *tab) finish() {
-	for _, text := range b.takeErrors() {
+	for _, text := range b.takeConsole() {
 		b.t.Errorf("console: %s", text)
 	}
 	if b.t.Failed() {
 		b.t.Logf("the page says %q", b.problem())
-		must(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), "page.png"), run(b, chromedp.CaptureScreenshot()), 0o666))
+		must(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), "page.png"), b.png(), 0o666))
 	}
 }
 
-func (b *tab) takeErrors() []string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	errors := slices.Clone(b.errors)
-	b.errors = nil
-	return errors
+func (b *tab) do(method string, params object) {
+	b.t.Helper()
+	must(b.t, b.call(method, params, nil))
 }
 
-func run[T any](b *tab, action chromedp.Action[T]) T {
+// another opens a blank tab in front, and returns its ID.
+func (b *tab) another() string {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
-	must(b.t, err)
-	return result
+	var created struct{ Context string }
+	must(b.t, b.call("browsingContext.create", object{"type": "tab"}, &created))
+	return created.Context
 }
 
-func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+func (b *tab) toFront() { b.do("browsingContext.activate", object{"context": b.id}) }
+
+func (b *tab) resize(size image.Point) {
 	b.t.Helper()
-	run(b, chromedp.Steps(steps...))
+	b.do("browsingContext.setViewport", object{"context": b.id, "viewport": object{"width": size.X, "height": size.Y}})
+}
+
+// preload runs a script in every later page, before the page's own.
+func (b *tab) preload(script string) {
+	b.t.Helper()
+	b.do("script.addPreloadScript", object{"functionDeclaration": "() => {" + script + "}"})
+}
+
+func (b *tab) open(url string) {
+	b.t.Helper()
+	b.do("browsingContext.navigate", object{"context": b.id, "url": url, "wait": "complete"})
+}
+
+// evaluate returns the value of a JavaScript expression, or of its promise.
+func (b *tab) evaluate(expression string) (string, error) {
+	var out struct {
+		Result           struct{ Value string }
+		ExceptionDetails *struct{ Text string }
+	}
+	err := b.call("script.evaluate", object{
+		"target": object{"context": b.id}, "expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true,
+	}, &out)
+	if out.ExceptionDetails != nil {
+		err = fmt.Errorf("%s: %s", expression, out.ExceptionDetails.Text)
+	}
+	return out.Result.Value, err
 }
 
 func (b *tab) text(expression string) string {
 	b.t.Helper()
-	return run(b, chromedp.Evaluate[string]("String("+expression+")"))
+	value, err := b.evaluate(expression)
+	must(b.t, err)
+	return value
 }
 
 func (b *tab) problem() string { return b.text(`document.querySelector("#problem")?.textContent`) }
 
-// await waits for a JavaScript expression to be true.
+// await waits for a JavaScript expression to be true, through any navigation.
 func (b *tab) await(expression string) {
 	b.t.Helper()
-	eventually(b.t, expression, func() bool { return b.text(expression) == "true" })
+	eventually(b.t, expression, func() bool {
+		value, _ := b.evaluate(expression)
+		return value == "true"
+	})
 }
 
+func (b *tab) awaitProblem(words string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`!document.querySelector("#cover").hidden && document.querySelector("#problem").textContent.includes(%q)`, words))
+}
+
+// awaitGame waits until the game has sized its canvas, and so reads the input.
 func (b *tab) awaitGame() {
 	b.t.Helper()
-	b.await(`document.querySelector("#cover").hidden`)
+	b.await(`document.querySelector("#cover").hidden && document.querySelector("canvas").width > 16`)
+	b.frames()
 }
 
 func (b *tab) join(url, name string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url), chromedp.SendKeys("#name", name), chromedp.Click("button"))
+	b.open(url)
+	b.fill("#name", name)
+	b.click("#play")
 	b.awaitGame()
 }
 
 // frames lets the game see the input so far, however slowly it is drawing.
 func (b *tab) frames() {
 	b.t.Helper()
-	const twoFrames = `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`
-	run(b, chromedp.Evaluate[bool](twoFrames, chromedp.EvalAwaitPromise))
+	b.text(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
 }
 
-func (b *tab) mouse(kind input.DispatchMouseEventType, at image.Point) {
+func (b *tab) perform(source object, actions []object) {
 	b.t.Helper()
-	b.do(chromedp.MouseEvent(kind, float64(at.X), float64(at.Y), chromedp.ButtonLeft))
-	b.frames()
+	source["actions"] = actions
+	b.do("input.performActions", object{"context": b.id, "actions": []object{source}})
 }
 
-func (b *tab) touch(kind input.DispatchTouchEventType, fingers ...image.Point) {
+// Keys that have no character, as WebDriver writes them.
+const enterKey = "\ue006"
+
+// keys presses and releases a key for each character.
+func (b *tab) keys(text string) {
 	b.t.Helper()
-	points := []*input.TouchPoint{}
-	for _, at := range fingers {
-		points = append(points, &input.TouchPoint{X: float64(at.X), Y: float64(at.Y)})
+	var actions []object
+	for _, r := range text {
+		actions = append(actions, object{"type": "keyDown", "value": string(r)}, object{"type": "keyUp", "value": string(r)})
 	}
-	_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
-	must(b.t, err)
+	b.perform(object{"type": "key", "id": "keys"}, actions)
+}
+
+var down, up = object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0}
+
+func to(at image.Point) object { return object{"type": "pointerMove", "x": at.X, "y": at.Y} }
+
+// point acts with the device's mouse or finger, and lets the game see the result.
+func (b *tab) point(actions ...object) {
+	b.t.Helper()
+	kind := "mouse"
+	if b.device.touch {
+		kind = "touch"
+	}
+	b.perform(object{"type": "pointer", "id": kind, "parameters": object{"pointerType": kind}}, actions)
 	b.frames()
+}
+
+// letGo releases whatever is pressed.
+func (b *tab) letGo() {
+	b.t.Helper()
+	b.do("input.releaseActions", object{"context": b.id})
+	b.frames()
+}
+
+// click presses an element of the page, with a mouse on any device.
+func (b *tab) click(selector string) {
+	b.t.Helper()
+	var at image.Point
+	_, err := fmt.Sscan(b.text(fmt.Sprintf(`(r => Math.round(r.x + r.width/2) + " " + Math.round(r.y + r.height/2))(document.querySelector(%q).getBoundingClientRect())`, selector)), &at.X, &at.Y)
+	must(b.t, err)
+	b.perform(object{"type": "pointer", "id": "mouse"}, []object{to(at), down, up})
+}
+
+// fill types over what a field holds.
+func (b *tab) fill(selector, text string) {
+	b.t.Helper()
+	b.text(fmt.Sprintf(`(field => { field.focus(); field.select() })(document.querySelector(%q))`, selector))
+	b.keys(text)
+}
+
+func (b *tab) png() []byte {
+	b.t.Helper()
+	var shot struct{ Data []byte }
+	must(b.t, b.call("browsingContext.captureScreenshot", object{"context": b.id}, &shot))
+	return shot.Data
 }
 
 func (b *tab) screenshot() image.Image {
 	b.t.Helper()
-	picture, err := png.Decode(bytes.NewReader(run(b, chromedp.CaptureScreenshot())))
+	picture, err := png.Decode(bytes.NewReader(b.png()))
 	must(b.t, err)
 	return picture
 }
