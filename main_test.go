@@ -82,7 +82,7 @@ func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
 func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 	core := []string{"./netsync", "./netsync/internal/..."}
 	rules := append([]string{"./physics/...", "./assets", game + "rules/..."}, core...)
-	player := append([]string{game + "client/player/..."}, rules...)
+	player := append([]string{game + "client/player/...", game + "client/typeface"}, rules...)
 	allowed := map[string][]string{
 		"./netsync":            core,
 		"./netsync/ws":         core,

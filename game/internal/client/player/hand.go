@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -177,7 +178,7 @@ func (p *Player) lossText(to rules.PlayerID) string {
 	if to == netsync.Nobody {
 		return "You were silent for too long, and lost your hold"
 	}
-	return "Handed over to " + p.room.player(to).Name
+	return "Handed over to " + typeface.Name(&p.frame.Snapshot, to)
 }
 
 var errHolding = errors.New("it is being held")
@@ -187,7 +188,7 @@ func (p *Player) allow(id rules.ID, to rules.PlayerID) error {
 	if to == p.room.client.Player() || id != p.hand.state.Holding || p.hand.state.HandOver {
 		return nil
 	}
-	p.feedback.notifyOutcome("You kept it from " + p.room.player(to).Name)
+	p.feedback.notifyOutcome("You kept it from " + typeface.Name(&p.frame.Snapshot, to))
 	return errHolding
 }
 
@@ -199,7 +200,7 @@ func (p *Player) refused(id rules.ID, r *netsync.Refusal) {
 	}
 	if r.By != netsync.Nobody {
 		holder := p.room.player(r.By)
-		effect.Hue, text = holder.Hue, "Refused: "+holder.Name+" is holding that"
+		effect.Hue, text = holder.Hue, "Refused: "+typeface.Name(&p.frame.Snapshot, r.By)+" is holding that"
 	}
 	if c := p.hand.claim(id); c != nil && !c.granted {
 		p.frame.Stats.GrabsRefused++

@@ -3,6 +3,7 @@ package view
 import (
 	"image/color"
 
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -12,15 +13,6 @@ const (
 	tagText    = 11
 	tagHeight  = 17
 )
-
-// Name returns what a player is called on screen.
-func Name(s *rules.Snapshot, player rules.PlayerID) string {
-	name := ""
-	if h := s.Hand(player); h != nil {
-		name = h.Name
-	}
-	return playerName(name, uint32(player))
-}
 
 // hands draws the players, what they hold, and who simulates what.
 func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
@@ -49,7 +41,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		if h.Player == style.Me || style.Twins || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
 			continue
 		}
-		text := Name(s, h.Player)
+		text := typeface.Name(s, h.Player)
 		if h.Player == s.Master {
 			text += " (master)"
 		}
@@ -90,7 +82,7 @@ func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, me 
 	if b.Owner != 0 && b.Owner == me {
 		who = "you simulate it"
 	} else if b.Owner != 0 {
-		who = Name(s, b.Owner) + " simulates it"
+		who = typeface.Name(s, b.Owner) + " simulates it"
 	}
 	title := Label{Text: "owner authority", Size: tagText, Align: Center, Bold: true, Color: Text}
 	detail := Label{Text: who, Size: tagText, Align: Center, Color: Muted}

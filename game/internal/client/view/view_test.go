@@ -126,18 +126,6 @@ func TestBodiesFarOutOfViewAreNotDrawn(t *testing.T) {
 	}
 }
 
-func TestNamesThatTheFontLacksStayApart(t *testing.T) {
-	for name, want := range map[string]string{
-		"Zoë": "Zoë", "Дмитрий": "Дмитрий", "Σοφία": "Σοφία", "<b>": "<b>",
-		"さくら": "Player 7", "ليلى": "Player 7", "": "Player 7", "\x00\n\xff": "Player 7",
-		"Kim 민준": "Kim #7", "🎲 Dice": "Dice #7",
-	} {
-		if got := playerName(name, 7); got != want {
-			t.Errorf("%q is shown as %q, want %q", name, got, want)
-		}
-	}
-}
-
 func TestTextKeepsToItsWidth(t *testing.T) {
 	l := Label{Text: "Saved /a/very/long/path/with/no/spaces/in/it/at/all.boxfall just now", Size: 13}
 	for _, width := range []float64{20, 90, 200} {

@@ -4,15 +4,13 @@ import (
 	"image"
 	"image/draw"
 	"math"
-	"sync"
 
 	"github.com/fogleman/gg"
 	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 )
 
@@ -20,11 +18,11 @@ import (
 type canvas struct {
 	image *image.RGBA
 	pen   *gg.Context
-	faces map[typeface]font.Face
+	faces map[textStyle]font.Face
 	words map[word]*image.Alpha
 }
 
-type typeface struct {
+type textStyle struct {
 	size float64
 	bold bool
 }
@@ -33,7 +31,7 @@ type typeface struct {
 // and rasterising them costs more than all the boxes, so their masks are kept.
 type word struct {
 	text string
-	typeface
+	textStyle
 }
 
 const maxWords = 512
@@ -42,7 +40,7 @@ func newCanvas(size image.Point) *canvas {
 	img := image.NewRGBA(image.Rectangle{Max: size})
 	pen := gg.NewContextForRGBA(img)
 	pen.SetFillRuleEvenOdd() // so that one outline inside another is a ring
-	return &canvas{image: img, pen: pen, faces: make(map[typeface]font.Face), words: make(map[word]*image.Alpha)}
+	return &canvas{image: img, pen: pen, faces: make(map[textStyle]font.Face), words: make(map[word]*image.Alpha)}
 }
 
 // paint adds the picture to what the canvas shows.
@@ -109,9 +107,9 @@ func (c *canvas) outline(s view.Shape) {
 }
 
 func (c *canvas) label(l view.Label) {
-	mask := c.mask(word{l.Text, typeface{l.Size, l.Bold}})
+	mask := c.mask(word{typeface.Legible(l.Text), textStyle{l.Size, l.Bold}})
 	left := l.At.X - float64(mask.Rect.Dx())*float64(l.Align)/2
-	const capHeight = 0.72 // of the Go font, in ems
+	const capHeight = 0.72 // in ems
 	baseline := image.Pt(int(math.Round(left)), int(math.Round(l.At.Y+l.Size*capHeight/2)))
 	draw.DrawMask(c.image, mask.Rect.Add(baseline), image.NewUniform(l.Color), image.Point{}, mask, mask.Rect.Min, draw.Over)
 }
@@ -124,25 +122,20 @@ func (c *canvas) mask(w word) *image.Alpha {
 	if len(c.words) == maxWords {
 		clear(c.words)
 	}
-	face := c.face(w.typeface)
+	face := c.face(w.textStyle)
 	metrics := face.Metrics()
-	mask := image.NewAlpha(image.Rect(0, -metrics.Ascent.Ceil(), font.MeasureString(face, w.text).Ceil(), metrics.Descent.Ceil()))
+	mask := image.NewAlpha(image.Rect(0, -metrics.Height.Ceil(), font.MeasureString(face, w.text).Ceil(), metrics.Descent.Ceil()))
 	(&font.Drawer{Dst: mask, Src: image.Opaque, Face: face, Dot: fixed.Point26_6{}}).DrawString(w.text)
 	c.words[w] = mask
 	return mask
 }
 
-func (c *canvas) face(t typeface) font.Face {
+func (c *canvas) face(t textStyle) font.Face {
 	if c.faces[t] == nil {
-		c.faces[t] = must(opentype.NewFace(fonts()[t.bold], &opentype.FaceOptions{Size: t.size, DPI: 72}))
+		c.faces[t] = must(opentype.NewFace(typeface.Font(t.bold), &opentype.FaceOptions{Size: t.size, DPI: 72}))
 	}
 	return c.faces[t]
 }
-
-// fonts has the bold Go font under true, and the regular one under false.
-var fonts = sync.OnceValue(func() map[bool]*opentype.Font {
-	return map[bool]*opentype.Font{false: must(opentype.Parse(goregular.TTF)), true: must(opentype.Parse(gobold.TTF))}
-})
 
 // must is for failures that only a broken build can cause.
 func must[T any](value T, err error) T {

@@ -62,7 +62,7 @@ func (c *canvas) modeButtons(row *view.Rect, current player.Mode, set func(playe
 		if i >= 0 {
 			text = current.String()
 		}
-		if c.nextButton(row, button{text: text + " ►"}) {
+		if c.nextButton(row, button{text: text + " ›"}) {
 			set(modes[(i+1)%len(modes)])
 		}
 		return

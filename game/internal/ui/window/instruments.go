@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -155,7 +156,7 @@ func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
 	for _, r := range slices.Backward(m.records[len(m.records)-rows:]) {
 		from := "server"
 		if r.From != netsync.Nobody {
-			from = view.Name(room, r.From)
+			from = typeface.Name(room, r.From)
 		} else if r.Kind == netsync.RecordOwner {
 			from = "nobody"
 		}

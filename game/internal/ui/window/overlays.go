@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -24,7 +25,7 @@ func (c *canvas) roster(arena view.Rect, f *player.Frame) {
 	x, y, end := arena.X+margin, arena.Y+16, arena.X+arena.W*0.46
 	hands := listed(f)
 	for i, h := range hands {
-		name := label(view.Name(&f.Snapshot, h.Player), x+14, y, view.Muted)
+		name := label(typeface.Name(&f.Snapshot, h.Player), x+14, y, view.Muted)
 		role := small(name)
 		switch me, master := h.Player == f.Me, h.Player == f.Master; {
 		case me && master:

@@ -10,6 +10,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 )
 
@@ -22,7 +23,7 @@ var shapeShader []byte
 type painter struct {
 	shader  *ebiten.Shader
 	options ebiten.DrawTrianglesShaderOptions
-	fonts   *fonts
+	fonts   fonts
 
 	scale    float64 // device pixels to a screen unit
 	vertices []ebiten.Vertex
@@ -30,14 +31,11 @@ type painter struct {
 }
 
 func newPainter() (*painter, error) {
-	p := &painter{}
+	p := &painter{fonts: fonts{}}
 	p.options.Uniforms = map[string]any{"Shade": float32(view.BorderShade)}
 	var err error
 	if p.shader, err = ebiten.NewShader(shapeShader); err != nil {
 		return nil, fmt.Errorf("compile the shape shader: %w", err)
-	}
-	if p.fonts, err = loadFonts(); err != nil {
-		return nil, fmt.Errorf("load the fonts: %w", err)
 	}
 	return p, nil
 }
@@ -127,5 +125,5 @@ func (p *painter) label(dst *ebiten.Image, l view.Label) {
 	var options text.DrawOptions
 	options.GeoM.Translate(math.Round(x*p.scale), baseline-face.Metrics().HAscent)
 	options.ColorScale.ScaleWithColor(l.Color)
-	text.Draw(dst, view.Legible(l.Text), face, &options)
+	text.Draw(dst, typeface.Legible(l.Text), face, &options)
 }
