@@ -20,7 +20,8 @@ type Conditions struct {
 	// or starts at zero if it is too wide for that.
 	Jitter time.Duration
 	// Loss is the chance, from 0 to 1, that a packet is lost. A reliable one is
-	// sent again a round trip later, and gets through by the fifth try.
+	// sent again a round trip later, twice, and then after a timeout that starts
+	// at the round trip plus 200 ms and doubles. At 1 nothing ever arrives.
 	Loss float64
 	// Duplicate is the chance that a latest-wins datagram arrives twice.
 	Duplicate float64

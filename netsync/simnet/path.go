@@ -46,8 +46,27 @@ func (p *Path) Up() Traffic { return p.up.traffic }
 // Down returns the traffic from the server to the client so far.
 func (p *Path) Down() Traffic { return p.down.traffic }
 
-// Set changes the conditions for the packets sent from now on.
-func (p *Path) Set(c Conditions) { p.conditions = c.clamped() }
+// Set changes the conditions for the packets sent from now on. If the loss falls,
+// a stream that has backed off tries again at once.
+func (p *Path) Set(c Conditions) {
+	p.retransmit()
+	c = c.clamped()
+	if c.Loss < p.conditions.Loss {
+		p.up.stall.retryAt, p.down.stall.retryAt = p.network.elapsed, p.network.elapsed
+	}
+	p.conditions = c
+}
+
+// SetDatagrams turns a path into a [Network.Datagram] or a [Network.Stream], as
+// when a datagram lane opens or fails. Packets on their way keep their fate. It
+// does nothing to a path that wraps a real link, which follows that link.
+func (p *Path) SetDatagrams(on bool) { p.ordered = !on }
+
+// retransmit brings both directions up to the network's time.
+func (p *Path) retransmit() {
+	p.up.retransmit(p.network.elapsed, p.conditions)
+	p.down.retransmit(p.network.elapsed, p.conditions)
+}
 
 // Cut pulls the cable. Every packet not yet received vanishes, as do all later
 // ones, and neither end is told: only a timeout will notice.
@@ -66,12 +85,13 @@ func (p *Path) Fail(cause error) {
 	}
 }
 
-// carry puts a packet into one of the path's pipes.
+// carry puts a packet into one of the path's pipes, as a datagram unless it is reliable.
 func (p *Path) carry(into *pipe, packet []byte, reliable bool) error {
+	p.retransmit()
 	into.count(packet)
 	switch {
 	case p.cut || into.unread:
-	case !reliable && !p.ordered:
+	case !reliable:
 		into.sendDatagram(packet, p.network.elapsed, p.conditions)
 	case into.full():
 		p.Fail(errFull)
@@ -90,6 +110,8 @@ type end struct {
 
 func (e *end) Ordered() bool { return e.path.ordered }
 
+func (e *end) MaxDatagram() int { return maxDatagram }
+
 func (e *end) err() error {
 	if e.closed {
 		return errClosed
@@ -101,13 +123,14 @@ func (e *end) Send(packet []byte, reliable bool) error {
 	if err := e.err(); err != nil {
 		return err
 	}
-	return e.path.carry(e.out, packet, reliable)
+	return e.path.carry(e.out, packet, reliable || e.Ordered())
 }
 
 func (e *end) Receive() ([]byte, error) {
 	if err := e.err(); err != nil {
 		return nil, err
 	}
+	e.path.retransmit()
 	now := e.path.network.elapsed
 	if next, ok := e.in.receive(now); ok {
 		return next.data, nil

@@ -19,9 +19,8 @@ const (
 	// routerQueue is how long a datagram may wait for a slow line.
 	routerQueue = 250 * time.Millisecond
 
-	// A sender needs a moment to notice a loss, however short the round trip.
-	minRetry   = 10 * time.Millisecond
-	maxRetries = 4
+	// maxDatagram is what package rtc carries in one datagram.
+	maxDatagram = 1150
 )
 
 // A parcel is a packet on its way. Times are since the network began.
@@ -32,7 +31,7 @@ type parcel struct {
 }
 
 // A pipe is one direction of a path. A packet's fate is settled when it is
-// sent, so the clock has nothing to drive: the pipe is a queue by arrival time.
+// sent, unless the stream has stalled, so the pipe is a queue by arrival time.
 type pipe struct {
 	chance  *rand.Rand
 	masked  bool // a client's WebSocket frames carry a mask
@@ -47,6 +46,7 @@ type pipe struct {
 
 	lineFree    time.Duration // when the line will have carried all sent so far
 	lastInOrder time.Duration // when the newest reliable packet arrives
+	stall       stall
 
 	end    error
 	endDue time.Duration
@@ -72,22 +72,8 @@ func (p *pipe) count(packet []byte) {
 	p.traffic.Bytes += int64(p.framed(packet))
 }
 
-func (p *pipe) empty() bool { return p.head == len(p.queue) }
+func (p *pipe) empty() bool { return p.head == len(p.queue) && !p.stalled() }
 func (p *pipe) full() bool  { return p.held >= pipeBytes }
-
-func (p *pipe) sendInOrder(packet []byte, now time.Duration, c Conditions) {
-	due := p.transmit(packet, now, c) + p.delay(c)
-	retries := 0
-	for retries < maxRetries && p.happens(c.Loss) {
-		retries++
-	}
-	if retries > 0 {
-		p.traffic.Lost++
-		due += time.Duration(retries) * max(c.RTT, minRetry)
-	}
-	p.lastInOrder = max(p.lastInOrder, due)
-	p.insert(packet, p.lastInOrder, true)
-}
 
 func (p *pipe) sendDatagram(packet []byte, now time.Duration, c Conditions) {
 	if p.full() || c.Kbps > 0 && p.lineFree-now > routerQueue {
@@ -95,13 +81,15 @@ func (p *pipe) sendDatagram(packet []byte, now time.Duration, c Conditions) {
 		return
 	}
 	sent := p.transmit(packet, now, c)
-	if p.happens(c.Loss) {
-		p.traffic.Lost++
-		return
+	for range max((len(packet)+maxDatagram-1)/maxDatagram, 1) { // it needs every fragment
+		if p.happens(c.Loss) {
+			p.traffic.Lost++
+			return
+		}
 	}
-	p.insert(packet, sent+p.delay(c), false)
+	p.insert(p.wrap(packet, sent+p.delay(c), false))
 	if p.happens(c.Duplicate) {
-		p.insert(packet, sent+p.delay(c), false)
+		p.insert(p.wrap(packet, sent+p.delay(c), false))
 	}
 }
 
@@ -127,18 +115,23 @@ func (p *pipe) happens(chance float64) bool {
 	return chance > 0 && p.chance.Float64() < chance
 }
 
-// insert queues a copy of the packet behind all that are due no later.
-func (p *pipe) insert(packet []byte, due time.Duration, reliable bool) {
+// wrap copies a packet into a parcel, which counts as held until it is received.
+func (p *pipe) wrap(packet []byte, due time.Duration, reliable bool) parcel {
+	p.held += max(len(packet), smallPacket)
+	return parcel{append(p.buffer(), packet...), due, reliable}
+}
+
+// insert queues a parcel behind all that are due no later.
+func (p *pipe) insert(next parcel) {
 	if p.head > len(p.queue)/2 {
 		p.queue = slices.Delete(p.queue, 0, p.head)
 		p.head = 0
 	}
 	at := len(p.queue)
-	for at > p.head && p.queue[at-1].due > due {
+	for at > p.head && p.queue[at-1].due > next.due {
 		at--
 	}
-	p.queue = slices.Insert(p.queue, at, parcel{append(p.buffer(), packet...), due, reliable})
-	p.held += max(len(packet), smallPacket)
+	p.queue = slices.Insert(p.queue, at, next)
 }
 
 func (p *pipe) buffer() []byte {
@@ -157,7 +150,7 @@ func (p *pipe) receive(now time.Duration) (parcel, bool) {
 		p.spares = append(p.spares, p.lent)
 	}
 	p.lent = nil
-	if p.empty() || p.queue[p.head].due > now {
+	if p.head == len(p.queue) || p.queue[p.head].due > now {
 		return parcel{}, false
 	}
 	next := p.queue[p.head]
@@ -168,7 +161,7 @@ func (p *pipe) receive(now time.Duration) (parcel, bool) {
 	return next, true
 }
 
-func (p *pipe) discard() { p.queue, p.head, p.held = nil, 0, 0 }
+func (p *pipe) discard() { p.queue, p.head, p.held, p.stall = nil, 0, 0, stall{} }
 
 // finish says that nothing more will be sent, and when the receiver may know.
 func (p *pipe) finish(cause error, due time.Duration) { p.end, p.endDue = cause, due }

@@ -47,12 +47,13 @@ func (n *Network) Advance(d time.Duration) { n.elapsed += max(d, 0) }
 
 // Stream returns a path that behaves like a WebSocket. Every packet arrives
 // once and in order, so a lost one holds up those behind it for about a round
-// trip, and then they all arrive in a burst.
+// trip, and then they all arrive in a burst. One that is lost again and again
+// holds them up for ever longer: see [Conditions.Loss].
 func (n *Network) Stream(c Conditions) *Path { return n.pair(c, true) }
 
 // Datagram returns a path whose latest-wins packets are lost, duplicated and
-// reordered. Its reliable packets travel as on a stream, and hold up only each
-// other.
+// reordered. One of over 1,150 bytes is lost if any fragment of that size is. Its
+// reliable packets travel as on a stream, and hold up only each other.
 func (n *Network) Datagram(c Conditions) *Path { return n.pair(c, false) }
 
 // Wrap returns a path that adds conditions to the client's end of a real link.
@@ -60,8 +61,9 @@ func (n *Network) Datagram(c Conditions) *Path { return n.pair(c, false) }
 // Delayed packets move on during calls of Send and Receive. Under zero
 // conditions packets pass straight through.
 //
-// A link does not say in which lane a packet came, so incoming packets are
-// delayed as on a stream and never dropped.
+// Incoming packets are delayed as on a stream and never dropped, unless the link
+// has a method LastWasDatagram() bool, as package rtc's does, and it reports true
+// for the packet just received.
 func (n *Network) Wrap(link netsync.Link, c Conditions) *Path {
 	p := n.path(c, link.Ordered())
 	p.client = &wrapped{end: end{path: p, out: &p.up, in: &p.down}, link: link}

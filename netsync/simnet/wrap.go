@@ -13,6 +13,15 @@ type wrapped struct {
 	link netsync.Link
 }
 
+func (w *wrapped) Ordered() bool { return w.link.Ordered() }
+
+func (w *wrapped) MaxDatagram() int {
+	if link, ok := w.link.(interface{ MaxDatagram() int }); ok {
+		return link.MaxDatagram()
+	}
+	return maxDatagram
+}
+
 // direct reports whether a packet can skip the pipe without overtaking another.
 func (w *wrapped) direct(p *pipe) bool {
 	return w.path.conditions == Conditions{} && p.empty() && !w.path.cut
@@ -26,7 +35,7 @@ func (w *wrapped) Send(packet []byte, reliable bool) error {
 		w.out.count(packet)
 		return w.link.Send(packet, reliable)
 	}
-	if err := w.end.Send(packet, reliable); err != nil {
+	if err := w.path.carry(w.out, packet, reliable || w.Ordered()); err != nil {
 		return err
 	}
 	return w.forward(w.path.network.elapsed)
@@ -36,6 +45,7 @@ func (w *wrapped) Receive() ([]byte, error) {
 	if err := w.err(); err != nil {
 		return nil, err
 	}
+	w.path.retransmit()
 	// If the link has ended, reading it tells why, after its last packets.
 	_ = w.forward(w.path.network.elapsed)
 
@@ -55,6 +65,7 @@ func (w *wrapped) Close() error {
 	if w.closed {
 		return nil
 	}
+	w.out.release(0)
 	_ = w.forward(math.MaxInt64) // the link is closed whether or not these go
 	w.closed = true
 	return w.link.Close()
@@ -84,6 +95,7 @@ func (w *wrapped) collect() {
 		if packet == nil {
 			return
 		}
-		_ = w.path.carry(w.in, packet, true) // fails only when full
+		lanes, ok := w.link.(interface{ LastWasDatagram() bool })
+		_ = w.path.carry(w.in, packet, !ok || !lanes.LastWasDatagram()) // fails only when full
 	}
 }
