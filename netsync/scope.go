@@ -23,17 +23,21 @@ const (
 // as long as the connection, and is ignored for a player who is not here.
 //
 // With a nil rule, the default, every object is Near. That is the cheapest,
-// since such players share one encoding.
+// since such players share one encoding. For a large world see [Prefab.ScopeRegions].
 func (p *Prefab[T]) Scope(s *Server, player PlayerID, rule func(o *Object[T]) Interest) {
-	c := s.byPlayer[player]
-	if c == nil {
-		return
-	}
-	index := s.table(p.declaration).wire
-	c.grow(index + 1)
-	c.interests[index].rule = nil
+	var untyped func(*object) Interest
 	if rule != nil {
-		c.interests[index].rule = func(o *object) Interest { return rule(typed[T](o)) }
+		untyped = func(o *object) Interest { return rule(typed[T](o)) }
+	}
+	s.setScope(p.declaration, player, untyped, nil)
+}
+
+func (s *Server) setScope(d *declaration, player PlayerID, rule func(*object) Interest, regionRule func(Region) Interest) {
+	if c := s.byPlayer[player]; c != nil {
+		index := s.table(d).wire
+		c.grow(index + 1)
+		in := &c.interests[index]
+		in.rule, in.regionRule, in.fresh = rule, regionRule, false
 	}
 }
 
@@ -41,13 +45,21 @@ func (p *Prefab[T]) Scope(s *Server, player PlayerID, rule func(o *Object[T]) In
 func (s *Server) SetGroups(player PlayerID, groups ...Group) {
 	if c := s.byPlayer[player]; c != nil {
 		c.groups = append(c.groups[:0], groups...)
+		for i := range c.interests {
+			c.interests[i].fresh = false
+		}
 	}
 }
 
 // An interest is what one connection wants of one declaration.
 type interest struct {
-	registered bool // the client has it
-	rule       func(*object) Interest
+	registered bool                   // the client has it
+	rule       func(*object) Interest // at most one of the rules is set
+	regionRule func(Region) Interest
+
+	regions []regionView // that follow from the rules,
+	fresh   bool         // unless those or what the player owns have changed,
+	edition int          // or this is not the atlas's
 }
 
 func (c *connection) grow(declarations int) {
@@ -59,15 +71,23 @@ func (c *connection) has(t *table) bool {
 }
 
 func (c *connection) interestIn(o *object) Interest {
-	switch rule := c.interests[o.table.wire].rule; {
+	switch in := &c.interests[o.table.wire]; {
 	case o.owner == c.player:
 		return Near
 	case o.group != 0 && !slices.Contains(c.groups, o.group):
 		return Hidden
-	case rule != nil:
-		return rule(o)
+	case in.rule != nil:
+		return in.rule(o)
+	case in.regionRule != nil:
+		return in.regionRule(o.server.regionName)
 	}
 	return Near
+}
+
+// seesAll reports whether a connection is sure to see every object.
+func (t *table) seesAll(c *connection) bool {
+	in := &c.interests[t.wire]
+	return t.encoder.grouped == 0 && in.rule == nil && in.regionRule == nil
 }
 
 func (c *connection) sees(o *object) bool { return c.has(o.table) && c.interestIn(o) != Hidden }

@@ -15,13 +15,16 @@ import (
 
 // A serverObject is what only the server knows of an object.
 type serverObject struct {
-	changedAt Tick // when its state was last published
-	urgent    bool // it has a change, not yet published, that every client must hear
-	orphaned  bool // it goes to the next master
-	lastOwner PlayerID
-	payer     PlayerID // the client that last supplied its state
-	weight    int32    // what that client is billed
-	ask       ask
+	changedAt  Tick    // when its state was last published
+	region     *region // nil if its prefab is not partitioned, and once it is dead
+	regionName Region
+	touched    bool // it is in its encoder's list
+	urgent     bool // it has a change, not yet published, that every client must hear
+	orphaned   bool // it goes to the next master
+	lastOwner  PlayerID
+	payer      PlayerID // the client that last supplied its state
+	weight     int32    // what that client is billed
+	ask        ask
 }
 
 func (s *Server) wireIndex(d *declaration) int       { return d.index }
@@ -34,6 +37,9 @@ func (s *Server) setInterval(o *object, ticks int64) { s.editHeader(o, func() { 
 func (s *Server) moment(*object, time.Duration) (m interp.Moment, ok bool) { return m, false }
 
 func (s *Server) wrote(o *object) {
+	if o.dirty {
+		s.touch(o)
+	}
 	if o.server.payer != Nobody && o.live.Weigh() < int(o.server.weight) {
 		s.bill(o, o.server.payer) // what the server takes out is the payer's no longer
 	}
@@ -65,6 +71,8 @@ func (s *Server) spawn(o *object) error {
 	s.count(o, 1)
 	s.bill(o, o.creator)
 	o.server.changedAt = s.tick
+	o.table.atlas.whole.add(o)
+	s.place(o)
 	if o.table.has(Reliable) {
 		o.table.encoder.urgent = true
 	}
@@ -81,6 +89,10 @@ func (s *Server) remove(o *object, by PlayerID) {
 	s.endAsk(o, refuse(Nobody, ErrGone))
 	s.count(o, -1)
 	s.bill(o, Nobody)
+	if o.alive { // a hook may have removed it already
+		o.table.atlas.whole.remove(o)
+		s.leaveRegion(o)
+	}
 	o.table.remove(o, by, Deleted)
 }
 
@@ -174,6 +186,10 @@ func (s *Server) handleWrite(c *connection, o *object) {
 	h := t.Header(o.live)
 	h[layout.HeadStamp], h[layout.HeadInterval] = header[layout.HeadStamp], max(min(header[layout.HeadInterval], layout.MaxInterval), 1)
 	o.dirty = true
+	s.touch(o)
+	if o.interval != 1 { // with a stamp, it is no longer held back
+		o.republish()
+	}
 	if err != nil {
 		s.reject(c, slog.LevelInfo, "write", t, o.id, err)
 		c.late = appendVerdict(wire.AppendInt(appendAbout(c.late, msgWriteVerdict, t, o.id), header[layout.HeadStamp]), refuse(Nobody, err))

@@ -1,6 +1,8 @@
 package netsync
 
 import (
+	"slices"
+
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -19,6 +21,24 @@ func (o *object) published() layout.Row {
 	return o.live
 }
 
+// touch lists an object for the end of the tick. The others are not looked at.
+func (s *Server) touch(o *object) {
+	if !o.server.touched {
+		o.server.touched, o.table.encoder.touched = true, append(o.table.encoder.touched, o)
+	}
+}
+
+// publishTouched publishes the listed objects, and keeps those that wait for their turn.
+func (s *Server) publishTouched(t *table) {
+	t.encoder.touched = slices.DeleteFunc(t.encoder.touched, func(o *object) bool {
+		if o.alive {
+			s.publish(o)
+		}
+		o.server.touched = o.alive && o.dirty
+		return !o.server.touched
+	})
+}
+
 // publish lets an object's new state go out, if its turn has come.
 func (s *Server) publish(o *object) {
 	o.server.urgent = false
@@ -32,6 +52,7 @@ func (s *Server) publish(o *object) {
 		o.shared.CopyFrom(o.live)
 	}
 	o.dirty, o.server.changedAt = false, s.tick
+	s.place(o)
 	if o.table.has(Reliable) {
 		o.table.encoder.urgent = true
 	}
@@ -40,17 +61,21 @@ func (s *Server) publish(o *object) {
 // editHeader changes an object's header, which no send rate holds back.
 func (s *Server) editHeader(o *object, change func()) {
 	wasHeld := o.heldBack()
+	s.countOwner(o, -1)
 	change()
+	s.countOwner(o, +1)
 	if !wasHeld && o.heldBack() {
 		o.shared.CopyFrom(o.live)
 	}
 	o.writeHeader(o.live)
 	o.writeHeader(o.shared)
+	o.republish()
 }
 
 // markUrgent marks an object as having a change that every client must hear.
 func (s *Server) markUrgent(o *object) {
 	o.server.urgent, o.table.encoder.urgent = true, true
+	s.touch(o)
 }
 
 // flushUrgent precedes such a change. A frame shows only the end of a tick, so an

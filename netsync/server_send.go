@@ -27,10 +27,7 @@ const restAfter = 6
 func (s *Server) broadcast() {
 	s.growTables()
 	for _, t := range s.prefabs {
-		for _, o := range t.objects {
-			s.publish(o)
-			t.encoder.objects = append(t.encoder.objects, delta.Object{ID: uint64(o.id), Row: o.published()})
-		}
+		s.publishTouched(t)
 	}
 	for _, c := range s.connections {
 		if c.state != greeting && c.offered < len(s.tables) {
@@ -125,12 +122,9 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 	if t.seesAll(c) {
 		return
 	}
-	staying := t.codec.OrEmpty(next).IDs
-	for _, id := range t.codec.OrEmpty(last).IDs {
-		for len(staying) > 0 && staying[0] < id {
-			staying = staying[1:]
-		}
-		if (len(staying) == 0 || staying[0] != id) && t.get(ID(id)) != nil {
+	t.encoder.missing = last.AppendMissing(t.encoder.missing[:0], next)
+	for _, id := range t.encoder.missing {
+		if t.get(ID(id)) != nil {
 			c.early = appendAbout(c.early, msgLeftScope, t, ID(id))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -175,7 +176,15 @@ func (s *simulation) rescope(p netsync.PlayerID) {
 		rule = nil
 	}
 	for _, kind := range s.kinds {
-		kind.Scope(s.server, p, rule)
+		if rule == nil || s.chance.IntN(2) == 0 {
+			kind.Scope(s.server, p, rule)
+			continue
+		}
+		// Region n ends at an X of 10n, so the limit falls between two.
+		kind.Partition(s.server, func(o *netsync.Object[piece]) netsync.Region {
+			return netsync.Region{X: int32(math.Ceil(o.State().X / 10))}
+		})
+		kind.ScopeRegions(s.server, p, upTo(int32(to.limit/10)))
 	}
 }
 

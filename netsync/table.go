@@ -29,6 +29,7 @@ type table struct {
 	codec    *delta.Codec
 
 	encoder encoder // server only
+	atlas   atlas   // likewise
 	stale   bool    // client only: a message has changed an object since the last frame
 
 	newPredictor func(*object) predictor // client only

@@ -39,6 +39,7 @@ type Codec struct {
 
 	kept  []int // for each of the baseline's objects, its index among the new ones, or removed
 	added []int // the indexes of those that the baseline lacks
+	order []place
 
 	coder      wire.Coder
 	tick       int64
@@ -78,6 +79,10 @@ func (c *Codec) begin(tick int64) *Section {
 	for i := range c.fieldOdds {
 		c.fieldOdds[i] = wire.Even / 4
 	}
+	return c.newSection()
+}
+
+func (c *Codec) newSection() *Section {
 	if last := len(c.spare) - 1; last >= 0 {
 		s := c.spare[last]
 		c.spare = c.spare[:last]
@@ -135,8 +140,8 @@ func (c *Codec) match(ids []uint64, objects []Object, visibility []Visibility) {
 	}
 }
 
-// Decode is the inverse of Encode.
-func (c *Codec) Decode(data []byte, base *Section, tick int64) (*Section, error) {
+// decodeRows is the inverse of Encode.
+func (c *Codec) decodeRows(data []byte, base *Section, tick int64) (*Section, error) {
 	base = c.OrEmpty(base)
 	next := c.begin(tick)
 	c.coder.Decode(data)

@@ -19,6 +19,8 @@ type Section struct {
 	words  []int64
 	blobs  []string
 	trails []wire.Trail
+
+	parts []Part // sorted by slot; see parts.go
 }
 
 // A lastSend is how an object was last sent.
@@ -72,12 +74,19 @@ func (s *Section) Contains(id uint64) bool {
 		return false
 	}
 	_, found := slices.BinarySearch(s.IDs, id)
-	return found
+	return found || slices.ContainsFunc(s.parts, func(p Part) bool { return p.Contains(id) })
+}
+
+// Settled reports whether every object stands still and is exact. Such a section
+// is its own successor for as long as the objects do not change.
+func (s *Section) Settled() bool {
+	return s == nil || !slices.ContainsFunc(s.sends, func(m lastSend) bool { return m.tick != 0 || m.detail != 0 })
 }
 
 func (s *Section) Equal(other *Section) bool {
 	return s == other || slices.Equal(s.sends, other.sends) && slices.Equal(s.trails, other.trails) &&
-		slices.Equal(s.IDs, other.IDs) && slices.Equal(s.words, other.words) && slices.Equal(s.blobs, other.blobs)
+		slices.Equal(s.IDs, other.IDs) && slices.Equal(s.words, other.words) && slices.Equal(s.blobs, other.blobs) &&
+		slices.EqualFunc(s.parts, other.parts, func(a, b Part) bool { return a.Slot == b.Slot && a.Equal(b.Section) })
 }
 
 func (s *Section) Retain() *Section {
@@ -93,6 +102,10 @@ func (s *Section) Release() {
 	}
 	s.refs--
 	if s.refs == 0 {
+		for _, p := range s.parts {
+			p.Release()
+		}
+		s.parts = s.parts[:0]
 		clear(s.blobs)
 		s.IDs, s.sends, s.words, s.blobs, s.trails = s.IDs[:0], s.sends[:0], s.words[:0], s.blobs[:0], s.trails[:0]
 		s.codec.spare = append(s.codec.spare, s)
