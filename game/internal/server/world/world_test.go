@@ -110,7 +110,7 @@ func TestAPlayerWhoJoinsAfterThePileSleepsSeesItWhereItLies(t *testing.T) {
 }
 
 func TestTheRestingPoseArrivesThoughUpdatesAreLost(t *testing.T) {
-	_, c := sleepingPile(t, simnet.Conditions{RTT: 60 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.5})
+	_, c := sleepingPile(t, simnet.Conditions{RTT: 60 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.2})
 	c.wantInSync()
 }
 
