@@ -5,6 +5,7 @@ package cli
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,5 +151,22 @@ func TestServeStopsAfterItsDuration(t *testing.T) {
 	status, out, log := boxfall(t, serveArgs("--duration", "100ms")[1:]...)
 	if status != exitOK || !strings.Contains(out, "http://127.0.0.1:") || !strings.Contains(out, "Only this machine") {
 		t.Errorf("status %d: %s%s", status, out, log)
+	}
+}
+
+func TestAWorldThatCouldNotBeCreatedLeavesNoStub(t *testing.T) {
+	t.Parallel()
+	// In blocks of 512 bytes: the write fails in bbolt's header, and then in the first commit.
+	for _, blocks := range []string{"9", "40"} {
+		world := filepath.Join(t.TempDir(), "world.db")
+		args := emptyArena("--world", world)
+		limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", "ulimit -f " + blocks + ` && exec "$@" --duration 1ms`, "sh"}, args...)...)
+		if out, err := limited.CombinedOutput(); err == nil || !strings.Contains(string(out), "cannot use the world file") {
+			t.Errorf("with %s blocks: %v: %s", blocks, err, out)
+		}
+		if _, err := os.Stat(world); err == nil {
+			t.Errorf("with %s blocks a file is left", blocks)
+		}
+		startServed(t, args)
 	}
 }

@@ -217,3 +217,14 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileWhoseCreationWasInterruptedBecomesAWorld(t *testing.T) {
+	path := write(t, nil)
+	db, err := bbolt.Open(path, 0, nil)
+	must(t, err)
+	must(t, db.Close())
+	s, err := Open(path)
+	must(t, err)
+	defer s.Close()
+	must(t, s.Save("main", sampleRooms()["main"]))
+}

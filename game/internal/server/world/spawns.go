@@ -15,10 +15,9 @@ import (
 type spawner struct {
 	boxes int // that it made, and that are still there
 
-	// Its last spawn that was held back.
-	heldAt   rules.Tick
-	heldPos  rules.Vec
-	heldFull bool // for want of room anywhere, and not for a heap at heldPos
+	// A spawn that was held back claims room, or its place, until these ticks.
+	roomUntil, placeUntil rules.Tick
+	place                 rules.Vec
 }
 
 func (w *World) spawner(id rules.PlayerID) *spawner {
@@ -59,45 +58,42 @@ var (
 )
 
 // admitBox reports why a box may not appear at a point on this tick.
-func (w *World) admitBox(by rules.PlayerID, at rules.Vec) (err error) {
-	s, capacity := w.spawner(by), w.capacity()
+func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
+	s, capacity, tick := w.spawner(by), w.capacity(), w.server.Tick()
 	limit := min(capacity, w.budget)
-	yieldsRoom, yieldsPlace := w.yields(s, at)
-	// The last tenth of the room goes to those who have fewest.
-	full := w.boxes >= limit || yieldsRoom && w.boxes >= limit-limit/10
+	reserved, claimed := w.claimsAgainst(s, at)
 	switch {
-	case full && limit < capacity:
-		err = errBusy
-	case full:
-		err = fmt.Errorf("the room is full of boxes: the limit is %d", limit)
-	case yieldsPlace || w.inHeap(at, by == netsync.Nobody):
-		err = errHeap
-	default:
-		s.heldAt = 0
-		w.newBoxes = append(w.newBoxes, at)
-		return nil
+	case w.boxes >= limit-min(reserved, limit/4):
+		s.roomUntil, w.claimsUntil = tick+rules.TickRate, tick+rules.TickRate
+		if limit < capacity {
+			return errBusy
+		}
+		return fmt.Errorf("the room is full of boxes: the limit is %d", limit)
+	case claimed || w.inHeap(at, by == netsync.Nobody):
+		s.place, s.placeUntil, w.claimsUntil = at, tick+2*rules.PourInterval, tick+rules.TickRate
+		return errHeap
 	}
-	s.heldAt, s.heldPos, s.heldFull = w.server.Tick(), at, full
-	w.lastHeld = s.heldAt
-	return err
+	s.placeUntil = 0
+	w.newBoxes = append(w.newBoxes, at)
+	return nil
 }
 
-// claimTicks is how long a spawn that was held back keeps its claim. It covers the
-// wait for a pouring player's next box.
-const claimTicks = 2 * rules.PourInterval
-
-// yields reports whether somebody with fewer boxes is waiting for room, or for the
-// same place. Without this the order of the connections would decide who pours.
-func (w *World) yields(s *spawner, at rules.Vec) (room, place bool) {
-	since := max(w.server.Tick()-claimTicks, 0)
-	if w.lastHeld <= since {
-		return false, false
+// claimsAgainst returns what a spawner must leave to those who have fewer boxes and
+// were held back: room for a second's pouring each, and perhaps the place itself.
+// Without this the order of the connections would decide who pours.
+func (w *World) claimsAgainst(s *spawner, at rules.Vec) (room int, place bool) {
+	tick := w.server.Tick()
+	if tick >= w.claimsUntil {
+		return 0, false
 	}
 	for _, other := range w.spawners {
-		if other.heldAt > since && other.boxes+1 < s.boxes {
-			room = room || other.heldFull
-			place = place || !other.heldFull && other.heldPos.Sub(at).Len() < rules.BoxSize
+		if other.boxes+1 >= s.boxes {
+			continue
 		}
+		if tick < other.roomUntil {
+			room += rules.TickRate/rules.PourInterval + 1
+		}
+		place = place || tick < other.placeUntil && other.place.Sub(at).Len() < rules.BoxSize
 	}
 	return room, place
 }

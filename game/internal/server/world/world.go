@@ -38,10 +38,10 @@ type World struct {
 	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
 	edits   []edit // waiting to be saved, oldest first
 
-	spawners map[rules.PlayerID]*spawner // whoever is here, or has boxes here
-	budget   int                         // see SetBudget
-	newBoxes []rules.Vec                 // admitted, and not yet in the snapshot
-	lastHeld rules.Tick                  // when a spawn was last held back
+	spawners    map[rules.PlayerID]*spawner // whoever is here, or has boxes here
+	budget      int                         // see SetBudget
+	newBoxes    []rules.Vec                 // admitted, and not yet in the snapshot
+	claimsUntil rules.Tick                  // no spawner has a claim from this tick on
 
 	pace     pace
 	refusals int64 // of edits and commands; netsync counts the rest

@@ -1,0 +1,53 @@
+//go:build !js
+
+package server
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// A bulkyReplay grows by 10 kB a tick, and is written when it is closed.
+type bulkyReplay struct {
+	path string
+	size atomic.Int64
+}
+
+func (r *bulkyReplay) Tick(*rules.Snapshot) { r.size.Add(10e3) }
+func (r *bulkyReplay) Path() string         { return r.path }
+func (r *bulkyReplay) Size() int64          { return r.size.Load() }
+func (r *bulkyReplay) Err() error           { return nil }
+func (r *bulkyReplay) Close() error         { return os.WriteFile(r.path, make([]byte, r.Size()), 0o600) }
+
+func TestRecordingStopsAtItsLimitAndDeletesNothing(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	size := func(room string) int64 {
+		if info, err := os.Stat(filepath.Join(dir, room+".boxfall")); err == nil {
+			return info.Size()
+		}
+		return 0
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "old.boxfall"), make([]byte, 700e3), 0o600))
+	s := start(t, Config{RecordDir: dir, Limits: Limits{RecordMB: 1}, CreateReplay: func(dir, room string, _ time.Time) (Replay, error) {
+		return &bulkyReplay{path: filepath.Join(dir, room+".boxfall")}, nil
+	}})
+	logged := func(text string) func() bool { return func() bool { return strings.Contains(s.logs.String(), text) } }
+	s.await("the limit", logged("the limit of 1 MB"))
+	s.await("the file", func() bool { return size("main") == 300e3 })
+	s.awaitTicks(s.join("den"), 10)
+	s.await("den to go unrecorded", logged(`"not recording" room=den`))
+	if size("old") != 700e3 {
+		t.Error("the old replay was touched")
+	}
+
+	must(t, os.Remove(filepath.Join(dir, "old.boxfall")))
+	s.join("attic")
+	s.await("recording to resume", logged("msg=recording room=attic"))
+}
