@@ -29,12 +29,10 @@ func read[T any](o *netsync.Object[T], r Reading) T {
 // reuses the snapshot's memory. Room is zero until a client has the first frame.
 // Each body is At the newest tick: a client that takes Viewed states corrects that.
 func (s *Snapshot) Capture(n netsync.Node, r Reading) {
+	room, _ := ReadRoom(n, s.Room.Map)
 	*s = Snapshot{
-		Tick: n.Tick(), Master: n.Master(),
+		Tick: n.Tick(), Room: room, Master: n.Master(),
 		Bodies: s.Bodies[:0], Hands: s.Hands[:0], Grips: s.Grips[:0], Blocks: s.Blocks[:0],
-	}
-	for o := range Rooms.All(n) {
-		s.Room = o.State()
 	}
 	s.captureBodies(n, r)
 	for o := range Hands.All(n) {
@@ -55,9 +53,9 @@ func (s *Snapshot) Capture(n netsync.Node, r Reading) {
 
 func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
 	for o := range Boxes.All(n) {
-		b := read(o, r)
+		b, prop := read(o, r), PropNamed(o.Name())
 		body := Body{
-			ID: o.ID(), Def: b.Kind.Def(), Hue: b.Hue, Pose: b.Pose(),
+			ID: o.ID(), Def: s.Room.Map.Def(b.Kind, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(),
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0,
 		}
 		if b.Kind == KindBox && s.Room.Lifetime > 0 && !body.Pending {
@@ -66,10 +64,10 @@ func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
 		s.Bodies = append(s.Bodies, body)
 	}
 	for o := range Balls.All(n) {
-		b := read(o, r)
+		b, prop := read(o, r), PropNamed(o.Name())
 		i, _ := slices.BinarySearchFunc(s.Bodies, o.ID(), func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
 		s.Bodies = slices.Insert(s.Bodies, i, Body{
-			ID: o.ID(), Def: KindBall.Def(), Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
+			ID: o.ID(), Def: s.Room.Map.Def(KindBall, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Driven: o.Owner() != netsync.Nobody && o.Owner() != n.Player(),
 		})
 	}

@@ -8,8 +8,8 @@ type Def struct {
 	Kind Kind
 	Shape
 	// These are as in physics.BodyDef.
-	Mass, Friction, Bounce, Brake float64
-	Pinned                        bool
+	Mass, Friction, Bounce, Brake, Drag float64
+	Pinned                              bool
 	// OwnerSimulated gives the body owner authority: whoever grabbed it last
 	// simulates it and says where it is. The server simulates all others.
 	OwnerSimulated bool
@@ -26,6 +26,8 @@ const (
 	KindDomino
 	KindSeesaw
 	KindBall
+	KindPlank
+	KindShape // a map's body with no particular look
 )
 
 var kinds = [...]struct {
@@ -37,6 +39,8 @@ var kinds = [...]struct {
 	KindDomino: {"domino", Def{Shape: Rectangle(16, 84), Mass: 0.8, Friction: 0.6, Bounce: 0.2}},
 	KindSeesaw: {"seesaw", Def{Shape: Rectangle(320, 16), Mass: 2, Friction: 1.1, Brake: 0.3, Pinned: true}},
 	KindBall:   {"ball", Def{Shape: Circle(56), Mass: 1.5, Friction: 0.9, Bounce: 0.75, Brake: 5, OwnerSimulated: true}},
+	KindPlank:  {"plank", Def{Shape: Rectangle(200, 16), Mass: 1.6, Friction: 0.9, Bounce: 0.2}},
+	KindShape:  {"shape", Def{Shape: Rectangle(BoxSize, BoxSize), Mass: 1, Friction: 0.7, Bounce: 0.2}},
 }
 
 func init() {
@@ -51,6 +55,9 @@ var unknown = Def{Kind: 255}
 
 // Valid reports whether there is such a kind.
 func (k Kind) Valid() bool { return int(k) < len(kinds) }
+
+// Released reports whether the first release's clients know the kind.
+func (k Kind) Released() bool { return k <= KindBall }
 
 // Def returns the usual body of this kind.
 func (k Kind) Def() *Def {
@@ -71,7 +78,7 @@ func (k Kind) String() string {
 func (b *Body) def() physics.BodyDef {
 	def := physics.BodyDef{
 		Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
-		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Pinned: b.Pinned,
+		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Drag: b.Drag, Pinned: b.Pinned,
 	}
 	if b.Driven {
 		def.Type = physics.Kinematic
@@ -79,7 +86,7 @@ func (b *Body) def() physics.BodyDef {
 	return def
 }
 
-// solid returns a body that is part of the scenery.
-func solid(shape Shape, at Vec) Body {
+// Solid returns a body that is part of the scenery.
+func Solid(shape Shape, at Vec) Body {
 	return Body{Def: &Def{Shape: shape, Friction: 1, Bounce: 0.8}, Pose: Pose{X: at.X, Y: at.Y}}
 }

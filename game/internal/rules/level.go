@@ -5,10 +5,11 @@ import (
 	"math/rand/v2"
 )
 
-// A Level is the part of a room that never changes. It follows from the scene
-// and the width, so it is never sent.
+// A Level is the part of a room that never changes. It is a Map's, or else
+// follows from the scene and the width.
 type Level struct {
-	Scene Scene
+	Scene Scene  // Custom for every map
+	Name  string // of a map
 	Width float64
 
 	// Arena is the open space between the walls, the ceiling and the floor.
@@ -19,9 +20,14 @@ type Level struct {
 	Solids []Body
 	// Props are the bodies that the scene starts with. They have no IDs yet.
 	Props []Body
+	// Hinges join Props.
+	Hinges []Hinge
 }
 
-// NewLevel returns the level of a scene. The arguments may come from the
+// SpoutDepth is how far the usual spout is below the ceiling.
+const SpoutDepth = 88
+
+// NewLevel returns the level of a scene that has no map. The arguments may come from the
 // network or a file: an unknown scene is empty, and the width is clamped.
 func NewLevel(scene Scene, width int) Level {
 	w := float64(min(max(width, MinWidth), MaxWidth))
@@ -29,7 +35,7 @@ func NewLevel(scene Scene, width int) Level {
 		Scene: scene,
 		Width: w,
 		Arena: Rect{Max: Vec{X: w, Y: FloorY}},
-		Spout: Vec{X: w / 2, Y: 88},
+		Spout: Vec{X: w / 2, Y: SpoutDepth},
 	}
 	if scene.Valid() && scenes[scene].furnish != nil {
 		scenes[scene].furnish(&l)
@@ -83,10 +89,19 @@ func (c Cell) Centre() Vec {
 // Rect returns the cell's square.
 func (c Cell) Rect() Rect { return Rect{Min: c.Centre(), Max: c.Centre()}.Grow(BlockSize / 2) }
 
-var blockDef = solid(Rectangle(BlockSize, BlockSize), Vec{}).Def
+var blockDef = Solid(Rectangle(BlockSize, BlockSize), Vec{}).Def
 
-// solid returns a block in the cell.
-func (c Cell) solid() Body { return Body{Def: blockDef, Pose: Pose{X: c.Centre().X, Y: c.Centre().Y}} }
+// Solid returns a block in the cell.
+func (c Cell) Solid() Body { return Body{Def: blockDef, Pose: Pose{X: c.Centre().X, Y: c.Centre().Y}} }
+
+// BuildKinds are the props that a player may place.
+var BuildKinds = []Kind{KindCrate, KindPlank, KindDomino}
+
+// Stand returns a prop that stands upright on the middle of the cell's bottom edge.
+func (c Cell) Stand(kind Kind) Body {
+	def := kind.Def()
+	return Body{Def: def, Hue: Hue(14 * c.X & 0xff), Pose: Pose{X: c.Centre().X, Y: c.Rect().Max.Y - def.Size.Y/2}}
+}
 
 // Buildable reports whether a block may stand in the cell: inside the arena,
 // and clear of the spout.

@@ -14,7 +14,7 @@ func (l *Level) Overlap(b *Body, blocks []Block) Vec {
 	}
 	for _, block := range blocks {
 		if bounds.Grow(BlockSize / 2).Contains(block.Cell.Centre()) {
-			square := block.Cell.solid()
+			square := block.Cell.Solid()
 			deepest = longer(deepest, b.OverlapWith(&square))
 		}
 	}

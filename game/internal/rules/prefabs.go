@@ -24,6 +24,9 @@ var (
 
 	// Blocks change only through Edits.
 	Blocks = netsync.Register[BlockState](Schema, "block")
+
+	// MapParts hold the room's Map, if it has one. Released clients lack them.
+	MapParts = netsync.Register[MapPart](Schema, "map part", netsync.Reliable)
 )
 
 // The events that a player sends to the server, on their own hand. Only the
@@ -31,6 +34,7 @@ var (
 var (
 	Looks        = netsync.RegisterEvent[Look](Hands, "look", netsync.OwnerOnly)
 	Edits        = netsync.RegisterEvent[Edit](Hands, "edit", netsync.OwnerOnly)
+	Builds       = netsync.RegisterEvent[Build](Hands, "build", netsync.OwnerOnly)
 	Clears       = netsync.RegisterEvent[Clear](Hands, "clear", netsync.OwnerOnly)
 	SceneChanges = netsync.RegisterEvent[SceneChange](Hands, "scene", netsync.OwnerOnly)
 )

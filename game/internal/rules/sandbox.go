@@ -14,7 +14,7 @@ func furnishSandbox(l *Level) {
 		l.Props = append(l.Props, Body{Def: kind.Def(), Hue: hue, Pose: Pose{X: p.X, Y: p.Y, Angle: angle}})
 	}
 
-	l.Solids = append(l.Solids, solid(Polygon(at(0, 0), at(0, 150), at(80, 150), at(260, 0)), Vec{}))
+	l.Solids = append(l.Solids, Solid(Polygon(at(0, 0), at(0, 150), at(80, 150), at(260, 0)), Vec{}))
 	prop(KindBall, 250, at(52, 260), 0)
 
 	if fits(460) {
@@ -30,7 +30,7 @@ func furnishSandbox(l *Level) {
 		plank := KindSeesaw.Def().Size
 		tilt := math.Asin((height - plank.Y/2) / (plank.X / 2))
 		pivot := at(x, height)
-		l.Solids = append(l.Solids, solid(Polygon(at(x-26, 0), at(x, height-plank.Y), at(x+26, 0)), Vec{}))
+		l.Solids = append(l.Solids, Solid(Polygon(at(x-26, 0), at(x, height-plank.Y), at(x+26, 0)), Vec{}))
 		prop(KindSeesaw, 24, pivot, tilt)
 		seat := Vec{X: plank.X/2 - 44, Y: -(plank.Y + KindCrate.Def().Size.Y) / 2}
 		prop(KindCrate, 200, pivot.Add(seat.Rotate(tilt)), tilt)

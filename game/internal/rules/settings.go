@@ -2,56 +2,8 @@ package rules
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
-
-// A Scene is what a room starts with, and what it spawns by itself.
-type Scene uint8
-
-// The scenes.
-const (
-	Sandbox Scene = iota // props to play with
-	Pour                 // boxes from the spout
-	Rain                 // boxes from everywhere, into an empty arena
-)
-
-// scenes has a row for each Scene.
-var scenes = [...]struct {
-	name      string
-	spawnRate float64
-	furnish   func(*Level) // nil leaves the arena empty
-	scatter   bool         // spawn anywhere along the top, not at the spout
-}{
-	Sandbox: {name: "sandbox", furnish: furnishSandbox},
-	Pour:    {name: "pour", spawnRate: 4},
-	Rain:    {name: "rain", spawnRate: 40, scatter: true},
-}
-
-// ParseScene returns the scene of that name, in any letter case.
-func ParseScene(name string) (Scene, error) {
-	names := make([]string, len(scenes))
-	for i, scene := range scenes {
-		if strings.EqualFold(strings.TrimSpace(name), scene.name) {
-			return Scene(i), nil
-		}
-		names[i] = scene.name
-	}
-	return 0, fmt.Errorf("unknown scene %q: the scenes are %s", name, strings.Join(names, ", "))
-}
-
-// Valid reports whether there is such a scene.
-func (s Scene) Valid() bool { return int(s) < len(scenes) }
-
-// Next returns the scene after s, and the first after the last.
-func (s Scene) Next() Scene { return Scene((int(s) + 1) % len(scenes)) }
-
-func (s Scene) String() string {
-	if !s.Valid() {
-		return fmt.Sprintf("scene %d", uint8(s))
-	}
-	return scenes[s].name
-}
 
 // The bounds of Settings.
 const (
@@ -68,7 +20,8 @@ type Settings struct {
 	Seed      uint64
 	SpawnRate float64       // boxes a second that the scene spawns
 	Lifetime  time.Duration // of a box; 0 is for ever
-	Width     int           // of the arena, in pixels
+	Width     int           // of the arena, in pixels; a map has its own
+	Map       *Map          // the Custom scene, or nil if the room has none
 }
 
 // DefaultSettings returns the usual settings of a scene.
@@ -80,11 +33,30 @@ func DefaultSettings(scene Scene) Settings {
 	return s
 }
 
+// Has reports whether a room with these settings can play a scene.
+func (s Settings) Has(scene Scene) bool { return scene.Valid() || scene == Custom && s.Map != nil }
+
+// Room returns the room as its scene starts, with no Round or Pace.
+func (s Settings) Room() Room {
+	r := Room{Scene: s.Scene, Width: s.Width, Lifetime: Ticks(s.Lifetime)}
+	if s.Scene == Custom {
+		r.Map = s.Map
+	} else if s.Scene.Valid() {
+		r.Map = builtInMaps()[s.Scene]
+	}
+	if r.Map != nil {
+		r.Width = int(r.Map.level.Width)
+	}
+	return r
+}
+
 // Validate returns an error that names the first setting that is out of range.
 func (s Settings) Validate() error {
 	switch {
-	case !s.Scene.Valid():
+	case !s.Has(s.Scene):
 		return fmt.Errorf("there is no %v", s.Scene)
+	case s.Room().Map.Err() != nil:
+		return fmt.Errorf("scene %v cannot be played: %w", s.Scene, s.Room().Map.Err())
 	case !(s.SpawnRate >= 0 && s.SpawnRate <= MaxSpawnRate):
 		return fmt.Errorf("the spawn rate must be from 0 to %d boxes a second, not %v", MaxSpawnRate, s.SpawnRate)
 	case s.Lifetime < 0 || s.Lifetime > 0 && Ticks(s.Lifetime) == 0:

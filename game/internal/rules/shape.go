@@ -36,8 +36,14 @@ type Shape struct {
 // Rectangle returns a rectangle centred on the pose.
 func Rectangle(width, height float64) Shape {
 	x, y := width/2, height/2
-	s := Polygon(Vec{X: x, Y: y}, Vec{X: -x, Y: y}, Vec{X: -x, Y: -y}, Vec{X: x, Y: -y})
-	s.Form, s.collider = FormRectangle, physics.Box(width, height)
+	corners := []Vec{{X: x, Y: y}, {X: -x, Y: y}, {X: -x, Y: -y}, {X: x, Y: -y}}
+	s := Shape{
+		Form: FormRectangle, Size: Vec{X: width, Y: height}, Radius: corners[0].Len(),
+		Outline: corners, Parts: [][]Vec{corners}, collider: physics.Box(width, height),
+	}
+	if thinnest := min(width, height); thinnest > 0 && thinnest <= 4 { // too thin for a box's bevel
+		s.collider = physics.Polygon(corners...)
+	}
 	return s
 }
 
@@ -50,14 +56,24 @@ func Circle(diameter float64) Shape {
 	}
 }
 
-// Polygon returns a convex polygon.
+// Polygon returns a polygon, which may be concave. One that the physics refuses
+// has no Parts.
 func Polygon(corners ...Vec) Shape {
-	s := Shape{Form: FormPolygon, Outline: corners, Parts: [][]Vec{corners}, collider: physics.Polygon(corners...)}
+	s := Shape{Form: FormPolygon, Outline: corners, collider: physics.Outline(corners...)}
+	s.Parts = s.collider.Parts()
 	for _, c := range corners {
 		s.Size = Vec{X: max(s.Size.X, 2*math.Abs(c.X)), Y: max(s.Size.Y, 2*math.Abs(c.Y))}
 		s.Radius = max(s.Radius, c.Len())
 	}
 	return s
+}
+
+// Area returns the shape's area.
+func (s *Shape) Area() float64 {
+	if s.Form == FormRectangle {
+		return s.Size.X * s.Size.Y
+	}
+	return s.collider.Area()
 }
 
 func dot(a, b Vec) float64 { return a.X*b.X + a.Y*b.Y }
@@ -81,10 +97,12 @@ func (b *Body) Distance(p Vec) float64 {
 }
 
 // Bounds returns the least upright rectangle that holds the body.
-func (b *Body) Bounds() Rect {
+func (b *Body) Bounds() Rect { return b.bounds(b.Outline) }
+
+func (b *Body) bounds(corners []Vec) Rect {
 	x, y := Vec{X: 1}.Rotate(-b.Pose.Angle), Vec{Y: 1}.Rotate(-b.Pose.Angle)
-	left, right := project(b.Outline, x)
-	top, bottom := project(b.Outline, y)
+	left, right := project(corners, x)
+	top, bottom := project(corners, y)
 	return Rect{Min: b.Pose.Pos().Add(Vec{X: left, Y: top}), Max: b.Pose.Pos().Add(Vec{X: right, Y: bottom})}.Grow(b.rounding)
 }
 

@@ -65,7 +65,7 @@ func (s *Sim) Step() {
 // stops being Driven. After that the snapshots' poses are ignored. What the
 // physics refuses, such as a pose that is NaN, is left out.
 func (s *Sim) Follow(snap *Snapshot) {
-	if r := snap.Room; s.space == nil || r.Round != s.room.Round || r.Scene != s.room.Scene || r.Width != s.room.Width {
+	if r := snap.Room; s.space == nil || r.Round != s.room.Round || !r.SameLevel(s.room) {
 		*s = Sim{room: r, space: newSpace(r.Level())}
 	}
 	s.followBlocks(snap.Blocks)
@@ -106,7 +106,7 @@ func (s *Sim) followBlocks(blocks []Block) {
 	for _, b := range blocks {
 		var m simBody
 		if m, rest = take(rest, b.ID); m.body == nil {
-			m.body, _ = s.space.Add(fixed(b.Cell.solid())) // any cell is valid
+			m.body, _ = s.space.Add(fixed(b.Cell.Solid())) // any cell is valid
 		}
 		next = append(next, m)
 	}
@@ -116,6 +116,7 @@ func (s *Sim) followBlocks(blocks []Block) {
 
 func (s *Sim) followBodies(bodies []Body) {
 	rest, next := s.bodies, s.spare[:0]
+	var props []PropNumber // that are added
 	for i := range bodies {
 		b := &bodies[i]
 		if b.Pending {
@@ -133,6 +134,9 @@ func (s *Sim) followBodies(bodies []Body) {
 				continue
 			}
 			m = simBody{id: b.ID, body: body, driven: b.Driven, pose: b.Pose, motion: b.Motion}
+			if b.Prop != 0 {
+				props = append(props, b.Prop)
+			}
 		case m.driven && (m.pose != b.Pose || m.motion != b.Motion):
 			if m.body.Place(b.Pose, b.Motion) == nil {
 				m.pose, m.motion, m.coast = b.Pose, b.Motion, 0
@@ -142,6 +146,7 @@ func (s *Sim) followBodies(bodies []Body) {
 	}
 	removeAll(rest)
 	s.bodies, s.spare = next, s.bodies
+	s.hinge(bodies, props)
 }
 
 // take is one step in the merge of two sorted lists. It removes from the space
@@ -202,20 +207,20 @@ func newSpace(l Level) *physics.Space {
 		MaxSpeed: MaxSpeed,
 	})
 	if err != nil {
-		panic(err) // NewLevel returns only valid arenas
+		panic(err) // every level's arena has been checked
 	}
 	const thick = 200
 	size := l.Arena.Max
 	across, upright := Rectangle(size.X+2*thick, thick), Rectangle(thick, size.Y+2*thick)
 	walls := []Body{
-		solid(across, Vec{X: size.X / 2, Y: size.Y + thick/2}),
-		solid(across, Vec{X: size.X / 2, Y: -thick / 2}),
-		solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
-		solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
+		Solid(across, Vec{X: size.X / 2, Y: size.Y + thick/2}),
+		Solid(across, Vec{X: size.X / 2, Y: -thick / 2}),
+		Solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
+		Solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
 	}
 	for _, b := range append(walls, l.Solids...) {
 		if _, err := space.Add(fixed(b)); err != nil {
-			panic(err) // a scene declares a solid with no area
+			panic(err) // a map's solids have been checked, so a scene's code is wrong
 		}
 	}
 	return space

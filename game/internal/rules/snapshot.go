@@ -22,6 +22,8 @@ type Snapshot struct {
 type Body struct {
 	ID ID
 	*Def
+	// Prop says which of a map's props this is, and so where its Def comes from.
+	Prop PropNumber
 	Hue  Hue
 	Pose Pose
 	// Motion is sent only for an OwnerSimulated body. Sim.Read fills it in for all.

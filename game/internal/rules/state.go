@@ -11,10 +11,32 @@ type Room struct {
 	// Pace is the percentage of real time that the server manages to simulate.
 	// It is below 100 while the room is overloaded.
 	Pace uint8
+
+	// Map is the level of a scene that has one. It travels in MapParts, so read
+	// a room with ReadRoom or Snapshot.Capture.
+	Map *Map `net:"-"`
 }
 
-// Level returns the room's level.
-func (r Room) Level() Level { return NewLevel(r.Scene, r.Width) }
+// Level returns the room's level. Its lists may be shared: do not change them.
+func (r Room) Level() Level {
+	if r.Map != nil {
+		return r.Map.level
+	}
+	return NewLevel(r.Scene, r.Width)
+}
+
+// Name returns what the room's scene is called.
+func (r Room) Name() string {
+	if r.Map != nil && r.Map.level.Name != "" {
+		return r.Map.level.Name
+	}
+	return r.Scene.String()
+}
+
+// SameLevel reports whether two rooms have the same level.
+func (r Room) SameLevel(other Room) bool {
+	return r.Scene == other.Scene && r.Width == other.Width && r.Map.Sum() == other.Map.Sum()
+}
 
 // BoxState is a body that the server simulates: one that is not
 // OwnerSimulated. There are thousands, so only the pose ever changes. Velocity is not
@@ -117,6 +139,12 @@ type Edit struct {
 	Cell   Cell
 }
 
+// A Build asks the server to stand a prop in a cell, as Cell.Stand does.
+type Build struct {
+	Kind Kind
+	Cell Cell
+}
+
 // A Hit tells everybody of a punch that landed.
 type Hit struct {
 	By     PlayerID
@@ -127,7 +155,8 @@ type Hit struct {
 // A Clear asks the server to remove every box. Props and blocks stay.
 type Clear struct{}
 
-// A SceneChange asks the server to start a scene. Blocks stay.
+// A SceneChange asks the server to start a scene, or to reset the one that is
+// playing. Blocks stay.
 type SceneChange struct{ Scene Scene }
 
 // A Notice tells a player why an edit or a command was refused.

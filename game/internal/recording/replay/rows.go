@@ -27,6 +27,7 @@ const (
 	handTable
 	gripTable
 	blockTable
+	mapTable
 )
 
 // The units of a file. The network's coarser ones are whole multiples.
@@ -49,7 +50,7 @@ type line struct {
 }
 
 type whole interface {
-	~int | ~int16 | ~int64 | ~uint8 | ~uint32 | ~uint64
+	~int | ~int16 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
 func integer[T whole](l *line, v *T) {
@@ -163,17 +164,44 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 	if reading {
 		var err error
 		if s.Room.Scene, err = rules.ParseScene(scene); err != nil {
-			s.Room.Scene = rules.Pour // an empty arena
+			s.Room.Scene = rules.Pour // an empty arena, unless there is a map
 		}
 		s.Room.Width = min(max(s.Room.Width, rules.MinWidth), rules.MaxWidth)
 	}
-	list(&r[bodyTable], &s.Bodies, reading, func(l *line, b *rules.Body) { body(l, b, s.Tick) })
+	roomMap(l, &r[mapTable], &s.Room)
+	list(&r[bodyTable], &s.Bodies, reading, func(l *line, b *rules.Body) { body(l, b, s) })
 	list(&r[handTable], &s.Hands, reading, hand)
 	list(&r[gripTable], &s.Grips, reading, grip)
 	list(&r[blockTable], &s.Blocks, reading, block)
 }
 
-func body(l *line, b *rules.Body, now rules.Tick) {
+// roomMap goes on along the room's line. The map's bytes are the texts of a
+// table, and are decoded only if the room does not have that map already.
+func roomMap(l *line, t *tape.Table, room *rules.Room) {
+	sum, parts := room.Map.Sum(), []string(nil)
+	if integer(l, &sum); l.reading && sum == 0 {
+		room.Map = nil
+	}
+	switch {
+	case sum == 0:
+		return
+	case !l.reading:
+		for rest := room.Map.Data(); rest != ""; rest = rest[min(len(rest), tape.MaxText):] {
+			parts = append(parts, rest) // of which a row takes what fits
+		}
+		list(t, &parts, false, (*line).text)
+		return
+	case sum != room.Map.Sum():
+		list(t, &parts, true, (*line).text)
+		room.Map = rules.AssembleMap(sum, parts)
+	}
+	if room.Width = int(room.Level().Width); !room.Scene.HasMap() {
+		room.Scene = rules.Custom
+	}
+}
+
+func body(l *line, b *rules.Body, in *rules.Snapshot) {
+	now := in.Tick
 	l.id(&b.ID)
 	l.length(&b.Pose.X)
 	l.length(&b.Pose.Y)
@@ -185,20 +213,23 @@ func body(l *line, b *rules.Body, now rules.Tick) {
 	}
 	def := cmp.Or(b.Def, rules.KindBox.Def())
 	kind, size := def.Kind, def.Size
-	if integer(l, &kind); l.reading {
-		if b.Def = kind.Def(); !kind.Valid() {
-			b.Def = rules.KindBox.Def()
-		}
+	if integer(l, &kind); !kind.Valid() {
+		kind = rules.KindBox
 	}
-	l.vec(&size) // it follows from the kind, but the first release reads it
+	l.vec(&size) // it follows from the Def, but the first release reads it
 	integer(l, &b.Hue)
 	l.tick(&b.Born)
 	l.tick(&b.Expires)
 	integer(l, &b.Owner)
 	l.flag(&b.Driven)
 	l.flag(&b.Pending)
-	if b.OwnerSimulated { // the others' motion follows from their poses
-		l.motion(&b.Motion)
+	var motion rules.Motion
+	if def.OwnerSimulated { // the others' motion follows from their poses
+		motion = b.Motion
+	}
+	l.motion(&motion)
+	if integer(l, &b.Prop); l.reading {
+		b.Def, b.Motion = in.Room.Map.Def(kind, b.Prop), motion
 	}
 }
 

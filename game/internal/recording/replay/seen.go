@@ -59,7 +59,7 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 	l.length(&f.Stats.BytesPerTick)
 	l.length(&f.Stats.TickRate)
 
-	list(&r[ghostTable], &f.Ghosts, reading, func(l *line, b *rules.Body) { body(l, b, f.Tick) })
+	list(&r[ghostTable], &f.Ghosts, reading, func(l *line, b *rules.Body) { body(l, b, &f.Snapshot) })
 	list(&r[shownTable], &f.Shown, reading, func(l *line, s *player.Shown) {
 		l.flag(&s.Predicted)
 		l.flag(&s.Gliding)

@@ -44,7 +44,7 @@ func newStage(script *script, protagonist rules.PlayerID) *stage {
 	s.balls.ownerWrites = true
 	var err error
 	s.room, err = rules.Rooms.Spawn(s.server, script.room.Room)
-	s.check(err)
+	s.check(cmp.Or(err, script.room.Room.Publish(s.server)))
 	return s
 }
 
@@ -95,7 +95,13 @@ func (s *stage) act() {
 	}
 	room := scene.Room
 	room.Round++ // a new round gives sync off a fresh simulation, as the server's was
-	s.check(s.room.Set(room))
+	s.check(cmp.Or(room.Map.Err(), s.room.Set(room), room.Publish(s.server)))
+	for _, b := range scene.Bodies {
+		if b.Prop != 0 && s.idOf(&b) == 0 { // its name may be on the object of the round before
+			s.boxes.evict(b.Prop)
+			s.balls.evict(b.Prop)
+		}
+	}
 	for i := range scene.Bodies {
 		if b := &scene.Bodies[i]; !b.Pending && b.Born <= scene.Tick {
 			s.actBody(b, scene.Tick-b.Born)
@@ -162,11 +168,12 @@ func (s *stage) idOf(b *rules.Body) rules.ID {
 type part struct {
 	id     rules.ID
 	born   rules.Tick
+	prop rules.PropNumber
 	cell   rules.Cell
 	player rules.PlayerID
 }
 
-func partOf(b *rules.Body) part { return part{id: b.ID, born: b.Born} }
+func partOf(b *rules.Body) part { return part{id: b.ID, born: b.Born, prop: b.Prop} }
 
 // A cast is the objects of one prefab, by the parts that they play.
 type cast[T any] struct {
@@ -190,7 +197,9 @@ func newCast[T any](s *stage, prefab *netsync.Prefab[T]) cast[T] {
 func (c cast[T]) play(p part, state T, owner rules.PlayerID) *netsync.Object[T] {
 	a := c.actors[p]
 	if a == nil {
-		o, err := c.prefab.SpawnWith(c.stage.server, state, netsync.Origin{Owner: owner})
+		origin := p.prop.Origin()
+		origin.Owner = owner
+		o, err := c.prefab.SpawnWith(c.stage.server, state, origin)
 		if c.stage.check(err); err != nil {
 			return nil
 		}
@@ -201,6 +210,13 @@ func (c cast[T]) play(p part, state T, owner rules.PlayerID) *netsync.Object[T] 
 	}
 	a.played = c.stage.server.Tick()
 	return a.Object
+}
+
+// evict destroys the object that plays one of a map's props, if there is one.
+func (c cast[T]) evict(prop rules.PropNumber) {
+	if o := c.prefab.Named(c.stage.server, prop.Origin().Name); o != nil {
+		c.stage.check(o.Destroy())
+	}
 }
 
 // dismiss destroys the objects that were not played on this tick.

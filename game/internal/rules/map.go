@@ -1,0 +1,156 @@
+package rules
+
+import (
+	"errors"
+	"hash/fnv"
+	"strconv"
+	"strings"
+
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// A Map is a level that travels as bytes, since it does not follow from its
+// scene's number: from the server to each client, in replays and in exported
+// labs. It never changes. A nil Map is that of a scene that every release knows.
+type Map struct {
+	data  string
+	sum   uint64
+	level Level
+	err   error
+}
+
+// NewMap checks a level, and rounds it to the precision of its encoding.
+func NewMap(l Level) (*Map, error) {
+	m := DecodeMap(encodeLevel(l))
+	return m, m.err
+}
+
+// DecodeMap is the inverse of Data, and takes any bytes. If they are not a valid
+// level, Err says why, and the map is an empty arena.
+func DecodeMap(data string) *Map {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(data)) // a hash never fails
+	m := &Map{data: data, sum: hash.Sum64()}
+	if m.level, m.err = decodeLevel(data); m.err != nil {
+		m.level = NewLevel(Custom, DefaultWidth)
+	}
+	return m
+}
+
+// Data returns the map's bytes.
+func (m *Map) Data() string { return m.data }
+
+// Sum identifies the map's bytes. It is 0 for a nil map.
+func (m *Map) Sum() uint64 {
+	if m == nil {
+		return 0
+	}
+	return m.sum
+}
+
+// Err returns what was wrong with the map's bytes, if anything.
+func (m *Map) Err() error {
+	if m == nil {
+		return nil
+	}
+	return m.err
+}
+
+// A PropNumber is a place in a map's Props, from 1. Zero is for a body that has
+// its kind's usual Def.
+type PropNumber uint16
+
+// Def returns the Def of a body in a room that has this map.
+func (m *Map) Def(kind Kind, prop PropNumber) *Def {
+	switch {
+	case prop == 0:
+		return kind.Def()
+	case m == nil || int(prop) > len(m.level.Props):
+		return &unknown
+	}
+	return m.level.Props[prop-1].Def
+}
+
+// Origin returns what to spawn a body with. The released prefabs have no field
+// for a PropNumber, so it travels as the object's name.
+func (p PropNumber) Origin() netsync.Origin {
+	if p == 0 {
+		return netsync.Origin{}
+	}
+	return netsync.Origin{Name: strconv.Itoa(int(p))}
+}
+
+// PropNamed is the inverse of Origin, for an object's name.
+func PropNamed(name string) PropNumber {
+	if name == "" {
+		return 0
+	}
+	n, _ := strconv.ParseUint(name, 10, 16) // 0 or the largest, if it is no number of ours
+	return PropNumber(n)
+}
+
+// A MapPart is a run of a map's bytes, which may not fit in one object. The
+// parts are in the order of their IDs.
+type MapPart struct {
+	Scene Scene  `net:"init"`
+	Sum   uint64 `net:"init"`
+	Last  bool   `net:"init"`
+	Data  string `net:"init"`
+}
+
+// Publish replaces the server's MapParts with those of the room's map.
+func (r Room) Publish(server *netsync.Server) (err error) {
+	for o := range MapParts.All(server) {
+		if part := o.State(); part.Scene == r.Scene && part.Sum == r.Map.Sum() {
+			return err
+		}
+		err = errors.Join(err, o.Destroy())
+	}
+	if r.Map == nil {
+		return err
+	}
+	const size = 8 << 10
+	for rest := r.Map.data; rest != "" && err == nil; {
+		part := MapPart{Scene: r.Scene, Sum: r.Map.sum, Last: len(rest) <= size, Data: rest[:min(len(rest), size)]}
+		rest = rest[len(part.Data):]
+		_, err = MapParts.Spawn(server, part)
+	}
+	return err
+}
+
+// ReadRoom returns a node's room, and whether all of it has arrived. The map is
+// decoded only if it is not the known one.
+func ReadRoom(n netsync.Node, known *Map) (room Room, whole bool) {
+	for o := range Rooms.All(n) {
+		room, whole = o.State(), true
+	}
+	if room.Map = nil; !room.Scene.HasMap() {
+		return room, whole
+	}
+	var data []string
+	for o := range MapParts.All(n) {
+		part := o.State()
+		if part.Scene != room.Scene {
+			continue
+		}
+		if known != nil && part.Sum == known.sum {
+			room.Map = known
+			break
+		}
+		if data = append(data, part.Data); part.Last {
+			room.Map = AssembleMap(part.Sum, data)
+			break
+		}
+	}
+	return room, room.Map != nil
+}
+
+// AssembleMap decodes a map that came in parts. It has the given Sum even if the
+// parts are wrong, so that they are not decoded again.
+func AssembleMap(sum uint64, parts []string) *Map {
+	m := DecodeMap(strings.Join(parts, ""))
+	if m.sum != sum {
+		m = &Map{sum: sum, level: NewLevel(Custom, DefaultWidth), err: errors.New("its checksum is wrong")}
+	}
+	return m
+}

@@ -1,0 +1,83 @@
+package rules_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+func sampleMap(t testing.TB) []byte {
+	t.Helper()
+	data, err := os.ReadFile("testdata/map-v1" + rules.CompiledExtension)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Replays and exported labs keep such bytes. If this fails, mend the code.
+func TestAMapOfVersion1StillOpens(t *testing.T) {
+	m := rules.DecodeMap(string(sampleMap(t)))
+	l := rules.Room{Map: m}.Level()
+	if m.Err() != nil {
+		t.Fatal(m.Err())
+	}
+	b := l.Props[2]
+	got := fmt.Sprintf("%s %v %v %d %v; %v %v %.4f %v %v", l.Name, l.Arena.Max, l.Spout, len(l.Solids), l.Hinges, b.Kind, b.Pose.Pos(), b.Pose.Angle, b.Mass, b.Outline)
+	want := "yard {800 960} {300 120} 3 [{6 0 {-50 0} {510 200}} {6 7 {60 0} {-50 0}}]; shape {123.3125 426.6875} 1.5708 6 " +
+		"[{-26.6875 -26.6875} {37.3125 -26.6875} {37.3125 5.3125} {5.3125 5.3125} {5.3125 37.3125} {-26.6875 37.3125}]"
+	if got != want {
+		t.Errorf("it holds\n%s\nand should hold\n%s", got, want)
+	}
+}
+
+func FuzzAnyMapCanBePlayed(f *testing.F) {
+	f.Add(sampleMap(f))
+	f.Add(sampleMap(f)[:99])
+	f.Add([]byte{2, 0xff, 0xff, 0xff, 0xff, 0x7f})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		snap := rules.Snapshot{Room: rules.Room{Scene: rules.Custom, Map: rules.DecodeMap(string(data))}}
+		snap.Bodies = slices.Clone(snap.Room.Level().Props)
+		for i := range snap.Bodies {
+			snap.Bodies[i].ID = rules.ID(i + 1)
+		}
+		play(new(rules.Sim), &snap, 60)
+		for _, b := range snap.Bodies {
+			if math.IsNaN(b.Pose.X + b.Pose.Y + b.Pose.Angle) {
+				t.Fatalf("prop %d is at %v", b.Prop, b.Pose)
+			}
+		}
+	})
+}
+
+func TestALargeMapTravelsInPartsAndIsDecodedOnce(t *testing.T) {
+	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
+	for i := range rules.MaxSolids {
+		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * i), Y: 600}))
+	}
+	m, err := rules.NewMap(level)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, room := netsync.NewServer(rules.Schema, netsync.ServerConfig{TickRate: rules.TickRate}), rules.Room{Scene: rules.Custom}
+	if _, err := rules.Rooms.Spawn(server, room); err != nil {
+		t.Fatal(err)
+	}
+	if _, whole := rules.ReadRoom(server, nil); whole {
+		t.Error("the room is whole without its map")
+	}
+	for _, room.Map = range []*rules.Map{rules.DecodeMap(string(sampleMap(t))), m} {
+		if err := room.Publish(server); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, whole := rules.ReadRoom(server, nil)
+	if again, _ := rules.ReadRoom(server, got.Map); !whole || got.Map.Data() != m.Data() || again.Map != got.Map {
+		t.Errorf("whole: %v, with %d of %d solids", whole, len(got.Level().Solids), rules.MaxSolids)
+	}
+}

@@ -1,0 +1,275 @@
+package tiled
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+func load(t *testing.T, path string) *rules.Map {
+	t.Helper()
+	m, _, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func levelOf(m *rules.Map) rules.Level { return rules.Room{Map: m}.Level() }
+
+// write puts a file beside copies of the samples.
+func write(t *testing.T, name string, data []byte) string {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, name)
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func sample(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// around returns a map of 640 × 480 px that has these objects.
+func around(objects string) string {
+	return `<map orientation="orthogonal" width="20" height="15" tilewidth="32" tileheight="32"><objectgroup name="a">` + objects + `</objectgroup></map>`
+}
+
+const dynamic = `<properties><property name="bodyType" value="dynamic"/></properties>`
+
+func describe(bodies []rules.Body) (text string) {
+	for _, b := range bodies {
+		r := b.Bounds()
+		text += fmt.Sprintf("%.0f,%.0f to %.0f,%.0f: mass %.1f, friction %g, bounce %g\n",
+			r.Min.X+0.1, r.Min.Y+0.1, r.Max.X, r.Max.Y, b.Mass, b.Friction, b.Bounce)
+	}
+	return text
+}
+
+func TestBodiesAreWhereTiledDrawsThem(t *testing.T) {
+	m, summary, err := Load("testdata/yard.tmx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := levelOf(m)
+	want := `100,500 to 300,520: mass 0.0, friction 0.25, bounce 0.8
+680,550 to 700,650: mass 0.0, friction 1, bounce 0.8
+350,800 to 550,960: mass 0.0, friction 1, bounce 0.8
+420,700 to 480,760: mass 2.8, friction 0.7, bounce 0.5
+20,800 to 100,840: mass 2.5, friction 0.7, bounce 0.2
+86,400 to 150,464: mass 6.0, friction 0.7, bounce 0.2
+150,800 to 214,864: mass 12.0, friction 0.7, bounce 0.2
+700,864 to 764,960: mass 3.6, friction 0.8, bounce 0.2
+500,190 to 620,210: mass 2.3, friction 0.7, bounce 0.2
+620,190 to 720,210: mass 1.0, friction 0.9, bounce 0.2
+`
+	if got := describe(l.Solids) + describe(l.Props); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	if l.Name != "yard" || l.Arena.Max != (rules.Vec{X: 800, Y: 960}) || l.Spout != (rules.Vec{X: 300, Y: 120}) {
+		t.Errorf("%q is %v, with its spout at %v", l.Name, l.Arena, l.Spout)
+	}
+	if want := "800 × 960 px, with 3 static and 7 dynamic bodies; skipped 2 objects of decoration, 1 tile layer"; !strings.HasSuffix(summary, want) {
+		t.Errorf("the summary is %q", summary)
+	}
+}
+
+// play returns a map's room after some seconds.
+func play(m *rules.Map, seconds int) *rules.Snapshot {
+	room := &rules.Snapshot{Room: rules.Settings{Scene: rules.Custom, Map: m}.Room()}
+	for i, b := range levelOf(m).Props {
+		b.ID = rules.ID(i + 1)
+		room.Bodies = append(room.Bodies, b)
+	}
+	var sim rules.Sim
+	sim.Follow(room)
+	for range seconds * rules.TickRate {
+		sim.Step()
+	}
+	sim.Read(room)
+	return room
+}
+
+func TestConcaveShapesAndHingesHold(t *testing.T) {
+	room := play(load(t, "testdata/yard.tmx"), 6)
+	level, wheel, arm, forearm := room.Room.Level(), room.Body(1), room.Body(6), room.Body(7)
+	if math.Abs(wheel.Pose.Y-(940-30)) > 0.5 {
+		t.Errorf("the wheel is at %v, and not at the bottom of the cup", wheel.Pose)
+	}
+	pin, elbow := arm.Pose.ToWorld(rules.Vec{X: -50}), arm.Pose.ToWorld(rules.Vec{X: 60})
+	if pin.Sub(rules.Vec{X: 510, Y: 200}).Len() > 1 || elbow.Sub(forearm.Pose.ToWorld(rules.Vec{X: -50})).Len() > 1 || arm.Pose.Angle == 0 {
+		t.Errorf("the arm is at %v, and the forearm at %v", arm.Pose, forearm.Pose)
+	}
+	for _, b := range room.Bodies {
+		if out := level.Overlap(&b, nil); out.Len() > 0.5 {
+			t.Errorf("prop %d is %v inside the scenery", b.Prop, out)
+		}
+	}
+	corner := room.Body(4)
+	if notch := corner.Pose.ToWorld(rules.Vec{X: 20, Y: 20}); room.BodyAt(notch, 0) != nil || room.BodyAt(corner.Pose.Pos(), 0) != corner {
+		t.Error("the corner is not picked by its outline")
+	}
+}
+
+func TestEveryWayOfSavingGivesOneLevel(t *testing.T) {
+	tmx, tmj := sample(t, "yard.tmx"), sample(t, "yard.tmj")
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(bytes.Replace(tmx, []byte("UTF-8"), []byte("UTF-16"), 1))
+	typed := strings.NewReplacer("bodyType", "BodyType ", `"dynamic"`, `" Dynamic"`, `"spout"`, `"Spout"`, ` type="plank"`, ` class="plank"`)
+	want := load(t, "testdata/yard.tmx")
+	for name, data := range map[string][]byte{
+		"JSON": tmj, "JSON with a BOM": append([]byte("\ufeff"), tmj...), "UTF-16": utf16,
+		"CRLF": bytes.ReplaceAll(tmx, []byte("\n"), []byte("\r\n")), "as typed": []byte(typed.Replace(string(tmx))),
+	} {
+		if got := load(t, write(t, "yard.map", data)); got.Data() != want.Data() {
+			t.Errorf("%s gives\n%s", name, describe(levelOf(got).Props))
+		}
+	}
+}
+
+func TestWhatTiledExportsIsTheSameLevel(t *testing.T) {
+	if _, err := exec.LookPath("tiled"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("Tiled is not installed")
+	}
+	for _, source := range []string{write(t, "yard.tmx", sample(t, "yard.tmx")), write(t, "saved.tmx", Save(play(load(t, "testdata/yard.tmx"), 0)))} {
+		for _, args := range [][]string{{"--export-map", "json"}, {"--embed-tilesets", "--detach-templates", "--export-map", "tmx"}} {
+			out := strings.TrimSuffix(source, ".tmx") + ".exported"
+			export := exec.CommandContext(t.Context(), "tiled", append(args, source, out)...)
+			export.Env = append(os.Environ(), "QT_QPA_PLATFORM=offscreen", "XDG_CONFIG_HOME="+t.TempDir())
+			if text, err := export.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %v: %s", export, err, text)
+			}
+			got, want := levelOf(load(t, out)), levelOf(load(t, source))
+			if describe(got.Solids)+describe(got.Props) != describe(want.Solids)+describe(want.Props) || len(got.Hinges) != 2 {
+				t.Errorf("%v gives\n%s%s", export, describe(got.Solids), describe(got.Props))
+			}
+		}
+	}
+}
+
+func TestWithNoBodyTypePlainShapesAreStatic(t *testing.T) {
+	l := levelOf(load(t, write(t, "a.tmx", []byte(around(`<object id="1" x="0" y="0" width="640" height="200"/>
+		<object id="2" x="9" y="300" width="9" height="9"><ellipse/></object>
+		<object id="3" x="9" y="9"><polyline points="0,0 9,9"/></object><object id="4" gid="1" width="9" height="9"/>`)))))
+	if len(l.Solids) != 2 || len(l.Props) != 0 || l.Spout.Y < 200+rules.BoxSize {
+		t.Errorf("%d solids and %d props, with the spout at %v", len(l.Solids), len(l.Props), l.Spout)
+	}
+}
+
+func TestATilesetSaysWhereItsObjectsAreAnchored(t *testing.T) {
+	for alignment, want := range map[string]rules.Pose{"": {X: 120, Y: 90}, "center": {X: 100, Y: 100}, "top": {X: 100, Y: 110}, "bottomright": {X: 80, Y: 90}} {
+		text := strings.Replace(around(`<object id="1" gid="1" x="100" y="100">`+dynamic+`</object>`), "<objectgroup",
+			`<tileset firstgid="1" tilewidth="40" tileheight="20" objectalignment="`+alignment+`"/><objectgroup`, 1)
+		if got := levelOf(load(t, write(t, "a.tmx", []byte(text)))).Props[0].Pose; got != want {
+			t.Errorf("aligned %q, the centre is %v, want %v", alignment, got, want)
+		}
+	}
+}
+
+func TestAnInfiniteMapHoldsAllItsBodies(t *testing.T) {
+	text := strings.Replace(around(`<object id="1" x="-100" y="900" width="50" height="50"/>`), "<map", `<map infinite="1"`, 1)
+	if l := levelOf(load(t, write(t, "a.tmx", []byte(text)))); l.Arena.Max != (rules.Vec{X: 740, Y: 950}) || l.Solids[0].Pose.X != 25 {
+		t.Errorf("the arena is %v, and the body at %v", l.Arena, l.Solids[0].Pose)
+	}
+}
+
+func TestABadMapIsRefusedByName(t *testing.T) {
+	with := func(name, value string) string {
+		return around(`<object id="7" x="9" y="9" width="50" height="50"><properties><property name="bodyType" value="dynamic"/>
+			<property name="` + name + `" value="` + value + `"/></properties></object>`)
+	}
+	shape := `<object id="7" name="it" x="99" y="99" width="30" height="30">` + dynamic + `</object>`
+	for _, c := range [][2]string{
+		{"", "neither XML nor JSON"},
+		{around("\n<object>"), "line 2"},
+		{around(`<object x="1,5"/>`), `"1,5"`},
+		{"{\n\"width\": \"wide\"}", `line 2: "width"`},
+		{string(sample(t, "things.tsx")), "not a map"},
+		{strings.Replace(around(""), "orthogonal", "isometric", 1), "isometric"},
+		{strings.Replace(around(""), `"20"`, `"2000"`, 1), "64000 × 480 px, and each side must be from 160 to 32000"},
+		{around(`<object id="7" template="gone.tx"/>`), `object 7 on layer "a": its template`},
+		{around(`<object id="7" template="."/>`), "not a file"},
+		{around(`<object id="7" name="flat" width="30"/>`), `object 7 "flat" on layer "a": it has no area`},
+		{around(`<object id="7"><polygon points="0,0 9,9 18,18"/></object>`), `object 7 on layer "a": it has no area`},
+		{around(`<object id="7"><polygon points="0,0 90,90 90,0 0,60"/></object>`), `object 7 on layer "a": the outline crosses`},
+		{around(`<object id="7">` + dynamic + `<polyline points="0,0 9,9"/></object>`), "has no area"},
+		{around(`<object id="7" x="NaN" width="9" height="9"/>`), "object 7"},
+		{around(strings.Replace(shape, "99", "999", 1)), `"it" on layer "a": it is dynamic, and its centre`},
+		{with("bodyType", "kinematic"), `static, dynamic or none, not "kinematic"`},
+		{with("density", "0,5"), `density must be a number such as 0.5, not "0,5"`},
+		{with("density", "0"), "density"},
+		{with("bounce", "2"), "bounce must be from 0 to 1"},
+		{with("pinned", "maybe"), "pinned must be true or false"},
+		{around(shape + `<object id="8" name="hinge" x="99" y="99"><point/></object>`), `object 8 "hinge" on layer "a": there is only one body`},
+		{around(shape + `<object id="8" name="pin" x="400" y="99"><point/></object>`), "no dynamic body"},
+		{around(`<object id="8" name="spout" x="-9"><point/></object>`), "the spout must be inside"},
+		{around(strings.Repeat(shape, 300)), "lie in each other"},
+		{around(strings.Repeat(shape, 1001)), "over the limit"},
+	} {
+		path := write(t, "bad.tmx", []byte(c[0]))
+		if _, _, err := Load(path); err == nil || !strings.Contains(err.Error(), c[1]) || !strings.Contains(err.Error(), path) {
+			t.Errorf("%.200s\ngave %v\nwant %s", c[0], err, c[1])
+		}
+	}
+}
+
+func TestASavedRoomLoadsAsItStood(t *testing.T) {
+	room := play(load(t, "testdata/yard.tmx"), 1)
+	kept := describe(append(room.Bodies, rules.Cell{X: 1, Y: 5}.Stand(rules.KindDomino)))
+	room.Blocks = []rules.Block{{Cell: rules.Cell{X: 2, Y: 3}}}
+	room.Bodies = append(room.Bodies, rules.Cell{X: 1, Y: 5}.Stand(rules.KindDomino), rules.Body{Def: rules.KindBox.Def(), Expires: 9})
+	was, l := room.Room.Level(), levelOf(load(t, write(t, "saved.tmx", Save(room))))
+	if got, want := describe(l.Solids), describe(was.Solids)+"80,120 to 120,160: mass 0.0, friction 1, bounce 0.8\n"; got != want {
+		t.Errorf("the solids are\n%swant\n%s", got, want)
+	}
+	if got := describe(l.Props); got != kept || l.Props[7].Kind != rules.KindDomino || l.Props[0].Hue != was.Props[0].Hue {
+		t.Errorf("the props are\n%swant\n%s", got, kept)
+	}
+	if l.Arena != was.Arena || l.Spout != was.Spout || len(l.Hinges) != 2 || l.Hinges[1].AtB.Sub(was.Hinges[1].AtB).Len() > 1 {
+		t.Errorf("the arena is %v, the spout %v and the hinges %v", l.Arena, l.Spout, l.Hinges)
+	}
+}
+
+func TestTheBuiltInMapsAreCompiledAndStand(t *testing.T) {
+	for scene := rules.Empty; scene.Valid(); scene++ {
+		m := load(t, "../../../../assets/levels/"+scene.String()+".tmx")
+		if m.Data() != rules.DefaultSettings(scene).Room().Map.Data() {
+			t.Errorf("%v has changed: run go generate ./game/internal/rules/...", scene)
+		}
+		for i, b := range play(m, 10).Bodies {
+			if start := levelOf(m).Props[i].Pose; b.Pose.Pos().Sub(start.Pos()).Len() > 12 {
+				t.Errorf("in %v, %v %d went from %v to %v by itself", scene, b.Kind, b.Prop, start, b.Pose)
+			}
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, name := range []string{"yard.tmx", "yard.tmj"} {
+		data, _ := os.ReadFile(filepath.Join("testdata", name))
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if m, _, err := Load(write(t, "fuzz.tmx", data)); err == nil {
+			play(m, 1)
+		}
+	})
+}
