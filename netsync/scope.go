@@ -66,6 +66,13 @@ func (c *connection) grow(declarations int) {
 	c.interests = append(c.interests, make([]interest, max(declarations-len(c.interests), 0))...)
 }
 
+// Lacks reports whether a player has joined without registering the prefab, as an
+// older build of the game would. It is true before that player's first frame.
+func (p *Prefab[T]) Lacks(s *Server, player PlayerID) bool {
+	c := s.byPlayer[player]
+	return c != nil && c.state == playing && !c.has(s.table(p.declaration))
+}
+
 func (c *connection) has(t *table) bool {
 	return t.wire < len(c.interests) && c.interests[t.wire].registered
 }

@@ -167,5 +167,6 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 	if flags.NArg() < allowed && !strings.HasPrefix(c.operand, "[") {
 		return usagef("%s needs its %s argument", c.name, c.operand)
 	}
+	flags.SetOutput(stderr) // for what the flags have to remark
 	return act(ctx, call{operand: flags.Arg(0), stdout: stdout, stderr: stderr})
 }

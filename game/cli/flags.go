@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -23,11 +27,11 @@ type sceneFlags struct {
 func addSceneFlags(flags *pflag.FlagSet, scene rules.Scene) *sceneFlags {
 	f := &sceneFlags{flags: flags}
 	usual := rules.DefaultSettings(scene)
-	flags.StringVar(&f.scene, "scene", scene.String(), "the scene's `name`: sandbox (props to play with), pour (boxes from one spout) or rain (from everywhere)")
+	flags.StringVar(&f.scene, "scene", scene.String(), "the `scene`: "+rules.SceneNames()+", or the file of a Tiled map (.tmx or .tmj)")
 	flags.Uint64Var(&f.given.Seed, "seed", usual.Seed, "the `number` from which everything random follows")
 	flags.Float64Var(&f.given.SpawnRate, "spawn-rate", 0, "`boxes` a second that the scene spawns (default: the scene's own)")
 	flags.DurationVar(&f.given.Lifetime, "lifetime", usual.Lifetime, "how long a box lasts; 0 for ever")
-	flags.IntVar(&f.given.Width, "width", usual.Width, "the arena's width in `pixels`")
+	flags.IntVar(&f.given.Width, "width", usual.Width, "the arena's width in `pixels`; a map has its own")
 	return f
 }
 
@@ -35,7 +39,18 @@ func (f *sceneFlags) settings() (rules.Settings, error) {
 	s := f.given
 	var err error
 	if s.Scene, err = rules.ParseScene(f.scene); err != nil {
-		return s, usageError{err}
+		if _, missing := os.Stat(f.scene); missing != nil && !strings.ContainsAny(f.scene, `./\`) {
+			return s, usagef("%w, or the file of a Tiled map", err)
+		}
+		var summary string
+		if s.Map, summary, err = tiled.Load(f.scene); err != nil {
+			return s, err
+		}
+		s.Scene = rules.Custom
+		fmt.Fprintln(f.flags.Output(), summary)
+	}
+	if room := s.Room(); room.Map != nil && f.flags.Changed("width") && room.Width != s.Width {
+		fmt.Fprintf(f.flags.Output(), "--width does not apply to %s, which is a map %d px wide\n", room.Name(), room.Width)
 	}
 	if !f.flags.Changed("spawn-rate") {
 		s.SpawnRate = rules.DefaultSettings(s.Scene).SpawnRate

@@ -48,7 +48,7 @@ func exportLab(dir string, settings lab.Settings, call call) error {
 	if dir == "" {
 		return usagef("--export needs the name of a folder")
 	}
-	if err := web.Export(dir, permalink.Encode(settings)); err != nil {
+	if err := web.Export(dir, permalink.EncodeWithMap(settings)); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(call.stdout, "wrote the lab to %s; serve that folder over HTTP, with any file server\n", dir)

@@ -132,9 +132,10 @@ func (l *Lab) Err() error { return errors.Join(l.clients[Left].Err, l.clients[Ri
 func (l *Lab) Update(elapsed time.Duration, in player.Input) {
 	const longest = time.Second / 15 // a slow machine runs slowly, rather than falling behind
 
-	if old := l.input; old.Spawn || old.Place || old.Remove || old.Punch {
+	if old := l.input; old.Spawn || old.Place || old.Remove || old.Punch || old.Dismantle != 0 {
 		in.Pointer, in.Pointing = old.Pointer, true
 		in.Spawn, in.Place, in.Remove, in.Punch = old.Spawn, old.Place, old.Remove, old.Punch
+		in.Prop, in.Dismantle = old.Prop, old.Dismantle
 	}
 	in.Clear, in.NextScene = in.Clear || l.input.Clear, in.NextScene || l.input.NextScene
 	pouring := in.Pour

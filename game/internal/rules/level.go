@@ -94,15 +94,6 @@ var blockDef = Solid(Rectangle(BlockSize, BlockSize), Vec{}).Def
 // Solid returns a block in the cell.
 func (c Cell) Solid() Body { return Body{Def: blockDef, Pose: Pose{X: c.Centre().X, Y: c.Centre().Y}} }
 
-// BuildKinds are the props that a player may place.
-var BuildKinds = []Kind{KindCrate, KindPlank, KindDomino}
-
-// Stand returns a prop that stands upright on the middle of the cell's bottom edge.
-func (c Cell) Stand(kind Kind) Body {
-	def := kind.Def()
-	return Body{Def: def, Hue: Hue(14 * c.X & 0xff), Pose: Pose{X: c.Centre().X, Y: c.Rect().Max.Y - def.Size.Y/2}}
-}
-
 // Buildable reports whether a block may stand in the cell: inside the arena,
 // and clear of the spout.
 func (l Level) Buildable(c Cell) bool {

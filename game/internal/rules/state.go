@@ -139,11 +139,14 @@ type Edit struct {
 	Cell   Cell
 }
 
-// A Build asks the server to stand a prop in a cell, as Cell.Stand does.
+// A Build asks the server to stand a prop in a cell, as Snapshot.Stand does.
 type Build struct {
 	Kind Kind
 	Cell Cell
 }
+
+// A Dismantle asks the server to remove a prop that a Build placed.
+type Dismantle struct{ Body ID }
 
 // A Hit tells everybody of a punch that landed.
 type Hit struct {

@@ -58,7 +58,7 @@ func (s *Server) roomInfos() []roomInfo {
 	defer s.mu.Unlock()
 	infos := make([]roomInfo, 0, len(s.rooms))
 	for name, r := range s.rooms {
-		infos = append(infos, roomInfo{Name: name, Scene: r.Scene.String(), Players: r.Players, Boxes: r.Boxes, Blocks: r.Blocks, Tick: r.Tick, objects: r.Objects})
+		infos = append(infos, roomInfo{Name: name, Scene: r.Scene, Players: r.Players, Boxes: r.Boxes, Blocks: r.Blocks, Tick: r.Tick, objects: r.Objects})
 	}
 	slices.SortFunc(infos, func(a, b roomInfo) int { return strings.Compare(a.Name, b.Name) })
 	return infos

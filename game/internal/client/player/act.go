@@ -51,8 +51,11 @@ func (p *Player) act(in Input) {
 	if in.Clear {
 		p.report(rules.Clears.Send(o, netsync.ToServer, rules.Clear{}))
 	}
-	if in.NextScene {
-		p.report(rules.SceneChanges.Send(o, netsync.ToServer, rules.SceneChange{Scene: p.room.level.Scene.Next()}))
+	if scene := p.room.state.Scene; in.NextScene || in.Reset {
+		if in.NextScene {
+			scene = scene.Next()
+		}
+		p.report(rules.SceneChanges.Send(o, netsync.ToServer, rules.SceneChange{Scene: scene}))
 	}
 	if !p.hand.state.Shown {
 		return // the rest happens at the pointer
@@ -60,9 +63,22 @@ func (p *Player) act(in Input) {
 	if in.Spawn {
 		p.spawn(p.hand.pointer)
 	}
+	p.build(o, in)
+}
+
+// build acts on the block or the prop at the pointer.
+func (p *Player) build(o *netsync.Object[rules.HandState], in Input) {
+	cell := rules.CellAt(p.hand.pointer)
+	if in.Place && in.Prop != rules.KindBox {
+		in.Place = false
+		p.report(rules.Builds.Send(o, netsync.ToServer, rules.Build{Kind: in.Prop, Cell: cell}))
+	}
+	if in.Dismantle != 0 {
+		p.report(rules.Dismantles.Send(o, netsync.ToServer, rules.Dismantle{Body: in.Dismantle}))
+	}
 	for action, wanted := range [...]bool{rules.Place: in.Place, rules.Remove: in.Remove, rules.Punch: in.Punch} {
 		if wanted {
-			edit := rules.Edit{Action: rules.Action(action), Cell: rules.CellAt(p.hand.pointer)}
+			edit := rules.Edit{Action: rules.Action(action), Cell: cell}
 			p.report(rules.Edits.Send(o, netsync.ToServer, edit))
 		}
 	}

@@ -19,9 +19,13 @@ type Input struct {
 
 	// These act once for each update in which they are true.
 
-	Spawn                bool // a box at the pointer
-	Place, Remove, Punch bool // the block in the pointer's cell
-	Clear, NextScene     bool // the master's commands
+	Spawn                   bool     // a box at the pointer
+	Place, Remove, Punch    bool     // the block in the pointer's cell
+	Clear, NextScene, Reset bool     // the master's commands
+	Dismantle               rules.ID // a prop to remove, of those that players placed
+
+	// Prop, if it is not zero, is what Place places instead of a block.
+	Prop rules.Kind
 
 	// View is the part of the arena on screen. The server sends only what is
 	// near it. Zero asks for everything.

@@ -24,6 +24,7 @@
 package player
 
 import (
+	"cmp"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -163,7 +164,7 @@ func (p *Player) Update(now time.Time, in Input) error {
 		client.Flush() // what the hand has just done need not wait for the next frame
 	}
 	p.feedback.fill(&p.frame)
-	return err
+	return cmp.Or(err, p.room.err())
 }
 
 // heard runs after each snapshot is decoded.

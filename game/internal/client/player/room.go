@@ -13,6 +13,7 @@ import (
 // are in the server's ticks.
 type room struct {
 	client *netsync.Client
+	state  rules.Room // when the level last changed
 	level  rules.Level
 
 	decoded rules.Snapshot // the memory for decode
@@ -53,13 +54,19 @@ func duration(ticks float64) time.Duration {
 
 // arrived reports whether there is a room to play in, and keeps its level.
 func (r *room) arrived() bool {
-	for o := range rules.Rooms.All(r.client) {
-		if s := o.State(); r.level.Width == 0 || s.Scene != r.newest.Room.Scene || s.Width != r.newest.Room.Width {
-			r.level = s.Level()
-		}
-		return true
+	state, whole := rules.ReadRoom(r.client, r.state.Map)
+	if whole && !state.SameLevel(r.state) {
+		r.state, r.level = state, state.Level()
 	}
-	return false
+	return whole
+}
+
+// err says why the room's map cannot be played, if it cannot.
+func (r *room) err() error {
+	if err := r.state.Map.Err(); err != nil {
+		return &netsync.Refusal{Reason: "the server's map cannot be played: " + err.Error()}
+	}
+	return nil
 }
 
 // advance moves the clocks on. Steering is whether anything depends on due.

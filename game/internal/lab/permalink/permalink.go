@@ -8,6 +8,7 @@ package permalink
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,9 +40,12 @@ func parameters(s *lab.Settings) []parameter {
 	return []parameter{
 		{name: "scene", get: s.Room.Scene.String, set: func(text string) error {
 			scene, err := rules.ParseScene(text)
-			seed := s.Room.Seed
-			s.Room = rules.DefaultSettings(scene)
-			s.Room.Seed = seed
+			if s.Room.Map != nil && strings.EqualFold(text, rules.Custom.String()) {
+				scene, err = rules.Custom, nil
+			}
+			usual := rules.DefaultSettings(scene)
+			usual.Seed, usual.Map = s.Room.Seed, s.Room.Map
+			s.Room = usual
 			return err
 		}},
 		value("seed", &s.Room.Seed, parseSeed),
@@ -135,7 +139,7 @@ func nearestPreset(c simnet.Conditions) simnet.Preset {
 	return slices.MinFunc(simnet.Presets(), func(a, b simnet.Preset) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
-// Encode returns a query that Decode turns into s, whatever base it is given.
+// Encode returns a query that Decode turns into s, on any base that has its map.
 func Encode(s lab.Settings) string {
 	usual := lab.Settings{Room: rules.DefaultSettings(s.Room.Scene), Net: nearestPreset(s.Net).Conditions()}
 	implied := parameters(&usual)
@@ -148,11 +152,29 @@ func Encode(s lab.Settings) string {
 	return strings.Join(pairs, "&")
 }
 
+// EncodeWithMap is Encode with the custom map, which is too long for an address
+// bar. An exported page holds this query, and its links then say scene=map.
+func EncodeWithMap(s lab.Settings) string {
+	if s.Room.Map == nil {
+		return Encode(s)
+	}
+	return Encode(s) + "&map=" + base64.RawURLEncoding.EncodeToString([]byte(s.Room.Map.Data()))
+}
+
 // Decode returns base, changed by every parameter that can be used. The error
 // has a line for each that was not understood, or may not mean what it seems to.
 func Decode(query string, base lab.Settings) (lab.Settings, error) {
 	values, problems := parseQuery(query)
 	s := base
+	if text, given := values["map"]; given {
+		data, _ := base64.RawURLEncoding.DecodeString(text) // what is cut short is no map
+		if m := rules.DecodeMap(string(data)); m.Err() != nil {
+			problems = append(problems, fmt.Errorf("the map cannot be played: %w", m.Err()))
+		} else {
+			s.Room.Map = m
+		}
+		delete(values, "map")
+	}
 	var known []string
 	for _, p := range parameters(&s) {
 		known = append(known, p.name)

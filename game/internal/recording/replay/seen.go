@@ -93,6 +93,9 @@ func input(r *tape.Record, in *player.Input, reading bool) {
 	}
 	l.vec(&in.View.Min)
 	l.vec(&in.View.Max)
+	l.flag(&in.Reset)
+	integer(l, &in.Dismantle)
+	integer(l, &in.Prop)
 }
 
 // copyFrame makes to a copy of from that shares no memory with it.

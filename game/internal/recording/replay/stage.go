@@ -168,7 +168,7 @@ func (s *stage) idOf(b *rules.Body) rules.ID {
 type part struct {
 	id     rules.ID
 	born   rules.Tick
-	prop rules.PropNumber
+	prop   rules.PropNumber
 	cell   rules.Cell
 	player rules.PlayerID
 }

@@ -20,8 +20,9 @@ func Save(room *rules.Snapshot) []byte {
 		w.body(&b, false)
 	}
 	for _, block := range room.Blocks {
-		b := block.Cell.Solid()
-		w.body(&b, false)
+		if b := block.Cell.Solid(); level.Arena.Contains(b.Pose.Pos()) { // others are from a larger scene
+			w.body(&b, false)
+		}
 	}
 	w.WriteString(" </objectgroup>\n")
 

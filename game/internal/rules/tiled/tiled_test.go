@@ -233,9 +233,10 @@ func TestABadMapIsRefusedByName(t *testing.T) {
 
 func TestASavedRoomLoadsAsItStood(t *testing.T) {
 	room := play(load(t, "testdata/yard.tmx"), 1)
-	kept := describe(append(room.Bodies, rules.Cell{X: 1, Y: 5}.Stand(rules.KindDomino)))
+	domino, _ := room.Stand(rules.KindDomino, rules.Cell{X: 1, Y: 5})
+	kept := describe(append(room.Bodies, domino))
 	room.Blocks = []rules.Block{{Cell: rules.Cell{X: 2, Y: 3}}}
-	room.Bodies = append(room.Bodies, rules.Cell{X: 1, Y: 5}.Stand(rules.KindDomino), rules.Body{Def: rules.KindBox.Def(), Expires: 9})
+	room.Bodies = append(room.Bodies, domino, rules.Body{Def: rules.KindBox.Def(), Expires: 9})
 	was, l := room.Room.Level(), levelOf(load(t, write(t, "saved.tmx", Save(room))))
 	if got, want := describe(l.Solids), describe(was.Solids)+"80,120 to 120,160: mass 0.0, friction 1, bounce 0.8\n"; got != want {
 		t.Errorf("the solids are\n%swant\n%s", got, want)

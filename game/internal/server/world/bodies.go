@@ -53,8 +53,8 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 
 // checkBall keeps the ball in the arena and under the speed limit, whatever its
 // owner says. That is all that a server can do under owner authority.
-func (w *World) checkBall(_ *ball, state *rules.BallState) error {
-	size := rules.KindBall.Def().Size
+func (w *World) checkBall(o *ball, state *rules.BallState) error {
+	size := w.current.Map.Def(rules.KindBall, rules.PropNamed(o.Name())).Size
 	at := w.level.Arena.Grow(-min(size.X, size.Y) / 4).Clamp(state.Pose().Pos()) // it sinks a little as it bounces
 	state.X, state.Y = at.X, at.Y
 	if speed := state.Motion.Velocity.Len(); speed > rules.MaxSpeed {
@@ -96,15 +96,17 @@ func (w *World) expire() {
 	}
 }
 
-// spawn adds one of the scene's bodies.
-func (w *World) spawn(b rules.Body) {
+// spawn adds one of the server's own bodies, and returns its ID.
+func (w *World) spawn(b rules.Body) rules.ID {
 	var err error
-	if born := w.server.Tick(); b.OwnerSimulated {
-		_, err = rules.Balls.Spawn(w.server, rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, rules.Motion{}))
+	born, origin := w.server.Tick(), b.Prop.Origin()
+	if origin.ID = w.server.Reserve(); b.OwnerSimulated {
+		_, err = rules.Balls.SpawnWith(w.server, rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, rules.Motion{}), origin)
 	} else {
-		_, err = rules.Boxes.Spawn(w.server, rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose))
+		_, err = rules.Boxes.SpawnWith(w.server, rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), origin)
 	}
 	w.logError(err)
+	return origin.ID
 }
 
 // clear removes every box, and the props too if asked.

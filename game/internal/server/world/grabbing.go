@@ -31,7 +31,7 @@ func (w *World) countOwned(id rules.PlayerID, n int) {
 
 // checkHand keeps a hand in the picture, and queues it for its tick.
 func (w *World) checkHand(o *hand, state *rules.HandState) error {
-	state.Pos = rules.Rect{Max: rules.Vec{X: w.level.Width, Y: rules.Height}}.Clamp(state.Pos)
+	state.Pos = rules.Rect{Max: w.level.Size()}.Clamp(state.Pos)
 	if p := w.players[o.Owner()]; p != nil {
 		p.samples.Add(*state)
 	}
@@ -71,15 +71,15 @@ func (w *World) gripOf(p *player) (rules.Grip, bool) {
 	if !ok || sample.Holding == 0 {
 		return rules.Grip{}, false
 	}
-	var kind rules.Kind
+	var def *rules.Def
 	if o := rules.Boxes.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
-		kind = o.State().Kind
+		def = w.current.Map.Def(o.State().Kind, rules.PropNamed(o.Name()))
 	} else if o := rules.Balls.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
-		kind = rules.KindBall // moves nothing here, but shows who holds it
+		def = w.current.Map.Def(rules.KindBall, rules.PropNamed(o.Name())) // moves nothing here, but shows who holds it
 	} else {
 		return rules.Grip{}, false
 	}
-	half := kind.Def().Size.Scale(0.5)
+	half := def.Size.Scale(0.5)
 	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(sample.Anchor)
 	grip := rules.Grip{Player: p.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
 	if body := w.sim.Body(sample.Holding); body != nil {

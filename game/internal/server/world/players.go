@@ -18,6 +18,7 @@ type player struct {
 	samples rules.HandBuffer            // of the hand, waiting for their ticks
 	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
 	owned   int                         // boxes and props
+	toldOld bool                        // see tellOldClients
 
 	spawns, edits, commands *rate.Limiter
 }
@@ -87,6 +88,8 @@ func (w *World) handleHands() {
 	rules.Hands.Handle(w.server, netsync.Hooks[rules.HandState]{CheckWrite: w.checkHand})
 	handle(w, rules.Looks, w.onLook)
 	handle(w, rules.Edits, w.onEdit)
+	handle(w, rules.Builds, w.onBuild)
+	handle(w, rules.Dismantles, w.onDismantle)
 	handle(w, rules.Clears, w.onClear)
 	handle(w, rules.SceneChanges, w.onSceneChange)
 }

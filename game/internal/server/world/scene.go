@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -46,16 +47,25 @@ func (w *World) startScene(which rules.Scene) {
 	}
 	w.scene = scene{rate: settings.SpawnRate, random: rand.New(rand.NewPCG(settings.Seed, 0)), started: w.server.Tick()}
 
-	room := w.room.State()
-	room.Scene = which
-	room.Round++
-	w.logError(w.room.Set(room))
-	w.level = room.Level()
+	if settings.Scene = which; which != w.current.Scene {
+		w.placed = nil
+	}
+	w.setRoom(settings, w.current.Round+1)
 
 	w.clear(true)
 	for _, prop := range w.level.Props {
 		w.spawn(prop)
 	}
+	for i, prop := range w.placed {
+		w.placed[i].ID = w.spawn(prop)
+	}
+}
+
+// setRoom tells the players of a scene and its level.
+func (w *World) setRoom(settings rules.Settings, round uint32) {
+	w.current = settings.Room()
+	w.current.Round, w.current.Pace, w.level = round, w.room.State().Pace, w.current.Level()
+	w.logError(errors.Join(w.room.Set(w.current), w.current.Publish(w.server)))
 }
 
 // commandsPerSecond bounds the master's powers, since each rebuilds the room.
@@ -80,12 +90,19 @@ func (w *World) onClear(p *player, _ rules.Clear) error {
 }
 
 func (w *World) onSceneChange(p *player, change rules.SceneChange) error {
-	if err := w.mayCommand(p, "change the scene"); err != nil {
+	if err := w.mayCommand(p, "change or reset the scene"); err != nil {
 		return err
 	}
-	if !change.Scene.Valid() {
+	if change.Scene == rules.Custom && w.config.Settings.Map == nil {
+		change.Scene = change.Scene.Next()
+	}
+	if !w.config.Settings.Has(change.Scene) {
 		return errors.New("there is no such scene")
 	}
 	w.scene.next = &change.Scene
+	if change.Scene.HasMap() && slices.ContainsFunc(w.server.Players(), w.isOld) {
+		change.Scene = rules.Sandbox
+		return errors.New("skipped the maps: a player's Boxfall is too old for them")
+	}
 	return nil
 }

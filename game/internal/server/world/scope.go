@@ -34,7 +34,13 @@ func (w *World) onLook(p *player, look rules.Look) error {
 		}
 		return netsync.Hidden
 	}
-	rules.Boxes.Scope(w.server, p.id, func(o *box) netsync.Interest { return interest(o.State().Pose().Pos()) })
+	rules.Boxes.Scope(w.server, p.id, func(o *box) netsync.Interest {
+		at := o.State().Pose().Pos()
+		if o.Name() != "" { // a map's prop may be of any size, or hinged to one in view
+			at = sent.Clamp(at)
+		}
+		return interest(at)
+	})
 	rules.Blocks.Scope(w.server, p.id, func(o *block) netsync.Interest { return interest(o.State().Cell.Centre()) })
 	return nil
 }

@@ -27,16 +27,18 @@ type World struct {
 	log    *slog.Logger
 	server *netsync.Server
 
-	room  *netsync.Object[rules.Room]
-	level rules.Level
-	scene scene
-	sim   rules.Sim
-	snap  rules.Snapshot // the last tick, exactly
+	room    *netsync.Object[rules.Room]
+	current rules.Room // as the scene started, with its map
+	level   rules.Level
+	scene   scene
+	sim     rules.Sim
+	snap    rules.Snapshot // the last tick, exactly
 
 	players map[rules.PlayerID]*player
 	boxes   int // how many there are, not counting props
 	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
-	edits   []edit // waiting to be saved, oldest first
+	edits   []edit       // waiting to be saved, oldest first
+	placed  []rules.Body // the props that players placed, as they placed them
 
 	spawners    map[rules.PlayerID]*spawner // whoever is here, or has boxes here
 	budget      int                         // see SetBudget
@@ -59,7 +61,6 @@ func New(c Config) (*World, error) {
 		config:   c,
 		limits:   c.Limits.orDefaults(),
 		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
-		level:    rules.NewLevel(c.Settings.Scene, c.Settings.Width),
 		players:  map[rules.PlayerID]*player{},
 		spawners: map[rules.PlayerID]*spawner{},
 		budget:   math.MaxInt,
@@ -82,15 +83,10 @@ func New(c Config) (*World, error) {
 	w.handleHands()
 
 	var err error
-	w.room, err = rules.Rooms.Spawn(w.server, rules.Room{
-		Scene:    c.Settings.Scene,
-		Width:    c.Settings.Width,
-		Lifetime: rules.Ticks(c.Settings.Lifetime),
-		Pace:     fullPace,
-	})
-	if err != nil {
+	if w.room, err = rules.Rooms.Spawn(w.server, rules.Room{Pace: fullPace}); err != nil {
 		return nil, err
 	}
+	w.setRoom(c.Settings, 0)
 	for _, b := range c.Blocks {
 		if w.level.Buildable(b.Cell) {
 			w.setBlock(rules.BlockState{Cell: b.Cell, Health: min(b.Health, rules.BlockHealth)})
@@ -131,6 +127,7 @@ func (w *World) tick() {
 	w.config.OnPhase(Rules)
 	w.expire()
 	w.playScene()
+	w.tellOldClients()
 	w.applyEdits()
 	w.steer()
 	w.follow()
@@ -158,7 +155,7 @@ func (w *World) Snapshot(into *rules.Snapshot) { into.CopyFrom(&w.snap) }
 type Stats struct {
 	netsync.ServerStats
 	Tick                   rules.Tick
-	Scene                  rules.Scene
+	Scene                  string // its name
 	Players, Boxes, Blocks int
 	Built                  bool // it has something that players built
 	Pace                   int  // see rules.Room
@@ -170,11 +167,11 @@ func (w *World) Stats() Stats {
 	s := Stats{
 		ServerStats: w.server.Stats(),
 		Tick:        w.server.Tick(),
-		Scene:       room.Scene,
+		Scene:       w.current.Name(),
 		Players:     len(w.players),
 		Boxes:       w.boxes,
 		Blocks:      len(w.blocks),
-		Built:       len(w.blocks) > 0,
+		Built:       len(w.blocks)+len(w.placed) > 0,
 		Pace:        int(room.Pace),
 	}
 	s.Refusals += w.refusals
