@@ -77,6 +77,7 @@ type Client struct {
 	heard              time.Time
 	frameAt            time.Time     // when the newest frame arrived
 	frameTime          time.Duration // between the last two updates
+	frameBefore        time.Duration // and the two before
 	clock              clock.Clock
 	inputClock         input.Clock
 	frames             order
@@ -97,6 +98,7 @@ func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
 	c := &Client{link: link, config: config, baselines: []*delta.Snapshot{{}}}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
+	c.timeline = &timeline{client: c}
 	return c
 }
 
@@ -110,7 +112,7 @@ func (c *Client) Update(now time.Time) error {
 		return c.err
 	}
 	if c.started {
-		c.frameTime = max(now.Sub(c.now), 0)
+		c.frameBefore, c.frameTime = c.frameTime, max(now.Sub(c.now), 0)
 	}
 	c.now = now
 	if !c.started {
@@ -133,6 +135,8 @@ func (c *Client) Update(now time.Time) error {
 		c.advanceInputClock()
 		c.flush()
 	}
+	c.timeline.play()
+	c.expireCalls(c.frameTime)
 	return c.err
 }
 
@@ -207,6 +211,8 @@ func (c *Client) Close() {
 		c.err = errClosed
 		sayGoodbye(c.link, "")
 	}
+	c.timeline.play()
+	c.expireCalls(0)
 	for o := range c.objects {
 		o.table.remove(o, Nobody, Disconnected)
 	}

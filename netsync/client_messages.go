@@ -77,7 +77,7 @@ func (c *Client) handleEvent(t *table, on *object, from PlayerID, payload []byte
 		return
 	}
 	c.record(RecordEvent, from, on, t.name, len(payload))
-	if t.handler != nil {
+	if t.handler != nil && (t.timeline == nil || !t.timeline.add(cue{on: on, kind: happening, event: t, from: from, payload: payload})) {
 		t.handler(on, from)
 	}
 }

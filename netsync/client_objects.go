@@ -2,9 +2,9 @@ package netsync
 
 import (
 	"fmt"
+	"math"
 	"time"
 
-	"github.com/boxfall/boxfall/netsync/internal/clock"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
@@ -17,6 +17,7 @@ type clientObject struct {
 	cause       Cause        // to give when a frame lacks it
 	detail      delta.Detail // of its shared row
 	predictor   predictor
+	lastCue     float64 // the time of the latest
 
 	stamp     int64   // of the last write sent
 	written   []byte  // that write, in case it must be repeated
@@ -94,7 +95,7 @@ func (c *Client) spawnFromRow(t *table, s *delta.Section, at int) {
 func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	t := o.table
 	h := t.Header(r)
-	c.addSample(o, r, d)
+	o.addSample(r, o.shared, delivery{interval: d.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()), whole: t.has(OnView), keep: clientHistory})
 	previous := o.owner
 	o.owner, o.client.detail = PlayerID(h[layout.HeadOwner]), d
 	if o.owner != previous {
@@ -118,40 +119,20 @@ func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	}
 }
 
-// addSample adds a row to an object's history, if it has moved.
-func (c *Client) addSample(o *object, r layout.Row, d delta.Detail) {
-	t := o.table
-	h := t.Header(r)
-	if h[layout.HeadTeleports] != t.Header(o.shared)[layout.HeadTeleports] {
-		o.history.Reset()
-	}
-	moved := o.history.Empty()
-	for _, f := range t.Lerped {
-		moved = moved || r.Words[f.Slot] != o.shared.Words[f.Slot]
-	}
-	if !moved || len(t.Lerped) == 0 {
-		return
-	}
-	interval := float64(max(d.Interval(), min(h[layout.HeadInterval], layout.MaxInterval)))
-	a := interp.Arrival{Frame: int64(c.tick), At: float64(c.tick), View: c.ticks(c.ViewClock())}
-	a.Span, a.Lag = max(interval, float64(c.tick-c.quietBefore)), interval-1
-	if rate := min(h[layout.HeadInterval], layout.MaxInterval); h[layout.HeadStamp] == 0 && rate > 1 {
-		// It was published on its last turn, even if that frame was lost.
-		a.At -= float64((int64(c.tick) + int64(o.id%layout.MaxInterval)) % rate)
-	}
-	if stamp := h[layout.HeadStamp]; stamp != 0 && stamp != t.Header(o.shared)[layout.HeadStamp] {
-		// An owner writes when it draws, so its interval is only the least that it takes.
-		rate := float64(c.tickRate)
-		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*rate)
-		a.Span, a.Relayed = max(a.Span, slowestWriter*rate), true
-		a.Lag = float64(c.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowestWriter*rate))
-	}
-	o.history.Add(r, t.Lerped, a, c.tickRate)
+// nextWrite returns the local tick from which an object that is being written now
+// may be again. Its turns fall between frames, so a frame's delay is made up for.
+func (c *Client) nextWrite(o *object, now float64) float64 {
+	return max(o.client.writeAt+o.period, now+o.period-max(o.period/4, c.ticks(c.frameTime)))
 }
 
-// slowestWriter is the longest gap between an owner's writes, in seconds, that
-// is taken for motion and not for a pause.
-const slowestWriter = 0.05
+// writeInterval returns the ticks between writes that others should expect. That is
+// more than the object's interval if this client's frames are slow.
+func (c *Client) writeInterval(o *object) int64 {
+	if frame := min(c.frameTime, c.frameBefore, slowestFrame); frame > slowestWriter*3/4 {
+		return max(o.interval, int64(math.Ceil(c.ticks(frame))))
+	}
+	return o.interval
+}
 
 // writesLocally reports whether the state here is this client's own, not the server's.
 func (o *object) writesLocally() bool {
@@ -179,12 +160,12 @@ func (c *Client) dropWrite(o *object, refusal *Refusal) bool {
 }
 
 // revealFields gives a new owner, who has written already, the fields that it could
-// not see before, so that its write does not blank them.
+// not see before. Whatever it wrote to them was written blind, and is dropped.
 func (c *Client) revealFields(o *object, previous PlayerID) bool {
 	t := o.table
 	t.draftRow.CopyFrom(o.live)
 	for _, f := range t.Fields {
-		if Role(f.To)&o.role(previous) == 0 && f.IsZero(o.live) {
+		if Role(f.To)&o.role(previous) == 0 {
 			f.Copy(t.draftRow, o.shared)
 		}
 	}
@@ -196,6 +177,7 @@ func (c *Client) load(o *object, r layout.Row) bool {
 	t := o.table
 	changed := !t.SameState(o.live, r)
 	if changed {
+		o.call(t.hooks.updating)
 		if err := t.LoadChanges(o.state, o.live, r); err != nil {
 			c.fail(fmt.Errorf("netsync: %v: %w", t.declaration, err))
 		}

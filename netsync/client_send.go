@@ -89,15 +89,15 @@ func (c *Client) sendWrite(o *object, reliable, lastChance bool) {
 		return
 	}
 	t := o.table
-	now, interval := c.ticks(c.now.Sub(c.start)), float64(o.interval)
+	now := c.ticks(c.now.Sub(c.start))
 	switch fresh := o.dirty && o.interval > 0; {
 	case fresh && (lastChance || now >= o.client.writeAt-0.01):
 		o.client.stamp = max(o.client.stamp+1, int64(c.ticks(c.Clock())*layout.StampsPerTick))
-		o.client.writeAt = max(o.client.writeAt+interval, now+interval*0.75)
+		o.client.writeAt = c.nextWrite(o, now)
 		o.dirty = false
 		t.inbound.CopyFrom(o.live)
 		h := t.Header(t.inbound)
-		*h = [layout.HeaderWords]int64{layout.HeadInterval: o.interval, layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
+		*h = [layout.HeaderWords]int64{layout.HeadInterval: c.writeInterval(o), layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
 		t.inbound.Blobs[layout.HeadName] = ""
 		t.Hide(t.inbound, layout.Roles(o.role(o.owner)))
 		o.client.written = t.inbound.Append(appendAbout(o.client.written[:0], msgWrite, t, o.id))

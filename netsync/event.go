@@ -45,6 +45,14 @@ func ToPlayer(p PlayerID) Target { return Target(p) }
 // Send sends an event of at most 16 KB about an object. The server's own handler
 // runs inside its Send; a client hears its own event when the server relays it.
 func (e *Event[T, E]) Send(on *Object[T], to Target, event E) error {
+	if !on.core.alive {
+		return on.core.wrap("send "+e.declaration.name+" on", ErrGone)
+	}
+	return e.send(on, to, event)
+}
+
+// send also serves an object that has been destroyed on this tick.
+func (e *Event[T, E]) send(on *Object[T], to Target, event E) error {
 	o := &on.core
 	n := o.table.node
 	t := n.table(e.declaration)
@@ -53,9 +61,6 @@ func (e *Event[T, E]) Send(on *Object[T], to Target, event E) error {
 	if err == nil {
 		n.scratch = payload
 		err = checkSize(len(payload))
-	}
-	if !o.alive {
-		err = ErrGone
 	}
 	if err == nil {
 		err = n.side.send(t, o, to, payload)
@@ -72,7 +77,7 @@ func (e *Event[T, E]) Handle(n Node, handler func(on *Object[T], from PlayerID, 
 	t := n.core().table(e.declaration)
 	t.handler = nil
 	if handler != nil {
-		t.handler = func(on *object, from PlayerID) { handler(typed[T](on), from, *draft[E](t)) }
+		t.handler = func(on *object, from PlayerID) { handler(typed[T](on), from, detached(t, *draft[E](t))) }
 	}
 }
 

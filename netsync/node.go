@@ -73,6 +73,7 @@ type side interface {
 	pending(o *object) bool
 	predictor(o *object) predictor // nil unless it is predicted
 	viewClock() time.Duration
+	shownAt(o *object) time.Duration
 	moment(o *object, at time.Duration) (m interp.Moment, interpolated bool)
 }
 
@@ -92,6 +93,10 @@ type node struct {
 
 	lastID   ID
 	reserved map[ID]struct{}
+
+	calls    []openCall
+	lastCall uint64
+	timeline *timeline // client only
 
 	err     error // why a client's connection has ended
 	monitor func(Record)

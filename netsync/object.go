@@ -9,8 +9,9 @@ import (
 // An Object is one node's copy of a replicated object. The pointer is the same
 // for as long as the object is on the node, and is harmless to keep after that.
 type Object[T any] struct {
-	core  object
-	state T
+	core     object
+	state    T
+	previous *T // for Hooks.UpdatedFrom
 }
 
 // An object is an Object without its Go type. Everything below the public
@@ -28,14 +29,16 @@ type object struct {
 	alive      bool
 	introduced bool  // Created has run
 	dirty      bool  // live has yet to be sent
-	interval   int64 // ticks between sends; 0 stops them
+	interval   int64 // the period, rounded up
 	sendErr    error // why the last write will never arrive
 
 	server *serverObject // nil on a client
 	client *clientObject // nil on a server
 	outer  any           // the *Object[T] that holds it
 
-	*buffers // nil once it is dead
+	*buffers         // nil once it is dead
+	period   float64 // ticks between sends; 0 stops them
+	inView   bool    // Appeared has run, and Disappeared has not
 	name     string
 	told     PlayerID // the owner that the hooks last heard of
 }
@@ -126,6 +129,9 @@ func (o *object) introduce() {
 	o.introduced = true
 	o.call(t.hooks.created)
 	o.call(t.hooks.loaded)
+	if o.alive && (t.timeline == nil || !t.timeline.add(cue{on: o, kind: appearing})) {
+		o.appear()
+	}
 }
 
 func (o *object) mayDestroy(who, owner PlayerID) error {

@@ -28,7 +28,7 @@ func Predict[T, I any](c *Client, p *Prefab[T], in *Input[I], step func(state T,
 
 // A predictor is a prediction without its Go types.
 type predictor interface {
-	// predict leaves the state to draw in the table's draft.
+	// predict leaves the state to draw in the table's drawn object.
 	predict()
 }
 
@@ -57,6 +57,8 @@ type prediction[T, I any] struct {
 	states    []T  // after that tick, and after each one since whose input is settled
 	teleports int64
 
+	before, after T // the states on each side of the moment on show
+
 	// What is drawn is off by wrong less right, fading since correctedAt.
 	wrong, right T
 	correctedAt  time.Duration
@@ -67,13 +69,10 @@ func (p *prediction[T, I]) predict() {
 	c, t := p.client, p.object.core.table
 	p.reconcile()
 	tick := max(c.InputTick(), p.first+1)
-	before := p.at(tick - 1)
-	state := p.at(tick)
-	now := draft[T](t)
-	*now = state
-	t.Detach(t.draft.state)
-	t.Shift(t.draft.state, layout.RefTo(&state), layout.RefTo(&before), min(float64(tick)-c.ticks(c.InputClock()), 1))
-	t.Shift(t.draft.state, layout.RefTo(&p.right), layout.RefTo(&p.wrong), p.remainder())
+	p.before, p.after = p.at(tick-1), p.at(tick)
+	typed[T](t.drawn).state = detached(t, p.after)
+	t.Shift(t.drawn.state, layout.RefTo(&p.after), layout.RefTo(&p.before), min(float64(tick)-c.ticks(c.InputClock()), 1))
+	t.Shift(t.drawn.state, layout.RefTo(&p.right), layout.RefTo(&p.wrong), p.remainder())
 }
 
 // remainder returns the share of the last correction that has yet to be shown.

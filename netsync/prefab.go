@@ -98,10 +98,16 @@ type Hooks[T any] struct {
 	Started func(o *Object[T])
 	// Updated runs when the network has changed the state.
 	Updated func(o *Object[T])
+	// UpdatedFrom runs after Updated, with the state from before the change.
+	UpdatedFrom func(o *Object[T], previous T)
 	// OwnerChanged runs when Owner changes, by a request or its refusal too.
 	OwnerChanged func(o *Object[T], previous PlayerID)
 	// Destroyed runs last. The object keeps its id and state.
 	Destroyed func(o *Object[T], cause Cause)
+
+	// Appeared and Disappeared run as the object enters and leaves [Prefab.InView]:
+	// after Loaded and before Destroyed, or with [OnView] when the view gets there.
+	Appeared, Disappeared func(o *Object[T])
 
 	// Allow may refuse to let a player have the object. It is asked on the
 	// requester, then on the server, then on the current owner.
@@ -121,6 +127,10 @@ func (p *Prefab[T]) Handle(n Node, h Hooks[T]) {
 	erased := hooks{
 		created: erase(h.Created), loaded: erase(h.Loaded), started: erase(h.Started), updated: erase(h.Updated),
 		ownerChanged: eraseWith(h.OwnerChanged), destroyed: eraseWith(h.Destroyed), refused: eraseWith(h.Refused),
+		appeared: erase(h.Appeared), disappeared: erase(h.Disappeared),
+	}
+	if h.UpdatedFrom != nil {
+		erased.updating, erased.updated = keepPrevious(erased.updated, h.UpdatedFrom)
 	}
 	if h.Allow != nil {
 		erased.allow = func(o *object, to PlayerID) error { return h.Allow(typed[T](o), to) }
@@ -136,12 +146,30 @@ func (p *Prefab[T]) Handle(n Node, h Hooks[T]) {
 	}
 	if h.CheckWrite != nil {
 		erased.checkWrite = func(o *object) error {
-			*state = *draft[T](t)
+			*state = detached(t, *draft[T](t))
 			defer func() { *draft[T](t) = *state }()
 			return h.CheckWrite(typed[T](o), state)
 		}
 	}
 	t.hooks = erased
+}
+
+// keepPrevious returns the hooks for before and after the network changes a state.
+func keepPrevious[T any](updated func(*object), updatedFrom func(*Object[T], T)) (before, after func(*object)) {
+	before = func(core *object) {
+		o := typed[T](core)
+		if o.previous == nil {
+			o.previous = new(T)
+		}
+		*o.previous = o.State()
+	}
+	after = func(core *object) {
+		o := typed[T](core)
+		if core.call(updated); core.alive && o.previous != nil {
+			updatedFrom(o, *o.previous)
+		}
+	}
+	return before, after
 }
 
 func erase[T any](f func(*Object[T])) func(*object) {

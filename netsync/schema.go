@@ -24,7 +24,7 @@ type Schema struct {
 // state is latest-wins, and it is destroyed when its owner leaves.
 type Rule uint16
 
-// The rules. OwnerOnly is for events, and the others are for prefabs.
+// The rules. OwnerOnly is for events, OnView for both, and the others for prefabs.
 const (
 	ClientsSpawn   Rule = 1 << iota // clients may spawn it
 	OwnerWrites                     // its owner writes the state, and the server only while it has none
@@ -38,6 +38,16 @@ const (
 	// KeepOnLeave keeps an object, still owned, for [ServerConfig.Grace] after its owner
 	// is lost. Only then do the other rules apply. It concerns the server alone.
 	KeepOnLeave
+
+	// OnView puts a prefab or an event on a client's view timeline. The event is
+	// handled when the object's view reaches the tick that it was sent on. The
+	// prefab's View shows teleports and fields without lerp at their moment too, and
+	// [Prefab.InView] its spawns and despawns. It concerns each client alone.
+	OnView
+	// Rewindable has the server remember the last second, for [Object.StateAt].
+	Rewindable
+
+	eventOnly = OwnerOnly
 )
 
 var ruleNames = []string{
@@ -92,8 +102,8 @@ func (s *Schema) declare(d *declaration, t reflect.Type, rules []Rule) *declarat
 		err = checkInput(d.Layout)
 	case d.has(ReleaseOnLeave) && d.has(MasterOnLeave):
 		err = fmt.Errorf("ReleaseOnLeave and MasterOnLeave exclude each other")
-	case on == nil && d.has(OwnerOnly), on != nil && d.has(^OwnerOnly):
-		err = fmt.Errorf("OwnerOnly is for events, and the other rules are for prefabs")
+	case on == nil && d.has(eventOnly), on != nil && d.has(^(eventOnly | OnView)):
+		err = fmt.Errorf("OwnerOnly is for events, OnView for both, and the other rules are for prefabs")
 	case on != nil && d.Limited:
 		err = fmt.Errorf("an event's fields cannot use to=; address the event instead")
 	}

@@ -182,10 +182,12 @@ func (s *Server) runTick() {
 		s.receive(c)
 	}
 	s.expireAsks()
+	s.expireCalls(s.duration(1))
 	if s.config.Simulate != nil {
 		s.config.Simulate()
 	}
 	s.holdEvents()
 	s.broadcast()
+	s.remember()
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.state == closed })
 }

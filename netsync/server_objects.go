@@ -25,6 +25,7 @@ type serverObject struct {
 	payer      PlayerID // the client that last supplied its state
 	weight     int32    // what that client is billed
 	ask        ask
+	remembered layout.Row // the last row in its history
 }
 
 func (s *Server) wireIndex(d *declaration) int       { return d.index }
@@ -221,5 +222,6 @@ func (s *Server) acceptWrite(c *connection, o *object) (changed bool, err error)
 	if err != nil || !o.alive || o.owner != c.player {
 		return false, err
 	}
+	o.call(t.hooks.updating)
 	return o.commit(t.inbound)
 }

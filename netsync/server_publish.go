@@ -3,7 +3,8 @@ package netsync
 import (
 	"slices"
 
-	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"math"
+
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
@@ -46,16 +47,27 @@ func (s *Server) publish(o *object) {
 		return
 	}
 	if o.heldBack() {
-		if o.interval == 0 || !delta.IsTurn(uint64(o.id), o.interval, int64(s.tick-1), int64(s.tick)) {
+		if !o.isTurn(s.tick) {
 			return
 		}
 		o.shared.CopyFrom(o.live)
+		if o.period != float64(o.interval) {
+			// A client cannot work out uneven turns, so they are stamped, as an owner's writes are.
+			o.table.Header(o.shared)[layout.HeadStamp] = int64(s.tick) * layout.StampsPerTick
+		}
 	}
 	o.dirty, o.server.changedAt = false, s.tick
 	s.place(o)
 	if o.table.has(Reliable) {
 		o.table.encoder.urgent = true
 	}
+}
+
+// isTurn reports whether a tick begins one of the object's periods. For a whole
+// period that is [delta.IsTurn], which clients rely on.
+func (o *object) isTurn(tick Tick) bool {
+	at := float64(int64(tick) + int64(o.id%layout.MaxInterval))
+	return o.period > 0 && math.Floor(at/o.period) != math.Floor((at-1)/o.period)
 }
 
 // editHeader changes an object's header, which no send rate holds back.

@@ -10,27 +10,30 @@ import (
 )
 
 // State returns the newest state. On its writer that is exactly what was set.
-// Slices in it are shared with the object: change them only to pass to Set.
-func (o *Object[T]) State() T { return o.state }
+//
+// A state is a value: what goes into an object or comes out of one is a copy, its
+// slices too. Only fields that are not synced are shared, as by any assignment.
+func (o *Object[T]) State() T { return detached(o.core.table, o.state) }
 
 // View returns the state to draw. On a client its lerp fields are interpolated
-// at [Client.ViewClock]. On the server, and on an owner that writes the state,
-// it is the newest state, quantised as the others will receive it.
-// See also [Predict].
+// at [Object.ViewClock], and the others are the newest, or with [OnView] of that
+// moment too. On the server, and on an owner that writes the state, it is the
+// newest state, quantised as the others will receive it. See also [Predict].
 func (o *Object[T]) View() T {
 	if p := o.core.side().predictor(&o.core); p != nil {
 		p.predict()
-		return *draft[T](o.core.table)
+		return typed[T](o.core.table.drawn).state
 	}
 	return o.ViewAt(o.core.side().viewClock())
 }
 
-// ViewAt is View at another reading of the server's clock. A client remembers
-// about half a second, and extrapolates no further than View does.
+// ViewAt is what View is when [Client.ViewClock] has another reading. A client
+// remembers about half a second, and extrapolates no further than View does.
 func (o *Object[T]) ViewAt(clock time.Duration) T {
-	state := o.state
-	o.core.view(layout.RefTo(&state), clock)
-	return state
+	state := &typed[T](o.core.table.drawn).state
+	*state = o.State()
+	o.core.view(layout.RefTo(state), clock)
+	return *state
 }
 
 // Set replaces the state, which is then sent if it has changed. It fails, and
@@ -39,7 +42,7 @@ func (o *Object[T]) ViewAt(clock time.Duration) T {
 // tagged init keep their values.
 func (o *Object[T]) Set(state T) error { return o.set(state, false) }
 
-// Teleport is Set, and proxies show the state at once instead of moving to it.
+// Teleport is Set, and proxies jump to the state instead of moving to it.
 func (o *Object[T]) Teleport(state T) error { return o.set(state, true) }
 
 func (o *Object[T]) set(state T, teleport bool) error {
@@ -50,12 +53,16 @@ func (o *Object[T]) set(state T, teleport bool) error {
 // SetRate limits how often this node sends the state, when it is the authority.
 // The default is every tick. At 0 nothing is sent until the rate is raised.
 func (o *Object[T]) SetRate(perSecond float64) {
-	var interval int64
+	var period float64
 	if perSecond > 0 {
-		interval = int64(max(1, min(math.Ceil(float64(o.core.table.node.tickRate)/perSecond), layout.MaxInterval)))
+		period = max(1, min(float64(o.core.table.node.tickRate)/perSecond, layout.MaxInterval))
+	}
+	if whole := math.Round(period); math.Abs(period-whole) < 1e-6 {
+		period = whole
 	}
 	if o.core.alive {
-		o.core.side().setInterval(&o.core, interval)
+		o.core.period = period
+		o.core.side().setInterval(&o.core, int64(math.Ceil(period)))
 	}
 }
 
@@ -129,16 +136,17 @@ func (o *object) commit(near layout.Row) (changed bool, err error) {
 		}
 	}
 	t.copyState(o, t.draft)
+	t.Detach(o.state)
 	return changed || flipped != 0, err
 }
 
 // view turns a copy of the state into what View returns.
 func (o *object) view(state layout.Ref, at time.Duration) {
-	if !o.alive {
+	if o.buffers == nil {
 		return
 	}
 	if moment, ok := o.side().moment(o, at); ok && !o.history.Empty() {
-		o.history.Show(state, o.table.Lerped, moment)
+		o.history.Show(state, o.live, o.table.Layout, moment)
 	} else {
 		o.round(state)
 	}

@@ -17,12 +17,14 @@ type table struct {
 	node    *node
 	wire    int       // the server's index for it; -1 on a client until that is known
 	objects []*object // sorted by id
+	inView  []*object // likewise; on a client, of a prefab with OnView
 	hooks   hooks
 	handler func(on *object, from PlayerID) // of the event in draft
 	inputs  map[PlayerID]*inputStream
 
 	draft    *object // a state that has yet to be accepted
 	zero     *object
+	drawn    *object // where a View is made, since a local variable would escape
 	draftRow layout.Row
 	inbound  layout.Row // a row read from a message
 	spare    []*buffers
@@ -33,11 +35,13 @@ type table struct {
 	stale   bool    // client only: a message has changed an object since the last frame
 
 	newPredictor func(*object) predictor // client only
+	timeline     *timeline               // on a client, if the declaration has OnView
 }
 
 // hooks is Hooks without its Go type.
 type hooks struct {
 	created, loaded, started, updated func(*object)
+	updating, appeared, disappeared   func(*object)
 	destroyed                         func(*object, Cause)
 	ownerChanged                      func(*object, PlayerID)
 	allow                             func(*object, PlayerID) error
@@ -52,42 +56,52 @@ type buffers struct {
 	own layout.Row // backs the object's live row
 	// On a client, what the server last sent. On the server, what it is still
 	// sending while a send rate holds the live row back.
-	shared  layout.Row
-	history interp.Buffer
+	shared     layout.Row
+	history    interp.Buffer
+	relayDelay float64 // ticks from the owner's last write to the frame that had it
 }
 
 func newTable(n *node, d *declaration) *table {
-	return &table{
+	t := &table{
 		declaration: d, node: n, wire: n.side.wireIndex(d), codec: delta.NewCodec(d.Layout),
-		draft: d.newObject(), zero: d.newObject(), draftRow: d.NewRows(1), inbound: d.NewRows(1),
+		draft: d.newObject(), zero: d.newObject(), drawn: d.newObject(), draftRow: d.NewRows(1), inbound: d.NewRows(1),
 	}
+	if d.has(OnView) {
+		t.timeline = n.timeline
+	}
+	for _, line := range d.Ignored {
+		n.log.Warn("netsync: a tag has no effect", "in", d.String(), "field", line)
+	}
+	return t
 }
 
-func (t *table) search(id ID) (int, bool) {
-	return slices.BinarySearchFunc(t.objects, id, func(o *object, id ID) int { return cmp.Compare(o.id, id) })
+func search(objects []*object, id ID) (int, bool) {
+	return slices.BinarySearchFunc(objects, id, func(o *object, id ID) int { return cmp.Compare(o.id, id) })
 }
 
 func (t *table) get(id ID) *object {
-	if i, ok := t.search(id); ok {
+	if i, ok := search(t.objects, id); ok {
 		return t.objects[i]
 	}
 	return nil
 }
 
-// all yields the objects in order, finding its place again if they shift.
-func (t *table) all(yield func(*object) bool) {
-	if len(t.objects) == 0 {
+func (t *table) all(yield func(*object) bool) { walk(&t.objects, yield) }
+
+// walk yields a list's objects in order, finding its place again if they shift.
+func walk(list *[]*object, yield func(*object) bool) {
+	if len(*list) == 0 {
 		return
 	}
-	last := t.objects[len(t.objects)-1].id
-	for i := 0; i < len(t.objects) && t.objects[i].id <= last; i++ {
-		o := t.objects[i]
+	last := (*list)[len(*list)-1].id
+	for i := 0; i < len(*list) && (*list)[i].id <= last; i++ {
+		o := (*list)[i]
 		if !yield(o) {
 			return
 		}
-		if i >= len(t.objects) || t.objects[i] != o {
+		if i >= len(*list) || (*list)[i] != o {
 			var found bool
-			if i, found = t.search(o.id); !found {
+			if i, found = search(*list, o.id); !found {
 				i--
 			}
 		}
@@ -97,7 +111,7 @@ func (t *table) all(yield func(*object) bool) {
 // blank returns an object with a zero state that is not in the table yet.
 func (t *table) blank(id ID) *object {
 	o := t.newObject()
-	o.table, o.id, o.interval = t, id, 1
+	o.table, o.id, o.interval, o.period = t, id, 1, 1
 	if len(t.spare) == 0 {
 		t.addBuffers()
 	}
@@ -124,6 +138,7 @@ func (t *table) build(creator PlayerID, origin Origin) (*object, error) {
 	o := t.blank(origin.ID)
 	o.creator, o.owner, o.told, o.group, o.name = creator, origin.Owner, origin.Owner, origin.Group, origin.Name
 	t.copyState(o, t.draft)
+	t.Detach(o.state)
 	err := t.captureDraft(o.live, o.live)
 	if err == nil {
 		o.writeHeader(o.live)
@@ -157,12 +172,13 @@ func (t *table) recycle(o *object) {
 	o.live.Clear()
 	o.shared.Clear()
 	o.history.Reset()
+	o.relayDelay = 0
 	t.spare = append(t.spare, o.buffers)
 	o.buffers, o.live = nil, layout.Row{}
 }
 
 func (t *table) insert(o *object) {
-	i, _ := t.search(o.id)
+	i, _ := search(t.objects, o.id)
 	t.objects = slices.Insert(t.objects, i, o)
 	o.alive = true
 	t.node.bindName(o)
@@ -173,14 +189,20 @@ func (t *table) remove(o *object, by PlayerID, cause Cause) {
 	if !o.alive {
 		return
 	}
-	i, _ := t.search(o.id)
+	i, _ := search(t.objects, o.id)
 	t.objects = slices.Delete(t.objects, i, i+1)
 	o.alive = false
 	if t.node.names[o.name] == o {
 		delete(t.node.names, o.name)
 	}
-	t.recycle(o)
+	lingers := t.timeline != nil && cause != Disconnected && t.timeline.add(cue{on: o, kind: disappearing})
+	if !lingers {
+		t.recycle(o)
+	}
 	t.node.record(RecordDespawn, by, o, t.name, 0)
+	if !lingers {
+		o.disappear()
+	}
 	if t.hooks.destroyed != nil && o.introduced {
 		t.hooks.destroyed(o, cause)
 	}

@@ -1,20 +1,24 @@
-// Package interp keeps the recent past of an object's lerp fields, and
-// interpolates between them. All its times are in server ticks.
+// Package interp keeps the recent past of an object's state, and reads it at any
+// moment. All its times are in server ticks.
 package interp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
-// A Buffer is one object's samples, oldest first.
+// A Buffer is one object's samples of its lerp fields, oldest first, and if asked
+// for, the changes of its other fields.
 type Buffer struct {
-	samples []float64 // a ring; a sample is a time, then a value for each field
+	samples []float64 // a ring; a sample is a time, then a value for each number
+	blobs   []string  // a ring in step with it, of the slices
 	width   int
 	first   int
 	count   int
 	movedAt int64 // the frame that brought the newest sample
+	changes []change
 
 	// An object that is sent rarely, or relayed from its owner, is shown this
 	// much further back than the others, so that it too has a sample on each
@@ -22,17 +26,26 @@ type Buffer struct {
 	lag, lagGoal, lagSince float64
 }
 
+// A change is a row from the time that a field without lerp changed.
+type change struct {
+	at  float64
+	row layout.Row
+}
+
 const (
-	historySeconds = 0.6
-	lagSlew        = 0.25 // ticks of lag a tick
-	lagDecay       = 0.02 // how fast a late relayed write is forgotten
+	lagSlew  = 0.25 // ticks of lag a tick
+	lagDecay = 0.02 // how fast a late relayed write is forgotten
+	// Samples are at least minGap apart, but for the two sides of a jump.
+	minGap  = 1.0 / layout.StampsPerTick
+	jumpGap = minGap / 4
 )
 
-// A Moment is a time to show, and where the client's knowledge ends.
+// A Moment is a time to show, and where the node's knowledge ends.
 type Moment struct {
 	Time   float64
 	Newest int64   // the newest frame
 	Beyond float64 // how far past it to extrapolate
+	Exact  bool    // the object's lag is not to be taken off Time
 }
 
 // An Arrival says when a new state was true, and how it was sent.
@@ -42,63 +55,99 @@ type Arrival struct {
 	Span    float64 // the longest that the move to this state can have taken
 	Lag     float64 // what it takes to be shown between samples
 	Relayed bool
+	Jump    bool    // it is not moved to
+	Change  bool    // its fields without lerp are to be kept too
 	View    float64 // the time on show now
 }
 
-func (b *Buffer) Reset() { *b = Buffer{samples: b.samples, width: b.width} }
+// Reset forgets everything, and keeps the memory.
+func (b *Buffer) Reset() {
+	clear(b.blobs)
+	*b = Buffer{samples: b.samples, blobs: b.blobs, width: b.width, changes: b.changes[:0]}
+}
 
 func (b *Buffer) Empty() bool { return b.count == 0 }
 
-func (b *Buffer) sample(i int) []float64 {
-	start := (b.first + i) * b.width
-	if start >= len(b.samples) {
-		start -= len(b.samples)
+func (b *Buffer) slot(i int) int {
+	if slot := b.first + i; slot*b.width < len(b.samples) {
+		return slot
 	}
-	return b.samples[start : start+b.width]
+	return b.first + i - len(b.samples)/b.width
 }
 
-func (b *Buffer) grow(at float64) []float64 {
+func (b *Buffer) sample(i int) []float64 { return b.samples[b.slot(i)*b.width:][:b.width] }
+
+func (b *Buffer) slices(i int, l *layout.Layout) []string {
+	return b.blobs[b.slot(i)*len(l.LerpedSlices):][:len(l.LerpedSlices)]
+}
+
+// grow adds a sample with the values of the one before, if there is one.
+func (b *Buffer) grow(at float64, l *layout.Layout) []float64 {
 	if b.count*b.width < len(b.samples) {
 		b.count++
-	} else {
-		b.first = (b.first + 1) % b.count
+	} else if b.first++; b.first == b.count {
+		b.first = 0
 	}
 	s := b.sample(b.count - 1)
+	if b.count > 1 {
+		copy(s, b.sample(b.count-2))
+		copy(b.slices(b.count-1, l), b.slices(b.count-2, l))
+	}
 	s[0] = at
 	return s
 }
 
-// Add records a row. Its angles are unwrapped to turn the short way.
-func (b *Buffer) Add(r layout.Row, fields []*layout.Field, a Arrival, tickRate int) {
+// Add records a row, in a buffer of size samples. Its angles are unwrapped to turn
+// the short way.
+func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 	if b.samples == nil {
-		b.width = 1 + len(fields)
-		b.samples = make([]float64, b.width*(4+int(historySeconds*float64(tickRate))))
+		b.width = 1 + len(l.Lerped)
+		b.samples, b.blobs = make([]float64, b.width*size), make([]string, len(l.LerpedSlices)*size)
 	}
-	var last []float64
-	if b.count > 0 {
-		last = b.sample(b.count - 1)
-	}
+	first, last := b.count == 0, b.Newest()
 	b.lag, b.lagSince = b.lagAt(a.View), a.View
-	if a.Relayed && last != nil {
-		a.Lag = max(a.Lag, b.lagGoal-lagDecay*min(a.At-last[0], a.Span))
+	if a.Relayed && !first {
+		a.Lag = max(a.Lag, b.lagGoal-lagDecay*min(a.At-last, a.Span))
 	}
 	b.lagGoal, b.movedAt = a.Lag, a.Frame
-	if last == nil || a.View-max(b.lag, b.lagGoal) >= last[0] {
+	if first || a.View-max(b.lag, b.lagGoal) >= last {
 		b.lag = b.lagGoal // nothing is moving on screen, so nothing can jump
 	}
-	if last != nil {
-		a.At = max(a.At, last[0]+1.0/layout.StampsPerTick)
-		if start := a.At - a.Span; start > last[0] {
-			copy(b.grow(start)[1:], last[1:]) // it stood still until then
+	if !first {
+		if a.At = max(a.At, last+minGap); a.Jump {
+			a.Span = jumpGap
+		}
+		if start := a.At - a.Span; start > last {
+			b.grow(start, l) // it stood still until then
 		}
 	}
-	s := b.grow(a.At)
-	for i, f := range fields {
-		s[1+i] = f.Number(r.Words[f.Slot])
-		if f.IsAngle() && last != nil {
-			s[1+i] += 2 * math.Pi * math.Round((last[1+i]-s[1+i])/(2*math.Pi))
+	s := b.grow(a.At, l)
+	for i, f := range l.Lerped {
+		v := f.Number(r.Words[f.Slot])
+		if f.IsAngle() && !first {
+			v += 2 * math.Pi * math.Round((s[1+i]-v)/(2*math.Pi))
 		}
+		s[1+i] = v
 	}
+	for i, f := range l.LerpedSlices {
+		b.slices(b.count-1, l)[i] = r.Blobs[f.Slot]
+	}
+	if a.Change {
+		b.addChange(r, l, a.At)
+	}
+}
+
+// addChange keeps a row, and drops those that no sample's time needs.
+func (b *Buffer) addChange(r layout.Row, l *layout.Layout, at float64) {
+	var row layout.Row
+	for len(b.changes) > 1 && b.changes[1].at <= b.sample(0)[0] {
+		row, b.changes = b.changes[0].row, slices.Delete(b.changes, 0, 1)
+	}
+	if row.Words == nil {
+		row = l.NewRows(1)
+	}
+	row.CopyFrom(r)
+	b.changes = append(b.changes, change{at, row})
 }
 
 func (b *Buffer) lagAt(time float64) float64 {
@@ -106,34 +155,67 @@ func (b *Buffer) lagAt(time float64) float64 {
 	return b.lag + max(min(b.lagGoal-b.lag, reach), -reach)
 }
 
-// Show writes the fields' values at a time into the struct at base.
-func (b *Buffer) Show(base layout.Ref, fields []*layout.Field, m Moment) {
-	starved := min(m.Time-float64(m.Newest), m.Beyond)
-	time := m.Time - b.lagAt(m.Time)
+// Time returns the object's own time at a moment.
+func (b *Buffer) Time(m Moment) float64 {
+	if m.Exact {
+		return m.Time
+	}
+	return m.Time - b.lagAt(m.Time)
+}
+
+// Show writes the fields' values at a moment into the struct at base, which holds
+// what the row live says.
+func (b *Buffer) Show(base layout.Ref, live layout.Row, l *layout.Layout, m Moment) {
+	time := b.Time(m)
+	b.showChange(base, live, l, time)
 	i := b.count - 1
 	for i > 1 && b.sample(i - 1)[0] > time {
 		i--
 	}
 	from, to := b.sample(max(i-1, 0)), b.sample(i)
-	limit := to[0]
-	if b.movedAt == m.Newest && starved > 0 && to[0]-from[0] >= 0.5 {
+	limit, span := to[0], to[0]-from[0]
+	if starved := min(m.Time-float64(m.Newest), m.Beyond); b.movedAt == m.Newest && starved > 0 && span >= 0.5 {
 		limit += starved
 	}
 	part := 1.0
 	if i > 0 {
-		part = max(min(time, limit)-from[0], 0) / (to[0] - from[0])
+		part = max(min(time, limit)-from[0], 0) / span
 	}
-	for j, f := range fields {
+	if span < minGap/2 {
+		part = math.Floor(part)
+	}
+	for j, f := range l.Lerped {
 		v := to[1+j]
 		if part < 1 || part > 1 && f.IsFloat() { // an extrapolated integer could overflow
 			v = from[1+j] + (v-from[1+j])*part
 		}
 		if f.IsAngle() {
-			v -= 2 * math.Pi * math.Floor(v/(2*math.Pi)+0.5)
+			v = layout.WrapAngle(v)
 		}
 		f.SetNumber(base, v)
 	}
+	for j, f := range l.LerpedSlices {
+		f.SetBetween(base, b.slices(max(i-1, 0), l)[j], b.slices(i, l)[j], part)
+	}
 }
+
+func (b *Buffer) showChange(base layout.Ref, live layout.Row, l *layout.Layout, time float64) {
+	i := len(b.changes) - 1
+	if i < 0 {
+		return
+	}
+	for i > 0 && b.changes[i].at > time {
+		i--
+	}
+	for _, f := range l.Fields {
+		if !f.Lerps() && f.Differs(b.changes[i].row, live) {
+			_ = f.Load(base, b.changes[i].row) // it has been loaded once already
+		}
+	}
+}
+
+// Oldest returns the time of the oldest sample, which must exist.
+func (b *Buffer) Oldest() float64 { return b.sample(0)[0] }
 
 // Newest returns the time of the newest sample, or 0.
 func (b *Buffer) Newest() float64 {

@@ -21,12 +21,14 @@ func RefTo[T any](value *T) Ref { return Ref{unsafe.Pointer(value)} }
 
 // A Layout is the field table of a declared type.
 type Layout struct {
-	Fields  []*Field // in the order declared
-	Lerped  []*Field
-	Moving  int  // the first words of a row go through the motion coder
-	Words   int  // in a row, the header's included
-	Blobs   int  // likewise
-	Limited bool // some field is hidden from some role
+	Fields       []*Field // in the order declared
+	Lerped       []*Field // numbers
+	LerpedSlices []*Field
+	Ignored      []string // a line for each tag that has nothing to apply to
+	Moving       int      // the first words of a row go through the motion coder
+	Words        int      // in a row, the header's included
+	Blobs        int      // likewise
+	Limited      bool     // some field is hidden from some role
 
 	referring []*Field // those that a copy of the struct shares memory through
 }
@@ -58,7 +60,9 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 			f.Slot = l.Words
 			l.Words++
 		}
-		if f.lerp && !f.Init {
+		if f.Lerps() && f.IsBlob {
+			l.LerpedSlices = append(l.LerpedSlices, f)
+		} else if f.Lerps() {
 			l.Lerped = append(l.Lerped, f)
 		}
 		if refers(f.typ) {
@@ -88,7 +92,7 @@ func (l *Layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 		}
 		return nil
 	case f.kind == reflect.Slice && t.Elem().Kind() != reflect.Uint8:
-		element, err := newLayout(t.Elem(), tag{Step: f.Step, turn: f.turn, To: AllRoles}, enclosing)
+		element, err := newLayout(t.Elem(), tag{Step: f.Step, turn: f.turn, inLerp: f.lerp || f.inLerp, To: AllRoles}, enclosing)
 		if err == nil && (element.Limited || len(element.Fields) == 0) {
 			err = errors.New("a slice's elements need an exported field, and cannot use to=")
 		}
@@ -96,14 +100,24 @@ func (l *Layout) add(t reflect.Type, name string, offset uintptr, options tag, e
 			return fmt.Errorf("field %s: %w", f.Name, err)
 		}
 		f.element = element
+		for _, line := range element.Ignored {
+			l.Ignored = append(l.Ignored, f.Name+"[]."+line)
+		}
+		if slices.ContainsFunc(element.Fields, func(f *Field) bool { return f.Init }) {
+			l.Ignored = append(l.Ignored, f.Name+": init applies to a whole slice, not to a field of its elements")
+		}
 	case f.kind > reflect.Float64 && !f.IsBlob:
 		return fmt.Errorf("field %s: a %v cannot be synced; tag it `net:\"-\"` or give it MarshalBinary and UnmarshalBinary", f.Name, t)
 	}
 	if !f.IsFloat() {
 		f.Step, f.turn = 0, 0
 	}
-	f.lerp = f.lerp && !f.IsBlob && f.kind != reflect.Bool
-	f.lerps = f.lerp
+	if f.element != nil {
+		f.lerps = slices.ContainsFunc(f.element.Fields, (*Field).Lerps)
+	} else {
+		f.lerps = (f.lerp || f.inLerp) && !f.custom && f.kind != reflect.Bool && f.kind != reflect.String
+	}
+	f.lerp = f.lerp && f.lerps && !f.IsBlob
 	l.Fields = append(l.Fields, f)
 	return nil
 }
@@ -125,11 +139,31 @@ func (l *Layout) addStruct(t reflect.Type, name string, offset uintptr, inherite
 		if err != nil {
 			return fmt.Errorf("field %s%s: %w", name, declared.Name, err)
 		}
+		first := len(l.Fields)
 		if err := l.add(declared.Type, name+declared.Name, offset+declared.Offset, options, enclosing); err != nil {
 			return err
 		}
+		l.noteIgnored(name+declared.Name, text, l.Fields[first:])
 	}
 	return nil
+}
+
+// noteIgnored notes the options of a tag that apply to none of the fields under it.
+func (l *Layout) noteIgnored(name, text string, under []*Field) {
+	own, _ := tag{}.parse(text)
+	switch {
+	case own.lerp && own.Init:
+		l.Ignored = append(l.Ignored, name+": lerp does nothing with init, since the field never changes")
+	case own.lerp && !slices.ContainsFunc(under, func(f *Field) bool { return f.lerps }):
+		l.Ignored = append(l.Ignored, name+": lerp applies only to numbers, and there is none in it")
+	}
+	if own.Step > 0 && !slices.ContainsFunc(under, (*Field).rounds) {
+		l.Ignored = append(l.Ignored, name+": step and angle apply only to floats, and there is none in it")
+	}
+}
+
+func (f *Field) rounds() bool {
+	return f.Step > 0 || f.element != nil && slices.ContainsFunc(f.element.Fields, (*Field).rounds)
 }
 
 func (l *Layout) Describe() []string {

@@ -75,13 +75,6 @@ func (f *Field) Differs(a, b Row) bool {
 	return a.Words[f.Slot] != b.Words[f.Slot]
 }
 
-func (f *Field) IsZero(r Row) bool {
-	if f.IsBlob {
-		return r.Blobs[f.Slot] == ""
-	}
-	return r.Words[f.Slot] == 0
-}
-
 func (f *Field) Copy(to, from Row) {
 	if f.IsBlob {
 		to.Blobs[f.Slot] = from.Blobs[f.Slot]

@@ -13,8 +13,10 @@ type tag struct {
 	Step float64 // the quantum; 0 for exact
 	turn float64 // of an angle, in steps; otherwise 0
 	lerp bool
-	Init bool
-	To   Roles
+	// inLerp is a lerp tag on an enclosing slice, which is no part of a signature.
+	inLerp bool
+	Init   bool
+	To     Roles
 }
 
 func (t tag) parse(text string) (tag, error) {

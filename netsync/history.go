@@ -1,0 +1,126 @@
+package netsync
+
+import (
+	"math"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/clock"
+	"github.com/boxfall/boxfall/netsync/internal/interp"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+)
+
+const (
+	// How long a client, and the server, remember an object that moves on every tick.
+	clientHistory = 600 * time.Millisecond
+	serverHistory = time.Second
+	// slowestWriter is the longest gap between an owner's writes that is taken for
+	// motion and not for a pause, unless the owner has said that it writes less often.
+	slowestWriter = 50 * time.Millisecond
+	slowestFrame  = 500 * time.Millisecond // that an owner says so for
+)
+
+// ViewClock returns the reading of the server's clock that View shows. For an
+// object that is sent at a lower rate, or written by its owner, that is earlier
+// than [Client.ViewClock]; for one that is predicted it is [Client.InputClock].
+func (o *Object[T]) ViewClock() time.Duration { return o.core.side().shownAt(&o.core) }
+
+// StateAt returns the state as it was sent for a reading of the server's clock,
+// interpolated as View does. To judge what a player saw, have the client send the
+// target's [Object.ViewClock], and pass that to StateAt on the server.
+//
+// The server remembers a second of a [Rewindable] prefab, and a client half a
+// second of lerp fields, or of all with [OnView]. Beyond that, StateAt returns the
+// nearest state that it has, and false.
+func (o *Object[T]) StateAt(clock time.Duration) (_ T, known bool) {
+	if o.core.buffers == nil || o.core.history.Empty() {
+		return o.State(), false
+	}
+	n, state := o.core.table.node, &typed[T](o.core.table.drawn).state
+	*state = o.State()
+	now, asked := float64(n.tick), n.ticks(clock)
+	at := max(min(asked, now), now-n.ticks(serverHistory), o.core.history.Oldest())
+	o.core.round(layout.RefTo(state))
+	o.core.history.Show(layout.RefTo(state), o.core.live, o.core.table.Layout, interp.Moment{Time: at, Exact: true})
+	return *state, math.Abs(at-asked) < 1e-3
+}
+
+// A delivery is how a row reached an object's history, on the node's newest tick.
+type delivery struct {
+	interval int64   // that a bandwidth cap has set
+	quiet    Tick    // the last tick on which the row before is known to have held
+	view     float64 // the tick on show
+	whole    bool    // teleports and fields without lerp are kept too
+	keep     time.Duration
+}
+
+// addSample adds a row to an object's history, if it differs from the one before.
+func (o *object) addSample(r, before layout.Row, d delivery) {
+	t, n := o.table, o.table.node
+	h, was := t.Header(r), t.Header(before)
+	a := interp.Arrival{Frame: int64(n.tick), At: float64(n.tick), View: d.view, Jump: h[layout.HeadTeleports] != was[layout.HeadTeleports]}
+	if a.Jump && !d.whole {
+		o.history.Reset()
+	}
+	moved := o.history.Empty() && len(t.Lerped)+len(t.LerpedSlices) > 0
+	a.Change = o.history.Empty() && d.whole
+	for _, f := range t.Fields {
+		if f.Lerps() {
+			moved = moved || f.Differs(r, before)
+		} else if d.whole {
+			a.Change = a.Change || f.Differs(r, before)
+		}
+	}
+	if !moved && !a.Change {
+		return
+	}
+	rate := min(h[layout.HeadInterval], layout.MaxInterval)
+	interval := float64(max(d.interval, rate))
+	a.Span, a.Lag = max(interval, float64(n.tick-d.quiet)), interval-1
+	switch stamp := h[layout.HeadStamp]; {
+	case stamp == 0 && rate > 1 && !o.history.Empty():
+		// It was published on its last turn, even if that frame was lost.
+		a.At -= float64((int64(n.tick) + int64(o.id%layout.MaxInterval)) % rate)
+	case stamp != 0 && stamp != was[layout.HeadStamp]:
+		// An owner writes when it draws, so its interval is only the least that it takes.
+		slowest := max(n.ticks(slowestWriter), 1.5*float64(rate))
+		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*float64(n.tickRate))
+		a.Span, a.Relayed = max(a.Span, slowest), true
+		a.Lag = float64(n.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
+		o.relayDelay = max(float64(n.tick)-a.At, 0)
+	case stamp == 0:
+		o.relayDelay = 0
+	}
+	o.history.Add(r, t.Layout, a, 4+int(n.ticks(d.keep)))
+}
+
+// remember adds what this tick has published to the history of rewindable objects.
+func (s *Server) remember() {
+	for _, t := range s.prefabs {
+		if !t.has(Rewindable) {
+			continue
+		}
+		for _, o := range t.objects {
+			if o.server.remembered.Words == nil {
+				o.server.remembered = t.NewRows(1)
+			}
+			o.addSample(o.published(), o.server.remembered, delivery{interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
+			o.server.remembered.CopyFrom(o.published())
+		}
+	}
+}
+
+func (s *Server) shownAt(*object) time.Duration { return s.Clock() }
+
+func (c *Client) shownAt(o *object) time.Duration {
+	if c.predictor(o) != nil {
+		return c.InputClock()
+	}
+	m, interpolated := c.moment(o, c.ViewClock())
+	switch {
+	case !interpolated:
+		return c.Clock()
+	case o.buffers == nil:
+		return c.ViewClock()
+	}
+	return c.duration(o.history.Time(m))
+}

@@ -1,0 +1,167 @@
+package netsync_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// A dot's X is 100 times the clock's seconds, so where it is drawn says when that was.
+type dot struct {
+	X float64 `net:"step=0.01,lerp"`
+}
+
+var calm = simnet.Conditions{RTT: 40 * ms}
+
+func dotAt(clock time.Duration) dot { return dot{100 * clock.Seconds()} }
+
+// evenly checks that over some seconds x moves at about a dot's speed in each step.
+func (r *room) evenly(x func() float64, play func(time.Duration, func())) {
+	r.Helper()
+	play(3*time.Second, func() {})
+	last, steps, uneven := x(), 0, 0
+	play(5*time.Second, func() {
+		now := x()
+		if speed := (now - last) / (100 * tick.Seconds()); speed < 0.5 || speed > 1.5 {
+			uneven++
+		}
+		last, steps = now, steps+1
+	})
+	if uneven*100 > steps {
+		r.Errorf("%d of %d steps were uneven", uneven, steps)
+	}
+}
+
+func TestASlowOwnerIsDrawnSmoothly(t *testing.T) {
+	for _, rate := range []int{50, 120} {
+		for _, fps := range []int{60, 30, 20, 15, 10, 5} {
+			t.Run(fmt.Sprint(rate, " Hz ", fps, " fps"), func(t *testing.T) {
+				r := newRoom(t, stream, roomSeed)
+				r.configure(netsync.ServerConfig{TickRate: rate})
+				r.conditions = calm
+				dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+				owner, other := r.join(), r.join()
+				id := spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
+				mine, theirs := seen(r, dots, owner.Client, id), seen(r, dots, other.Client, id)
+				steps := 0
+				r.evenly(func() float64 { return theirs.View().X }, func(d time.Duration, each func()) {
+					r.during(d, func() {
+						if !owner.paused {
+							r.ok(mine.Set(dotAt(time.Duration(steps) * tick)))
+							owner.Flush()
+						}
+						steps++
+						owner.paused = steps%(tickRate/fps) != 0
+						each()
+					})
+				})
+			})
+		}
+	}
+}
+
+func TestAnySendRateIsMetSmoothlyAndSaysWhatItShows(t *testing.T) {
+	for _, c := range [][2]int{{120, 10}, {120, 50}, {60, 50}, {50, 20}, {30, 20}, {120, 7}} {
+		for _, ownerWrites := range []bool{false, true} {
+			t.Run(fmt.Sprint(c[1], " of ", c[0], " by the owner: ", ownerWrites), func(t *testing.T) {
+				r := newRoom(t, stream, roomSeed)
+				r.configure(netsync.ServerConfig{TickRate: c[0]})
+				r.conditions = calm
+				dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites, netsync.Rewindable)
+				owner, other := r.join(), r.join()
+				o := spawn(r, dots, r.server, dot{})
+				writer, theirs := o, seen(r, dots, other.Client, o.ID())
+				r.simulate = func() { r.ok(o.Set(dotAt(r.server.Clock()))) }
+				play := r.during
+				if ownerWrites {
+					r.simulate = nil
+					r.ok(o.Give(owner.Player()))
+					r.settle()
+					writer = dots.Get(owner.Client, o.ID())
+					play = func(d time.Duration, each func()) {
+						r.during(d, func() { r.ok(writer.Set(dotAt(owner.Clock()))); owner.Flush(); each() })
+					}
+				}
+				writer.SetRate(float64(c[1]))
+				r.evenly(func() float64 { return theirs.View().X }, play)
+
+				updates := 0
+				dots.Handle(other.Client, netsync.Hooks[dot]{Updated: func(*netsync.Object[dot]) { updates++ }})
+				play(10*time.Second, func() {
+					drawn := theirs.View().X
+					was, known := o.StateAt(theirs.ViewClock())
+					if want := dotAt(theirs.ViewClock()).X; !known || math.Abs(drawn-want) > 1 || math.Abs(drawn-was.X) > 0.02 {
+						r.Fatalf("it is drawn at %v, its clock says %v, and the server %v, %t", drawn, want, was.X, known)
+					}
+				})
+				if updates < c[1]*97/10 || updates > c[1]*10+1 {
+					r.Errorf("%d updates in 10 seconds", updates)
+				}
+			})
+		}
+	}
+}
+
+func TestLerpWorksInSlices(t *testing.T) {
+	type (
+		link struct {
+			X    float64
+			Name string
+		}
+		rope struct {
+			Outer  []link      `net:"step=0.01,lerp"`
+			Inner  []dot       // with its own tag
+			Nested [][]float32 `net:"lerp"`
+			Turns  []float64   `net:"angle=4096,lerp"`
+			Bytes  []byte      `net:"lerp"`
+		}
+	)
+	r := newRoom(t, stream, roomSeed)
+	r.configure(netsync.ServerConfig{TickRate: 20})
+	r.conditions = calm
+	ropes := netsync.Register[rope](r.schema, "rope")
+	at := func(clock time.Duration) rope {
+		x := dotAt(clock).X
+		return rope{
+			Outer: []link{{x, "first"}, {-x, "last"}}[:1+int(x/50)%2], Inner: []dot{{x}}, Nested: [][]float32{nil, {float32(x)}},
+			Turns: []float64{x / 10}, Bytes: []byte{byte(min(x, 255))},
+		}
+	}
+	o := spawn(r, ropes, r.server, at(0))
+	r.simulate = func() { r.ok(o.Set(at(r.server.Clock()))) }
+	theirs := seen(r, ropes, r.join().Client, o.ID())
+	r.settle()
+	r.during(5*time.Second, func() {
+		got, want := theirs.View(), at(theirs.ViewClock())
+		if max(
+			math.Abs(got.Outer[0].X-want.Outer[0].X), math.Abs(got.Inner[0].X-want.Inner[0].X), math.Abs(float64(got.Nested[1][0]-want.Nested[1][0])),
+			math.Abs(math.Remainder(got.Turns[0]-want.Turns[0], 2*math.Pi)), math.Abs(float64(got.Bytes[0])-float64(want.Bytes[0]))/100,
+		) > 0.011 || got.Outer[0].Name != "first" {
+			r.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestATagThatCannotApplyIsAcceptedWithAWarning(t *testing.T) {
+	type odd struct {
+		Name   string    `net:"lerp"`
+		Flags  []bool    `net:"lerp"`
+		Tags   tags      `net:"lerp"`
+		Count  int       `net:"step=2"`
+		Fixed  float64   `net:"lerp,init"`
+		Pieces []satchel // with init inside
+
+		Mixed note  `net:"lerp"`
+		Start dot   `net:"init"`
+		Path  []dot `net:"step=1"`
+	}
+	r := newRoom(t, stream, roomSeed)
+	spawn(r, netsync.Register[odd](r.schema, "odd"), r.server, odd{})
+	r.says(r.log.String(), "WARN", `prefab \"odd\"`, "Name: lerp", "Flags: lerp", "Tags: lerp", "Count: step", "Fixed: lerp", "Pieces: init")
+	equal(r, "warnings", strings.Count(r.log.String(), "\n"), 6)
+}
