@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -61,11 +62,13 @@ func (f *sceneFlags) settings() (rules.Settings, error) {
 	return s, nil
 }
 
-// networkFlags are --net, and --rtt, --jitter and --loss, which override it.
+// networkFlags are --transport and --net, and --rtt, --jitter and --loss, which override that.
 type networkFlags struct {
-	flags  *pflag.FlagSet
-	preset simnet.Preset
-	given  simnet.Conditions
+	flags     *pflag.FlagSet
+	prefix    string // of their names
+	preset    simnet.Preset
+	given     simnet.Conditions
+	transport session.Transport
 }
 
 func addNetworkFlags(flags *pflag.FlagSet, preset simnet.Preset) *networkFlags {
@@ -74,18 +77,21 @@ func addNetworkFlags(flags *pflag.FlagSet, preset simnet.Preset) *networkFlags {
 	flags.DurationVar(&f.given.RTT, "rtt", 0, "round trip, such as 200 (milliseconds), in place of the preset's")
 	flags.DurationVar(&f.given.Jitter, "jitter", 0, "jitter, such as 20 (milliseconds), in place of the preset's")
 	flags.Float64Var(&f.given.Loss, "loss", 0, "the `share` of packets lost, such as 5% or 0.05, in place of the preset's")
+	flags.Var(&f.transport, "transport", "ws (a WebSocket), udp (datagrams beside it) or auto (udp where it works, but ws on loopback and simulated links)")
 	return f
 }
 
-func (f *networkFlags) conditions() (simnet.Conditions, error) {
-	c := f.preset.Conditions()
-	if f.flags.Changed("rtt") {
+func (f *networkFlags) conditions() (simnet.Conditions, error) { return f.amend(f.preset.Conditions()) }
+
+// amend returns c with the details that were given.
+func (f *networkFlags) amend(c simnet.Conditions) (simnet.Conditions, error) {
+	if f.flags.Changed(f.prefix + "rtt") {
 		c.RTT = f.given.RTT
 	}
-	if f.flags.Changed("jitter") {
+	if f.flags.Changed(f.prefix + "jitter") {
 		c.Jitter = f.given.Jitter
 	}
-	if f.flags.Changed("loss") {
+	if f.flags.Changed(f.prefix + "loss") {
 		c.Loss = f.given.Loss
 	}
 	if err := c.Validate(); err != nil {

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/ui/web"
@@ -26,6 +28,7 @@ flags set the experiment that it opens with, and its URL can set another.
 
   boxfall lab
   boxfall lab --sync smooth --against predict --rtt 200ms
+  boxfall lab --sync smooth --against smooth --net awful --against-transport udp
   boxfall lab --export site`,
 		setup: func(flags *pflag.FlagSet) action {
 			f := addLabFlags(flags)
@@ -57,9 +60,11 @@ func exportLab(dir string, settings lab.Settings, call call) error {
 
 // labFlags describe an experiment.
 type labFlags struct {
-	modes   [2]player.Mode
-	scene   *sceneFlags
-	network *networkFlags
+	modes      [2]player.Mode
+	scene      *sceneFlags
+	network    *networkFlags
+	againstNet string
+	against    *networkFlags // the right client's, where it differs
 }
 
 func addLabFlags(flags *pflag.FlagSet) *labFlags {
@@ -68,6 +73,12 @@ func addLabFlags(flags *pflag.FlagSet) *labFlags {
 	flags.Var(&f.modes[lab.Left], "sync", "the left client's mode: "+player.ModeNames(", "))
 	flags.Var(&f.modes[lab.Right], "against", "the right client's mode")
 	f.scene, f.network = addSceneFlags(flags, usual.Room.Scene), addNetworkFlags(flags, simnet.WiFi)
+	f.against = &networkFlags{flags: flags, prefix: "against-"}
+	flags.StringVar(&f.againstNet, "against-net", "", "the right client's own network: a `preset`, as for --net")
+	flags.DurationVar(&f.against.given.RTT, "against-rtt", 0, "the right client's own round trip")
+	flags.DurationVar(&f.against.given.Jitter, "against-jitter", 0, "the right client's own jitter")
+	flags.Float64Var(&f.against.given.Loss, "against-loss", 0, "the right client's own `share` of packets lost")
+	flags.Var(&f.against.transport, "against-transport", "the right client's own transport; auto is as for --transport")
 	return f
 }
 
@@ -76,6 +87,18 @@ func (f *labFlags) settings() (s lab.Settings, err error) {
 	if s.Room, err = f.scene.settings(); err != nil {
 		return s, err
 	}
-	s.Net, err = f.network.conditions()
+	left, right := &s.Links[lab.Left], &s.Links[lab.Right]
+	if left.Net, err = f.network.conditions(); err != nil {
+		return s, err
+	}
+	if right.Net = left.Net; f.againstNet != "" {
+		if err := f.against.preset.Set(f.againstNet); err != nil {
+			return s, usagef("--against-net: %w", err)
+		}
+		right.Net = f.against.preset.Conditions()
+	}
+	left.Datagram = f.network.transport == session.UDP
+	right.Datagram = cmp.Or(f.against.transport, f.network.transport) == session.UDP
+	right.Net, err = f.against.amend(right.Net)
 	return s, err
 }

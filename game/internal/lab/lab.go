@@ -9,11 +9,13 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -36,12 +38,29 @@ func (s Side) String() string { return [...]string{"Left", "Right"}[s] }
 type Settings struct {
 	Room  rules.Settings // the scene, the seed and the rest
 	Modes [2]player.Mode // by Side
-	Net   simnet.Conditions
+	Links [2]Link        // likewise
 }
+
+// A Link is one client's simulated network, and how its state crosses that.
+type Link struct {
+	Net      simnet.Conditions
+	Datagram bool // a lost packet is dropped, where a stream would wait for it
+}
+
+// Transport returns the real transport that the link stands for.
+func (l Link) Transport() session.Transport {
+	if l.Datagram {
+		return session.UDP
+	}
+	return session.WS
+}
+
+// Streams returns a stream on that network for each client.
+func Streams(net simnet.Conditions) [2]Link { return [2]Link{{Net: net}, {Net: net}} }
 
 // DefaultSettings returns those of the first lesson, in the sandbox.
 func DefaultSettings() Settings {
-	return Settings{Room: rules.DefaultSettings(rules.Sandbox), Modes: lessons[0].Modes, Net: lessons[0].Net}
+	return Settings{Room: rules.DefaultSettings(rules.Sandbox), Modes: lessons[0].Modes, Links: lessons[0].Links}
 }
 
 // Validate returns an error that names what is wrong with the settings.
@@ -51,7 +70,7 @@ func (s Settings) Validate() error {
 			return fmt.Errorf("there is no %v", m)
 		}
 	}
-	return errors.Join(s.Room.Validate(), s.Net.Validate())
+	return errors.Join(s.Room.Validate(), cmp.Or(s.Links[Left].Net.Validate(), s.Links[Right].Net.Validate()))
 }
 
 // A Lab is one running experiment. Its fields may be changed at any time.
@@ -88,9 +107,10 @@ func (l *Lab) start(s Settings) error {
 	l.settings, l.rig, l.input = s, r, player.Input{}
 	for _, side := range []Side{Left, Right} {
 		l.clients[side] = r.Join(rig.ClientConfig{
-			Player: player.Config{Hello: rules.Hello{Name: side.String()}, Mode: s.Modes[side], Seed: s.Room.Seed + uint64(side)},
-			Net:    s.Net,
-			Input:  func(_ time.Time, f *player.Frame) player.Input { return l.inputFor(side, f) },
+			Player:   player.Config{Hello: rules.Hello{Name: side.String()}, Mode: s.Modes[side], Seed: s.Room.Seed + uint64(side)},
+			Net:      s.Links[side].Net,
+			Datagram: s.Links[side].Datagram,
+			Input:    func(_ time.Time, f *player.Frame) player.Input { return l.inputFor(side, f) },
 		})
 	}
 	r.Start()
@@ -110,11 +130,12 @@ func (l *Lab) Settings() Settings {
 	return s
 }
 
-// SetNet changes the network of both clients.
-func (l *Lab) SetNet(net simnet.Conditions) {
-	l.settings.Net = net
-	for _, client := range l.clients {
-		client.Path.Set(net)
+// SetLinks changes the clients' links, in mid-game.
+func (l *Lab) SetLinks(links [2]Link) {
+	l.settings.Links = links
+	for side, client := range l.clients {
+		client.Path.Set(links[side].Net)
+		client.Path.SetDatagrams(links[side].Datagram)
 	}
 }
 

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ const frame = time.Second / 60
 func start(t *testing.T, lesson int) *Lab {
 	t.Helper()
 	s := DefaultSettings()
-	s.Modes, s.Net = lessons[lesson].Modes, lessons[lesson].Net
+	s.Modes, s.Links = lessons[lesson].Modes, lessons[lesson].Links
 	l, err := New(s, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -75,7 +76,7 @@ func TestSyncOffInMidGameDivergesOnAPerfectNetwork(t *testing.T) {
 }
 
 func TestOneDragShowsLagOnOneSideOnly(t *testing.T) {
-	l := start(t, len(lessons)-1)
+	l := start(t, 3)
 	run(l, time.Second, player.Input{})
 	crate := topCrate(l)
 	in := player.Input{Pointer: crate.Pose.Pos(), Pointing: true, Grab: true}
@@ -90,7 +91,7 @@ func TestOneDragShowsLagOnOneSideOnly(t *testing.T) {
 }
 
 func TestRaceHasOneWinner(t *testing.T) {
-	l := start(t, len(lessons)-1)
+	l := start(t, 3)
 	l.Race = true
 	run(l, time.Second, player.Input{})
 	run(l, time.Second, player.Input{Pointer: topCrate(l).Pose.Pos(), Pointing: true, Grab: true})
@@ -143,7 +144,7 @@ func TestSettingsFollowEveryChange(t *testing.T) {
 	l.Teach(2)
 	l.Update(frame, player.Input{NextScene: true})
 	run(l, time.Second, player.Input{})
-	want := Settings{Room: rules.DefaultSettings(rules.Pour), Modes: lessons[2].Modes, Net: lessons[2].Net}
+	want := Settings{Room: rules.DefaultSettings(rules.Pour), Modes: lessons[2].Modes, Links: lessons[2].Links}
 	if got := l.Settings(); got != want || l.Lesson() != 2 {
 		t.Errorf("lesson %d with %+v, want 2 with %+v", l.Lesson(), got, want)
 	}
@@ -158,7 +159,7 @@ func TestSettingsFollowEveryChange(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	for name, spoil := range map[string]func(*Settings){
 		"mode":  func(s *Settings) { s.Modes[Right] = 9 },
-		"loss":  func(s *Settings) { s.Net.Loss = 2 },
+		"loss":  func(s *Settings) { s.Links[Right].Net.Loss = 2 },
 		"width": func(s *Settings) { s.Room.Width = 0 },
 	} {
 		s := DefaultSettings()
@@ -166,5 +167,23 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		if _, err := New(s, nil); err == nil {
 			t.Errorf("a bad %s was accepted", name)
 		}
+	}
+}
+
+func TestLessonShowsDatagramsAheadOfAStream(t *testing.T) {
+	l, index := start(t, 0), slices.IndexFunc(lessons, func(l Lesson) bool { return l.Links[Right].Datagram })
+	l.Teach(index)
+	var ahead rules.Tick
+	for range 600 {
+		l.Update(frame, player.Input{Pour: true})
+		ahead += l.Player(Right).Frame().Tick - l.Player(Left).Frame().Tick
+	}
+	if mean := rules.Duration(ahead / 600); mean < 50*time.Millisecond || l.Lesson() != index || l.Err() != nil {
+		t.Errorf("datagrams are %v ahead, under caption %d: %v", mean, l.Lesson(), l.Err())
+	}
+	links := l.Settings().Links
+	links[Left].Net.Loss = 0
+	if l.SetLinks(links); l.Lesson() != -1 {
+		t.Errorf("caption %d is shown for clients with different losses", l.Lesson())
 	}
 }

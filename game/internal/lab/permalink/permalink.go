@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/lab/typed"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -37,7 +38,7 @@ type parameter struct {
 // parameters lists the settings in s, each before its details.
 func parameters(s *lab.Settings) []parameter {
 	left, right := &s.Modes[lab.Left], &s.Modes[lab.Right]
-	return []parameter{
+	return slices.Concat([]parameter{
 		{name: "scene", get: s.Room.Scene.String, set: func(text string) error {
 			scene, err := rules.ParseScene(text)
 			if s.Room.Map != nil && strings.EqualFold(text, rules.Custom.String()) {
@@ -54,15 +55,36 @@ func parameters(s *lab.Settings) []parameter {
 		detail(value("width", &s.Room.Width, parseWidth)),
 		{name: "sync", get: left.String, set: left.Set},
 		{name: "against", get: right.String, set: right.Set},
-		{name: "net", get: nearestPreset(s.Net).String, set: func(text string) error {
+	}, bothLinks(s), linkParameters("against-", &s.Links[lab.Right]))
+}
+
+// bothLinks lists the parameters that set both clients' links. They show the left one's.
+func bothLinks(s *lab.Settings) []parameter {
+	both, right := linkParameters("", &s.Links[lab.Left]), linkParameters("", &s.Links[lab.Right])
+	for i, left := range both {
+		both[i].set = func(text string) error { return cmp.Or(left.set(text), right[i].set(text)) }
+	}
+	both[0].detail = false
+	return both
+}
+
+func linkParameters(prefix string, link *lab.Link) []parameter {
+	return []parameter{
+		detail(parameter{name: prefix + "net", get: nearestPreset(link.Net).String, set: func(text string) error {
 			var preset simnet.Preset
 			err := preset.Set(text)
-			s.Net = preset.Conditions()
+			*link = lab.Link{Net: preset.Conditions(), Datagram: link.Datagram && prefix != ""}
 			return err
-		}},
-		detail(value("rtt", &s.Net.RTT, typed.Delay)),
-		detail(value("jitter", &s.Net.Jitter, typed.Delay)),
-		detail(loss("loss", &s.Net.Loss)),
+		}}),
+		detail(value(prefix+"rtt", &link.Net.RTT, typed.Delay)),
+		detail(value(prefix+"jitter", &link.Net.Jitter, typed.Delay)),
+		detail(loss(prefix+"loss", &link.Net.Loss)),
+		detail(parameter{name: prefix + "transport", get: link.Transport().String, set: func(text string) error {
+			var transport session.Transport
+			err := transport.Set(text)
+			link.Datagram = transport == session.UDP
+			return err
+		}}),
 	}
 }
 
@@ -141,12 +163,14 @@ func nearestPreset(c simnet.Conditions) simnet.Preset {
 
 // Encode returns a query that Decode turns into s, on any base that has its map.
 func Encode(s lab.Settings) string {
-	usual := lab.Settings{Room: rules.DefaultSettings(s.Room.Scene), Net: nearestPreset(s.Net).Conditions()}
-	implied := parameters(&usual)
-	var pairs []string
+	var (
+		pairs   []string
+		implied lab.Settings // by the parameters so far
+	)
 	for i, p := range parameters(&s) {
-		if !p.detail || p.get() != implied[i].get() {
+		if soFar := parameters(&implied)[i]; !p.detail || p.get() != soFar.get() {
 			pairs = append(pairs, p.name+"="+url.QueryEscape(p.get()))
+			_ = soFar.set(p.get()) // it takes what it gives
 		}
 	}
 	return strings.Join(pairs, "&")

@@ -15,26 +15,34 @@ import (
 var unusual = lab.Settings{
 	Room:  rules.Settings{Scene: rules.Rain, Seed: 1<<64 - 1, SpawnRate: 180.2, Lifetime: 0, Width: 5760},
 	Modes: [2]player.Mode{player.Snap, player.Smooth},
-	Net:   simnet.Conditions{RTT: 1500 * time.Microsecond, Jitter: 700 * time.Microsecond, Loss: 0.125, Duplicate: simnet.Awful.Conditions().Duplicate},
+	Links: lab.Streams(simnet.Conditions{RTT: 1500 * time.Microsecond, Jitter: 700 * time.Microsecond, Loss: 0.125, Duplicate: simnet.Awful.Conditions().Duplicate}),
 }
 
 // People keep links, so these must mean the same in every release.
 func TestLinksKeepTheirMeaning(t *testing.T) {
-	pour := lab.Settings{Room: rules.DefaultSettings(rules.Pour), Modes: [2]player.Mode{player.Off, player.Predict}, Net: simnet.Mobile.Conditions()}
+	pour := lab.Settings{Room: rules.DefaultSettings(rules.Pour), Modes: [2]player.Mode{player.Off, player.Predict}, Links: lab.Streams(simnet.Mobile.Conditions())}
 	pour.Room.Seed = 7
 	slower := pour
-	slower.Net.RTT = 200 * time.Millisecond
+	slower.Links[lab.Left].Net.RTT, slower.Links[lab.Right].Net.RTT = 200*time.Millisecond, 200*time.Millisecond
+	beside, apart := slower, slower
+	beside.Links[lab.Right].Datagram = true
+	apart.Links[lab.Left].Datagram, apart.Links[lab.Right] = true, lab.Link{Net: simnet.LAN.Conditions(), Datagram: true}
+	apart.Links[lab.Right].Net.Loss = 0.1
 
 	for query, want := range map[string]lab.Settings{
 		"scene=pour&seed=7&sync=off&against=predict&net=mobile":           pour,
 		"scene=pour&seed=7&sync=off&against=predict&net=mobile&rtt=200ms": slower,
+
+		"scene=pour&seed=7&sync=off&against=predict&net=mobile&rtt=200ms&against-transport=udp":                          beside,
+		"scene=pour&seed=7&sync=off&against=predict&net=mobile&rtt=200ms&transport=udp&against-net=lan&against-loss=0.1": apart,
+
 		"scene=rain&seed=18446744073709551615&spawn-rate=180.2&lifetime=0s&width=5760" +
 			"&sync=snap&against=smooth&net=awful&rtt=1.5ms&jitter=700%C2%B5s&loss=0.125": unusual,
 	} {
 		if got := Encode(want); got != query {
 			t.Errorf("Encode = %s, want %s", got, query)
 		}
-		for _, base := range []lab.Settings{lab.DefaultSettings(), unusual} {
+		for _, base := range []lab.Settings{lab.DefaultSettings(), unusual, apart} {
 			if got, err := Decode("?"+query, base); got != want || err != nil {
 				t.Errorf("Decode(%s) = %+v, %v; want %+v", query, got, err, want)
 			}
@@ -68,7 +76,7 @@ func TestALinkIsReadAsTyped(t *testing.T) {
 
 func TestTheRestOfABadLinkIsUsed(t *testing.T) {
 	want := unusual
-	want.Room.Seed, want.Net.Loss = 3, 1
+	want.Room.Seed, want.Links[lab.Left].Net.Loss, want.Links[lab.Right].Net.Loss = 3, 1, 1
 	got, err := Decode("width=1&seed=3&rrt=200ms&loss=1", unusual)
 	if got != want || err == nil || strings.Count(err.Error(), "\n") != 2 {
 		t.Errorf("got %+v, %v; want %+v and three lines", got, err, want)
@@ -102,6 +110,7 @@ func TestABadLinkNamesItsFault(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(Encode(unusual))
+	f.Add("net=awful&rtt=1&against-net=mobile&against-transport=udp")
 	f.Add("net=lan&loss=1e-9&spawn-rate=0x1p3")
 	f.Fuzz(func(t *testing.T, query string) {
 		s, _ := Decode(query, lab.DefaultSettings()) // what is left of a bad link must run too

@@ -37,6 +37,7 @@ type labScreen struct {
 	ghosts   ghosts
 	side     lab.Side // whose mode the keys set: the last pointed at
 	pane     int      // where the pointer last was: a side, or serverPane
+	tuned    int      // the index in tunings
 	toast    toast
 
 	instruments bool
@@ -149,6 +150,7 @@ func (s *labScreen) paneHeader(c *canvas, pane view.Rect, index int) view.Rect {
 	title.Text = side.String() + " client"
 	c.Write(title)
 	cutLeft(&row, 82)
+	s.linkButtons(c, &row, side)
 	c.modeButtons(&row, s.Player(side).Mode(), s.Player(side).SetMode)
 	return pane
 }
@@ -208,11 +210,12 @@ func (s *labScreen) commands() []command {
 		toggle(ebiten.KeySpace, "pause", "pause", &s.Paused),
 		{key: ebiten.KeyPeriod, cap: ".", button: "step", help: "run one tick", do: s.Step},
 		{key: ebiten.KeyT, button: slow, help: "slow motion: 1/4, 1/16, full speed", on: s.Speed < 1, do: s.slowDown},
-		{key: ebiten.KeyEnter, help: "next caption", do: func() { s.Teach(s.Lesson() + 1) }},
+		{key: ebiten.KeyEnter, help: "next caption", do: func() { s.teach(s.Lesson() + 1) }},
 		{key: ebiten.KeyS, help: "sync off or on, for the client pointed at", do: chosen.ToggleSync},
 	}, modeCommands("the mode of the client pointed at", chosen.SetMode), []command{
 		ghosts,
-		{key: ebiten.KeyN, help: "next network", do: func() { s.SetNet(nextNetwork(s.Settings().Net)) }},
+		{key: ebiten.KeyN, help: "next network", do: func() { s.tune(nextNetwork(s.tunedNet())) }},
+		{key: ebiten.KeyD, help: "datagrams or a stream, for the client pointed at", do: func() { s.toggleDatagrams(s.side) }},
 		toggle(ebiten.KeyI, "instruments", "graphs, and the server's monitor", &s.instruments),
 		toggle(ebiten.KeyX, "race", "both clients ask for what you grab", &s.Race),
 		{key: ebiten.KeyR, button: "restart", help: "restart from the seed", do: s.restart},

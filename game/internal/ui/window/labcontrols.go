@@ -21,7 +21,7 @@ func (s *labScreen) controls(c *canvas, area view.Rect) {
 	}
 	area = padded(area, pad, pad/2)
 
-	net := s.Settings().Net
+	net := s.tunedNet()
 	sliders := cutBottom(&area, 3*rowHeight)
 	rtt := c.gauge(cutTop(&sliders, rowHeight), "Round trip", "%.0f ms", net.RTT.Seconds()*1000, 500, 1)
 	jitter := c.gauge(cutTop(&sliders, rowHeight), "Jitter", "%.0f ms", net.Jitter.Seconds()*1000, 100, 1)
@@ -45,8 +45,12 @@ func (s *labScreen) controls(c *canvas, area view.Rect) {
 			}
 		}
 	}
-	if net != s.Settings().Net {
-		s.SetNet(net)
+	if net != s.tunedNet() {
+		s.tune(net)
+	}
+	if roomy {
+		cutBottom(&area, 6)
+		s.chooseTuned(c, cutBottom(&area, 26))
 	}
 	s.caption(c, area, roomy)
 }
@@ -94,10 +98,10 @@ func (s *labScreen) caption(c *canvas, area view.Rect, roomy bool) {
 		next.key = ""
 	}
 	if c.lastButton(&row, next) {
-		s.Teach(index + 1)
+		s.teach(index + 1)
 	}
 	if index > 0 && c.lastButton(&row, button{text: "back"}) {
-		s.Teach(index - 1)
+		s.teach(index - 1)
 	}
 	c.Write(view.Label{Text: lesson.Title, At: view.Point{X: row.X, Y: row.Center().Y}, Size: titleSize, Bold: true, Color: view.Text}.Fit(row.W))
 	cutTop(&area, head-22)

@@ -41,7 +41,7 @@ func TestLabReportsItsSettings(t *testing.T) {
 	u.pointer = view.Point{X: 1000, Y: 600}
 	u.step()
 	u.keys(ebiten.KeyDigit3)
-	if told.Net.RTT != 500*time.Millisecond || told.Modes != [2]player.Mode{player.Off, player.Smooth} || !u.sees("Your own experiment") {
+	if told.Links[lab.Right].Net.RTT != 500*time.Millisecond || told.Modes != [2]player.Mode{player.Off, player.Smooth} || !u.sees("Your own experiment") {
 		t.Errorf("the settings are %+v, and the screen says %q", told, u.words())
 	}
 }
