@@ -53,10 +53,25 @@ func (p *Picture) outline(c Camera, b *rules.Body, margin, width float64, ink co
 	}
 }
 
-// fillParts fills a body that is not round.
-func (p *Picture) fillParts(c Camera, b *rules.Body, ink color.NRGBA) {
-	for _, part := range b.Parts {
-		p.Polygons = append(p.Polygons, Polygon{c.corners(b, part), ink})
+// fillBody fills a body with polygons, which are painted under all shapes.
+func (p *Picture) fillBody(c Camera, b *rules.Body, ink color.NRGBA) {
+	switch {
+	case b.Form == rules.FormCircle:
+		rim := make([]rules.Vec, 12+int(5*math.Sqrt(b.Radius*c.Zoom))) // within a fifth of a screen unit of the circle
+		for i := range rim {
+			rim[i] = rules.Vec{X: b.Radius}.Rotate(float64(i) * 2 * math.Pi / float64(len(rim)))
+		}
+		p.Polygons = append(p.Polygons, Polygon{Points: c.corners(b, rim), Color: ink})
+	case b.Form == rules.FormRectangle && math.Abs(math.Sin(2*b.Pose.Angle)) < 1e-6:
+		r := c.rect(b.Bounds())
+		r.W, r.H = max(r.W, 1), max(r.H, 1)
+		p.Fill(r, ink) // on whole units, so that neighbours leave no seam
+	default:
+		whole := Polygon{Points: c.corners(b, b.Outline), Color: ink}
+		for _, part := range b.Parts {
+			whole.Parts = append(whole.Parts, c.corners(b, part))
+		}
+		p.Polygons = append(p.Polygons, whole)
 	}
 }
 
@@ -65,7 +80,7 @@ func (p *Picture) body(c Camera, b *rules.Body) {
 	s, opacity := c.shape(b), opacity(b)
 	s.Color, s.Border = Fade(Color(b.Hue), opacity), 3*c.Zoom
 	if b.Form == rules.FormPolygon {
-		p.fillParts(c, b, s.Color)
+		p.fillBody(c, b, s.Color)
 		p.outline(c, b, 0, max(2*c.Zoom, 1), Shade(s.Color))
 		return
 	}
@@ -73,9 +88,9 @@ func (p *Picture) body(c Camera, b *rules.Body) {
 	switch b.Kind {
 	case rules.KindCrate:
 		s.Color, s.Border = Wood, 6*c.Zoom
-		x, y := b.Size.X/2-7, b.Size.Y/2-7
+		x, y := max(b.Size.X/2-7, 0), max(b.Size.Y/2-7, 0)
 		p.Add(s, Line(on(-x, -y), on(x, y), 5*c.Zoom, Shade(Wood)), Line(on(-x, y), on(x, -y), 5*c.Zoom, Shade(Wood)))
-	case rules.KindSeesaw:
+	case rules.KindSeesaw, rules.KindPlank:
 		s.Color = Wood
 		p.Add(s)
 	case rules.KindDomino:

@@ -11,7 +11,7 @@ import (
 func (p *Picture) Fill(r Rect, c color.NRGBA) {
 	x0, y0, x1, y1 := math.Round(r.X), math.Round(r.Y), math.Round(r.X+r.W), math.Round(r.Y+r.H)
 	if x1 > x0 && y1 > y0 {
-		p.Polygons = append(p.Polygons, Polygon{[]Point{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}, c})
+		p.Polygons = append(p.Polygons, Polygon{Points: []Point{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}, Color: c})
 	}
 }
 
@@ -32,14 +32,18 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	for x := arena.X + math.Floor((left-arena.X)/step+1)*step; x < wall-1; x += step {
 		p.Fill(Rect{x, top, 1, floor - top}, ink)
 	}
-	for y := arena.Y + arena.H - step; y > top; y -= step {
+	lowest := c.ToScreen(rules.Vec{Y: math.Ceil(l.Arena.Max.Y/rules.BlockSize) * rules.BlockSize}).Y
+	for y := lowest - step; y > top; y -= step {
 		if y < floor {
 			p.Fill(Rect{left, y, wall - left, 1}, ink)
 		}
 	}
 
+	seen := c.Visible()
 	for i := range l.Solids {
-		p.fillParts(c, &l.Solids[i], Ground)
+		if b := &l.Solids[i]; reaches(b, seen) {
+			p.fillBody(c, b, Ground)
+		}
 	}
 	ground := min(c.ToScreen(l.Size()).Y, bottom)
 	p.Fill(Rect{left, floor, wall - left, ground - floor}, Ground)
@@ -50,14 +54,14 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	p.Fill(Rect{wall, area.Y, right - wall, area.H}, Surround)
 }
 
-// fixtures draws the spout and the pins, in front of the bodies.
-func (p *Picture) fixtures(c Camera, l *rules.Level) {
+// fixtures draws the spout, the pins and the hinges, in front of the bodies.
+func (p *Picture) fixtures(c Camera, l *rules.Level, bodies []rules.Body) {
 	part := func(halfWidth, top, bottom float64) Rect {
 		return c.rect(rules.Rect{Min: rules.Vec{X: l.Spout.X - halfWidth, Y: top}, Max: rules.Vec{X: l.Spout.X + halfWidth, Y: bottom}})
 	}
 	mouth := l.Spout.Y - 14
 	p.Add(
-		Panel(part(26, 0, mouth-8), 0, Ground),
+		Panel(part(26, max(l.Spout.Y-rules.SpoutDepth, 0), mouth-8), 0, Ground),
 		Panel(part(34, mouth-18, mouth), 5*c.Zoom, Steel),
 	)
 	tip := rules.Vec{X: l.Spout.X, Y: mouth - 34}
@@ -67,6 +71,20 @@ func (p *Picture) fixtures(c Camera, l *rules.Level) {
 	for _, b := range l.Props {
 		if b.Pinned {
 			p.Add(Disc(c.ToScreen(b.Pose.Pos()), 4.5*c.Zoom, Ground))
+		}
+	}
+	if len(l.Hinges) == 0 {
+		return
+	}
+	poses := make(map[rules.PropNumber]rules.Pose, len(l.Props))
+	for i := range bodies {
+		poses[bodies[i].Prop] = bodies[i].Pose
+	}
+	for _, h := range l.Hinges {
+		if pose, ok := poses[h.A]; ok {
+			pin := Disc(c.ToScreen(pose.ToWorld(h.AtA)), 6*c.Zoom, Muted)
+			pin.Border = 2 * c.Zoom
+			p.Add(pin)
 		}
 	}
 }

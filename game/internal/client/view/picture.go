@@ -51,10 +51,13 @@ func (p *Picture) Add(shapes ...Shape) { p.Shapes = append(p.Shapes, shapes...) 
 // Write appends a label.
 func (p *Picture) Write(l Label) { p.Labels = append(p.Labels, l) }
 
-// A Polygon is convex and opaque.
+// A Polygon is opaque.
 type Polygon struct {
 	Points []Point
-	Color  color.NRGBA
+	// Parts are convex polygons that make it up, for a painter that needs them.
+	// If there are none, it is convex itself.
+	Parts [][]Point
+	Color color.NRGBA
 }
 
 // A Shape is a rounded rectangle, turned about its centre.

@@ -26,7 +26,7 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 	p.level(c, &level, style.Building)
 	seen := c.Visible()
 	for _, b := range s.Blocks {
-		if seen.Grow(rules.BlockSize).Contains(b.Cell.Centre()) {
+		if at := b.Cell.Centre(); seen.Grow(rules.BlockSize).Contains(at) && level.Arena.Contains(at) {
 			p.block(c, b)
 		}
 	}
@@ -36,7 +36,7 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 		}
 	}
 	p.Ghosts(c, style.Ghosts)
-	p.fixtures(c, &level)
+	p.fixtures(c, &level, s.Bodies)
 	if b := s.Body(style.Hover); b != nil {
 		p.outline(c, b, 3, 1.5, Text)
 	}

@@ -86,20 +86,29 @@ func (p *painter) shape(s *view.Shape) {
 	p.indices = append(p.indices, first, first+1, first+2, first, first+2, first+3)
 }
 
-// polygon paints a fan of triangles that the shader takes for the inside of a
-// shape, then softens its outline with thin lines if any edge slants.
+// polygon paints each convex part as a fan of triangles that the shader takes for
+// the inside of a shape, then softens the outline with thin lines if any edge slants.
 func (p *painter) polygon(polygon view.Polygon) {
 	v := vertex(polygon.Color)
 	v.Custom2 = 1
-	first, slants := p.next(), false
+	parts := polygon.Parts
+	if len(parts) == 0 {
+		parts = [][]view.Point{polygon.Points}
+	}
+	for _, part := range parts {
+		first := p.next()
+		for i, point := range part {
+			v.DstX, v.DstY = float32(point.X*p.scale), float32(point.Y*p.scale)
+			if last := p.next(); i >= 2 {
+				p.indices = append(p.indices, first, last-1, last)
+			}
+			p.vertices = append(p.vertices, v)
+		}
+	}
+	slants := false
 	after := func(i int) view.Point { return polygon.Points[(i+1)%len(polygon.Points)] }
 	for i, point := range polygon.Points {
 		slants = slants || point.X != after(i).X && point.Y != after(i).Y
-		v.DstX, v.DstY = float32(point.X*p.scale), float32(point.Y*p.scale)
-		if last := p.next(); i >= 2 {
-			p.indices = append(p.indices, first, last-1, last)
-		}
-		p.vertices = append(p.vertices, v)
 	}
 	for i := 0; slants && i < len(polygon.Points); i++ {
 		edge := view.Line(polygon.Points[i], after(i), 1/p.scale, polygon.Color)
