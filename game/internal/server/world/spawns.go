@@ -3,6 +3,8 @@ package world
 import (
 	"errors"
 	"fmt"
+	"math"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -43,13 +45,24 @@ func (w *World) forgetSpawner(id rules.PlayerID) {
 // are there already stay. Without a budget a room depends on no clock.
 func (w *World) SetBudget(boxes int) { w.budget = boxes }
 
-// capacity is how many boxes the room takes. More than fit would be crushed
-// into each other, where they never rest and each costs many times as much.
-func (w *World) capacity() int {
+// arenaHolds is how many boxes fit beside so many blocks. More would be crushed into
+// each other, where they never rest and each costs many times as much.
+func arenaHolds(arena rules.Rect, blocks int) int {
 	const packing = 0.7
-	size := w.level.Arena.Max.Sub(w.level.Arena.Min)
-	open := size.X*size.Y - float64(len(w.blocks))*rules.BlockSize*rules.BlockSize
-	return min(w.limits.Boxes, max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0))
+	size := arena.Max.Sub(arena.Min)
+	open := size.X*size.Y - float64(blocks)*rules.BlockSize*rules.BlockSize
+	return max(int(packing*open/(rules.BoxSize*rules.BoxSize)), 0)
+}
+
+// CheckSpawnRate returns an error with the limit if, within a span, a scene would keep
+// its room full to the brim. Boxes that last for ever may fill it, as they come to rest.
+func CheckSpawnRate(s rules.Settings, span time.Duration) error {
+	holds, lasts := min(arenaHolds(s.Room().Level().Arena, 0), DefaultLimits().Boxes), min(s.Lifetime, span).Seconds()
+	if s.SpawnRate*lasts <= float64(holds) {
+		return nil
+	}
+	return fmt.Errorf("--spawn-rate %g makes %.0f boxes at once, and the room holds %d: the limit is %g a second, or more with a shorter --lifetime or a greater --width",
+		s.SpawnRate, s.SpawnRate*lasts, holds, math.Floor(10*float64(holds)/lasts)/10)
 }
 
 var (
@@ -59,7 +72,7 @@ var (
 
 // admitBox reports why a box may not appear at a point on this tick.
 func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
-	s, capacity, tick := w.spawner(by), w.capacity(), w.server.Tick()
+	s, capacity, tick := w.spawner(by), min(w.limits.Boxes, arenaHolds(w.level.Arena, len(w.blocks))), w.server.Tick()
 	limit := min(capacity, w.budget)
 	reserved, claimed := w.claimsAgainst(s, at)
 	switch {

@@ -1,7 +1,9 @@
 package world_test
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -91,5 +93,18 @@ func TestAFastSceneStopsAtWhatTheArenaHolds(t *testing.T) {
 		if n := r.Stats().Boxes; n < 20 || n*rules.BoxSize*rules.BoxSize > rules.MinWidth*rules.FloorY {
 			t.Errorf("%v has %d boxes", scene, n)
 		}
+	}
+}
+
+func TestASpawnRateThatOverfillsTheRoomIsNamedWithTheLimit(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Rain)
+	settings.SpawnRate = 400
+	if err := world.CheckSpawnRate(settings, time.Minute); err == nil || !strings.Contains(err.Error(), "the limit is 119 a second") {
+		t.Errorf("400 a second: %v", err)
+	}
+	short := world.CheckSpawnRate(settings, time.Second)
+	settings.SpawnRate = 119
+	if err := errors.Join(short, world.CheckSpawnRate(settings, time.Minute)); err != nil {
+		t.Error(err)
 	}
 }
