@@ -13,7 +13,7 @@ import (
 )
 
 // The library shares its module with the game. A program that wants only the
-// library must not pay for the game's engine or its physics.
+// library must not pay for the game's engine, its physics, or WebRTC.
 func TestAnotherModuleCompilesOnlyTheLibrary(t *testing.T) {
 	const module = "github.com/boxfall/boxfall"
 	root, err := filepath.Abs("..")
@@ -34,7 +34,7 @@ func TestAnotherModuleCompilesOnlyTheLibrary(t *testing.T) {
 			fmt.Sprintf("require %[1]s v0.0.0\nreplace %[1]s => %[2]q\n", module, root),
 		"go.sum": ours("go.sum"),
 		"main.go": fmt.Sprintf(`package main
-			import ("%[1]s/netsync"; "%[1]s/netsync/simnet"; "%[1]s/netsync/ws")
+			import ("%[1]s/netsync"; _ "%[1]s/netsync/rooms"; "%[1]s/netsync/simnet"; "%[1]s/netsync/ws")
 			var _ = []netsync.Link{simnet.New(1).Stream(simnet.Conditions{}).Client(), new(ws.Conn)}
 			func main() {}`, module),
 	} {

@@ -77,6 +77,7 @@ func (b *bots) config(call call) (c crowd.Config, err error) {
 	if b.trace != "" && c.Behaviour == crowd.Drain {
 		return c, usagef("--trace needs a bot that decodes, and drain does not")
 	}
+	c.Session.Transport = b.network.transport
 	if c.Session.Net, err = b.network.conditions(); err != nil {
 		return c, err
 	}
@@ -117,6 +118,7 @@ func (b *bots) run(ctx context.Context, call call) (err error) {
 
 func printBotReport(w io.Writer, r crowd.Report) {
 	fmt.Fprintf(w, "bots        %d joined, %d failed, %d reconnections\n", r.Clients, r.Errors, r.Reconnects)
+	fmt.Fprintf(w, "transport   %d on udp at the end\n", r.UDPClients)
 	fmt.Fprintf(w, "each got    %.1f kbit/s, and at least %.1f frames a second\n", r.BytesPerS*8/1000, r.MinFramesPerS)
 	fmt.Fprintf(w, "last seen   %d boxes, %d blocks\n", r.Boxes, r.Blocks)
 	fmt.Fprintf(w, "grabs       %d granted, %d refused\n", r.GrabsGranted, r.GrabsRefused)

@@ -51,6 +51,7 @@ func (f *gameFlags) game(call call) (g window.Game, err error) {
 		return g, err
 	}
 	g.Session.Player.Seed = rand.Uint64() // or every player would pour the same colours
+	g.Session.Transport = f.network.transport
 	g.Session.Net, err = f.network.conditions()
 	g.Record = func() (window.Recorder, error) {
 		dir, err := filepath.Abs(".")

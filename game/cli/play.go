@@ -60,7 +60,7 @@ func (p *play) run(ctx context.Context, call call) error {
 			name = player.Hello.Name
 		}
 		args[i] = []string{
-			"join", running.Addr(), "--name=" + name, "--sync=" + player.Mode.String(),
+			"join", running.Addr(), "--name=" + name, "--sync=" + player.Mode.String(), "--transport=" + game.Session.Transport.String(),
 			fmt.Sprint("--rtt=", net.RTT), fmt.Sprint("--jitter=", net.Jitter), fmt.Sprint("--loss=", net.Loss),
 		}
 	}

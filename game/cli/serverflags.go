@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -22,6 +23,7 @@ import (
 type serverFlags struct {
 	scene    *sceneFlags
 	password func() string
+	udp      string
 	given    server.Config
 }
 
@@ -31,6 +33,8 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	f.scene = addSceneFlags(flags, rules.Sandbox)
 	flags.IntVar(&f.given.MaxKbps, "max-kbps", 0, "send each client at most this many `kilobits` a second; 0 for no cap")
 	flags.StringVar(&f.given.WorldFile, "world", "", "keep every room's blocks in this `file`")
+	flags.BoolVar(&f.given.NoUDP, "no-udp", false, "offer no datagrams, and open no UDP port")
+	flags.StringVar(&f.udp, "udp-address", "", "the public `HOST[:PORT]` of the UDP port, if it is behind NAT or clients dial a proxy")
 	f.password = addPasswordFlag(flags)
 	return f
 }
@@ -49,6 +53,9 @@ func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
 	if c.Addr, err = listenAddr(c.Addr); err != nil {
 		return c, err
 	}
+	if c.UDPAddress, err = f.udpAddress(); err != nil {
+		return c, err
+	}
 	if c.MaxKbps < 0 {
 		return c, usagef("--max-kbps must not be negative, and is %d", c.MaxKbps)
 	}
@@ -57,6 +64,27 @@ func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
 	}
 	c.Settings, err = f.scene.settings()
 	return c, err
+}
+
+func (f *serverFlags) udpAddress() (netip.AddrPort, error) {
+	text := strings.TrimSpace(f.udp)
+	if text == "" {
+		return netip.AddrPort{}, nil
+	}
+	if f.given.NoUDP {
+		return netip.AddrPort{}, usagef("--udp-address and --no-udp contradict each other")
+	}
+	if _, _, err := net.SplitHostPort(text); err != nil {
+		text = net.JoinHostPort(strings.Trim(text, "[]"), "0")
+	}
+	addr, err := net.ResolveUDPAddr("udp", text)
+	if err == nil && (addr.IP == nil || addr.IP.IsUnspecified()) {
+		err = errors.New("it names no host")
+	}
+	if err != nil {
+		return netip.AddrPort{}, usagef("--udp-address must be the HOST or HOST:PORT that clients reach, not %q: %w", f.udp, err)
+	}
+	return netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), addr.AddrPort().Port()), nil
 }
 
 func listenAddr(text string) (string, error) {
@@ -108,6 +136,7 @@ func (f *publicFlags) limitFlags() []limitFlag {
 		{"max-rooms", &l.Rooms, "`rooms` open at once, main included"},
 		{"max-connections", &l.Connections, "`connections` in all"},
 		{"max-per-address", &l.ConnectionsPerAddress, "`connections` from one address; loopback is exempt"},
+		{"max-udp", &l.Lanes, "`clients` with datagrams; the rest stay on the WebSocket"},
 		{"max-players", &l.Room.Players, "`players` in a room"},
 		{"max-boxes", &l.Room.Boxes, "`boxes` in a room"},
 		{"max-blocks", &l.Room.Blocks, "`blocks` in a room"},

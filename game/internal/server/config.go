@@ -23,6 +23,9 @@ type Config struct {
 	MaxKbps  int // caps what each client is sent; 0 is no cap
 	Limits   Limits
 
+	NoUDP      bool           // offers no datagram lanes
+	UDPAddress netip.AddrPort // at which clients reach the UDP port, if not the one that they dial
+
 	WorldFile string // keeps the rooms' blocks, if set
 	// OpenTrace, if set, opens what is given every tick of the main room. It is
 	// called once, after the port is bound.
@@ -51,6 +54,7 @@ type Limits struct {
 	Rooms                 int
 	Connections           int
 	ConnectionsPerAddress int // loopback is exempt
+	Lanes                 int // clients with datagrams; the rest stay on the WebSocket
 	RecordMB              int // of replays in RecordDir
 	Room                  world.Limits
 }
@@ -58,7 +62,7 @@ type Limits struct {
 // DefaultLimits returns limits that fit a class behind one router, and the
 // benchmarks.
 func DefaultLimits() Limits {
-	return Limits{Rooms: 128, Connections: 2048, ConnectionsPerAddress: 64, RecordMB: 1000, Room: world.DefaultLimits()}
+	return Limits{Rooms: 128, Connections: 2048, ConnectionsPerAddress: 64, Lanes: 64, RecordMB: 1000, Room: world.DefaultLimits()}
 }
 
 // timing holds the server's waits.
@@ -77,6 +81,7 @@ func (c Config) withDefaults() Config {
 	c.Limits.Rooms = cmp.Or(c.Limits.Rooms, d.Rooms)
 	c.Limits.Connections = cmp.Or(c.Limits.Connections, d.Connections)
 	c.Limits.ConnectionsPerAddress = cmp.Or(c.Limits.ConnectionsPerAddress, d.ConnectionsPerAddress)
+	c.Limits.Lanes = cmp.Or(c.Limits.Lanes, d.Lanes)
 	c.Limits.RecordMB = cmp.Or(c.Limits.RecordMB, d.RecordMB)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	c.timing = timing{

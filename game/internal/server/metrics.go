@@ -50,6 +50,7 @@ func newMetrics(s *Server) *metrics {
 	gauge("boxfall_players", "Players in rooms.", sum(func(r roomInfo) int { return r.Players }))
 	gauge("boxfall_objects", "Replicated objects.", sum(func(r roomInfo) int { return r.objects }))
 	gauge("boxfall_connections", "Open WebSockets, those still joining included.", s.sockets.count)
+	gauge("boxfall_udp_lanes", "Datagram lanes, open or opening.", s.laneCount)
 
 	counter := func(name, help string) prometheus.Counter {
 		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})

@@ -27,6 +27,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server/store"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/rooms"
+	"github.com/boxfall/boxfall/netsync/rtc"
 	"github.com/boxfall/boxfall/netsync/ws"
 )
 
@@ -36,6 +37,7 @@ type Server struct {
 	log      *slog.Logger
 	stopLog  func()
 	listener net.Listener
+	lanes    *rtc.Listener // nil if there is no UDP port
 	http     *http.Server
 	handler  *rooms.Handler
 	store    *store.Store // nil if nothing is saved
@@ -76,7 +78,11 @@ func Start(c Config) (*Server, error) {
 		return nil, err
 	}
 	// Files come second, so that a server started twice spoils none of its own.
-	if err := s.openFiles(); err != nil {
+	if err = s.openLanes(); err == nil {
+		err = s.openFiles()
+	}
+	if err != nil {
+		s.closeLanes()
 		s.stopLog()
 		return nil, errors.Join(err, s.listener.Close(), s.closeFiles())
 	}
@@ -84,6 +90,7 @@ func Start(c Config) (*Server, error) {
 	s.handler = rooms.NewHandler(rooms.Config{
 		Open:      s.openRoom,
 		Admit:     s.admit,
+		Wrap:      s.offerLane,
 		Socket:    ws.Options{Origins: c.Origins},
 		Refused:   s.refusedRequest,
 		Failed:    s.roomFailed,
@@ -127,6 +134,7 @@ func (s *Server) shutDown() error {
 	defer cancel()
 	_ = s.http.Close()          // a download that is still going is not worth waiting for
 	_ = s.handler.Shutdown(ctx) // a deaf client is no failure, and a stuck room is still listed
+	s.closeLanes()
 	if stuck := len(s.roomInfos()); stuck > 0 {
 		// It may yet use the files. Every edit that a player has seen is on the disk.
 		s.log.Error("not waiting for rooms that are stuck", "rooms", stuck)

@@ -7,19 +7,23 @@
 package session
 
 import (
+	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/rooms"
+	"github.com/boxfall/boxfall/netsync/rtc"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // Config describes a session. Only Address is required.
 type Config struct {
-	Address Address
-	Player  player.Config
+	Address   Address
+	Player    player.Config
+	Transport Transport
 	// Net is added to the real network. Its chance follows the player's seed.
 	Net simnet.Conditions
 	// GiveUp is how long to keep trying after a lost link. Zero is for ever.
@@ -46,15 +50,28 @@ type Session struct {
 type client struct {
 	*player.Player
 	input player.Input
+
+	conn      atomic.Pointer[rtc.Conn] // set by the dialling goroutine, if a lane is wanted
+	needsLane bool                     // it does not count as joined until its first has opened
 }
 
-func (c *client) Update(now time.Time) error { return c.Player.Update(now, c.input) }
+func (c *client) Update(now time.Time) error {
+	err := c.Player.Update(now, c.input)
+	inForce, noLane := c.transport()
+	if c.needsLane = c.needsLane && inForce != UDP; c.needsLane && err == nil && noLane != nil {
+		return fmt.Errorf("no datagram lane: %w", noLane)
+	}
+	return err
+}
+
+func (c *client) Joined() bool { return c.Player.Joined() && !c.needsLane }
 
 // New starts to connect, and returns at once. If that first attempt fails the
 // session has Failed.
 func New(c Config) *Session {
 	s := &Session{config: c, network: simnet.New(c.Player.Seed)}
-	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Name: c.Address.String(), GiveUp: c.GiveUp, Final: aboutPassword}, s.connect)
+	s.client.needsLane = c.Transport == UDP
+	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp, Final: aboutPassword}, s.connect)
 	return s
 }
 
@@ -91,7 +108,8 @@ func (s *Session) Player() *player.Player { return s.client.Player }
 // Status says how the connection stands.
 func (s *Session) Status() Status {
 	status := s.room.Status()
-	return Status{Status: status, Address: s.config.Address, Reset: s.reset && status.State == Playing}
+	inForce, noLane := s.client.transport()
+	return Status{Status: status, Address: s.config.Address, Reset: s.reset && status.State == Playing, Transport: inForce, NoLane: noLane}
 }
 
 // SetNet changes the simulated network.

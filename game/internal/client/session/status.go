@@ -26,6 +26,10 @@ type Status struct {
 	// Reset means that the player has reconnected to a fresh room, since the one
 	// that they left was dropped or its server restarted.
 	Reset bool
+	// Transport is the one in force: WS or UDP. NoLane says why it is not UDP, if
+	// that was tried and has failed.
+	Transport Transport
+	NoLane    error
 }
 
 // WantsPassword reports whether the server has refused a missing or wrong password.

@@ -47,7 +47,8 @@ type Report struct {
 	GrabsGranted  int     `json:"grabs_granted"`
 	GrabsRefused  int     `json:"grabs_refused"`
 	Reconnects    int     `json:"reconnects"`
-	Errors        int     `json:"errors"` // bots that were not playing at the end
+	UDPClients    int     `json:"udp_clients"` // playing over a datagram lane at the end
+	Errors        int     `json:"errors"`      // bots that were not playing at the end
 }
 
 // CheckBehaviour says why there is no behaviour of that name, if there is none.
@@ -159,6 +160,11 @@ func report(clients []*client) (r Report, err error) {
 		if status.State != session.Playing {
 			r.Errors++
 			err = cmp.Or(err, status.Err)
+		} else if status.Transport == session.UDP {
+			r.UDPClients++
+		}
+		if status.State == session.Connecting && m.Player().Joined() {
+			err = cmp.Or(err, fmt.Errorf("cannot join %s: no datagram lane had opened when the time was up", status.Address))
 		}
 		if m.joined.IsZero() {
 			fewest = 0
