@@ -3,6 +3,8 @@ module github.com/boxfall/boxfall
 go 1.26.0
 
 require (
+	github.com/atotto/clipboard v0.1.4
+	github.com/boombuler/barcode v1.1.1
 	github.com/fogleman/gg v1.3.0
 	github.com/gorilla/websocket v1.5.3
 	github.com/hajimehoshi/ebiten/v2 v2.10.6

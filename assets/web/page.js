@@ -12,7 +12,7 @@ const form = $("form"); // the lab has none
 let greeting;
 
 function openForm() {
-  const button = $("button");
+  const button = $("#play");
   button.disabled = false;
   button.textContent = "Play";
   greeting = new Promise((resolve) => {
@@ -22,7 +22,7 @@ function openForm() {
       button.textContent = "Joining…";
       $("#problem").textContent = "";
       quietly(() => localStorage.setItem("boxfall-name", $("#name").value));
-      resolve({ name: $("#name").value, password: $("#password")?.value ?? "" });
+      resolve({ name: $("#name").value, room: $("#room").value, password: $("#password").value });
     };
   });
 }
@@ -38,13 +38,18 @@ function cover(problem) {
   if (document.fullscreenElement) document.exitFullscreen();
   $("#cover").hidden = false;
   $("#problem").textContent = problem;
+  $("#problem").scrollIntoView({ block: "nearest" });
 }
 
-function fail(problem) {
+// stop shows a problem and one button, which is the way on.
+function stop(problem, caption, onward) {
   $("#loading").hidden = true;
   if (form) form.hidden = true;
+  Object.assign($("#onward"), { hidden: false, textContent: caption, onclick: () => onward() }).focus();
   cover(problem);
 }
+
+const fail = (problem) => stop(problem, "Try again", () => location.reload());
 
 let queryTimer;
 
@@ -53,11 +58,21 @@ globalThis.boxfall = {
   lab: settings.lab,
   onGreeting: (callback) => greeting.then(callback),
   fail,
-  retry(problem) {
-    cover(problem);
+  stop,
+  retry(problem, wantsPassword) {
     openForm();
-    ($("#password") ?? $("button")).focus();
-    $("#password")?.select();
+    $("#cover").hidden = false; // or nothing in it can take the focus
+    if (wantsPassword) $("#password-row").hidden = false; // the server may have gained one since the page loaded
+    $(wantsPassword ? "#password" : "#play").focus({ preventScroll: true });
+    if (wantsPassword) $("#password").select();
+    cover(problem);
+  },
+  setRoom(room, link) {
+    $("#room").value = room;
+    if (room === $("#room").defaultValue) return;
+    $("#room").defaultValue = room;
+    document.title = `Boxfall · ${room}`;
+    quietly(() => history.replaceState(null, "", link + location.search));
   },
   uncover() {
     $("#cover").hidden = true;
@@ -75,11 +90,8 @@ globalThis.boxfall = {
 const isPacked = (bytes) => bytes[0] === 0x1f;
 
 async function download() {
-  if (location.protocol === "file:") {
-    throw new Error("browsers do not load WebAssembly from a folder. Serve the folder over HTTP, with any file server");
-  }
   const response = await fetch(settings.wasm);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
   const reader = response.body.getReader();
   const chunks = [];
   let received = 0;
@@ -95,26 +107,53 @@ async function download() {
   return new Response(stream).arrayBuffer();
 }
 
+// obstacle says why this browser cannot run the game, if it cannot.
+function obstacle() {
+  const instead = form ? `\nThe desktop game can join this room too: boxfall join ${location.origin}${location.pathname}` : "";
+  if (location.protocol === "file:") {
+    return "Browsers do not load WebAssembly from a folder. Serve the folder over HTTP, with any file server.";
+  }
+  if (!globalThis.WebAssembly) {
+    return `The game needs WebAssembly, which this browser lacks or has switched off. Allow it for this site, or use another browser.${instead}`;
+  }
+  if (!document.createElement("canvas").getContext("webgl2")) {
+    return `The game needs WebGL 2, which this browser lacks or has switched off. Turn on graphics acceleration in its settings, or use another browser.${instead}`;
+  }
+}
+
+// Browsers word these failures differently, and none of them plainly.
+function downloadProblem(error) {
+  if (error instanceof WebAssembly.CompileError) return "what arrived is not the game, or this browser is too old for it";
+  if (["TypeError", "ReferenceError", "AbortError"].includes(error.name)) return "the connection to the server failed";
+  return error.message;
+}
+
 async function run() {
-  const go = new Go();
-  const { instance } = await WebAssembly.instantiate(await download(), go.importObject);
+  const problem = obstacle();
+  if (problem) return fail(problem);
+  let go, instance;
+  try {
+    go = new Go();
+    ({ instance } = await WebAssembly.instantiate(await download(), go.importObject));
+  } catch (error) {
+    return fail(`The game could not be downloaded: ${downloadProblem(error)}.`);
+  }
   $("#loading").hidden = true;
-  await go.run(instance);
-  fail("The game has stopped. Reload the page to start it again.");
+  await go.run(instance).finally(() => fail("The game has stopped unexpectedly."));
 }
 
 // Ebitengine swallows every key, the browser's own shortcuts included.
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || /^F\d+$/.test(event.key)) event.stopPropagation();
+  const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (modified || /^F\d+$/.test(event.key)) event.stopPropagation();
 }, { capture: true });
-
-// It also misses a touch that the system takes away, which would hold on to its box.
-addEventListener("touchcancel", (event) => event.target.dispatchEvent(new TouchEvent("touchend", {
-  targetTouches: [...event.targetTouches],
-})));
 
 if (form) {
   quietly(() => ($("#name").value ||= localStorage.getItem("boxfall-name") ?? ""));
+  $("#new-room").onclick = (event) => {
+    $("#room").value = event.target.value;
+    $("#play").focus();
+  };
   openForm();
 }
-run().catch((error) => fail(`The game could not be loaded: ${error.message}.`));
+run();

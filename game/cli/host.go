@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -34,7 +35,7 @@ window closes.
 				if err != nil {
 					return err
 				}
-				if game.Session.Address, game.Welcome, err = invitation(running); err == nil {
+				if err = hostIn(&game, running); err == nil {
 					err = window.Play(ctx, game)
 				}
 				return errors.Join(err, running.Close())
@@ -82,13 +83,20 @@ func startOnAnyPort(config server.Config, chosen bool) (*server.Server, error) {
 	return server.Start(config)
 }
 
-// invitation returns where a host's own window joins, and what it says to them.
-func invitation(s *server.Server) (session.Address, string, error) {
-	urls := s.URLs()
-	welcome := "Others can join at " + urls[len(urls)-1]
+// hostIn makes a game that of the server's host, who is always its master.
+func hostIn(g *window.Game, s *server.Server) (err error) {
+	g.Public, g.Session.Player.Hello.Token = publicHost(s), s.HostToken()
+	g.Welcome = "You are hosting. L shows the invitation"
 	if s.LocalOnly() {
-		welcome = "Hosting at " + urls[0] + ", for this machine only"
+		g.Welcome = "You are hosting, for this machine only"
 	}
-	address, err := session.ParseAddress(s.Addr())
-	return address, welcome, err
+	g.Session.Address, err = session.ParseAddress(s.Addr())
+	return err
+}
+
+// publicHost returns the host and port to give to other people.
+func publicHost(s *server.Server) string {
+	urls := s.URLs()
+	_, host, _ := strings.Cut(urls[min(1, len(urls)-1)], "://") // the first is this machine's own
+	return host
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
 func TestTakenPortIsLeftUnlessChosen(t *testing.T) {
@@ -37,8 +38,7 @@ func TestTakenPortIsLeftUnlessChosen(t *testing.T) {
 
 func TestTheMenusHostServesTheBrowserClient(t *testing.T) {
 	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
-	_, _, err := host.start("127.0.0.1:0", "")
-	must(t, err)
+	must(t, host.start(new(window.Game), "127.0.0.1:0", false))
 	defer func() { must(t, host.stop()) }()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, host.running.URLs()[0], nil)
 	must(t, err)
@@ -48,5 +48,20 @@ func TestTheMenusHostServesTheBrowserClient(t *testing.T) {
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		t.Errorf("the address to share answers %s", response.Status)
+	}
+}
+
+func TestTheMenusHostKeepsItsServerUntilThePasswordChanges(t *testing.T) {
+	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
+	defer func() { must(t, host.stop()) }()
+	var games [3]window.Game
+	games[2].Session.Player.Hello.Password = "sesame"
+	var tokens []string
+	for i := range games {
+		must(t, host.start(&games[i], "127.0.0.1:0", false))
+		tokens = append(tokens, games[i].Session.Player.Hello.Token)
+	}
+	if tokens[0] != tokens[1] || tokens[1] == tokens[2] || tokens[2] != host.running.HostToken() {
+		t.Errorf("the host's tokens were %q", tokens)
 	}
 }

@@ -82,7 +82,7 @@ func (f *gameFlags) join(ctx context.Context, call call) error {
 	if err := checkDisplay(); err != nil {
 		return err
 	}
-	ctx, game.Tile = asChild(ctx)
+	ctx = asChild(ctx, &game)
 	if call.operand != "" {
 		return window.Play(ctx, game)
 	}
@@ -93,26 +93,33 @@ func (f *gameFlags) join(ctx context.Context, call call) error {
 
 // A menuHost is the server behind the menu's Host button.
 type menuHost struct {
-	call    call
-	running *server.Server
+	call           call
+	running        *server.Server
+	addr, password string // as asked for
 }
 
-func (h *menuHost) start(typed, password string) (address session.Address, welcome string, err error) {
-	if err := h.stop(); err != nil {
-		return address, "", err
-	}
-	config := equip(server.Config{Addr: server.DefaultAddr, Settings: rules.DefaultSettings(rules.Sandbox)}, password, h.call.stderr)
-	chosen := strings.TrimSpace(typed) != ""
-	if chosen {
-		if config.Addr, err = listenAddr(typed); err != nil {
-			return address, "", errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")
+// start keeps the running server, and so its rooms and players, if it will do.
+func (h *menuHost) start(g *window.Game, typed string, open bool) (err error) {
+	addr, password := server.DefaultAddr, g.Session.Player.Hello.Password
+	if typed != "" {
+		if addr, err = listenAddr(typed); err != nil {
+			return errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")
 		}
+	} else if open {
+		addr = addr[strings.LastIndex(addr, ":"):]
 	}
-	if h.running, err = startOnAnyPort(config, chosen); err != nil {
-		return address, "", err
+	if h.running == nil || addr != h.addr || password != h.password {
+		if err := h.stop(); err != nil {
+			return err
+		}
+		config := equip(server.Config{Addr: addr, Settings: rules.DefaultSettings(rules.Sandbox)}, password, h.call.stderr)
+		if h.running, err = startOnAnyPort(config, typed != ""); err != nil {
+			return err
+		}
+		h.addr, h.password = addr, password
+		announce(h.call.stdout, h.running)
 	}
-	announce(h.call.stdout, h.running)
-	return invitation(h.running)
+	return hostIn(g, h.running)
 }
 
 func (h *menuHost) stop() error {

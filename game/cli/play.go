@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/pflag"
+
 )
 
 // windowNames are the players of "boxfall play". There is one for each window
@@ -64,7 +65,7 @@ func (p *play) run(ctx context.Context, call call) error {
 			fmt.Sprint("--rtt=", net.RTT), fmt.Sprint("--jitter=", net.Jitter), fmt.Sprint("--loss=", net.Loss),
 		}
 	}
-	env := []string{passwordVariable + "=" + player.Hello.Password}
-	err = runWindows(ctx, args, env, call.stdout, func() bool { return running.Players() > 0 })
+	env := []string{passwordVariable + "=" + player.Hello.Password, publicVariable + "=" + publicHost(running)}
+	err = runWindows(ctx, args, env, running.HostToken(), call.stdout)
 	return errors.Join(err, running.Close())
 }

@@ -19,9 +19,13 @@ import (
 )
 
 // Ebitengine opens one window in a process, so play starts this program again
-// for each, as "boxfall join". tileVariable tells such a child where to sit. It
-// is not a flag because it is of no use to a person.
-const tileVariable = "BOXFALL_TILE"
+// for each, as "boxfall join". These variables tell such a child its part. They
+// are not flags because they are of no use to a person.
+const (
+	tileVariable   = "BOXFALL_TILE"   // where to sit
+	publicVariable = "BOXFALL_PUBLIC" // the address for its invitation
+	tokenVariable  = "BOXFALL_TOKEN"  // the host's, for the first window only
+)
 
 // checkDisplay says what can still be done where no window can open.
 func checkDisplay() error {
@@ -33,10 +37,8 @@ func checkDisplay() error {
 
 // runWindows runs a child process with each list of arguments, and returns when
 // all have ended. One that is closed, or that fails, leaves the others playing.
-//
-// The rest start once the first has joined, so that the master is always the
-// window on the left and not the winner of a race.
-func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Writer, joined func() bool) error {
+// The first is given the host's token, and so is the master.
+func runWindows(ctx context.Context, args [][]string, env []string, hostToken string, stdout io.Writer) error {
 	program, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find this program, to open its windows: %w", err)
@@ -46,24 +48,12 @@ func runWindows(ctx context.Context, args [][]string, env []string, stdout io.Wr
 		child := exec.CommandContext(ctx, program, args[i]...)
 		child.Env = append(append(os.Environ(), env...), fmt.Sprintf("%s=%d/%d", tileVariable, i, len(args)))
 		child.Stdout = stdout
-		running, ended := context.WithCancel(ctx)
-		group.Go(func() error {
-			defer ended()
-			return runWindow(ctx, child)
-		})
 		if i == 0 {
-			headStart(running, joined)
+			child.Env = append(child.Env, tokenVariable+"="+hostToken)
 		}
+		group.Go(func() error { return runWindow(ctx, child) })
 	}
 	return group.Wait()
-}
-
-// headStart waits until a window has joined, has ended, or has taken too long.
-func headStart(running context.Context, joined func() bool) {
-	const longest, poll = 5 * time.Second, 10 * time.Millisecond
-	for deadline := time.Now().Add(longest); !joined() && running.Err() == nil && time.Now().Before(deadline); {
-		time.Sleep(poll)
-	}
 }
 
 // runWindow holds a pipe to the child's input, and the child ends when it closes.
@@ -87,17 +77,18 @@ func runWindow(ctx context.Context, child *exec.Cmd) error {
 	return fmt.Errorf("a window ended: %w", err)
 }
 
-// asChild returns this process's tile if runWindows started it, and then a
-// context that also ends when the parent lets go.
-func asChild(ctx context.Context) (context.Context, window.Tile) {
+// asChild gives the game its part if runWindows started this process, and then
+// returns a context that also ends when the parent lets go.
+func asChild(ctx context.Context, g *window.Game) context.Context {
 	var tile window.Tile
 	if _, err := fmt.Sscanf(os.Getenv(tileVariable), "%d/%d", &tile.Index, &tile.Count); err != nil {
-		return ctx, window.Tile{}
+		return ctx
 	}
+	g.Tile, g.Public, g.Session.Player.Hello.Token = tile, os.Getenv(publicVariable), os.Getenv(tokenVariable)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
 		_, _ = io.Copy(io.Discard, os.Stdin) // an error, like the end, means that the parent has gone
 	}()
-	return ctx, tile
+	return ctx
 }

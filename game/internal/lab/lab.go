@@ -97,7 +97,21 @@ func New(s Settings, monitor func(netsync.Record)) (*Lab, error) {
 }
 
 // Restart begins again with a new server and the present settings.
-func (l *Lab) Restart() error { return l.start(l.Settings()) }
+// While paused, it runs on until the scene has reached both clients.
+func (l *Lab) Restart() error {
+	if err := l.start(l.Settings()); err != nil || !l.Paused {
+		return err
+	}
+	scene := len(l.Server().Bodies)
+	left, right := l.settings.Links[Left].Net, l.settings.Links[Right].Net
+	for range rules.Ticks(max(left.RTT+left.Jitter, right.RTT+right.Jitter) + time.Second) {
+		if min(len(l.Player(Left).Frame().Bodies), len(l.Player(Right).Frame().Bodies)) >= scene {
+			break
+		}
+		l.rig.Step()
+	}
+	return nil
+}
 
 func (l *Lab) start(s Settings) error {
 	r, err := rig.New(rig.Config{World: world.Config{Settings: s.Room, Monitor: l.monitor}, Seed: s.Room.Seed})

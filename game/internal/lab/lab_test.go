@@ -2,11 +2,13 @@ package lab
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 const frame = time.Second / 60
@@ -53,6 +55,34 @@ func TestFirstLessonShowsDesync(t *testing.T) {
 	run(l, 4*time.Second, player.Input{Pour: true})
 	if off, synced := l.Player(Left).Frame().MeanErrorPx, l.Player(Right).Frame().MeanErrorPx; off < 10 || synced > 2 {
 		t.Errorf("the mean error is %.1f px with sync off and %.1f px with it on", off, synced)
+	}
+}
+
+func TestTheCaptionPromisesDriftOnlyWhereThereIsSome(t *testing.T) {
+	const ms = time.Millisecond
+	for _, net := range []simnet.Conditions{{}, simnet.LAN.Conditions(), {RTT: 200 * ms}, {RTT: 30 * ms, Jitter: 8 * ms}, {RTT: 100 * ms, Loss: 0.1}} {
+		s := DefaultSettings()
+		s.Room, s.Links = rules.DefaultSettings(rules.Pour), Streams(net)
+		l, err := New(s, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		run(l, 4*time.Second, player.Input{})
+		title, _ := l.Caption()
+		if px := l.Player(Left).Frame().ErrorPx; (px > 2) != (title == lessons[0].Title) {
+			t.Errorf("seed %d on %+v: the error is %.1f px, under %q", s.Room.Seed, net, px, title)
+		}
+	}
+}
+
+func TestTheCaptionNamesOnlyWhatTheSceneHas(t *testing.T) {
+	l := start(t, 3)
+	for _, props := range []bool{true, false} {
+		if _, text := l.Caption(); strings.Contains(text, "crate") != props || strings.Contains(text, "ball") != props {
+			t.Errorf("in %s: %s", l.Server().Room.Name(), text)
+		}
+		l.Update(frame, player.Input{NextScene: true})
+		run(l, time.Second, player.Input{})
 	}
 }
 

@@ -1,22 +1,28 @@
 package lab
 
 import (
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // A Lesson is a pair of modes, links that show their difference, and a
 // caption that says what to try.
 type Lesson struct {
+	// Text may name a crate and end with ballAdvice. [Lab.Caption] adapts both to the scene.
 	Title, Text string
 	Modes       [2]player.Mode
 	Links       [2]Link
 }
 
 var farAway = simnet.Conditions{RTT: 200 * time.Millisecond, Jitter: 20 * time.Millisecond}
+
+const ballAdvice = " Then try the ball: its owner simulates it, and the server only follows."
 
 var lessons = []Lesson{
 	{
@@ -36,7 +42,7 @@ var lessons = []Lesson{
 	},
 	{
 		"Predict what you touch",
-		"Drag a crate around. The right client simulates it ahead of the server, which still has the last word. Then try the ball: its owner simulates it, and the server only follows.",
+		"Drag a crate around. The right client simulates it ahead of the server, which still has the last word." + ballAdvice,
 		[2]player.Mode{player.Smooth, player.Predict}, Streams(farAway),
 	},
 	{
@@ -63,6 +69,51 @@ func (s Settings) show(lesson Lesson) bool {
 		return s.Modes == lesson.Modes && left == right
 	}
 	return s.Modes == lesson.Modes && left.Net == right.Net && left.Net.Loss > 0 && !left.Datagram && right.Datagram
+}
+
+// Caption returns what is true of the present lesson in this scene and on this
+// network. If the network cannot show the lesson, it says that instead.
+func (l *Lab) Caption() (title, text string) {
+	index := l.Lesson()
+	if index < 0 {
+		return "Your own experiment", "Your input goes to both clients. Choose a mode for each and a network, then pour, or drag something."
+	}
+	lesson := lessons[index]
+	switch lacking := (lesson.Modes[Left].Needs() | lesson.Modes[Right].Needs()) &^ Trouble(l.settings.Links[Left].Net); {
+	case lesson.Links[Left] != lesson.Links[Right]: // it is about loss, without which it is not in force
+	case lacking&player.Jitter != 0:
+		return "Too steady a network", "Every packet takes the same number of ticks here, so timing causes no drift or stutter. Raise the jitter or the loss, or choose mobile, and then pour."
+	case lacking != 0:
+		return "Too short a round trip", "The server answers almost at once here, so there is no lag to feel or to hide. Raise the round trip, or choose mobile, and then drag something."
+	}
+	text = strings.ReplaceAll(lesson.Text, "a crate", SomethingToDrag(l.Server()))
+	if !slices.ContainsFunc(l.Server().Bodies, func(b rules.Body) bool { return b.OwnerSimulated }) {
+		text = strings.TrimSuffix(text, ballAdvice)
+	}
+	return lesson.Title, text
+}
+
+// SomethingToDrag names a body that a room has, or that a player can make in it.
+func SomethingToDrag(room *rules.Snapshot) string {
+	if slices.ContainsFunc(room.Bodies, func(b rules.Body) bool { return b.Kind == rules.KindCrate }) {
+		return "a crate"
+	}
+	return "a poured box"
+}
+
+// Trouble returns what a simulated network does that can be seen. Packets are
+// read once a tick, so jitter within one tick is no trouble.
+func Trouble(net simnet.Conditions) (t player.Trouble) {
+	const felt = 20 * time.Millisecond
+	if net.RTT >= felt {
+		t |= player.Latency
+	}
+	ticks := func(d time.Duration) float64 { return math.Ceil(d.Seconds() * rules.TickRate) }
+	quickest := max(net.RTT-net.Jitter, 0) / 2
+	if net.Loss > 0 || net.Jitter > 0 && ticks(quickest+1) != ticks(quickest+net.Jitter) {
+		t |= player.Jitter
+	}
+	return t
 }
 
 // Teach sets up the lesson with that index, counting round at either end.

@@ -64,14 +64,6 @@ func (s *Server) roomInfos() []roomInfo {
 	return infos
 }
 
-// Players returns how many players there are, in all rooms.
-func (s *Server) Players() (n int) {
-	for _, info := range s.roomInfos() {
-		n += info.Players
-	}
-	return n
-}
-
 func (s *Server) serveRooms(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")

@@ -33,29 +33,43 @@ const (
 	Predict             // Smooth, with whatever the player touches simulated ahead
 )
 
+// Trouble is a set of the things that a network does to a game.
+type Trouble uint8
+
+// The troubles.
+const (
+	Latency Trouble = 1 << iota // a round trip long enough to feel
+	Jitter                      // packets that take more ticks than others, or are lost
+)
+
+func (t Trouble) String() string {
+	return [...]string{"", "latency", "jitter", "latency and jitter"}[t&(Latency|Jitter)]
+}
+
 // modes is the one table of modes. Keys, flags, help, the lab and the recorder
 // all read it.
 var modes = [...]struct {
 	name, does, watch string
-	rank              int // orders the modes from worst to best
+	needs             Trouble // for what is to be watched to happen
+	rank              int     // orders the modes from worst to best
 	color             color.NRGBA
 	start             func(*Player) syncer
 }{
 	Off: {
 		"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts",
-		0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, startOff,
+		Jitter, 0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, startOff,
 	},
 	Snap: {
 		"snap", "draws the newest snapshot as it comes", "motion stutters when packets bunch up",
-		10, color.NRGBA{0xff, 0xc2, 0x47, 0xff}, startSnap,
+		Jitter, 10, color.NRGBA{0xff, 0xc2, 0x47, 0xff}, startSnap,
 	},
 	Smooth: {
 		"smooth", "interpolates between snapshots, a little in the past", "a held box trails your hand by a round trip",
-		20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, startSmooth,
+		Latency, 20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, startSmooth,
 	},
 	Predict: {
 		"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency",
-		30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
+		0, 30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
 	},
 }
 
@@ -109,6 +123,14 @@ func (m Mode) Explain() (does, watch string) {
 		return "", ""
 	}
 	return modes[m].does, modes[m].watch
+}
+
+// Needs returns what a network must do before there is anything to watch for.
+func (m Mode) Needs() Trouble {
+	if !m.Valid() {
+		return 0
+	}
+	return modes[m].needs
 }
 
 // Set chooses the mode of that name.

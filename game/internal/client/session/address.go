@@ -139,3 +139,22 @@ func (a Address) String() string {
 	}
 	return s
 }
+
+// Link returns the room's page, which is its invitation. ParseAddress reads it too.
+func (a Address) Link() string {
+	u := url.URL{Scheme: "http", Host: a.Host, Path: "/"}
+	if a.Secure {
+		u.Scheme = "https"
+	}
+	if a.Room != roomname.Main {
+		u.Path += a.Room
+	}
+	return u.String()
+}
+
+// Local reports whether the address means nothing to another machine.
+func (a Address) Local() bool {
+	host := (&url.URL{Host: a.Host}).Hostname()
+	ip, _ := netip.ParseAddr(host) // a name gives the zero address, which is neither
+	return ip.IsLoopback() || ip.IsUnspecified() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}

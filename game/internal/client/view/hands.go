@@ -18,7 +18,7 @@ const (
 func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.OwnerSimulated && !style.Unnamed {
-			p.authorityLabel(c, s, b, style.Me)
+			p.authorityLabel(c, s, b, style)
 		}
 	}
 	for _, h := range s.Hands {
@@ -73,13 +73,13 @@ func (p *Picture) grip(c Camera, s *rules.Snapshot, h rules.Hand) *rules.Body {
 	return nil
 }
 
-func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, me rules.PlayerID) {
+func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, style Style) {
 	top := c.ToScreen(b.Pose.Pos().Sub(rules.Vec{Y: b.Size.Y / 2}))
 	if !c.Area.Contains(c.ToScreen(b.Pose.Pos())) {
 		return
 	}
 	who := "grab it to simulate it"
-	if b.Owner != 0 && b.Owner == me {
+	if b.Owner != 0 && b.Owner == style.Me && !style.Server {
 		who = "you simulate it"
 	} else if b.Owner != 0 {
 		who = typeface.Name(s, b.Owner) + " simulates it"

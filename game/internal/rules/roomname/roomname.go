@@ -6,6 +6,7 @@ package roomname
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,4 +50,12 @@ func allowed(r rune) bool {
 	// Persian, Indic scripts and emoji need the two invisible joiners.
 	const nonJoiner, joiner = '\u200c', '\u200d'
 	return r != '/' && r != '\\' && (unicode.IsPrint(r) || r == nonJoiner || r == joiner)
+}
+
+// Fresh returns a name for a new room, such as "amber-crate-417": easy to say,
+// and one of 90,000.
+func Fresh() string {
+	colours := [...]string{"amber", "blue", "coral", "gold", "green", "ivory", "jade", "lilac", "ruby", "teal"}
+	things := [...]string{"ball", "block", "brick", "bridge", "crate", "domino", "plank", "ramp", "seesaw", "tower"}
+	return fmt.Sprintf("%s-%s-%d", colours[rand.N(len(colours))], things[rand.N(len(things))], 100+rand.N(900))
 }

@@ -32,54 +32,43 @@ func main() {
 	}
 }
 
-// play joins the room that the page's own address names, which is also how a
-// page under https comes to use wss.
+// play joins the room that the page's form names.
 func play(p page) error {
-	address, err := session.ParseAddress(p.address())
-	if err != nil {
-		return err
+	game := window.Game{
+		Session: session.Config{Player: player.Config{Mode: player.Predict, Seed: rand.Uint64()}},
+		Entered: p.entered,
+		Ask: func(why session.Status) window.Entry {
+			p.retry(why)
+			return p.ask()
+		},
 	}
 	// A program gets one window, so none opens until the server has let us in.
 	for {
-		opened := false
-		err := window.Play(context.Background(), window.Game{
-			Session: session.Config{
-				Address: address,
-				Player:  player.Config{Hello: p.greeting(), Mode: player.Predict, Seed: rand.Uint64()},
-			},
-			Await: func(s *session.Session) error {
-				err := join(s)
-				if opened = err == nil; opened {
-					p.uncover()
-				}
-				return err
-			},
-		})
-		if opened {
+		var status session.Status
+		game.Await = func(s *session.Session) error {
+			for status = s.Status(); status.State == session.Connecting; status = s.Status() {
+				time.Sleep(10 * time.Millisecond)
+				s.Update(time.Now(), player.Input{})
+			}
+			return status.Err
+		}
+		p.ask().Fill(&game.Session)
+		if err := window.Play(context.Background(), game); status.Err == nil {
 			return err
 		}
-		p.retry(err)
+		p.retry(status)
 	}
-}
-
-// join updates a session until it is playing, or has failed.
-func join(s *session.Session) error {
-	for s.Status().State == session.Connecting {
-		time.Sleep(10 * time.Millisecond)
-		s.Update(time.Now(), player.Input{})
-	}
-	return s.Status().Err
 }
 
 // runLab runs the exported experiment as the link amends it, and keeps the link
 // up to date, so that what is in the address bar is always what is on screen.
 func runLab(p page, exported string) error {
 	settings, err := permalink.Decode(exported, lab.DefaultSettings())
-	if err == nil {
-		settings, err = permalink.Decode(p.query(), settings)
-	}
 	if err != nil {
-		return fmt.Errorf("this link cannot be run: %w", err)
+		return fmt.Errorf("this lab was not exported whole: %w", err)
+	}
+	if settings, err = permalink.Decode(p.query(), settings); err != nil {
+		p.confirm("This link may not run the experiment that was meant:\n"+err.Error(), "Run it anyway")
 	}
 	show := func(s lab.Settings) { p.setQuery(permalink.Encode(s)) }
 	show(settings)

@@ -27,7 +27,7 @@ var contentTypes = map[string]string{
 }
 
 // Handler serves the game's page at / and /ROOM, and the files that it needs.
-// The page has a password field if askPassword is set.
+// The page shows its password field from the start if askPassword is set.
 func Handler(askPassword bool) http.Handler { return handler{embedded, askPassword} }
 
 type handler struct {

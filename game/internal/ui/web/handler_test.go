@@ -64,7 +64,7 @@ func TestAnyRoomHasThePage(t *testing.T) {
 		"/client": "client", "/client/": "client", "/page.js": "page.js", "/boxfall.wasm": "boxfall.wasm",
 	} {
 		w := get(h, path)
-		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), ">"+room+"</bdi>") || !strings.Contains(w.Body.String(), "<form") {
+		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), `value="`+room+`"`) || !strings.Contains(w.Body.String(), "<form") {
 			t.Errorf("%s: status %d, and not the page of %q:\n%s", path, w.Code, room, w.Body)
 		}
 	}
@@ -94,7 +94,7 @@ func TestAPathThatIsNoRoomSaysWhy(t *testing.T) {
 func TestOnlyAServerWithAPasswordAsksForOne(t *testing.T) {
 	for _, ask := range []bool{false, true} {
 		page := get(siteWith(t, "program").handler(ask), "/").Body.String()
-		if got := strings.Contains(page, `type="password"`); got != ask {
+		if got := strings.Contains(page, `id="password-row">`); got != ask {
 			t.Errorf("a password field: %v, want %v", got, ask)
 		}
 	}

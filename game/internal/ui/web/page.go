@@ -7,6 +7,7 @@ import (
 
 	"github.com/boxfall/boxfall/assets"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 // gzipTrailer is the size of what ends a gzip file: its length when unpacked.
@@ -56,3 +57,6 @@ func (p page) Size() uint32 {
 }
 
 func (page) MaxName() int { return rules.MaxName }
+
+// FreshRoom is the name that the New room button fills in.
+func (page) FreshRoom() string { return roomname.Fresh() }

@@ -2,6 +2,7 @@ package window
 
 import (
 	"image/color"
+	"slices"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -30,26 +31,47 @@ type layer struct {
 // Drawing goes to the newest layer.
 type canvas struct {
 	input
+	system
 	*view.Picture
 
-	bounds  view.Rect
+	bounds  view.Rect // in screen units
+	pixel   float64   // device pixels to a screen unit
 	now     time.Time
 	elapsed time.Duration // since the last frame
 	fps     float64
 	cursor  ebiten.CursorShapeType
 	quit    error // set by a screen, to close the window with that failure
 
+	enlarged float64 // how much larger than usual a screen unit is to be, if over 1
+	cramped  bool    // the window has no room to enlarge it further
+	bare     bool    // only arenas are to be drawn
+
+	// What floats over the arenas is drawn after they have read the input, so
+	// they go by where it was on the last frame.
+	floating, floated []view.Rect
+
 	pool []*layer
 	used int
 }
 
-// begin empties the canvas for a new frame.
-func (c *canvas) begin(now time.Time, bounds view.Rect) {
+// begin empties the canvas for a new frame, in a window of that size and with
+// that many pixels to each of its units.
+func (c *canvas) begin(now time.Time, window view.Rect, scale float64) {
 	if !c.now.IsZero() {
 		c.elapsed = now.Sub(c.now)
 	}
-	c.now, c.bounds, c.used = now, bounds, 0
-	c.layer(bounds)
+	most := min(window.W/minWidth, window.H/minHeight, 2)
+	unit := max(min(c.enlarged, most), 1)
+	c.bounds, c.pixel, c.cramped = view.Rect{W: window.W / unit, H: window.H / unit}, scale*unit, unit >= most
+	c.now, c.used, c.floating, c.floated = now, 0, c.floated[:0], c.floating
+	c.layer(c.bounds)
+}
+
+// enlarge steps through larger text and controls, and back to the usual size.
+func (c *canvas) enlarge() {
+	if c.enlarged = max(c.enlarged, 1) + 0.5; c.cramped {
+		c.enlarged = 1
+	}
 }
 
 // layer starts a new layer.
@@ -63,10 +85,42 @@ func (c *canvas) layer(clip view.Rect) {
 	l.clip, c.Picture = clip, &l.Picture
 }
 
-func (c *canvas) layers() []*layer { return c.pool[:c.used] }
+// layers returns those that can be seen.
+func (c *canvas) layers() []*layer {
+	return slices.DeleteFunc(slices.Clone(c.pool[:c.used]), func(l *layer) bool { return l.clip.W <= 0 || l.clip.H <= 0 })
+}
 
 // hovers reports whether a mouse is over r.
 func (c *canvas) hovers(r view.Rect) bool { return !c.touch && r.Contains(c.pointer) }
+
+// floats keeps the pointer from any arena that lies under r.
+func (c *canvas) floats(r view.Rect) { c.floating = append(c.floating, r) }
+
+func (c *canvas) covered(p view.Point) bool {
+	return slices.ContainsFunc(c.floated, func(r view.Rect) bool { return r.Contains(p) })
+}
+
+// pointsAt is hovers for an arena, and pressesOn is pressesIn: they leave out
+// what floats over it.
+func (c *canvas) pointsAt(arena view.Rect) bool { return c.hovers(arena) && !c.covered(c.pointer) }
+
+func (c *canvas) pressesOn(arena view.Rect) []press {
+	return slices.DeleteFunc(c.pressesIn(arena), func(p press) bool { return c.covered(p.from) })
+}
+
+// card draws the backing of something that floats over the arena.
+func (c *canvas) card(r view.Rect, opacity float64) {
+	panel := view.Panel(r, 10, view.Fade(view.Surround, opacity))
+	c.Add(panel, panel.Outline(1, view.Fade(view.Ground, opacity)))
+	c.floats(r)
+}
+
+// dim starts a layer that darkens r, for a card that needs attention.
+func (c *canvas) dim(r view.Rect) {
+	c.layer(r)
+	c.Fill(r, view.Fade(view.Surround, 0.7))
+	c.floats(r)
+}
 
 // label returns body text that starts at x, y.
 func label(text string, x, y float64, c color.NRGBA) view.Label {

@@ -99,13 +99,10 @@ func (cp *capture) close() {
 }
 
 func (cp *capture) draw(c *canvas, arena view.Rect) {
-	if cp.running == nil {
+	if cp.running == nil || c.bare {
 		return
 	}
-	r := view.Rect{X: arena.X + arena.W*0.56, Y: arena.Y + 6, W: 82, H: 20}
-	if arena.W < 560 {
-		r.X, r.Y = arena.Center().X-r.W/2, r.Y+22
-	}
+	r := view.Rect{X: arena.X + arena.W - margin - 82, Y: arena.Y + 31, W: 82, H: 20}
 	c.Add(view.Panel(r, 10, view.Bad), view.Disc(view.Point{X: r.X + 11, Y: r.Center().Y}, 4, view.Surround))
 	c.Write(bold(small(label("REC "+clock(c.now.Sub(cp.began)), r.X+20, r.Center().Y, view.Surround))))
 }

@@ -2,6 +2,7 @@ package window
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -36,25 +37,44 @@ func withoutButtons(commands []command) []command {
 func (cmd command) keycap() string { return cmp.Or(cmd.cap, cmd.key.String()) }
 
 // The footer is taller for fingers.
-const footerHeight, touchFooterHeight = 38, 50
+const footerHeight, touchFooterHeight, footerPad = 38, 48, 6
 
 // A keyboard runs a screen's commands, by key, by button or from the help.
-type keyboard struct{ helping bool }
+type keyboard struct {
+	helping bool
+	wayBack toast // from a bare window
+}
+
+// footerRows is two on a phone held upright, where one would hold few buttons.
+func footerRows(bounds view.Rect) float64 {
+	if bounds.W < 560 && bounds.H >= 520 {
+		return 2
+	}
+	return 1
+}
 
 // cut takes the footer's place off the bottom of r.
 func (k *keyboard) cut(c *canvas, r *view.Rect) view.Rect {
-	if c.touch {
-		return cutBottom(r, touchFooterHeight)
+	if c.bare {
+		return view.Rect{}
 	}
-	return cutBottom(r, footerHeight)
+	height := float64(footerHeight)
+	if c.touch {
+		height = touchFooterHeight
+	}
+	return cutBottom(r, footerPad+(height-footerPad)*footerRows(c.bounds))
 }
 
 // run does the commands whose keys are pressed, and returns the list with those
 // that every screen has. It comes before all else that reads the input, because
 // an open help takes the clicks.
 func (k *keyboard) run(c *canvas, commands []command) []command {
+	if c.toggleFullScreen != nil {
+		commands = append(commands, command{key: ebiten.KeyF, help: "full screen", do: c.toggleFullScreen})
+	}
 	commands = append(commands,
-		command{key: ebiten.KeyF, help: "full screen", do: func() { ebiten.SetFullscreen(!ebiten.IsFullscreen()) }},
+		command{key: ebiten.KeyU, help: "larger text, for a projector", do: c.enlarge},
+		command{key: ebiten.KeyZ, help: "hide all but the arena", do: func() { c.bare, k.wayBack = !c.bare, mention("Z brings the controls back") }},
 		toggle(ebiten.KeyH, "", "show or hide this", &k.helping),
 	)
 	if k.helping {
@@ -64,9 +84,10 @@ func (k *keyboard) run(c *canvas, commands []command) []command {
 				row.do()
 			}
 		}
-		k.helping = !c.clicked(c.bounds) && !c.wasHit(ebiten.KeyEscape)
+		k.helping = !c.clicked(c.bounds) && !c.take(ebiten.KeyEscape)
 		c.spend(c.bounds)
 	}
+	c.bare = c.bare && !c.take(ebiten.KeyEscape)
 	for _, cmd := range commands {
 		if cmd.do != nil && (c.wasHit(cmd.key) || cmd.repeats && c.isHeld(cmd.key)) {
 			cmd.do()
@@ -77,25 +98,51 @@ func (k *keyboard) run(c *canvas, commands []command) []command {
 
 // draw shows as many buttons as fit in the footer, and the help if it is open.
 func (k *keyboard) draw(c *canvas, footer view.Rect, commands []command) {
-	c.layer(footer)
-	c.Fill(footer, view.Surround)
-	row := padded(footer, margin, 6)
-	if c.lastButton(&row, button{key: "H", text: "help", on: k.helping}) {
-		k.helping = true
-	}
-	for _, cmd := range commands {
-		b := button{key: cmd.keycap(), text: cmd.button, on: cmd.on || cmd.repeats && c.isHeld(cmd.key)}
-		if cmd.button == "" || c.width(b) > row.W {
-			continue
-		}
-		held := len(c.pressesIn(view.Rect{X: row.X, Y: row.Y, W: c.width(b), H: row.H})) > 0
-		if c.nextButton(&row, b) || cmd.repeats && held {
-			cmd.do()
-		}
+	if c.bare {
+		k.drawWayBack(c)
+	} else {
+		k.drawFooter(c, footer, commands)
 	}
 	if k.helping {
 		c.help(commands)
 	}
+}
+
+func (k *keyboard) drawFooter(c *canvas, footer view.Rect, commands []command) {
+	c.layer(footer)
+	c.Fill(footer, view.Surround)
+	footer = padded(footer, margin, footerPad/2)
+	rows := make([]view.Rect, int(footerRows(c.bounds)))
+	for i := range rows {
+		rows[i] = padded(cutTop(&footer, footer.H/float64(len(rows)-i)), 0, footerPad/2)
+	}
+	if c.lastButton(&rows[len(rows)-1], button{key: "H", text: "help", on: k.helping}) {
+		k.helping = true
+	}
+	for _, cmd := range commands {
+		b := button{key: cmd.keycap(), text: cmd.button, on: cmd.on || cmd.repeats && c.isHeld(cmd.key)}
+		i := slices.IndexFunc(rows, func(row view.Rect) bool { return c.width(b) <= row.W })
+		if cmd.button == "" || i < 0 {
+			continue
+		}
+		row := &rows[i]
+		held := len(c.pressesIn(view.Rect{X: row.X, Y: row.Y, W: c.width(b), H: row.H})) > 0
+		if c.nextButton(row, b) || cmd.repeats && held {
+			cmd.do()
+		}
+	}
+}
+
+// drawWayBack says how to leave a bare window or, with no keyboard, offers a button.
+func (k *keyboard) drawWayBack(c *canvas) {
+	c.layer(c.bounds)
+	if !c.touch {
+		c.messages(c.bounds, &k.wayBack, nil)
+		return
+	}
+	corner := view.Rect{X: c.bounds.W - 44, Y: 4, W: 40, H: 32}
+	c.floats(corner)
+	c.bare = !c.button(corner, button{text: "…"})
 }
 
 type helpRow struct {
@@ -103,18 +150,16 @@ type helpRow struct {
 	area view.Rect
 }
 
-// helpLayout fits a row for each command into the window, in two columns if
-// they fit.
+// helpLayout fits a row for each command into the window, in as many columns
+// as make the rows easy to press.
 func helpLayout(bounds view.Rect, commands []command) (card view.Rect, rows []helpRow) {
-	const columnWidth, pad = 330, 14
+	const columnWidth, narrowest, rowHeight, pad = 362, 270, 28, 14
 	commands = slices.DeleteFunc(slices.Clone(commands), func(cmd command) bool { return cmd.help == "" })
-	columns := 1
-	if bounds.W >= 600 {
-		columns = 2
-	}
+	wanted := max(math.Ceil(float64(len(commands))*rowHeight/bounds.H), 2)
+	columns := int(max(min(wanted, bounds.W/narrowest), 1))
 	each := (len(commands) + columns - 1) / columns
 	w := min(columnWidth, (bounds.W-2*pad)/float64(columns))
-	h := min(28, (bounds.H-pad)/float64(each))
+	h := min(rowHeight, (bounds.H-pad)/float64(each))
 	card = around(bounds.Center(), w*float64(columns), h*float64(each))
 	for i, cmd := range commands {
 		rows = append(rows, helpRow{cmd, view.Rect{X: card.X + w*float64(i/each), Y: card.Y + h*float64(i%each), W: w, H: h}})
@@ -125,8 +170,7 @@ func helpLayout(bounds view.Rect, commands []command) (card view.Rect, rows []he
 func (c *canvas) help(commands []command) {
 	const keyColumn = 76
 	card, rows := helpLayout(c.bounds, commands)
-	c.layer(c.bounds)
-	c.Fill(c.bounds, view.Fade(view.Surround, 0.7))
+	c.dim(c.bounds)
 	c.card(card, 1)
 	for _, row := range rows {
 		if row.do != nil && c.hovers(row.area) {
@@ -144,10 +188,4 @@ func (c *canvas) help(commands []command) {
 		}
 		c.Write(text.Fit(row.area.W - keyColumn - 8))
 	}
-}
-
-// card draws the backing of something that floats over the arena.
-func (c *canvas) card(r view.Rect, opacity float64) {
-	panel := view.Panel(r, 10, view.Fade(view.Surround, opacity))
-	c.Add(panel, panel.Outline(1, view.Fade(view.Ground, opacity)))
 }

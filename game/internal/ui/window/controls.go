@@ -14,6 +14,7 @@ const (
 	cornerRadius = 6
 	buttonGap    = 4
 	buttonPad    = 7
+	fieldTitle   = 72
 )
 
 // A button does what its key does, and so is both the reminder of that key and,
@@ -119,33 +120,53 @@ type field struct {
 
 func (f *field) String() string { return string(f.text) }
 
-func (f *field) edit(in *input) {
-	for _, r := range in.typed {
+func newPasswordField(text string) field {
+	return field{title: "Password", limit: 200, text: []rune(text), secret: true}
+}
+
+func (f *field) set(text string) {
+	f.text, f.tail = nil, 0
+	f.insert(text)
+}
+
+func (f *field) insert(text string) {
+	for _, r := range text {
 		if len(f.text) < f.limit && !unicode.IsControl(r) {
 			f.text = slices.Insert(f.text, len(f.text)-f.tail, r)
 		}
 	}
+}
+
+// edit applies the keys. Its error is the clipboard's.
+func (f *field) edit(c *canvas) error {
+	if c.paste {
+		text, err := c.pasted()
+		f.insert(text)
+		return err
+	}
+	f.insert(string(c.typed))
 	switch caret := len(f.text) - f.tail; {
-	case in.repeats(ebiten.KeyBackspace) && caret > 0:
+	case c.repeats(ebiten.KeyBackspace) && caret > 0:
 		f.text = slices.Delete(f.text, caret-1, caret)
-	case in.repeats(ebiten.KeyDelete) && f.tail > 0:
+	case c.repeats(ebiten.KeyDelete) && f.tail > 0:
 		f.text = slices.Delete(f.text, caret, caret+1)
 		f.tail--
-	case in.repeats(ebiten.KeyArrowLeft) && caret > 0:
+	case c.repeats(ebiten.KeyArrowLeft) && caret > 0:
 		f.tail++
-	case in.repeats(ebiten.KeyArrowRight) && f.tail > 0:
+	case c.repeats(ebiten.KeyArrowRight) && f.tail > 0:
 		f.tail--
-	case in.wasHit(ebiten.KeyHome):
+	case c.wasHit(ebiten.KeyHome):
 		f.tail = len(f.text)
-	case in.wasHit(ebiten.KeyEnd):
+	case c.wasHit(ebiten.KeyEnd):
 		f.tail = 0
 	}
+	return nil
 }
 
 // field draws f in r, with its title on the left, and reports whether it was clicked.
 func (c *canvas) field(r view.Rect, f *field, focused bool) bool {
 	y := r.Center().Y
-	c.Write(label(f.title, cutLeft(&r, 72).X, y, view.Muted))
+	c.Write(label(f.title, cutLeft(&r, fieldTitle).X, y, view.Muted))
 	box := view.Panel(r, cornerRadius, view.Surface)
 	c.Add(box)
 	if c.hovers(r) {

@@ -29,6 +29,7 @@ type hand struct {
 
 	gesture gesture
 	travel  float64      // of this press, in screen units
+	reach   rules.Vec    // from this press to the body that it is taken to be on
 	next    player.Input // what commands have asked for since the last frame
 
 	stroked rules.Cell    // the last cell of this stroke of building
@@ -69,15 +70,20 @@ func (h *hand) input(c *canvas, camera view.Camera, room *rules.Snapshot) player
 	h.next = player.Input{}
 	in.Keep, in.HandOver = h.keep, h.handOver
 
-	presses := c.pressesIn(camera.Area)
-	in.Pointer, in.Pointing = camera.ToWorld(c.pointer), c.hovers(camera.Area)
+	presses := c.pressesOn(camera.Area)
+	in.Pointer, in.Pointing = camera.ToWorld(c.pointer), c.pointsAt(camera.Area)
 	fresh := false
 	if len(presses) > 0 {
 		p := presses[0]
 		in.Pointer, in.Pointing, fresh = camera.ToWorld(p.at), true, p.fresh
 		if fresh {
-			h.gesture, h.travel = h.choose(room, in.Pointer), 0
+			h.reach = rules.Vec{}
+			if c.touch && !h.building {
+				h.reach = reach(room, in.Pointer, fingerRadius/camera.Zoom)
+			}
+			h.gesture, h.travel = h.choose(room, in.Pointer.Add(h.reach)), 0
 		}
+		in.Pointer = in.Pointer.Add(h.reach)
 		h.travel += length(p.moved) + tap*float64(len(presses)-1)
 	} else {
 		// A finger has no right button.
@@ -132,6 +138,25 @@ func (h *hand) edit(in *player.Input, room *rules.Snapshot, elapsed time.Duratio
 	}
 }
 
+// fingerRadius is half of the 44 units that a target for a finger should measure.
+const fingerRadius = 22
+
+// reach returns the way from a press to the edge of the nearest body within a
+// radius, if the press is on nothing.
+func reach(room *rules.Snapshot, at rules.Vec, radius float64) (way rules.Vec) {
+	b := room.BodyAt(at, radius)
+	if b == nil || room.Block(rules.CellAt(at)) != nil {
+		return way
+	}
+	distance := b.Distance(at)
+	if distance <= 0 {
+		return way
+	}
+	// The distance to a shape falls fastest towards its nearest point.
+	slope := func(step rules.Vec) float64 { return b.Distance(at.Add(step)) - b.Distance(at.Sub(step)) }
+	return rules.Vec{X: slope(rules.Vec{X: 0.5}), Y: slope(rules.Vec{Y: 0.5})}.Scale(-distance)
+}
+
 func (h *hand) choose(room *rules.Snapshot, at rules.Vec) gesture {
 	const near = 24 // more than the player's own reach, which has the last word
 	block := room.Block(rules.CellAt(at)) != nil
@@ -151,7 +176,7 @@ func (h *hand) choose(room *rules.Snapshot, at rules.Vec) gesture {
 // draw shows a player's room, and what a press at the pointer would do there.
 func (h *hand) draw(c *canvas, camera view.Camera, f *player.Frame, style view.Style) {
 	style.Building = h.building
-	over := c.hovers(camera.Area)
+	over := c.pointsAt(camera.Area)
 	if over && !h.building && f.Held == 0 {
 		style.Hover = f.Hover
 	}

@@ -6,37 +6,58 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // headerHeight is that of a header whose explanation fits on one line.
 const headerHeight = 60
 
-// cutHeader takes a header off the top of r: a row of buttons, and under it a
-// line of explanation. It leaves room for that of any mode, so that the arena
-// does not jump when the mode changes.
+// cutHeader takes a header off the top of r: a row of buttons, and under it an
+// explanation.
 func (c *canvas) cutHeader(r *view.Rect, explanation string) (buttons view.Rect) {
-	text := view.Label{Text: explanation, At: view.Point{X: r.X + margin, Y: r.Y + 47}, Size: bodyText - 1, Color: view.Muted}
-	width := r.W - 2*margin
-	lines := 1
-	if slices.ContainsFunc(player.Modes(), func(m player.Mode) bool { return view.Label{Text: explain(m), Size: text.Size}.Width() > width }) {
-		lines = 2
+	if c.bare {
+		c.layer(view.Rect{})
+		return view.Rect{}
 	}
-	header := cutTop(r, headerHeight+float64(lines-1)*(lineStep-1))
+	header := cutTop(r, headerHeightFor(r.W))
 	c.layer(header)
 	c.Fill(header, view.Surround)
-	c.paragraph(text, width, lines)
+	width := header.W - 2*margin
+	text := view.Label{Text: explanation, At: view.Point{X: header.X + margin, Y: header.Y + 47}, Size: bodyText - 1, Color: view.Muted}
+	c.paragraph(text, width, 1+max(int(header.H-headerHeight), 0)/(lineStep-1))
 	return view.Rect{X: header.X + margin, Y: header.Y + 7, W: width, H: 27}
 }
 
-func explain(m player.Mode) string {
+// headerHeightFor leaves room for the explanation of any mode on any network, so
+// that the arena does not jump when either changes.
+func headerHeightFor(width float64) float64 {
+	if longestExplanation() > width-2*margin {
+		return headerHeight + lineStep - 1
+	}
+	return headerHeight
+}
+
+var longestExplanation = sync.OnceValue(func() (width float64) {
+	for _, m := range player.Modes() {
+		for _, trouble := range []player.Trouble{0, m.Needs()} {
+			width = max(width, view.Label{Text: explain(m, trouble), Size: bodyText - 1}.Width())
+		}
+	}
+	return width
+})
+
+// explain says what a mode does, and what to watch for if the network can show it.
+func explain(m player.Mode, trouble player.Trouble) string {
 	does, watch := m.Explain()
+	if lacking := m.Needs() &^ trouble; lacking != 0 {
+		return fmt.Sprintf("%s. Add %v to see its flaw.", sentence(does), lacking)
+	}
 	return fmt.Sprintf("%s. Watch: %s.", sentence(does), watch)
 }
 
@@ -47,17 +68,22 @@ func modeTint(m player.Mode) color.NRGBA {
 	return view.Good
 }
 
+func modeButton(m, current player.Mode) button {
+	return button{key: strconv.Itoa(int(m) + 1), text: m.String(), on: m == current, tint: modeTint(m)}
+}
+
+func (c *canvas) modesWidth() (width float64) {
+	for _, m := range player.Modes() {
+		width += c.width(modeButton(m, m)) + buttonGap
+	}
+	return width
+}
+
 // modeButtons fills the left of row with a button for each mode or, if those do
 // not fit, with one that steps through them.
 func (c *canvas) modeButtons(row *view.Rect, current player.Mode, set func(player.Mode)) {
 	modes := player.Modes()
-	buttons := make([]button, len(modes))
-	need := 0.0
-	for i, m := range modes {
-		buttons[i] = button{key: strconv.Itoa(i + 1), text: m.String(), on: m == current, tint: modeTint(m)}
-		need += c.width(buttons[i]) + buttonGap
-	}
-	if need > row.W+buttonGap {
+	if c.modesWidth() > row.W+buttonGap {
 		i, text := slices.Index(modes, current), "mode"
 		if i >= 0 {
 			text = current.String()
@@ -67,8 +93,8 @@ func (c *canvas) modeButtons(row *view.Rect, current player.Mode, set func(playe
 		}
 		return
 	}
-	for i, m := range modes {
-		if c.nextButton(row, buttons[i]) {
+	for _, m := range modes {
+		if c.nextButton(row, modeButton(m, current)) {
 			set(m)
 		}
 	}
@@ -112,24 +138,4 @@ func (g *ghosts) command(m player.Mode) command {
 	cmd := toggle(ebiten.KeyG, "ghosts", "outline where the server has things", flag)
 	cmd.on = g.shown(m)
 	return cmd
-}
-
-// networkName says which conditions are being simulated.
-func networkName(net simnet.Conditions) string {
-	if net == simnet.Perfect.Conditions() {
-		return "net: perfect"
-	}
-	for _, preset := range simnet.Presets() {
-		if net == preset.Conditions() {
-			return fmt.Sprintf("net: %v, %d ms", preset, net.RTT.Milliseconds())
-		}
-	}
-	return fmt.Sprintf("net: %d~%d ms, %.2g%% loss", net.RTT.Milliseconds(), net.Jitter.Milliseconds(), 100*net.Loss)
-}
-
-// nextNetwork returns the preset after net, and the first after any other.
-func nextNetwork(net simnet.Conditions) simnet.Conditions {
-	presets := simnet.Presets()
-	i := slices.IndexFunc(presets, func(p simnet.Preset) bool { return p.Conditions() == net })
-	return presets[(i+1)%len(presets)].Conditions()
 }

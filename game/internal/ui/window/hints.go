@@ -2,73 +2,104 @@ package window
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
+// A moment is what a hint may depend on.
+type moment struct {
+	in player.Input
+	*player.Frame
+	trouble player.Trouble
+	ghosts  bool // are on show
+}
+
+func (m moment) lags() bool   { return m.trouble&player.Latency != 0 }
+func (m moment) synced() bool { return m.Mode != player.Off }
+
 // A hint is one step of a newcomer's first minutes.
 type hint struct {
-	keys, touch string // the advice, for each kind of device
+	keys, touch string // the advice, for each kind of device; "a crate" gives way to what the room has
 	detail      string
-	sequel      bool // it makes sense only once the hint before has been followed
-	done        func(player.Input, *player.Frame) bool
+	sequel      bool              // it makes sense only once the hint before has been followed
+	holds       func(moment) bool // whether it is true now; nil for always
+	done        func(moment) bool
 }
 
 var hints = [...]hint{
 	{
 		keys: "Hold W to pour boxes", touch: "Hold pour, or tap the sky",
 		detail: "Everyone in the room sees the same ones.",
-		done:   func(in player.Input, _ *player.Frame) bool { return in.Pour || in.Spawn },
+		holds:  moment.synced,
+		done:   func(m moment) bool { return m.in.Pour || m.in.Spawn },
 	},
 	{
 		keys: "Drag anything, and throw it", touch: "Drag anything, and throw it",
 		detail: "It is yours until you let go.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Held != 0 },
+		holds:  func(m moment) bool { return len(m.Bodies) > 0 },
+		done:   func(m moment) bool { return m.Held != 0 },
 	},
 	{
-		keys: "Press S, then hold W", touch: "Tap SYNC ON, then pour",
+		keys: "Press S to switch sync off", touch: "Tap SYNC ON to switch it off",
+		detail: "This window then runs its own physics.",
+		done:   func(m moment) bool { return !m.synced() },
+	},
+	{
+		keys: "Now hold W", touch: "Now hold pour", sequel: true,
 		detail: "With sync off, the same physics drifts apart.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Off && f.ErrorPx > rules.BoxSize },
+		holds:  func(m moment) bool { return !m.synced() },
+		done:   func(m moment) bool { return !m.synced() && m.ErrorPx > rules.BoxSize },
 	},
 	{
 		keys: "Press S to sync again", touch: "Tap SYNC OFF to sync again", sequel: true,
 		detail: "The outlines are where the server has things.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode != player.Off },
+		holds:  func(m moment) bool { return m.ghosts },
+		done:   moment.synced,
 	},
 	{
 		keys: "Press N until it says mobile", touch: "Tap net until it says mobile",
-		detail: "That puts the server 100 ms away.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Stats.RTT > 90*time.Millisecond },
+		detail: "That puts the server 100 ms further away.",
+		done:   func(m moment) bool { return m.lags() && m.Stats.RTT > 90*time.Millisecond },
 	},
 	{
 		keys: "Press 3, and drag a crate", touch: "Choose smooth, and drag a crate", sequel: true,
 		detail: "It trails your hand by a round trip.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Smooth && f.Held != 0 },
+		holds:  moment.lags,
+		done:   func(m moment) bool { return m.Mode == player.Smooth && m.Held != 0 },
 	},
 	{
 		keys: "Press 4, and drag again", touch: "Choose predict, and drag again", sequel: true,
 		detail: "The lag is still there. Prediction hides it.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Mode == player.Predict && f.Held != 0 },
+		holds:  moment.lags,
+		done:   func(m moment) bool { return m.Mode == player.Predict && m.Held != 0 },
 	},
 	{
-		keys: "Press K, grab a crate, let go", touch: "Tap keep hold, then lift a crate",
-		detail: "Now try to take it from another window.",
-		done:   func(_ player.Input, f *player.Frame) bool { return f.Kept },
+		keys: "Press L to invite a friend", touch: "Tap invite to bring a friend",
+		detail: "The link opens this room.",
+		done:   func(m moment) bool { return len(m.Hands) > 1 },
+	},
+	{
+		keys: "Press K, lift a crate, let go", touch: "Tap keep hold, then lift a crate",
+		detail: "Now let another player try to take it.",
+		holds:  func(m moment) bool { return len(m.Hands) > 1 && !m.in.HandOver },
+		done:   func(m moment) bool { return m.Kept },
 	},
 	{
 		keys: "Press O, and try again", touch: "Turn on hand over, and try again", sequel: true,
-		detail: "This window then hands over when asked.",
-		done:   func(in player.Input, _ *player.Frame) bool { return in.HandOver },
+		detail: "You then hand over when asked.",
+		done:   func(m moment) bool { return m.in.HandOver },
 	},
 }
 
 const hintFade = 300 * time.Millisecond
 
 // A coach shows one hint at a time. Each goes once it has been followed, even
-// out of turn. One that is ignored makes way for the next, and the coach gives
+// out of turn, or once it is no longer true. One that is ignored makes way for the next, and the coach gives
 // up on a player who ignores two in a row.
 type coach struct {
 	step    int
@@ -84,17 +115,17 @@ func (co *coach) applies(step int) bool { return !hints[step].sequel || co.done[
 
 func (co *coach) finished() bool { return co.step == len(hints) || co.ignored == 2 }
 
-func (co *coach) update(elapsed time.Duration, in player.Input, f *player.Frame) {
+func (co *coach) update(elapsed time.Duration, m moment) {
 	const patience = 25 * time.Second
 	if co.finished() {
 		return
 	}
 	for i, h := range hints {
-		co.done[i] = co.done[i] || co.applies(i) && h.done(in, f)
+		co.done[i] = co.done[i] || co.applies(i) && h.done(m)
 	}
 	co.shown += min(elapsed, time.Second)
 	change := elapsed.Seconds() / hintFade.Seconds()
-	if co.applies(co.step) && !co.done[co.step] && co.shown < patience {
+	if h := hints[co.step]; co.applies(co.step) && (h.holds == nil || h.holds(m)) && !co.done[co.step] && co.shown < patience {
 		co.opacity = min(co.opacity+change, 1)
 		return
 	}
@@ -119,9 +150,10 @@ func (co *coach) draw(c *canvas, camera view.Camera, room *rules.Snapshot) {
 	if c.touch {
 		title.Text = h.touch
 	}
+	title.Text = strings.Replace(title.Text, "a crate", lab.SomethingToDrag(room), 1)
 	detail := view.Label{Text: h.detail, Size: max(title.Size*0.7, smallText), Align: view.Center, Color: view.Fade(view.Muted, opacity)}
 	half := max(title.Width(), detail.Width()) / 2
-	title.At = view.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-margin), Y: arena.Y + max(arena.H*0.24, 44)}
+	title.At = view.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-margin), Y: arena.Y + max(arena.H*0.24, 78)}
 	detail.At = view.Point{X: title.At.X, Y: title.At.Y + title.Size*1.35}
 	area := around(view.Point{X: title.At.X, Y: (title.At.Y + detail.At.Y) / 2}, 2*half+margin, title.Size*3)
 	c.backing(area, opacity)

@@ -4,6 +4,7 @@ package window
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,14 +14,16 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // A pupil is a coach's player, and keeps each hint that has been on show.
 type pupil struct {
 	canvas
-	coach  coach
-	camera view.Camera
-	seen   []string
+	coach   coach
+	camera  view.Camera
+	trouble player.Trouble
+	seen    []string
 }
 
 func newPupil() *pupil {
@@ -29,8 +32,8 @@ func newPupil() *pupil {
 
 func (p *pupil) play(d time.Duration, in player.Input, f player.Frame) {
 	for range d / frameTime {
-		p.begin(p.now.Add(frameTime), p.camera.Area)
-		p.coach.update(frameTime, in, &f)
+		p.begin(p.now.Add(frameTime), p.camera.Area, 1)
+		p.coach.update(frameTime, moment{in, &f, p.trouble, true})
 		p.coach.draw(&p.canvas, p.camera, &f.Snapshot)
 		if len(p.Labels) > 0 && !slices.Contains(p.seen, p.Labels[0].Text) {
 			p.seen = append(p.seen, p.Labels[0].Text)
@@ -50,30 +53,58 @@ func TestTheCoachGivesUpAfterTwoIgnoredHints(t *testing.T) {
 	p := newPupil()
 	p.play(time.Second, player.Input{Pour: true}, player.Frame{Mode: player.Predict, Held: 1})
 	p.play(time.Minute, player.Input{}, player.Frame{Mode: player.Predict})
-	if want := []string{"Press S, then hold W", "Press N until it says mobile"}; !slices.Equal(p.seen, want) || len(p.Labels) > 0 {
+	if want := []string{"Press S to switch sync off", "Press N until it says mobile"}; !slices.Equal(p.seen, want) || len(p.Labels) > 0 {
 		t.Errorf("the coach said %q, want %q, and now shows %v", p.seen, want, p.Labels)
 	}
 }
 
-func TestFollowingEachHintBringsUpTheNext(t *testing.T) {
-	p := newPupil()
-	p.play(time.Second, player.Input{}, player.Frame{Mode: player.Predict})
-	for _, f := range []player.Frame{
-		{Mode: player.Predict},
-		{Mode: player.Predict, Held: 1},
-		{Mode: player.Off, ErrorPx: 100},
-		{Mode: player.Predict},
-		{Mode: player.Predict, Stats: player.Stats{RTT: 100 * time.Millisecond}},
-		{Mode: player.Smooth, Held: 1},
-		{Mode: player.Predict, Held: 1},
-		{Mode: player.Predict, Held: 1, Kept: true},
+// follow plays a newcomer who takes every hint, in a room with that body in it.
+func (p *pupil) follow(kind rules.Kind) {
+	in, f := player.Input{}, player.Frame{Mode: player.Predict}
+	f.Bodies, f.Hands = []rules.Body{{ID: 1, Def: kind.Def()}}, make([]rules.Hand, 1)
+	for _, step := range []func(){
+		func() {},
+		func() { in.Pour = true },
+		func() { f.Held = 1 },
+		func() { f.Held, f.Mode = 0, player.Off },
+		func() { f.ErrorPx = 100 },
+		func() { f.Mode = player.Predict },
+		func() { f.Stats.RTT, p.trouble = 100*time.Millisecond, player.Latency },
+		func() { f.Held, f.Mode = 1, player.Smooth },
+		func() { f.Mode = player.Predict },
+		func() { f.Hands = make([]rules.Hand, 2) },
+		func() { f.Kept = true },
+		func() { in.HandOver = true },
 	} {
-		p.play(time.Second, player.Input{Pour: true}, f)
+		step()
+		p.play(time.Second, in, f)
 	}
-	p.play(time.Second, player.Input{HandOver: true}, player.Frame{Mode: player.Predict})
-	if len(p.seen) != len(hints) || len(p.Labels) > 0 {
-		t.Errorf("the coach said %q, and now shows %v", p.seen, p.Labels)
+}
+
+func TestFollowingEachHintBringsUpTheNext(t *testing.T) {
+	for _, kind := range []rules.Kind{rules.KindCrate, rules.KindBox} {
+		p := newPupil()
+		p.follow(kind)
+		crate := strings.Contains(strings.Join(p.seen, " "), "crate")
+		if len(p.seen) != len(hints) || len(p.Labels) > 0 || crate != (kind == rules.KindCrate) {
+			t.Errorf("with a %v, the coach said %q, and now shows %v", kind, p.seen, p.Labels)
+		}
 	}
+}
+
+func TestLagIsMentionedOnlyWhileThereIsSome(t *testing.T) {
+	const trails = "trails your hand"
+	_, address := serve(t, server.Config{})
+	u := join(t, game(address, "Alice"))
+	coach := &u.screen.(*play).coach
+	coach.step = slices.IndexFunc(hints[:], func(h hint) bool { return strings.Contains(h.detail, trails) })
+	coach.done[coach.step-1] = true
+	u.screen.(*play).game.Session.Net = simnet.Awful.Conditions()
+	u.keys(ebiten.KeyDigit3)
+	u.reads("It " + trails)
+	u.reads("box " + trails)
+	u.keys(ebiten.KeyN)
+	u.await("neither the hint nor the header says so", func() bool { return u.sees("net: perfect") && !u.sees(trails) })
 }
 
 func TestAHintFadesForWhatIsHeldBehindIt(t *testing.T) {

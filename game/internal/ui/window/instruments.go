@@ -63,18 +63,27 @@ func (s *scope) sample(elapsed time.Duration, f *player.Frame) {
 	}
 }
 
-// instrumentArea returns the part of an arena that instruments may cover.
-func instrumentArea(arena view.Rect) view.Rect {
-	cutTop(&arena, 30)
-	return padded(arena, margin-2, 2)
+// instrumentAreas places a game's graphs and monitor: over the sky on either side
+// or, where they would hide too much, in a strip that is cut from the arena.
+func instrumentAreas(arena *view.Rect) (graphs, monitor view.Rect) {
+	area := *arena
+	if arena.H > arena.W {
+		area = cutTop(arena, min(arena.H*0.4, 200)).Inset(4)
+		graphs = cutLeft(&area, area.W*0.42)
+		cutLeft(&area, 4)
+		return graphs, area
+	}
+	cutTop(&area, 60) // the roster and the room's name
+	area = padded(area, margin-2, 2)
+	graphs, monitor = cutLeft(&area, min(max(arena.W*0.3, 150), 240)), cutRight(&area, min(max(arena.W*0.42, 180), 330))
+	monitor.H *= 0.7
+	return graphs, monitor
 }
 
-// draw stacks the graphs down the left of an arena.
-func (s *scope) draw(c *canvas, arena view.Rect, f *player.Frame) {
-	const ratesHeight = 20
-	area := instrumentArea(arena)
-	area = cutLeft(&area, min(max(area.W*0.3, 150), 240))
-	each := min((area.H-ratesHeight-8)/float64(len(graphs)), 54)
+// draw stacks the graphs from the top of an area. Whose may be empty.
+func (s *scope) draw(c *canvas, area view.Rect, f *player.Frame, whose string) {
+	const ratesHeight = 18
+	each := max(min((area.H-ratesHeight-8)/float64(len(graphs)), 54), 0)
 	area.H = each*float64(len(graphs)) + ratesHeight + 8
 	c.card(area, 0.94)
 	area = padded(area, 8, 4)
@@ -82,10 +91,14 @@ func (s *scope) draw(c *canvas, arena view.Rect, f *player.Frame) {
 		s.graph(c, cutTop(&area, each), i)
 	}
 	rates := fmt.Sprintf("%.0f ticks/s, %.0f fps", f.Stats.TickRate, c.fps)
-	c.Write(small(label(rates, area.X, area.Center().Y, view.Muted)))
+	if whose != "" {
+		rates = whose + ": " + rates
+	}
 	if slices.ContainsFunc(s.columns, func(col column) bool { return col.stalled }) {
 		c.Write(aligned(view.Right, bold(small(label("| stall", area.X+area.W, area.Center().Y, view.Bad)))))
+		cutRight(&area, 32)
 	}
+	c.Write(small(label(rates, area.X, area.Center().Y, view.Muted)).Fit(area.W))
 }
 
 func (s *scope) graph(c *canvas, r view.Rect, index int) {
@@ -95,7 +108,10 @@ func (s *scope) graph(c *canvas, r view.Rect, index int) {
 		latest = col.values[index]
 		peak = max(peak, latest)
 	}
-	title := cutTop(&r, 16)
+	title := view.Rect{X: r.X, Y: r.Y, W: r.W, H: 16}
+	if r.H >= 32 { // or else it is written over the graph
+		cutTop(&r, title.H)
+	}
 	c.Write(small(label(g.name, title.X, title.Center().Y, view.Muted)))
 	c.Write(aligned(view.Right, bold(small(label(fmt.Sprintf("%.1f %s", latest, g.unit), title.X+title.W, title.Center().Y, g.tint)))))
 
@@ -113,7 +129,7 @@ func (s *scope) graph(c *canvas, r view.Rect, index int) {
 		}
 		previous = at
 	}
-	if r.H >= 24 {
+	if r.H >= 24 && r.Y > title.Y+title.H {
 		scale := label(fmt.Sprint(top), r.X+3, r.Y+7, view.Steel)
 		scale.Size = smallText - 2
 		c.Write(scale)
@@ -128,12 +144,10 @@ func (m *monitor) add(r netsync.Record) {
 	m.records = append(m.records[max(len(m.records)-most+1, 0):], r)
 }
 
-// draw puts the list down the right of an arena, newest first.
-func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
+// draw puts the list at the top of an area, newest first.
+func (m *monitor) draw(c *canvas, area view.Rect, room *rules.Snapshot) {
 	const rowHeight, narrow = 15, 215
-	area := instrumentArea(arena)
-	area = cutRight(&area, min(max(area.W*0.42, 180), 330))
-	rows := max(min(len(m.records), int(area.H*0.7/rowHeight)-1), 0)
+	rows := max(min(len(m.records), int((area.H-12)/rowHeight)-1), 0)
 	area.H = float64(rows+1)*rowHeight + 12
 	c.card(area, 0.94)
 	area = padded(area, 8, 6)
@@ -149,7 +163,9 @@ func (m *monitor) draw(c *canvas, arena view.Rect, room *rules.Snapshot) {
 		cell(cutLeft(&row, 50), kind, ink)
 		c.Write(aligned(view.Right, small(label(size, row.X+row.W, row.Center().Y, view.Muted))))
 		cutRight(&row, 24)
-		cell(cutRight(&row, row.W*0.38), from, view.Muted)
+		if area.W >= narrow*0.8 {
+			cell(cutRight(&row, row.W*0.38), from, view.Muted)
+		}
 		cell(row, object, ink)
 	}
 	write(view.Muted, "tick", "step", "object", "by", "bytes")

@@ -13,13 +13,8 @@ import (
 // controls draws the caption, and under it the network's sliders.
 func (s *labScreen) controls(c *canvas, area view.Rect) {
 	c.layer(area)
-	c.Fill(area, view.Surround)
-	roomy := area.H >= 280 && area.W >= 440
-	pad, rowHeight := float64(margin), 18.0
-	if roomy {
-		pad, rowHeight = 24, 30
-	}
-	area = padded(area, pad, pad/2)
+	pad, rowHeight := min(max(area.H/12, margin), 24, area.W/30), min(max(area.H/10.5, 18), 30)
+	area = padded(area, max(pad, margin), pad/2)
 
 	net := s.tunedNet()
 	sliders := cutBottom(&area, 3*rowHeight)
@@ -35,27 +30,37 @@ func (s *labScreen) controls(c *canvas, area view.Rect) {
 	if loss.moved {
 		net.Loss = math.Round(loss.value*10) / 1000
 	}
-	if roomy {
-		cutBottom(&area, 6)
-		row := cutBottom(&area, 26)
-		c.Write(label("Network", cutLeft(&row, gaugeTitle).X, row.Center().Y, view.Muted))
-		for _, preset := range simnet.Presets() {
-			if c.nextButton(&row, button{text: preset.String(), on: net == preset.Conditions()}) {
-				net = preset.Conditions()
-			}
-		}
-	}
-	if net != s.tunedNet() {
+	cutBottom(&area, rowHeight/6)
+	row := cutBottom(&area, min(rowHeight+8, 28))
+	s.chooseTuned(c, cutLeft(&row, gaugeTitle))
+	if net = s.presets(c, row, net); net != s.tunedNet() {
 		s.tune(net)
 	}
-	if roomy {
-		cutBottom(&area, 6)
-		s.chooseTuned(c, cutBottom(&area, 26))
-	}
-	s.caption(c, area, roomy)
+	s.caption(c, area)
 }
 
-const gaugeTitle = 78
+// presets draws a button for each or, if those do not fit, one that steps through
+// them. It returns the network chosen.
+func (s *labScreen) presets(c *canvas, row view.Rect, net simnet.Conditions) simnet.Conditions {
+	need := 0.0
+	for _, preset := range simnet.Presets() {
+		need += c.width(button{text: preset.String()}) + buttonGap
+	}
+	if need > row.W {
+		if c.nextButton(&row, button{text: networkName(net) + " ›"}) {
+			return s.networks.after(net)
+		}
+		return net
+	}
+	for _, preset := range simnet.Presets() {
+		if c.nextButton(&row, button{text: preset.String(), on: net == preset.Conditions()}) {
+			net = preset.Conditions()
+		}
+	}
+	return net
+}
+
+const gaugeTitle = 80
 
 type reading struct {
 	value float64
@@ -73,38 +78,36 @@ func (c *canvas) gauge(row view.Rect, title, format string, value, most, step fl
 	return reading{math.Round(share*share*most/step) * step, moved}
 }
 
-func (s *labScreen) caption(c *canvas, area view.Rect, roomy bool) {
-	lessons, index := lab.Lessons(), s.Lesson()
-	lesson := lab.Lesson{
-		Title: "Your own experiment",
-		Text:  "Your input goes to both clients. Choose a mode for each and a network, then pour, or drag something.",
-	}
+// caption draws the lesson in the largest text that fits.
+func (s *labScreen) caption(c *canvas, area view.Rect) {
+	count, index := len(lab.Lessons()), s.Lesson()
+	title, words := s.Caption()
 	next := button{key: "Enter", text: "take the tour"}
 	if index >= 0 {
-		lesson = lessons[index]
-		lesson.Title = fmt.Sprintf("%d/%d  %s", index+1, len(lessons), lesson.Title)
+		title = fmt.Sprintf("%d/%d  %s", index+1, count, title)
 		next.text, next.on = "next", true
 	}
-	if index == len(lessons)-1 {
+	if index == count-1 {
 		next.text, next.on = "again", false
 	}
-	titleSize, textSize, head := float64(bodyText), float64(smallText), 24.0
-	if roomy {
-		titleSize, textSize, head = 20, min(area.H/11, 17), 30
-		cutTop(&area, 10)
+	titleSize, head := 20.0, 30.0
+	if area.W < 480 || area.H < 90 {
+		titleSize, head, next.key = bodyText+1, 26, ""
 	}
 	row := cutTop(&area, head)
-	if !roomy {
-		next.key = ""
-	}
 	if c.lastButton(&row, next) {
 		s.teach(index + 1)
 	}
 	if index > 0 && c.lastButton(&row, button{text: "back"}) {
 		s.teach(index - 1)
 	}
-	c.Write(view.Label{Text: lesson.Title, At: view.Point{X: row.X, Y: row.Center().Y}, Size: titleSize, Bold: true, Color: view.Text}.Fit(row.W))
-	cutTop(&area, head-22)
-	text := view.Label{Text: lesson.Text, At: view.Point{X: area.X, Y: area.Y + textSize*0.7}, Size: textSize, Color: view.Mix(view.Muted, view.Text, 0.5)}
-	c.paragraph(text, area.W, max(int(area.H/leading(textSize)), 1))
+	c.Write(view.Label{Text: title, At: view.Point{X: row.X, Y: row.Center().Y}, Size: titleSize, Bold: true, Color: view.Text}.Fit(row.W))
+	cutTop(&area, head-24)
+	text := view.Label{Text: words, Size: titleSize - 2, Color: view.Mix(view.Muted, view.Text, 0.5)}
+	lines := func() int { return max(int(area.H/leading(text.Size)), 1) }
+	for text.Size > smallText && len(text.Wrap(area.W, 0)) > lines() {
+		text.Size--
+	}
+	text.At = view.Point{X: area.X, Y: area.Y + text.Size*0.7}
+	c.paragraph(text, area.W, lines())
 }

@@ -39,13 +39,11 @@ func (s *labScreen) teach(index int) {
 	s.tuned = 0
 }
 
-// chooseTuned draws a row that says whose network the controls below it set.
-func (s *labScreen) chooseTuned(c *canvas, row view.Rect) {
-	c.Write(label("Client", cutLeft(&row, gaugeTitle).X, row.Center().Y, view.Muted))
-	for i, t := range tunings {
-		if c.nextButton(&row, button{text: t.name, on: i == s.tuned}) {
-			s.tuned = i
-		}
+// chooseTuned draws a button that says whose network the controls set.
+func (s *labScreen) chooseTuned(c *canvas, r view.Rect) {
+	cutRight(&r, 2*buttonGap)
+	if c.button(r, button{text: "for " + tunings[s.tuned].name + " ›", on: s.tuned > 0}) {
+		s.tuned = (s.tuned + 1) % len(tunings)
 	}
 }
 

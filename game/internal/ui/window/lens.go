@@ -54,13 +54,13 @@ func (l *lens) steer(c *canvas, area view.Rect, size rules.Vec, sky bool) {
 	about := area.Center()
 	drag := view.Point{X: panSpeed * axis(ebiten.KeyArrowRight, ebiten.KeyArrowLeft), Y: panSpeed * axis(ebiten.KeyArrowDown, ebiten.KeyArrowUp)}
 	doublings := zoomSpeed * axis(ebiten.KeyMinus, ebiten.KeyEqual)
-	if c.hovers(area) && c.wheel != (view.Point{}) {
-		// Browsers report a notch as a hundred, and desktops as one.
+	if c.pointsAt(area) && c.wheel != (view.Point{}) {
+		// At most a notch a frame, since some wheels and trackpads report several.
 		about, doublings = c.pointer, min(max(c.wheel.Y, -1), 1)/6
 		drag.X += 30 * min(max(c.wheel.X, -1), 1)
 	}
 
-	switch presses := c.pressesIn(area); {
+	switch presses := c.pressesOn(area); {
 	case len(presses) >= 2:
 		a, b := presses[0], presses[1]
 		span := minus(a.at, b.at)
@@ -86,7 +86,7 @@ func length(p view.Point) float64 { return math.Hypot(p.X, p.Y) }
 // scrollBar shows which part of the arena is in view, when that is not all.
 func (c *canvas) scrollBar(camera view.Camera, size rules.Vec) {
 	seen, area, width := camera.Visible(), camera.Area, size.X
-	if seen.Max.X-seen.Min.X >= width-1 {
+	if c.bare || seen.Max.X-seen.Min.X >= width-1 {
 		return
 	}
 	track := around(view.Point{X: area.Center().X, Y: area.Y + area.H - 9}, area.W/3, 4)

@@ -24,24 +24,32 @@ func mention(text string) toast { return toast{text, 3 * time.Second} }
 // would wonder at.
 type herald struct {
 	joined bool // at least once
-	scene  rules.Scene
+	scene  string
 	master rules.PlayerID
+	blocks int
 	away   bool // the link has been lost, and is not back yet
 }
 
-func (h *herald) update(f *player.Frame, news *toast) {
-	switch {
+func (h *herald) update(f *player.Frame, reset bool, news *toast) {
+	switch lost := h.blocks > 0 && len(f.Blocks) == 0; {
 	case !f.Joined:
 		h.away = h.joined
 		return
+	case h.away && reset && lost:
+		*news = say("The room was reset while you were away, and its blocks are gone")
+	case h.away && reset:
+		*news = say("The room was reset while you were away")
+	case h.away && lost:
+		*news = say("Reconnected. The blocks that were here are gone")
 	case h.away:
 		*news = mention("Reconnected")
-	case h.joined && f.Room.Scene != h.scene:
-		*news = mention("Scene: " + f.Room.Scene.String())
+	case h.joined && f.Room.Name() != h.scene:
+		*news = mention("Scene: " + f.Room.Name())
 	case h.joined && f.Master != h.master && f.Master == f.Me:
 		*news = say("You are the master now: you can clear the boxes and change the scene")
 	}
-	h.away, h.joined, h.scene, h.master = false, true, f.Room.Scene, f.Master
+	h.away, h.joined, h.scene, h.master = false, true, f.Room.Name(), f.Master
+	h.blocks = len(f.Blocks)
 }
 
 // messages stacks the toast and the player's newest notices up from the floor
@@ -65,6 +73,9 @@ func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
 	if t.left -= min(c.elapsed, time.Second); t.left > 0 {
 		line(t.text, view.Accent, 2*t.left.Seconds())
 	}
+	if c.bare {
+		return
+	}
 	for _, n := range slices.Backward(notices[max(len(notices)-most, 0):]) {
 		line(sentence(n.Text), view.Bad, 6*(1-n.Progress))
 	}
@@ -79,8 +90,7 @@ func (c *canvas) banner(arena view.Rect, title, detail string, withButtons bool)
 	if withButtons {
 		height += 40
 	}
-	c.layer(arena)
-	c.Fill(arena, view.Fade(view.Surround, 0.6))
+	c.dim(arena)
 	card := around(arena.Center(), width, height)
 	c.card(card, 1)
 	inside := card.Inset(pad)

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
@@ -12,6 +13,9 @@ import (
 // errorReadout writes, in the top right of an arena, how far the picture is from
 // the server's. It grows when that is far enough to see.
 func (c *canvas) errorReadout(arena view.Rect, px float64) {
+	if c.bare {
+		return
+	}
 	l := aligned(view.Right, label(fmt.Sprintf("error %.1f px", px), arena.X+arena.W-margin, arena.Y+16, view.Muted))
 	if px >= rules.BoxSize/4 {
 		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", px), titleText, true, view.Warn
@@ -22,7 +26,11 @@ func (c *canvas) errorReadout(arena view.Rect, px float64) {
 
 // roster lists the players along the top left of an arena, this one first.
 func (c *canvas) roster(arena view.Rect, f *player.Frame) {
-	x, y, end := arena.X+margin, arena.Y+16, arena.X+arena.W*0.46
+	const readout, more = 128, 26 // the widths of the error, and of "+12"
+	if c.bare {
+		return
+	}
+	x, y, end := arena.X+margin, arena.Y+16, arena.X+arena.W-readout
 	hands := listed(f)
 	for i, h := range hands {
 		name := label(typeface.Name(&f.Snapshot, h.Player), x+14, y, view.Muted)
@@ -39,19 +47,34 @@ func (c *canvas) roster(arena view.Rect, f *player.Frame) {
 		}
 		if i == 0 {
 			name.Bold, name.Color = true, view.Text
-			name = name.Fit(end - x - 30 - role.Width())
 		}
-		role.At.X += name.Width() + 1
-		if i > 0 && role.At.X+role.Width() > end-20 {
+		space := end - name.At.X - role.Width()
+		if i < len(hands)-1 {
+			space -= more
+		}
+		if i > 0 && space < min(name.Width(), 56) {
 			c.Write(label(fmt.Sprintf("+%d", len(hands)-i), x, y, view.Muted))
 			return
 		}
+		name = fitName(name, space)
+		role.At.X += name.Width() + 1
 		c.backing(view.Rect{X: x - 4, Y: y - 10, W: role.At.X + role.Width() - x + 8, H: 20}, 1)
 		c.Add(view.Disc(view.Point{X: x + 5, Y: y}, 5, view.Color(h.Hue)))
 		c.Write(name)
 		c.Write(role)
 		x = role.At.X + role.Width() + 12
 	}
+}
+
+// fitName shortens a player's name, but keeps the number that tells it apart.
+func fitName(name view.Label, width float64) view.Label {
+	number := name
+	number.Text = ""
+	if i := strings.LastIndex(name.Text, " #"); i >= 0 {
+		name.Text, number.Text = name.Text[:i], name.Text[i:]
+	}
+	name.Text = name.Fit(width-number.Width()).Text + number.Text
+	return name
 }
 
 // listed returns the hands in the roster's order. It leaves out the player's

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 // A Game is a window onto a room.
@@ -22,6 +25,15 @@ type Game struct {
 	Tile    Tile
 	// Welcome, if any, is shown for a few seconds after joining.
 	Welcome string
+
+	// Public, if set, is the host and port by which others reach the server.
+	Public string
+
+	// Entered, if set, hears of each room that the player gets into.
+	Entered func(session.Address)
+	// Ask, if set, asks for a password in place of the window, when the server
+	// has stopped taking the one that was given. It runs on another goroutine.
+	Ask func(why session.Status) Entry
 
 	// Await, if set, is given the session before the window opens, and may
 	// update it until it has joined. Its error is Play's.
@@ -55,19 +67,22 @@ type play struct {
 	game    Game
 	menu    *menu // to go back to; may be nil
 	session *session.Session
+	door    door
 	joined  bool // at least once
 	now     time.Time
 	frames  int64     // received so far
 	heard   time.Time // when the last of them came
 
-	keyboard keyboard
-	hand     hand
-	lens     lens
-	ghosts   ghosts
-	coach    coach
-	herald   herald
-	toast    toast
-	capture  capture
+	keyboard   keyboard
+	hand       hand
+	lens       lens
+	ghosts     ghosts
+	networks   networks
+	invitation invitation
+	coach      coach
+	herald     herald
+	toast      toast
+	capture    capture
 
 	instruments bool
 	scope       scope
@@ -78,9 +93,11 @@ func newPlay(g Game, back *menu) *play {
 	p := &play{game: g, menu: back, capture: capture{create: g.Record, saved: g.Saved}}
 	p.game.Session.Player.Monitor = p.monitor.add
 	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.received(p.now, s) }
-	p.session = session.New(p.game.Session)
+	p.connect()
 	if g.Welcome != "" {
 		p.toast = say(g.Welcome)
+	} else if presetIndex(g.Session.Net) < 0 {
+		p.announceNetwork()
 	}
 	return p
 }
@@ -92,17 +109,31 @@ func (p *play) close() {
 
 func (p *play) frame(c *canvas) screen {
 	p.now = c.now
+	inviting := p.invitation.open && !c.take(ebiten.KeyEscape) && !c.take(ebiten.KeyL)
+	p.invitation.open = inviting
+	if p.menu != nil && !p.keyboard.helping && !c.bare && c.take(ebiten.KeyEscape) {
+		return p.leave(nil)
+	}
+	restore := func() {}
+	if inviting || p.asksForPassword() {
+		restore = c.withhold()
+	}
+
 	arena := c.bounds
 	footer := p.keyboard.cut(c, &arena)
 	commands := p.keyboard.run(c, p.commands())
-	p.header(c, c.cutHeader(&arena, explain(p.session.Player().Mode())))
+	p.header(c, c.cutHeader(&arena, explain(p.session.Player().Mode(), p.trouble())))
+	var graphs, monitor view.Rect
+	if p.instruments && !c.bare {
+		graphs, monitor = instrumentAreas(&arena)
+	}
 
 	f := p.session.Player().Frame()
 	size := arenaSize(&f.Snapshot)
 	p.lens.steer(c, arena, size, p.hand.gesture == panning)
 	camera := p.lens.camera(arena, size)
 	in := p.hand.input(c, camera, &f.Snapshot)
-	if seen := camera.Visible(); seen.Max.X-seen.Min.X < size.X-1 {
+	if seen := camera.Visible(); seen.Max.X-seen.Min.X < size.X-1 || seen.Max.Y-seen.Min.Y < size.Y-1 {
 		in.View = seen
 	}
 	p.session.Update(c.now, in)
@@ -110,15 +141,48 @@ func (p *play) frame(c *canvas) screen {
 	f = p.session.Player().Frame()
 	p.joined = p.joined || f.Joined
 	if p.joined {
-		p.coach.update(c.elapsed, in, f)
-		p.herald.update(f, &p.toast)
+		p.coach.update(c.elapsed, moment{in, f, p.trouble(), p.ghosts.shown(f.Mode)})
+		p.herald.update(f, p.session.Status().Reset, &p.toast)
 		p.scope.sample(c.elapsed, f)
 		p.capture.played(c.now, in, f, &p.toast)
 		p.drawRoom(c, camera, f)
+		if graphs.W > 0 {
+			c.layer(c.bounds)
+			p.scope.draw(c, graphs, f, "")
+			p.monitor.draw(c, monitor, &f.Snapshot)
+		}
+		c.layer(arena)
+		c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))
+	}
+	if !inviting {
+		restore()
 	}
 	next := p.connection(c, arena)
 	p.keyboard.draw(c, footer, commands)
+	if inviting && p.invitation.open {
+		if restore(); p.invitation.card(c, p.public()) {
+			p.move(roomname.Fresh())
+		}
+	}
 	return next
+}
+
+// public returns the room's address for other people.
+func (p *play) public() session.Address {
+	address := p.game.Session.Address
+	address.Host = cmp.Or(p.game.Public, address.Host)
+	return address
+}
+
+// trouble returns what the simulated network and the real one do together. No
+// real link is even, since frames do not keep step with ticks.
+func (p *play) trouble() player.Trouble {
+	const felt = 60 * time.Millisecond // a measured round trip includes a frame or two
+	trouble := lab.Trouble(p.game.Session.Net) | player.Jitter
+	if !p.game.Session.Address.Local() && p.session.Player().Frame().Stats.RTT > felt {
+		trouble |= player.Latency
+	}
+	return trouble
 }
 
 func (p *play) commands() []command {
@@ -129,7 +193,11 @@ func (p *play) commands() []command {
 		{key: ebiten.KeyN, help: "next simulated network", do: p.cycleNetwork},
 	}, modeCommands(player.ModeNames(", "), me.SetMode), p.hand.switches(), []command{
 		toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
+		{key: ebiten.KeyL, help: "invite: this room's link, or a new room", do: p.invitation.show},
 	})
+	if p.menu != nil {
+		commands = append(commands, command{cap: "Esc", help: "back to the menu"})
+	}
 	if p.game.Record != nil {
 		commands = append(commands, command{
 			key: ebiten.KeyR, button: "record", help: "start or stop a recording",
@@ -144,8 +212,13 @@ func (p *play) commands() []command {
 }
 
 func (p *play) cycleNetwork() {
-	p.game.Session.Net = nextNetwork(p.game.Session.Net)
+	p.game.Session.Net = p.networks.after(p.game.Session.Net)
 	p.session.SetNet(p.game.Session.Net)
+	p.announceNetwork()
+}
+
+func (p *play) announceNetwork() {
+	p.toast = mention("Simulated network: " + networkWords(p.game.Session.Net))
 }
 
 func (p *play) header(c *canvas, row view.Rect) {
@@ -159,7 +232,7 @@ func (p *play) header(c *canvas, row view.Rect) {
 	if c.button(place, badge) {
 		me.ToggleSync()
 	}
-	if c.lastButton(&row, button{key: "N", text: networkName(p.game.Session.Net)}) {
+	if c.networkButton(&row, p.game.Session.Net) {
 		p.cycleNetwork()
 	}
 	c.modeButtons(&row, me.Mode(), me.SetMode)
@@ -172,20 +245,20 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	if f.Mode == player.Off {
 		c.frameInWarning(arena)
 	}
+	if c.bare {
+		return
+	}
 
 	c.layer(arena)
 	c.roster(arena, f)
+	p.invitation.corner(c, arena, p.public())
 	c.errorReadout(arena, f.ErrorPx)
 	c.scrollBar(camera, arenaSize(&f.Snapshot))
-	p.capture.draw(c, arena)
-	if p.instruments {
-		p.scope.draw(c, arena, f)
-		p.monitor.draw(c, arena, &f.Snapshot)
-	} else {
+	if !p.instruments {
 		p.coach.draw(c, camera, &f.Snapshot)
 	}
 	c.layer(arena)
-	c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))
+	p.capture.draw(c, arena)
 }
 
 // warnings says what is wrong with a link that is still up. A pulled cable takes
@@ -202,36 +275,4 @@ func (p *play) warnings(f *player.Frame) []player.Notice {
 		return []player.Notice{{Text: fmt.Sprintf("The server is overloaded, and running at %d%% speed", pace)}}
 	}
 	return nil
-}
-
-// connection reports any trouble with the link, and returns the next screen.
-func (p *play) connection(c *canvas, arena view.Rect) screen {
-	status, address := p.session.Status(), p.game.Session.Address
-	switch {
-	case status.State == session.Connecting:
-		c.banner(arena, "Connecting…", address.String(), false)
-	case status.State == session.Reconnecting:
-		c.banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
-	case status.State == session.Failed && !p.joined && p.menu != nil:
-		return p.leave(status.Err)
-	case status.State == session.Failed && !p.joined:
-		c.quit = status.Err
-	case status.State == session.Failed:
-		row := c.banner(arena, "Disconnected", status.Err.Error(), true)
-		if c.nextButton(&row, button{key: "Enter", text: "try again", on: true}) || c.wasHit(ebiten.KeyEnter) {
-			p.game.Session.Player.Mode = p.session.Player().Mode()
-			p.session.Close()
-			p.session = session.New(p.game.Session)
-		}
-		if p.menu != nil && (c.nextButton(&row, button{key: "Esc", text: "menu"}) || c.wasHit(ebiten.KeyEscape)) {
-			return p.leave(status.Err)
-		}
-	}
-	return p
-}
-
-func (p *play) leave(why error) screen {
-	p.close()
-	p.menu.err = why
-	return p.menu
 }

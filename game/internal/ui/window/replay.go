@@ -12,6 +12,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -49,7 +50,7 @@ func (v *viewer) frame(c *canvas) screen {
 	arena := c.bounds
 	footer := v.keyboard.cut(c, &arena)
 	commands := v.keyboard.run(c, v.commands())
-	if !v.timeline(c, cutBottom(&arena, timelineHeight)) {
+	if c.bare || !v.timeline(c, cutBottom(&arena, timelineHeight)) {
 		v.Advance(min(c.elapsed, time.Second/4))
 	}
 	v.header(c, &arena)
@@ -81,7 +82,7 @@ func (v *viewer) frame(c *canvas) screen {
 
 func (v *viewer) header(c *canvas, area *view.Rect) {
 	mode, computed := v.Mode()
-	text := explain(mode)
+	text := explain(mode, lab.Trouble(v.Network().Conditions()))
 	if !computed {
 		mode = player.Mode(len(player.Modes())) // none is lit
 		text = "The server's own view, as recorded. Choose a mode to see it as a client would have."

@@ -107,9 +107,7 @@ func TestScreensSurviveAnySizeAndInput(t *testing.T) {
 			scale := random.Float64()
 			u.size = view.Rect{W: 1 + 1500*scale*random.Float64(), H: 1 + 1000*scale*random.Float64()}
 			u.touch, u.wheel.Y = random.IntN(2) == 0, random.NormFloat64()
-			if k := ebiten.Key(random.IntN(int(ebiten.KeyMax))); k != ebiten.KeyF {
-				u.hit = []ebiten.Key{k}
-			}
+			u.hit = []ebiten.Key{ebiten.Key(random.IntN(int(ebiten.KeyMax)))}
 			u.presses = u.presses[:random.IntN(len(u.presses)+1)]
 			u.down(view.Point{X: u.size.W * random.Float64(), Y: u.size.H * random.Float64()})
 			for _, l := range u.layers() {

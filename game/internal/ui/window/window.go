@@ -4,7 +4,7 @@
 //
 // A screen is one function, called once a frame, that reads plain input and
 // appends to [view.Picture] layers; its controls answer as they are drawn. Only
-// this file, input.go and painter.go talk to the devices, so every screen can be
+// this file, painter.go and devices_*.go talk to the devices, so every screen can be
 // played in a test with no display.
 package window
 
@@ -54,7 +54,6 @@ func CheckDisplay() error {
 // it once in a process, on the main goroutine.
 func run(ctx context.Context, first screen, title string, place placement) error {
 	a := &app{done: ctx.Done(), screen: first, scale: 1}
-	a.canvas.touch = startsWithTouch()
 	defer func() { a.screen.close() }()
 	if err := CheckDisplay(); err != nil {
 		return err
@@ -63,6 +62,8 @@ func run(ctx context.Context, first screen, title string, place placement) error
 	if a.painter, err = newPainter(); err != nil {
 		return err
 	}
+	a.devices = openDevices()
+	a.canvas.touch, a.canvas.system = a.devices.startsWithTouch(), a.devices.system()
 	icon, err := png.Decode(bytes.NewReader(assets.Icon))
 	if err != nil {
 		return fmt.Errorf("load the icon: %w", err)
@@ -91,9 +92,10 @@ type app struct {
 	done    <-chan struct{}
 	screen  screen
 	canvas  canvas
+	devices *devices
 	painter *painter
 	size    view.Rect
-	scale   float64
+	scale   float64 // pixels to a window unit
 }
 
 func (a *app) Update() error {
@@ -103,8 +105,8 @@ func (a *app) Update() error {
 	default:
 	}
 	c := &a.canvas
-	c.begin(time.Now(), a.size)
-	c.poll(c.now, a.scale)
+	c.begin(time.Now(), a.size, a.scale)
+	c.read(a.devices.sample(a.scale), c.now, c.pixel/a.scale)
 	c.fps = ebiten.ActualFPS()
 	cursor := c.cursor
 	c.cursor = ebiten.CursorShapeDefault
@@ -118,7 +120,7 @@ func (a *app) Update() error {
 	return nil
 }
 
-func (a *app) Draw(screen *ebiten.Image) { a.painter.paint(screen, a.canvas.layers(), a.scale) }
+func (a *app) Draw(screen *ebiten.Image) { a.painter.paint(screen, a.canvas.layers(), a.canvas.pixel) }
 
 // LayoutF asks for every device pixel, which is what keeps text and edges crisp.
 func (a *app) LayoutF(width, height float64) (float64, float64) {

@@ -1,0 +1,122 @@
+package window
+
+import (
+	"fmt"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+)
+
+// An Entry is what a player gives to get into a room.
+type Entry struct {
+	Address        session.Address
+	Name, Password string
+}
+
+// Fill puts the entry into a session's configuration.
+func (e Entry) Fill(c *session.Config) {
+	c.Address, c.Player.Hello.Name, c.Player.Hello.Password = e.Address, e.Name, e.Password
+}
+
+// A door is the game's state on its way into a room.
+type door struct {
+	entered  bool             // this session has joined
+	previous *session.Address // to return to, if a new room cannot be joined
+	password field
+	answer   chan Entry // not nil while Game.Ask runs
+}
+
+// connect replaces the session with one for the game as it now stands.
+func (p *play) connect() {
+	if p.session != nil {
+		p.game.Session.Player.Mode = p.session.Player().Mode()
+		p.session.Close()
+	}
+	p.session = session.New(p.game.Session)
+	p.door = door{password: newPasswordField("")}
+}
+
+// move leaves for another room of the same server.
+func (p *play) move(room string) {
+	from := p.game.Session.Address
+	p.game.Session.Address.Room, p.herald = room, herald{}
+	p.capture.stop()
+	p.connect()
+	p.door.previous = &from
+}
+
+// asksForPassword reports whether the keyboard is needed for typing one.
+func (p *play) asksForPassword() bool { return p.joined && p.session.Status().WantsPassword() }
+
+// connection reports any trouble with the link, and returns the next screen.
+func (p *play) connection(c *canvas, arena view.Rect) screen {
+	switch status := p.session.Status(); {
+	case status.State == session.Playing:
+		if !p.door.entered && p.game.Entered != nil {
+			p.game.Entered(status.Address)
+		}
+		p.door.entered, p.door.previous = true, nil
+	case status.State == session.Connecting:
+		c.banner(arena, "Connecting…", shortLink(status.Address), false)
+	case status.State == session.Reconnecting:
+		c.banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
+	case !p.joined && p.menu != nil:
+		return p.leave(status.Err)
+	case !p.joined:
+		c.quit = status.Err
+	case p.door.previous != nil:
+		p.game.Session.Address, p.toast, p.invitation.open = *p.door.previous, say(sentence(status.Err.Error())), false
+		p.connect()
+	case status.WantsPassword() && p.game.Ask != nil:
+		p.askElsewhere(status)
+	default:
+		return p.disconnected(c, arena, status)
+	}
+	return p
+}
+
+func (p *play) askElsewhere(why session.Status) {
+	if p.door.answer == nil {
+		answer, ask := make(chan Entry, 1), p.game.Ask
+		p.door.answer = answer
+		go func() { answer <- ask(why) }()
+	}
+	select {
+	case entry := <-p.door.answer:
+		if entry.Address != why.Address {
+			p.herald = herald{}
+		}
+		entry.Fill(&p.game.Session)
+		p.connect()
+	default:
+	}
+}
+
+func (p *play) disconnected(c *canvas, arena view.Rect, status session.Status) screen {
+	row := c.banner(arena, "Disconnected", status.Err.Error(), true)
+	retry := c.lastButton(&row, button{key: "Enter", text: "try again", on: true}) || c.wasHit(ebiten.KeyEnter)
+	if status.WantsPassword() {
+		password := &p.door.password
+		if err := password.edit(c); err != nil {
+			p.toast = say("Cannot paste: " + err.Error())
+		}
+		if c.field(row, password, true); retry {
+			p.game.Session.Player.Hello.Password = password.String()
+		}
+	} else if p.menu != nil && c.lastButton(&row, button{key: "Esc", text: "menu"}) {
+		return p.leave(status.Err)
+	}
+	if retry {
+		p.connect()
+	}
+	return p
+}
+
+// leave returns to the menu, which shows why if there is a reason.
+func (p *play) leave(why error) screen {
+	p.close()
+	p.menu.err = why
+	return p.menu
+}

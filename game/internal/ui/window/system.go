@@ -1,0 +1,12 @@
+package window
+
+// A system is what a screen may ask of the desktop or the browser. The zero
+// value, which tests use, can do nothing.
+type system struct {
+	// toggleFullScreen is nil where there is no full screen, as on an iPhone.
+	toggleFullScreen func()
+	// copy puts text on the clipboard, and delivers the result. It does not block.
+	copy func(text string) <-chan error
+	// pasted returns the clipboard's text. It is set wherever the input can ask to paste.
+	pasted func() (string, error)
+}

@@ -1,5 +1,0 @@
-//go:build !js
-
-package window
-
-func startsWithTouch() bool { return false }
