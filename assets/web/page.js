@@ -45,8 +45,15 @@ function cover(problem) {
 function stop(problem, caption, onward) {
   $("#loading").hidden = true;
   if (form) form.hidden = true;
-  Object.assign($("#onward"), { hidden: false, textContent: caption, onclick: () => onward() }).focus();
+  const onclick = () => {
+    $("#onward").hidden = true;
+    $("#problem").textContent = "";
+    if (form) form.hidden = false;
+    onward();
+  };
+  Object.assign($("#onward"), { hidden: false, textContent: caption, onclick });
   cover(problem);
+  $("#onward").focus({ preventScroll: true });
 }
 
 const fail = (problem) => stop(problem, "Try again", () => location.reload());

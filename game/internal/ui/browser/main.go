@@ -42,6 +42,11 @@ func play(p page) error {
 			return p.ask()
 		},
 	}
+	if name := p.parameter("transport"); name != "" {
+		if err := game.Session.Transport.Set(name); err != nil {
+			p.confirm(err.Error(), "Play anyway")
+		}
+	}
 	// A program gets one window, so none opens until the server has let us in.
 	for {
 		var status session.Status

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"net/url"
+	"strings"
 	"syscall/js"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
@@ -17,6 +19,12 @@ type page struct{ script, location js.Value }
 func thisPage() page { return page{js.Global().Get("boxfall"), js.Global().Get("location")} }
 
 func (p page) query() string { return p.location.Get("search").String() }
+
+// parameter returns a value from the query, by its name in any letter case.
+func (p page) parameter(name string) string {
+	values, _ := url.ParseQuery(strings.ToLower(strings.TrimPrefix(p.query(), "?"))) // it keeps the pairs that it can read
+	return values.Get(name)
+}
 
 // experiment returns the query that the lab was exported with, if this is the lab.
 func (p page) experiment() (string, bool) {

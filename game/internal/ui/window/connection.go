@@ -50,6 +50,8 @@ func (p *play) move(room string) {
 // asksForPassword reports whether the keyboard is needed for typing one.
 func (p *play) asksForPassword() bool { return p.joined && p.session.Status().WantsPassword() }
 
+const losesAll = "The simulated network loses every packet. N chooses another"
+
 // connection reports any trouble with the link, and returns the next screen.
 func (p *play) connection(c *canvas, arena view.Rect) screen {
 	switch status := p.session.Status(); {
@@ -58,6 +60,8 @@ func (p *play) connection(c *canvas, arena view.Rect) screen {
 			p.game.Entered(status.Address)
 		}
 		p.door.entered, p.door.previous = true, nil
+	case status.State != session.Failed && p.game.Session.Net.Loss == 1:
+		c.banner(arena, "Connecting…", losesAll, false)
 	case status.State == session.Connecting:
 		c.banner(arena, "Connecting…", shortLink(status.Address), false)
 	case status.State == session.Reconnecting:

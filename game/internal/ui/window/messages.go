@@ -1,11 +1,13 @@
 package window
 
 import (
+	"fmt"
 	"image/color"
 	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -27,17 +29,21 @@ type herald struct {
 	scene  string
 	master rules.PlayerID
 	blocks int
-	away   bool // the link has been lost, and is not back yet
+	noLane string // the last cause announced
+	away   bool   // the link has been lost, and is not back yet
 }
 
-func (h *herald) update(f *player.Frame, reset bool, news *toast) {
+func (h *herald) update(f *player.Frame, status session.Status, news *toast) {
+	if why := fmt.Sprint(status.NoLane); status.NoLane != nil && why != h.noLane {
+		h.noLane, *news = why, say(fmt.Sprintf("No datagrams (%s): playing over the WebSocket", why))
+	}
 	switch lost := h.blocks > 0 && len(f.Blocks) == 0; {
 	case !f.Joined:
 		h.away = h.joined
 		return
-	case h.away && reset && lost:
+	case h.away && status.Reset && lost:
 		*news = say("The room was reset while you were away, and its blocks are gone")
-	case h.away && reset:
+	case h.away && status.Reset:
 		*news = say("The room was reset while you were away")
 	case h.away && lost:
 		*news = say("Reconnected. The blocks that were here are gone")

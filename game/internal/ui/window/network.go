@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -61,12 +62,19 @@ func networkWords(net simnet.Conditions) string {
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.5g ms", d.Seconds()*1000) }
 
-// networkButton puts N at the right of a header's row, and reports a click. It
-// spells out custom conditions if that leaves room for the modes.
-func (c *canvas) networkButton(row *view.Rect, net simnet.Conditions) bool {
-	b := button{key: "N", text: "net: " + networkWords(net)}
-	if presetIndex(net) >= 0 || c.width(b)+c.modesWidth() > row.W {
-		b.text = networkName(net)
+// networkButton puts N, with the transport in force, at the right of a header's
+// row, and reports a click. It says as much as leaves room for the modes.
+func (c *canvas) networkButton(row *view.Rect, net simnet.Conditions, transport session.Transport) bool {
+	brief, _, _ := strings.Cut(networkName(net), ",")
+	texts := []string{networkName(net), brief}
+	if presetIndex(net) < 0 {
+		texts = slices.Insert(texts, 0, "net: "+networkWords(net))
+	}
+	b := button{key: "N"}
+	for _, text := range texts {
+		if b.text = text + " · " + transport.String(); c.width(b)+c.modesWidth() <= row.W {
+			break
+		}
 	}
 	return c.lastButton(row, b)
 }

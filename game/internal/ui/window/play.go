@@ -142,7 +142,7 @@ func (p *play) frame(c *canvas) screen {
 	p.joined = p.joined || f.Joined
 	if p.joined {
 		p.coach.update(c.elapsed, moment{in, f, p.trouble(), p.ghosts.shown(f.Mode)})
-		p.herald.update(f, p.session.Status().Reset, &p.toast)
+		p.herald.update(f, p.session.Status(), &p.toast)
 		p.scope.sample(c.elapsed, f)
 		p.capture.played(c.now, in, f, &p.toast)
 		p.drawRoom(c, camera, f)
@@ -232,7 +232,7 @@ func (p *play) header(c *canvas, row view.Rect) {
 	if c.button(place, badge) {
 		me.ToggleSync()
 	}
-	if c.networkButton(&row, p.game.Session.Net) {
+	if c.networkButton(&row, p.game.Session.Net, p.session.Status().Transport) {
 		p.cycleNetwork()
 	}
 	c.modeButtons(&row, me.Mode(), me.SetMode)
@@ -269,6 +269,8 @@ func (p *play) warnings(f *player.Frame) []player.Notice {
 		p.frames, p.heard = f.Stats.Frames, p.now
 	}
 	switch silence, pace := p.now.Sub(p.heard), f.Room.Pace; {
+	case silence > worrying && p.game.Session.Net.Loss == 1:
+		return []player.Notice{{Text: losesAll}}
 	case f.Stats.Frames > 0 && silence > worrying:
 		return []player.Notice{{Text: fmt.Sprintf("Nothing from the server for %.0f s", silence.Seconds())}}
 	case f.Joined && pace > 0 && pace < 100:
