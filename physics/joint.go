@@ -45,6 +45,7 @@ func (j joint) build() *cp.Constraint {
 	} else {
 		c = cp.NewPivotJoint2(a, b, cp.Vector(j.anchorA), cp.Vector(j.anchorB))
 		c.SetCollideBodies(false)
+		c.SetMaxForce(maxMagnitude) // an impossible hinge must not wind its impulse up to infinity
 	}
 	if j.kind == pull {
 		c.SetErrorBias(math.Exp(-gripRate))

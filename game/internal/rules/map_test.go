@@ -3,6 +3,7 @@ package rules_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -40,19 +41,23 @@ func FuzzAnyMapCanBePlayed(f *testing.F) {
 	f.Add(sampleMap(f))
 	f.Add(sampleMap(f)[:99])
 	f.Add([]byte{2, 0xff, 0xff, 0xff, 0xff, 0x7f})
-	f.Fuzz(func(t *testing.T, data []byte) {
-		snap := rules.Snapshot{Room: rules.Room{Scene: rules.Custom, Map: rules.DecodeMap(string(data))}}
-		snap.Bodies = slices.Clone(snap.Room.Level().Props)
-		for i := range snap.Bodies {
-			snap.Bodies[i].ID = rules.ID(i + 1)
+	f.Fuzz(func(t *testing.T, data []byte) { playMap(t, rules.DecodeMap(string(data)), 30) })
+}
+
+// playMap checks that every prop's pose stays a number.
+func playMap(t *testing.T, m *rules.Map, ticks int) {
+	t.Helper()
+	snap := rules.Snapshot{Room: rules.Room{Scene: rules.Custom, Map: m}}
+	snap.Bodies = slices.Clone(snap.Room.Level().Props)
+	for i := range snap.Bodies {
+		snap.Bodies[i].ID = rules.ID(i + 1)
+	}
+	play(new(rules.Sim), &snap, ticks)
+	for _, b := range snap.Bodies {
+		if !(math.Abs(b.Pose.X+b.Pose.Y+b.Pose.Angle) < 1e9) {
+			t.Fatalf("prop %d is at %v", b.Prop, b.Pose)
 		}
-		play(new(rules.Sim), &snap, 60)
-		for _, b := range snap.Bodies {
-			if math.IsNaN(b.Pose.X + b.Pose.Y + b.Pose.Angle) {
-				t.Fatalf("prop %d is at %v", b.Prop, b.Pose)
-			}
-		}
-	})
+	}
 }
 
 func TestALargeMapTravelsInPartsAndIsDecodedOnce(t *testing.T) {
@@ -79,5 +84,25 @@ func TestALargeMapTravelsInPartsAndIsDecodedOnce(t *testing.T) {
 	got, whole := rules.ReadRoom(server, nil)
 	if again, _ := rules.ReadRoom(server, got.Map); !whole || got.Map.Data() != m.Data() || again.Map != got.Map {
 		t.Errorf("whole: %v, with %d of %d solids", whole, len(got.Level().Solids), rules.MaxSolids)
+	}
+}
+
+func TestHingesAtTheLimitsOfAMapStayFinite(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func(values ...float64) float64 { return values[random.IntN(len(values))] }
+		level := rules.NewLevel(rules.Pour, rules.DefaultWidth)
+		for i := range 8 {
+			def := rules.Def{Kind: rules.KindShape, Shape: rules.Rectangle(pick(0.5, 30, 60000), pick(0.5, 30, 3000)), Mass: pick(0.001, 1, 1e6), Friction: pick(0, 100), Bounce: pick(0, 1)}
+			level.Props = append(level.Props, rules.Body{Def: &def, Pose: rules.Pose{X: pick(0, 600), Y: pick(0, 300, 680)}})
+			level.Hinges = append(level.Hinges, rules.Hinge{
+				A: rules.PropNumber(i + 1), B: rules.PropNumber(random.IntN(i + 1)), AtA: rules.Vec{X: pick(0, 15, 30000)}, AtB: rules.Vec{Y: pick(0, 15, 30000)},
+			})
+		}
+		m, err := rules.NewMap(level)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { playMap(t, m, 240) })
 	}
 }

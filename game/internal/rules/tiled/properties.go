@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // The custom properties that an object may have.
@@ -41,10 +42,18 @@ func (v *value) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// fold makes names compare equal however they were typed.
+// fold makes words compare equal however they were typed.
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// settings are the properties in force for an object, by their folded names.
+// letterOnly makes "body_type" and "Body Type" the same name as "bodyType".
+func letterOnly(r rune) rune {
+	if unicode.IsLetter(r) {
+		return r
+	}
+	return -1
+}
+
+// settings are the properties in force for an object, by the names above.
 // The first value that could not be read is kept as err.
 type settings struct {
 	values map[string]string
@@ -58,7 +67,7 @@ func (s settings) with(over properties) settings {
 	for _, name := range [...]string{bodyType, density, friction, bounce, brake, drag, hue, pinned, ownerSimulated, bodyA, bodyB} {
 		text := s.values[name]
 		for _, p := range over {
-			if strings.EqualFold(strings.TrimSpace(p.Name), name) {
+			if strings.EqualFold(strings.Map(letterOnly, p.Name), name) {
 				text = cmp.Or(fold(string(p.Value)), text)
 			}
 		}

@@ -133,7 +133,7 @@ func TestConcaveShapesAndHingesHold(t *testing.T) {
 func TestEveryWayOfSavingGivesOneLevel(t *testing.T) {
 	tmx, tmj := sample(t, "yard.tmx"), sample(t, "yard.tmj")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(bytes.Replace(tmx, []byte("UTF-8"), []byte("UTF-16"), 1))
-	typed := strings.NewReplacer("bodyType", "BodyType ", `"dynamic"`, `" Dynamic"`, `"spout"`, `"Spout"`, ` type="plank"`, ` class="plank"`)
+	typed := strings.NewReplacer("bodyType", "Body_Type ", `"dynamic"`, `" Dynamic"`, `"spout"`, `"Spout"`, ` type="plank"`, ` class="plank"`)
 	want := load(t, "testdata/yard.tmx")
 	for name, data := range map[string][]byte{
 		"JSON": tmj, "JSON with a BOM": append([]byte("\ufeff"), tmj...), "UTF-16": utf16,
