@@ -36,10 +36,12 @@ type Codec struct {
 	empty       Section
 	stillTrails []wire.Trail
 	Zero        layout.Row
+	masked      layout.Row
 
-	kept  []int // for each of the baseline's objects, its index among the new ones, or removed
-	added []int // the indexes of those that the baseline lacks
-	order []place
+	kept    []int // for each of the baseline's objects, its index among the new ones, or removed
+	added   []int // the indexes of those that the baseline lacks
+	order   []place
+	encoded uint64 // sections so far
 
 	coder      wire.Coder
 	tick       int64
@@ -64,7 +66,7 @@ var errSection = errors.New("its objects are out of order, too many or too large
 
 func NewCodec(l *layout.Layout) *Codec {
 	return &Codec{
-		layout: l, Zero: l.NewRows(1),
+		layout: l, Zero: l.NewRows(1), masked: l.NewRows(1),
 		stillTrails: make([]wire.Trail, l.Moving), fieldOdds: make([]wire.Odds, l.Words+l.Blobs),
 	}
 }
@@ -104,21 +106,31 @@ func (c *Codec) Encode(b []byte, base *Section, objects []Object, visibility []V
 	base = c.OrEmpty(base)
 	c.match(base.IDs, objects, visibility)
 	next := c.begin(tick)
+	c.encoded++
+	next.serial, next.from = c.encoded, base.serial
 	c.coder.Encode(b)
 	old := 0
 	for _, i := range c.added {
 		c.coder.Flag(&c.odds.added, true)
 		id := c.codeID(base, next, objects[i].ID)
-		for ; old < len(base.IDs) && base.IDs[old] < id; old++ {
-			c.encodeOld(base, old, next, objects, visibility)
-		}
-		c.codeNew(next, next.addVisible(objects[i], visibility[i]), visibility[i].Detail)
+		end, _ := slices.BinarySearch(base.IDs, id)
+		c.encodeOld(base, old, end, next, objects, visibility)
+		c.codeNew(next, id, c.visible(objects[i].Row, visibility[i]), visibility[i].Detail)
+		old = end
 	}
 	c.coder.Flag(&c.odds.added, false)
-	for ; old < len(base.IDs); old++ {
-		c.encodeOld(base, old, next, objects, visibility)
-	}
+	c.encodeOld(base, old, len(base.IDs), next, objects, visibility)
 	return c.coder.Finish(), next
+}
+
+// visible returns the fields of a row that a client may see, until the next call.
+func (c *Codec) visible(r layout.Row, v Visibility) layout.Row {
+	if !c.layout.Limited {
+		return r
+	}
+	c.masked.CopyFrom(r)
+	c.layout.Hide(c.masked, v.Roles)
+	return c.masked
 }
 
 const removed = -1
@@ -154,7 +166,7 @@ func (c *Codec) decodeRows(data []byte, base *Section, tick int64) (*Section, er
 		for ; old < len(base.IDs) && (!more || base.IDs[old] < id); old++ {
 			unusual := c.coder.Flag(&c.odds.unusual, false)
 			if !unusual || !c.coder.Flag(&c.odds.removed, false) {
-				c.codeUpdate(base, old, next, next.add(base.IDs[old], base.Row(old)), change{unusual: unusual})
+				c.codeUpdate(next, next.extend(base, old, old+1), &c.Zero, change{unusual: unusual})
 			}
 		}
 		if !more {
@@ -163,7 +175,7 @@ func (c *Codec) decodeRows(data []byte, base *Section, tick int64) (*Section, er
 		if n := len(next.IDs); n >= MaxObjects || n > 0 && next.IDs[n-1] >= id || base.Contains(id) {
 			c.coder.Fail(errSection)
 		}
-		c.codeNew(next, next.add(id, c.Zero), 0)
+		c.codeNew(next, id, c.Zero, 0)
 	}
 	// A blob that is like its neighbour costs one flag, so few bytes can stand for many.
 	if (layout.Row{Words: next.words, Blobs: next.blobs}).Weigh() > maxSectionBytes {
@@ -187,15 +199,18 @@ func (c *Codec) codeID(base, next *Section, id uint64) uint64 {
 	return last + 1 + uint64(c.coder.Int(int64(id-last-1)))
 }
 
+// The methods below serve both directions. Each turns what next holds into a target,
+// which a decoder does not know and which is then ignored.
+
 // codeNew codes a new object, exactly, as its difference from its neighbour.
-func (c *Codec) codeNew(next *Section, i int, d Detail) {
-	r, like := next.Row(i), c.Zero
-	if i > 0 {
-		like = next.Row(i - 1)
+func (c *Codec) codeNew(next *Section, id uint64, target layout.Row, d Detail) {
+	like := c.Zero
+	if n := len(next.IDs); n > 0 {
+		like = next.Row(n - 1)
 	}
-	next.sends[i].detail = c.codeDetail(d)
-	c.codeFields(r, like, 0)
-	c.lastNew = i
+	c.lastNew = next.add(id, like)
+	next.sends[c.lastNew].detail = c.codeDetail(d)
+	c.codeFields(next.Row(c.lastNew), target, 0)
 }
 
 func (c *Codec) codeDetail(d Detail) Detail {
@@ -205,20 +220,16 @@ func (c *Codec) codeDetail(d Detail) Detail {
 	return c.lastDetail
 }
 
-// codeFields codes the words from first on, and the blobs, against another row.
-func (c *Codec) codeFields(r, old layout.Row, first int) {
+// codeFields codes a row's words from first on, and its blobs.
+func (c *Codec) codeFields(r, target layout.Row, first int) {
 	for i := first; i < len(r.Words); i++ {
-		var difference int64
-		if c.coder.Flag(&c.fieldOdds[i], r.Words[i] != old.Words[i]) {
-			difference = c.coder.Int(r.Words[i] - old.Words[i])
+		if c.coder.Flag(&c.fieldOdds[i], r.Words[i] != target.Words[i]) {
+			r.Words[i] += c.coder.Int(target.Words[i] - r.Words[i])
 		}
-		r.Words[i] = old.Words[i] + difference
 	}
 	for i := range r.Blobs {
-		if c.coder.Flag(&c.fieldOdds[len(r.Words)+i], r.Blobs[i] != old.Blobs[i]) {
-			r.Blobs[i] = c.coder.String(r.Blobs[i], layout.MaxSize)
-		} else {
-			r.Blobs[i] = old.Blobs[i]
+		if c.coder.Flag(&c.fieldOdds[len(r.Words)+i], r.Blobs[i] != target.Blobs[i]) {
+			r.Blobs[i] = c.coder.String(target.Blobs[i], layout.MaxSize)
 		}
 	}
 }
@@ -230,49 +241,57 @@ type change struct {
 	detail  Detail
 }
 
-// encodeOld codes the removal or the update of one of the baseline's objects.
-func (c *Codec) encodeOld(base *Section, old int, next *Section, objects []Object, visibility []Visibility) {
-	at := c.kept[old]
-	if at == removed {
-		c.coder.Flag(&c.odds.unusual, true)
-		c.coder.Flag(&c.odds.removed, true)
-		return
+// encodeOld codes the removal or the update of the baseline's objects from old up to end.
+func (c *Codec) encodeOld(base *Section, old, end int, next *Section, objects []Object, visibility []Visibility) {
+	moving := c.layout.Moving
+	for old < end {
+		if c.kept[old] == removed {
+			c.coder.Flag(&c.odds.unusual, true)
+			c.coder.Flag(&c.odds.removed, true)
+			next.lost = append(next.lost, base.IDs[old])
+			old++
+			continue
+		}
+		// Those that stay are copied a run at a time, which is far cheaper than one by one.
+		run := c.kept[old:end]
+		if n := slices.Index(run, removed); n >= 0 {
+			run = run[:n]
+		}
+		i := next.extend(base, old, old+len(run))
+		for _, at := range run {
+			target, was := c.visible(objects[at].Row, visibility[at]), next.Row(i)
+			ch := change{detail: visibility[at].Detail}
+			ch.edited = !slices.Equal(target.Words[moving:], was.Words[moving:]) || !slices.Equal(target.Blobs, was.Blobs)
+			ch.unusual = ch.edited || ch.detail != next.sends[i].detail
+			if c.coder.Flag(&c.odds.unusual, ch.unusual) {
+				c.coder.Flag(&c.odds.removed, false)
+			}
+			c.codeUpdate(next, i, &target, ch)
+			i++
+		}
+		old += len(run)
 	}
-	i := next.addVisible(objects[at], visibility[at])
-	r, was, moving := next.Row(i), base.Row(old), c.layout.Moving
-	ch := change{detail: visibility[at].Detail}
-	ch.edited = !slices.Equal(r.Words[moving:], was.Words[moving:]) || !slices.Equal(r.Blobs, was.Blobs)
-	ch.unusual = ch.edited || ch.detail != base.sends[old].detail
-	if c.coder.Flag(&c.odds.unusual, ch.unusual) {
-		c.coder.Flag(&c.odds.removed, false)
-	}
-	c.codeUpdate(base, old, next, i, ch)
 }
 
-// codeUpdate codes an object that is in both sections, in either direction.
-func (c *Codec) codeUpdate(base *Section, old int, next *Section, i int, ch change) {
-	l := c.layout
-	r, was, m := next.Row(i), base.Row(old), base.sends[old]
+// codeUpdate codes an object that is in both sections.
+func (c *Codec) codeUpdate(next *Section, i int, target *layout.Row, ch change) {
+	l, m := c.layout, &next.sends[i]
 	if ch.unusual {
 		if c.coder.Flag(&c.odds.redetailed, ch.detail != m.detail) {
 			m.detail = c.codeDetail(ch.detail)
 		}
 		if c.coder.Flag(&c.odds.edited, ch.edited) {
-			c.codeFields(r, was, l.Moving)
+			c.codeFields(next.Row(i), *target, l.Moving)
 		}
 	}
-	if l.Moving > 0 {
-		trails := next.trailsOf(i)
-		copy(trails, base.trailsOf(old))
-		values, last := r.Words[:l.Moving], was.Words[:l.Moving]
-		interval := max(m.detail.Interval(), l.Header(r)[layout.HeadInterval])
-		if ch.unusual || m.tick == 0 || IsTurn(next.IDs[i], interval, m.tick, c.tick) {
-			m = c.codeMotion(values, last, trails, m)
-		} else {
-			copy(values, last)
-		}
+	if l.Moving == 0 {
+		return
 	}
-	next.sends[i] = m
+	words := next.words[i*l.Words:]
+	interval := max(m.detail.Interval(), words[l.Moving+layout.HeadInterval])
+	if ch.unusual || m.tick == 0 || IsTurn(next.IDs[i], interval, m.tick, c.tick) {
+		c.codeMotion(words[:l.Moving], target.Words[:l.Moving], next.trailsOf(i), m)
+	}
 }
 
 // IsTurn reports whether an object sent every interval ticks, and last at since,
@@ -285,21 +304,17 @@ func IsTurn(id uint64, interval int64, since, now int64) bool {
 	return (now+phase)/interval != (since+phase)/interval
 }
 
-func (c *Codec) codeMotion(values, last []int64, trails []wire.Trail, m lastSend) lastSend {
+func (c *Codec) codeMotion(values, targets []int64, trails []wire.Trail, m *lastSend) {
 	pace := wire.Pace{Shift: m.detail.shift(), Gap: 1, LastGap: m.gap}
-	if pace.Shift > 0 {
-		for i, v := range values {
-			values[i] = wire.Round(v, pace.Shift)
-		}
-	}
 	if m.tick != 0 {
 		pace.Gap = int32(max(min(c.tick-m.tick, layout.MaxInterval), 1))
-	} else if !c.coder.Flag(&c.odds.woke, !slices.Equal(values, last)) {
-		return m
+	} else if still := slices.EqualFunc(values, targets, func(v, target int64) bool {
+		return v == wire.Round(target, pace.Shift)
+	}); !c.coder.Flag(&c.odds.woke, !still) {
+		return
 	}
-	c.coder.Motion(values, last, trails, pace)
-	if slices.Equal(trails, c.stillTrails) {
-		return lastSend{gap: 1, detail: m.detail}
+	c.coder.Motion(values, targets, trails, pace)
+	if m.tick, m.gap = c.tick, pace.Gap; slices.Equal(trails, c.stillTrails) {
+		m.tick, m.gap = 0, 1
 	}
-	return lastSend{tick: c.tick, gap: pace.Gap, detail: m.detail}
 }

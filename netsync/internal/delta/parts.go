@@ -148,35 +148,27 @@ func (c *Codec) flatten(s *Section) error {
 		if i > 0 && at.id == s.IDs[i-1] {
 			return errSection
 		}
-		p := s.parts[at.part]
-		s.add(at.id, p.Row(int(at.index)))
-		s.sends[i] = p.sends[at.index]
+		s.extend(s.parts[at.part].Section, int(at.index), int(at.index)+1)
 	}
 	return nil
 }
 
-// AppendMissing appends the ids that s has and next lacks. Parts that are the
-// same in both cost nothing.
+// AppendMissing appends the ids that an encoded section has and next lacks.
 func (s *Section) AppendMissing(ids []uint64, next *Section) []uint64 {
-	var room [2][16]Part
+	var room [2][8]Part
 	after := next.AppendParts(room[0][:0])
 	for _, p := range s.AppendParts(room[1][:0]) {
 		for len(after) > 0 && after[0].Slot < p.Slot {
 			after = after[1:]
 		}
-		var staying []uint64
-		if len(after) > 0 && after[0].Slot == p.Slot {
-			if staying = after[0].IDs; after[0].Section == p.Section {
-				continue
-			}
+		suspects := p.IDs
+		if len(after) > 0 && after[0].Section == p.Section {
+			continue
+		} else if len(after) > 0 && after[0].from == p.serial {
+			suspects = after[0].lost
 		}
-		for _, id := range p.IDs {
-			for len(staying) > 0 && staying[0] < id {
-				staying = staying[1:]
-			}
-			if len(staying) > 0 && staying[0] == id {
-				staying = staying[1:]
-			} else if !next.Contains(id) {
+		for _, id := range suspects {
+			if !next.Contains(id) {
 				ids = append(ids, id)
 			}
 		}

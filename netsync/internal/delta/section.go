@@ -21,6 +21,10 @@ type Section struct {
 	trails []wire.Trail
 
 	parts []Part // sorted by slot; see parts.go
+
+	// Of a section that was encoded: its number, its baseline's, and the ids of that which it lacks.
+	serial, from uint64
+	lost         []uint64
 }
 
 // A lastSend is how an object was last sent.
@@ -60,13 +64,15 @@ func (s *Section) add(id uint64, r layout.Row) int {
 	return len(s.IDs) - 1
 }
 
-// addVisible is add for the fields that a client may see.
-func (s *Section) addVisible(o Object, v Visibility) int {
-	i := s.add(o.ID, o.Row)
-	if l := s.codec.layout; l.Limited {
-		l.Hide(s.Row(i), v.Roles)
-	}
-	return i
+// extend appends another section's objects from first up to end, and returns the index of the first.
+func (s *Section) extend(from *Section, first, end int) int {
+	l := s.codec.layout
+	s.IDs = append(s.IDs, from.IDs[first:end]...)
+	s.sends = append(s.sends, from.sends[first:end]...)
+	s.words = append(s.words, from.words[first*l.Words:end*l.Words]...)
+	s.blobs = append(s.blobs, from.blobs[first*l.Blobs:end*l.Blobs]...)
+	s.trails = append(s.trails, from.trails[first*l.Moving:end*l.Moving]...)
+	return len(s.IDs) - (end - first)
 }
 
 func (s *Section) Contains(id uint64) bool {
@@ -105,7 +111,7 @@ func (s *Section) Release() {
 		for _, p := range s.parts {
 			p.Release()
 		}
-		s.parts = s.parts[:0]
+		s.parts, s.serial, s.from, s.lost = s.parts[:0], 0, 0, s.lost[:0]
 		clear(s.blobs)
 		s.IDs, s.sends, s.words, s.blobs, s.trails = s.IDs[:0], s.sends[:0], s.words[:0], s.blobs[:0], s.trails[:0]
 		s.codec.spare = append(s.codec.spare, s)

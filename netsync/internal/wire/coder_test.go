@@ -41,11 +41,10 @@ func script(c *Coder, seed uint64) (meant, coded []int64) {
 				want[i] = Round(last[i]+int64(random.Uint64())>>(20+random.IntN(44)), pace.Shift)
 				values[i] = give(want[i])
 			}
-			c.Motion(values, last, trails, pace)
+			c.Motion(last, values, trails, pace)
 			for i := range want {
-				note(want[i], values[i])
+				note(want[i], last[i])
 			}
-			last = want
 		}
 	}
 	return meant, coded

@@ -115,13 +115,13 @@ func (t *Trail) Push(change int64) {
 	*t = Trail{int32(max(min(change, 1<<30), -1<<30)), t[0], t[1]}
 }
 
-// Motion codes the new values of one object's moving numbers, which are
-// rounded to the pace's shift, given the last ones. It updates the trails.
-func (c *Coder) Motion(values, last []int64, trails []Trail, p Pace) {
+// Motion codes the step of one object's moving numbers from their values to the
+// targets, rounded to the pace's shift. It updates the values and the trails.
+func (c *Coder) Motion(values, targets []int64, trails []Trail, p Pace) {
 	var surprise Surprise
 	for i := range trails {
-		g := Predict(last[i], &trails[i], p, surprise)
-		symbol, size := g.Miss(values[i], p)
+		g := Predict(values[i], &trails[i], p, surprise)
+		symbol, size := g.Miss(Round(targets[i], p.Shift), p)
 		symbol = c.symbol(table(int(model[g.Context])), symbol)
 		switch class := (symbol + 1) / 2; {
 		case class < 4:
@@ -131,8 +131,9 @@ func (c *Coder) Motion(values, last []int64, trails []Trail, p Pace) {
 		default:
 			size = c.Uint(size)
 		}
-		values[i] = (g.value + int64(size)*int64(symbol&1*2-1)*g.sign) << p.Shift
-		trails[i].Push(values[i] - last[i])
+		value := (g.value + int64(size)*int64(symbol&1*2-1)*g.sign) << p.Shift
+		trails[i].Push(value - values[i])
+		values[i] = value
 		surprise = surprise.After(symbol)
 	}
 }
