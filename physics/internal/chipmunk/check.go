@@ -17,10 +17,10 @@ func (s *State) Check() error {
 	islands := islands{}
 	var root *cp.Body
 	for _, b := range s.Bodies {
-		switch {
-		case b.Sleep == Awake:
+		switch b.Sleep {
+		case Awake:
 			root = nil
-		case b.Sleep == StartsIsland:
+		case StartsIsland:
 			root = b.Body
 		}
 		kind := b.Body.GetType()

@@ -202,11 +202,11 @@ func (s *Space) restoreBodies(from *State) {
 				shape.CacheBB()
 			}
 		}
-		switch {
-		case saved.Sleep == StartsIsland:
+		switch saved.Sleep {
+		case StartsIsland:
 			*bodyRoot.of(b) = b
 			push(spaceIslands.of(s.Space), b)
-		case saved.Sleep == ExtendsIsland:
+		case ExtendsIsland:
 			*bodyRoot.of(b), *bodyNext.of(last) = last.ComponentRoot(), b
 		default:
 			push(s.ArrayForBodyType(b.GetType()), b)
