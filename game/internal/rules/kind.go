@@ -77,7 +77,7 @@ func (k Kind) String() string {
 // def describes a body to the physics.
 func (b *Body) def() physics.BodyDef {
 	def := physics.BodyDef{
-		Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
+		Tag: uint64(b.ID), Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
 		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Drag: b.Drag, Pinned: b.Pinned,
 	}
 	if b.Driven {

@@ -113,7 +113,7 @@ func (c *coder) body(b *Body) {
 func (c *coder) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // integer reads zeros after a failure.
-func integer[T ~int | ~int64 | ~uint8 | ~uint16](c *coder, v *T) {
+func integer[T ~int | ~int64 | ~int8 | ~int16 | ~uint8 | ~uint16 | ~uint32](c *coder, v *T) {
 	if !c.reading {
 		c.data = binary.AppendVarint(c.data, int64(*v))
 		return

@@ -30,7 +30,8 @@ type simBody struct {
 	id   ID
 	body *physics.Body
 
-	// For a driven body: what the last snapshot said, and how many ticks ago.
+	// What a snapshot said when the body was added, or last driven, and how
+	// many ticks ago a driven body heard it.
 	driven bool
 	pose   Pose
 	motion Motion
@@ -106,7 +107,9 @@ func (s *Sim) followBlocks(blocks []Block) {
 	for _, b := range blocks {
 		var m simBody
 		if m, rest = take(rest, b.ID); m.body == nil {
-			m.body, _ = s.space.Add(fixed(b.Cell.Solid())) // any cell is valid
+			def := fixed(b.Cell.Solid())
+			def.Tag = uint64(b.ID)
+			m.body, _ = s.space.Add(def) // any cell is valid
 		}
 		next = append(next, m)
 	}
