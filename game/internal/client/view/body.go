@@ -41,8 +41,8 @@ func (c Camera) corners(b *rules.Body, local []rules.Vec) []Point {
 	return points
 }
 
-// outline draws a line around a body, a margin away. A polygon's is on its edge.
-func (p *Picture) outline(c Camera, b *rules.Body, margin, width float64, ink color.NRGBA) {
+// Outline draws a line around a body, a margin away. A polygon's is on its edge.
+func (p *Picture) Outline(c Camera, b *rules.Body, margin, width float64, ink color.NRGBA) {
 	if b.Form != rules.FormPolygon {
 		p.Add(c.shape(b).Grow(margin).Outline(width, ink))
 		return
@@ -81,7 +81,7 @@ func (p *Picture) body(c Camera, b *rules.Body) {
 	s.Color, s.Border = Fade(Color(b.Hue), opacity), 3*c.Zoom
 	if b.Form == rules.FormPolygon {
 		p.fillBody(c, b, s.Color)
-		p.outline(c, b, 0, max(2*c.Zoom, 1), Shade(s.Color))
+		p.Outline(c, b, 0, max(2*c.Zoom, 1), Shade(s.Color))
 		return
 	}
 	on := func(x, y float64) Point { return c.ToScreen(b.Pose.ToWorld(rules.Vec{X: x, Y: y})) }

@@ -65,7 +65,7 @@ func (p *Picture) grip(c Camera, s *rules.Snapshot, h rules.Hand) *rules.Body {
 	for _, g := range s.Grips {
 		if b := s.Body(g.Body); b != nil && g.Player == h.Player {
 			ink, anchor := Color(h.Hue), c.ToScreen(b.Pose.ToWorld(g.Anchor))
-			p.outline(c, b, 4, 2.5, ink)
+			p.Outline(c, b, 4, 2.5, ink)
 			p.Add(Line(anchor, c.ToScreen(h.Pos), 2, ink), Disc(anchor, 3, Text))
 			return b
 		}

@@ -40,7 +40,7 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 	p.Ghosts(c, style.Ghosts)
 	p.fixtures(c, &level, s.Bodies)
 	if b := s.Body(style.Hover); b != nil {
-		p.outline(c, b, 3, 1.5, Text)
+		p.Outline(c, b, 3, 1.5, Text)
 	}
 	p.hands(c, s, style)
 }
@@ -50,7 +50,7 @@ func (p *Picture) Ghosts(c Camera, bodies []rules.Body) {
 	seen := c.Visible()
 	for i := range bodies {
 		if b := &bodies[i]; reaches(b, seen) {
-			p.outline(c, b, 0, max(1.5*c.Zoom, 1.2), Fade(Ghost, 0.75))
+			p.Outline(c, b, 0, max(1.5*c.Zoom, 1.2), Fade(Ghost, 0.75))
 		}
 	}
 }

@@ -26,6 +26,7 @@ const (
 // A hand turns the pointer and the switches into a player's input.
 type hand struct {
 	keep, handOver, building bool
+	prop                     rules.Kind // to build with
 
 	gesture gesture
 	travel  float64      // of this press, in screen units
@@ -48,11 +49,10 @@ func (h *hand) basics() []command {
 
 // switches returns the controls that change what a press does.
 func (h *hand) switches() []command {
-	return []command{
+	return append([]command{
 		toggle(ebiten.KeyK, "keep hold", "keep hold after the button is let go", &h.keep),
 		toggle(ebiten.KeyO, "hand over", "hand over when asked, or refuse", &h.handOver),
-		toggle(ebiten.KeyB, "build", "build: click to place or remove blocks", &h.building),
-	}
+	}, h.buildCommands()...)
 }
 
 // powers returns the controls that the server obeys only from the master.
@@ -97,45 +97,8 @@ func (h *hand) input(c *canvas, camera view.Camera, room *rules.Snapshot) player
 	in.Punch = h.gesture == punching && fresh
 	in.Spawn = in.Spawn || c.rightClick && in.Pointing && !h.building
 
-	if erasing := h.gesture == removing || h.building && c.rightHeld && in.Pointing; erasing || h.gesture == placing {
-		h.extend(rules.CellAt(in.Pointer), erasing, fresh || c.rightClick)
-	}
-	h.edit(&in, room, c.elapsed)
+	h.build(c, &in, room, fresh)
 	return in
-}
-
-// extend queues every cell between the last of the stroke and this one, so that
-// a quick stroke leaves no gaps and a slow one edits each cell once.
-func (h *hand) extend(to rules.Cell, erasing, fresh bool) {
-	const longest = 256
-	action := rules.Place
-	if erasing {
-		action = rules.Remove
-	}
-	from := h.stroked.Centre()
-	steps := int(to.Centre().Sub(from).Len() / (rules.BlockSize / 2))
-	if fresh {
-		from, steps = to.Centre(), 1
-	}
-	for i := 1; i <= steps && len(h.edits) < longest; i++ {
-		if cell := rules.CellAt(from.Add(to.Centre().Sub(from).Scale(float64(i) / float64(steps)))); fresh || cell != h.stroked {
-			h.edits, h.stroked = append(h.edits, rules.Edit{Action: action, Cell: cell}), cell
-		}
-	}
-}
-
-// edit takes the hand to the next queued cell that needs changing.
-func (h *hand) edit(in *player.Input, room *rules.Snapshot, elapsed time.Duration) {
-	const pace = time.Second / 40 // inside the server's limit, at any frame rate
-	h.rest -= min(elapsed, h.rest)
-	for h.rest == 0 && len(h.edits) > 0 {
-		e := h.edits[0]
-		h.edits = h.edits[1:]
-		if taken := room.Block(e.Cell) != nil; taken == (e.Action == rules.Remove) && room.Room.Level().Buildable(e.Cell) {
-			in.Pointer, in.Pointing, in.Place, in.Remove = e.Cell.Centre(), true, !taken, taken
-			h.rest = pace
-		}
-	}
 }
 
 // fingerRadius is half of the 44 units that a target for a finger should measure.
@@ -184,14 +147,12 @@ func (h *hand) draw(c *canvas, camera view.Camera, f *player.Frame, style view.S
 	if !over {
 		return
 	}
-	cell := rules.CellAt(camera.ToWorld(c.pointer))
-	switch shape := camera.Cell(cell); {
-	case f.Block(cell) != nil && h.gesture != grabbing:
-		c.Add(shape.Grow(1).Outline(1.5, view.Text))
+	switch at := camera.ToWorld(c.pointer); {
+	case f.Block(rules.CellAt(at)) != nil && h.gesture != grabbing:
+		c.Add(camera.Cell(rules.CellAt(at)).Grow(1).Outline(1.5, view.Text))
 		c.cursor = ebiten.CursorShapePointer
-	case h.building && f.Room.Level().Buildable(cell):
-		shape.Color = view.Fade(shape.Color, 0.5)
-		c.Add(shape, shape.Outline(1.5, view.Accent))
+	case h.building:
+		h.preview(c, camera, &f.Snapshot, at)
 	case style.Hover != 0:
 		c.cursor = ebiten.CursorShapePointer
 	}
