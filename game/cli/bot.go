@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/game/internal/recording/trace"
@@ -41,7 +42,7 @@ ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 			flags.BoolVar(&b.json, "json", false, "print the report as JSON")
 			flags.StringVar(&b.trace, "trace", "", "write every box that the first bot decodes to this CSV `file`")
 			flags.Uint64Var(&b.seed, "seed", 0, "the `number` from which their moves follow (default: a new one each run)")
-			b.player = addPlayerFlags(flags)
+			b.player = addPlayerFlags(flags, player.Smooth) // a crowd that predicted would cost a room's physics each
 			b.network = addNetworkFlags(flags, simnet.Perfect)
 			return b.run
 		},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -42,7 +43,7 @@ type gameFlags struct {
 }
 
 func addGameFlags(flags *pflag.FlagSet) *gameFlags {
-	return &gameFlags{addPlayerFlags(flags), addNetworkFlags(flags, simnet.Perfect)}
+	return &gameFlags{addPlayerFlags(flags, player.Predict), addNetworkFlags(flags, simnet.Perfect)}
 }
 
 // game returns a window's game, but for its address.

@@ -14,8 +14,8 @@ type playerFlags struct {
 	mode     player.Mode
 }
 
-func addPlayerFlags(flags *pflag.FlagSet) *playerFlags {
-	f := &playerFlags{mode: player.Predict}
+func addPlayerFlags(flags *pflag.FlagSet, mode player.Mode) *playerFlags {
+	f := &playerFlags{mode: mode}
 	flags.StringVar(&f.name, "name", "", "the `name` that other players see")
 	f.password = addPasswordFlag(flags)
 	flags.Var(&f.mode, "sync", "how to follow the server: "+player.ModeNames(", "))

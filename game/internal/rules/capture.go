@@ -56,9 +56,9 @@ func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
 		b, prop := read(o, r), PropNamed(o.Name())
 		body := Body{
 			ID: o.ID(), Def: s.Room.Map.Def(b.Kind, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(),
-			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0,
+			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0 || b.Born > s.Tick,
 		}
-		if b.Kind == KindBox && s.Room.Lifetime > 0 && !body.Pending {
+		if b.Kind == KindBox && s.Room.Lifetime > 0 && b.Born != 0 {
 			body.Expires = b.Born + s.Room.Lifetime
 		}
 		s.Bodies = append(s.Bodies, body)

@@ -42,8 +42,8 @@ type Body struct {
 	// Driven means that somebody else simulates it. In a Sim it goes where the
 	// snapshots say, and nothing pushes it back.
 	Driven bool
-	// Pending marks a player's own box until the server has confirmed it. A
-	// Sim leaves it out.
+	// Pending marks a box that has yet to be born, or that the server has yet to
+	// confirm. A Sim leaves it out.
 	Pending bool
 }
 

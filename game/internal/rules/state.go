@@ -46,7 +46,7 @@ type BoxState struct {
 	Angle float64 `net:"angle=4096,lerp"`
 	Kind  Kind    `net:"init"`
 	Hue   Hue     `net:"init"`
-	Born  Tick    `net:"init"` // a player leaves it 0, and the server fills it in
+	Born  Tick    `net:"init"` // a player may ask for a tick to come, and the server has the last word
 }
 
 // Pose returns where the box is.
@@ -78,16 +78,15 @@ func (b BallState) At(p Pose, m Motion) BallState {
 	return b
 }
 
-// HandState is a player's pointer. The server spawns it when the player joins,
-// and the player writes it.
+// HandState is what the other players draw of a hand. The server spawns it when
+// the player joins, and the player writes it, at HandRate.
 type HandState struct {
 	Pos   Vec `net:"step=0.0625,lerp"`
 	Shown bool
-	// Holding is the body to steer, and Anchor the point on it, relative to its
-	// pose. They take effect while the player owns that body.
+	// Holding and Anchor are as in HandInput.
 	Holding ID
 	Anchor  Vec `net:"step=0.0625"`
-	// Due is the server tick on which this sample is meant to act. Zero is at once.
+	// Due is ignored. The first release's clients write it.
 	Due      float64 `net:"step=0.0625"`
 	HandOver bool
 
@@ -103,8 +102,8 @@ type Grip struct {
 	Anchor Vec      `net:"step=0.0625"`
 	Target Vec      `net:"step=0.0625,lerp"`
 
-	// Motion is the body's exact motion on this tick, for the holder to predict
-	// from. Target first acts in the step after it.
+	// Motion is the body's exact motion on this tick. It is set only for the first
+	// release's clients, which predict from it.
 	Motion Motion `net:"to=owner"`
 }
 

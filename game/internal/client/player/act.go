@@ -34,8 +34,10 @@ func (p *Player) listen() {
 
 func bodyHooks[T any](p *Player) netsync.Hooks[T] {
 	return netsync.Hooks[T]{
-		Allow:   func(o *netsync.Object[T], to rules.PlayerID) error { return p.allow(o.ID(), to) },
-		Refused: func(o *netsync.Object[T], r *netsync.Refusal) { p.refused(o.ID(), r) },
+		Allow:     func(o *netsync.Object[T], to rules.PlayerID) error { return p.allow(o.ID(), to) },
+		Started:   func(o *netsync.Object[T]) { delete(p.room.unconfirmed, o.ID()) },
+		Destroyed: func(o *netsync.Object[T], _ netsync.Cause) { delete(p.room.unconfirmed, o.ID()) },
+		Refused:   func(o *netsync.Object[T], r *netsync.Refusal) { p.refused(o.ID(), r) },
 	}
 }
 
@@ -45,7 +47,8 @@ func (p *Player) act(in Input) {
 	if o == nil {
 		return
 	}
-	p.moveHand(o, in)
+	p.moveHand(in)
+	p.showHand(o)
 	p.pour(in.Pour)
 	p.report(p.lookAt(o, in.View))
 	if in.Clear {
@@ -57,7 +60,7 @@ func (p *Player) act(in Input) {
 		}
 		p.report(rules.SceneChanges.Send(o, netsync.ToServer, rules.SceneChange{Scene: scene}))
 	}
-	if !p.hand.state.Shown {
+	if !p.hand.shown {
 		return // the rest happens at the pointer
 	}
 	if in.Spawn {
@@ -108,11 +111,21 @@ func (p *Player) pour(pouring bool) {
 	p.spawn(p.room.level.Spout)
 }
 
+// spawn makes a box. Its pose is rounded as the server will have it, and a player
+// who predicts it names the tick of its birth.
 func (p *Player) spawn(at rules.Vec) {
-	at, random := p.room.level.SpawnArea().Clamp(at), p.random()
-	angle := (2*random.Float64() - 1) * math.Pi
-	_, err := rules.Boxes.Spawn(p.room.client, rules.BoxState{X: at.X, Y: at.Y, Angle: angle, Hue: rules.Hue(random.UintN(256))})
-	p.report(err)
+	const turn = 4096 // of rules.AngleQuantum
+	at, random := rules.Round(p.room.level.SpawnArea().Clamp(at)), p.random()
+	box := rules.BoxState{
+		X: at.X, Y: at.Y, Angle: math.Round((random.Float64()-0.5)*(turn-2)) * rules.AngleQuantum, Hue: rules.Hue(random.UintN(256)),
+	}
+	if p.mode == Predict {
+		box.Born = p.room.client.InputTick() + 1
+	}
+	o, err := rules.Boxes.Spawn(p.room.client, box)
+	if p.report(err); err == nil {
+		p.room.unconfirmed[o.ID()] = true
+	}
 }
 
 // lookGrid is what the view is rounded out to, so that panning sends a message

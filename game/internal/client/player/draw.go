@@ -1,18 +1,10 @@
 package player
 
 import (
-	"cmp"
-	"slices"
+	"math"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
-
-// remembered is how many ticks of a body's past netsync can be relied on for.
-const remembered = rules.TickRate / 2
-
-func (f *Frame) index(id rules.ID) (int, bool) {
-	return slices.BinarySearchFunc(f.Bodies, id, func(b rules.Body, id rules.ID) int { return cmp.Compare(b.ID, id) })
-}
 
 // draw fills the frame: the room as the mode has it, then whatever this player
 // simulates ahead, then the offsets that hide any jumps.
@@ -20,86 +12,120 @@ func (p *Player) draw(in Input) {
 	f, r := &p.frame, p.room
 	r.capture()
 	if !f.Joined {
-		f.Bodies = f.Bodies[:0] // they are from another connection
+		f.Bodies, f.Shown = f.Bodies[:0], f.Shown[:0] // they are from another connection
 	}
-	p.predict()
+	p.runTimeline()
 
-	p.before = append(p.before[:0], f.Bodies...)
+	p.before.Bodies, p.before.Shown = append(p.before.Bodies[:0], f.Bodies...), append(p.before.Shown[:0], f.Shown...)
+	f.Status = ""
 	leapt := p.syncer.draw(f)
-	p.predictor.read(f)
-	p.dropUnseen()
-	if p.switched || leapt {
-		p.glideAll()
-	}
+	p.drawPredictions()
+	p.startGlides(leapt || p.switched)
 	p.easer.apply(f, &r.level, r.step)
-	p.drawHand(in)
+	p.drawHands(in)
 	p.drawGhosts()
 
 	if f.Joined {
-		p.feedback.compare(p.before, f.Bodies)
+		p.feedback.compare(p.before.Bodies, f.Bodies)
 	}
 	p.scorer.score(f, r)
 	f.Joined, f.Me, p.switched = true, r.client.Player(), false
-	f.Stats.Lead = duration(r.due - r.clock)
+	f.Stats.Lead = duration(r.due + 1 - r.clock) // netsync spreads a move over the ticks up to then
 }
 
-// predict tells the predictor what the hand has, and runs it.
-func (p *Player) predict() {
-	h, pr := &p.hand, p.predictor
-	if p.switched || p.room.jumped {
-		pr.restart()
-		h.fresh = true
+// runTimeline predicts the room in the mode Predict, and in any other mode the
+// surroundings of a ball that this player simulates.
+func (p *Player) runTimeline() {
+	focus := p.hand.pointer
+	if !p.hand.shown {
+		focus = p.room.level.Spout
 	}
-	pr.held = 0
-	if b := p.frame.Body(h.state.Holding); b != nil && !h.contested && (pr.everything || b.OwnerSimulated) {
-		if pr.held = b.ID; h.fresh {
-			pr.take(b)
-			h.fresh = false
+	if p.mode != Predict {
+		ball := p.room.ownBall()
+		if ball == nil {
+			p.timeline = nil
+			return
+		}
+		if focus = ball.Pose.Pos(); p.timeline == nil {
+			p.timeline = newTimeline(p.room, &p.hand, nil, ballBudget)
 		}
 	}
-	pr.update(&p.frame)
+	t := p.timeline
+	t.update(&p.frame, focus)
+	t.publishBalls()
+	p.frame.Stats.Steps += t.steps
+	t.steps = 0
 }
 
-// dropUnseen removes the bodies that do not exist at the moment they are drawn.
-func (p *Player) dropUnseen() {
+// drawPredictions gives the frame's bodies the timeline's poses where it has
+// them, and otherwise removes those that have yet to be born.
+func (p *Player) drawPredictions() {
 	f := &p.frame
+	bodies := f.Bodies[:0]
 	f.Shown = f.Shown[:0]
-	seen := f.Bodies[:0]
 	for _, b := range f.Bodies {
-		predicted := p.predictor.draws(b.ID)
-		if predicted && b.Expires > 0 && b.At >= float64(b.Expires) || !predicted && b.Pending {
+		var ahead *rules.Body
+		if p.timeline != nil && (p.mode == Predict || p.room.simulates(&b)) {
+			ahead = p.timeline.shown.Body(b.ID)
+		}
+		if ahead != nil {
+			b.Pose, b.Motion, b.At = ahead.Pose, ahead.Motion, ahead.At
+		} else if b.Pending {
 			continue
 		}
-		seen, f.Shown = append(seen, b), append(f.Shown, Shown{Predicted: predicted})
+		bodies, f.Shown = append(bodies, b), append(f.Shown, Shown{Predicted: ahead != nil})
 	}
-	f.Bodies = seen
+	f.Bodies = bodies
 }
 
-// glideAll starts each body from where it was last drawn.
-func (p *Player) glideAll() {
-	for _, was := range p.before {
-		if b := p.frame.Body(was.ID); b != nil && (p.switched || !p.predictor.draws(b.ID)) {
-			delete(p.easer.offsets, b.ID)
-			p.easer.absorb(b.ID, was.Pose, b.Pose)
-			p.easer.glide(b.ID)
+// startGlides glides the bodies that have moved to another moment: all of them,
+// or those that have begun or ceased to be predicted.
+func (p *Player) startGlides(all bool) {
+	f := &p.frame
+	for i := range f.Bodies {
+		b := &f.Bodies[i]
+		j, found := p.before.index(b.ID)
+		if found && !p.room.simulates(b) && (all || p.before.Shown[j].Predicted != f.Shown[i].Predicted) {
+			p.easer.glide(p.before.Bodies[j].Pose, b)
 		}
 	}
 }
 
-// drawHand sets what the frame says of this player's own hand.
-func (p *Player) drawHand(in Input) {
+// handEase is the share of the way to its place that another player's hand goes in a tick.
+const handEase = 0.2
+
+// drawHands sets what the frame says of the players' hands.
+func (p *Player) drawHands(in Input) {
 	f, h, me := &p.frame, &p.hand, p.room.client.Player()
-	f.Held, f.Kept, f.Hover = h.state.Holding, h.kept, 0
+	f.Held, f.Kept, f.Hover = h.input.Holding, h.kept, 0
 	if b := f.BodyAt(h.pointer, grabReach); b != nil && in.Pointing && (f.Held == 0 || f.Kept) {
 		f.Hover = b.ID
 	}
 	// Ownership is ours as soon as we ask, but the holder has yet to agree.
-	if b, grip := f.Body(f.Held), f.Grip(f.Held); b != nil && grip != nil && h.contested {
+	if b, grip := f.Body(f.Held), p.room.newest.Grip(f.Held); b != nil && grip != nil {
 		b.Owner = grip.Player
 	}
-	if held := p.predictor.held; held != 0 {
-		f.Grips = slices.DeleteFunc(f.Grips, func(g rules.Grip) bool { return g.Body == held })
-		f.Grips = append(f.Grips, rules.Grip{Player: me, Body: held, Anchor: h.state.Anchor, Target: h.state.Pos})
+	if b := f.Body(f.Held); b != nil && p.room.simulates(b) && f.Grip(b.ID) == nil {
+		f.Grips = append(f.Grips, rules.Grip{Player: me, Body: b.ID, Anchor: h.input.Anchor, Target: h.input.Target})
+	}
+
+	// A pointer is sent at a low rate, and from another moment than the bodies.
+	// So while a hand holds something, it is drawn where the grip aims.
+	aims := map[rules.PlayerID]rules.Vec{}
+	for _, g := range f.Grips {
+		aims[g.Player] = g.Target
+	}
+	shifts, share := p.handShifts, 1-math.Pow(1-handEase, p.room.step)
+	p.handShifts = map[rules.PlayerID]rules.Vec{}
+	for i := range f.Hands {
+		hand := &f.Hands[i]
+		shift, wanted := shifts[hand.Player], rules.Vec{}
+		if aim, holds := aims[hand.Player]; holds && hand.Player != me {
+			wanted = aim.Sub(hand.Pos)
+		}
+		if shift = shift.Add(wanted.Sub(shift).Scale(share)); shift.Len() >= negligible {
+			hand.Pos, p.handShifts[hand.Player] = hand.Pos.Add(shift), shift
+		}
 	}
 }
 

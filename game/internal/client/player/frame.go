@@ -1,6 +1,8 @@
 package player
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -32,19 +34,24 @@ type Frame struct {
 	// age, for the body that is furthest out. MeanErrorPx is the mean of all.
 	// A prediction is scored when the server's answer arrives.
 	ErrorPx, MeanErrorPx float64
+	// ErrorUnknown means that those two could not be measured, and are 0.
+	ErrorUnknown bool
+	// Status says why the mode cannot do all that it should just now, or is empty.
+	Status string
 
 	Effects []Effect
 	Notices []Notice // oldest first
 	Stats   Stats
 }
 
+func (f *Frame) index(id rules.ID) (int, bool) {
+	return slices.BinarySearchFunc(f.Bodies, id, func(b rules.Body, id rules.ID) int { return cmp.Compare(b.ID, id) })
+}
+
 // Shown says how a body came to be drawn where it is.
 type Shown struct {
 	// Predicted means that the player simulated the pose ahead of the server.
 	Predicted bool
-	// Gliding means that it is on its way back after a refusal, a change of mode
-	// or a long stall.
-	Gliding bool
 }
 
 // An EffectKind is a sort of effect.

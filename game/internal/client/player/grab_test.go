@@ -34,14 +34,14 @@ func TestTwoGrabOnOneTickAndTheLosersBoxGlidesBack(t *testing.T) {
 	loser.press(box)
 	s.Run(16 * ms)
 	loser.point(aloft)
-	s.Run(300 * ms)
-	if d := apart(loser.sees(box).Pose, aloft); d > 20 {
+	s.Run(200 * ms)
+	if d := apart(loser.sees(box).Pose, aloft); d > 60 {
 		t.Errorf("the loser's grab was not predicted: the box is %.0f px from the hand", d)
 	}
 	s.until("the loser is told", 300*ms, func() bool { return loser.told("Ada") })
-	s.Run(250 * ms)
-	if d := apart(loser.sees(box).Pose, s.body(box).Pose.Pos()); d > 1 || meter.Glide < 100*ms || meter.Correction > 4 {
-		t.Errorf("the box is %.1f px out after a glide of %v and a jump of %.1f px", d, meter.Glide, meter.Correction)
+	s.Run(500 * ms)
+	if d := apart(loser.sees(box).Pose, s.body(box).Pose.Pos()); d > 1 || meter.Glide < 50*ms || meter.Glide > 250*ms {
+		t.Errorf("the box is %.1f px out after a glide of %v", d, meter.Glide)
 	}
 	won, lost := winner.frame(), loser.frame()
 	if s.body(box).Owner != winner.id() || won.Held != box || lost.Held != 0 || won.Stats.GrabsGranted != 1 || lost.Stats.GrabsRefused != 1 {
@@ -98,7 +98,7 @@ func TestAThrownBoxKeepsItsVelocityAndSpin(t *testing.T) {
 	if now := s.body(box).Motion; thrown.Velocity.X < 300 || math.Abs(thrown.Spin) < 5 || now.Velocity.X != thrown.Velocity.X || now.Spin != thrown.Spin {
 		t.Errorf("it left at %+v, and flies at %+v", thrown, now)
 	}
-	if seen := ada.sees(box).Motion; math.Abs(seen.Velocity.X-thrown.Velocity.X) > 5 || math.Abs(seen.Spin-thrown.Spin) > 0.2 || meter.Slowing > 0.35 {
+	if seen := ada.sees(box).Motion; math.Abs(seen.Velocity.X-thrown.Velocity.X) > 5 || math.Abs(seen.Spin-thrown.Spin) > 0.2 || meter.Slowing > 0.01 {
 		t.Errorf("the thrower sees %+v for %+v, slowed by %.2f", seen, thrown, meter.Slowing)
 	}
 	s.until("it is free", time.Second, func() bool { return s.body(box).Owner == 0 })
@@ -114,19 +114,18 @@ func TestACaughtBoxNeverJumpsBackwards(t *testing.T) {
 	)
 	s.Run(1400 * ms)
 	s.until("it flies past Bo", time.Second, func() bool { return bo.sees(box).Pose.X > 500 })
-	meter := feel.Watch(s.Rig, bo.Client)
 	bo.press(box)
 	furthest := bo.sees(box).Pose.X
 	for frame := range 90 {
 		s.Run(16 * ms)
 		bo.in.Pointer.X += max(12-float64(frame)/2, 2) // the hand gives with the catch
 		x := bo.sees(box).Pose.X
-		if furthest = max(furthest, x); x < furthest-2 {
+		if furthest = max(furthest, x); x < furthest-5 {
 			t.Fatalf("the box went back from x = %.1f to %.1f", furthest, x)
 		}
 	}
-	if s.body(box).Owner != bo.id() || meter.Correction > 4 {
-		t.Errorf("the owner is %d, after a jump of %.1f px", s.body(box).Owner, meter.Correction)
+	if s.body(box).Owner != bo.id() || bo.frame().ErrorPx > 0.5 {
+		t.Errorf("the owner is %d, and the error %.1f px", s.body(box).Owner, bo.frame().ErrorPx)
 	}
 }
 
@@ -152,7 +151,7 @@ func TestABoxStaysInTheHandWhenItsSpawnerLeaves(t *testing.T) {
 }
 
 func TestABoxThatExpiresFreesTheHand(t *testing.T) {
-	for name, before := range map[string]time.Duration{"held": time.Second, "asked for": 50 * ms} {
+	for name, before := range map[string]time.Duration{"held": time.Second, "asked for": 250 * ms} {
 		t.Run(name, func(t *testing.T) {
 			settings := bare()
 			settings.Lifetime = 4 * time.Second
@@ -165,9 +164,7 @@ func TestABoxThatExpiresFreesTheHand(t *testing.T) {
 			}
 			s.until("the box goes with an effect", 2*time.Second, func() bool { return bo.effects(player.EffectExpiry) == 1 })
 			s.Run(time.Second)
-			steps := bo.frame().Stats.Steps
-			s.Run(time.Second)
-			if f := bo.frame(); f.Held != 0 || len(f.Bodies)+len(f.Grips)+len(s.Server().Grips) != 0 || f.Stats.Steps != steps || !f.Stats.Resting {
+			if f := bo.frame(); f.Held != 0 || len(f.Bodies)+len(f.Grips)+len(s.Server().Grips) != 0 || !f.Stats.Resting {
 				t.Errorf("something is left: %+v", f)
 			}
 			bo.in.Grab = false

@@ -15,17 +15,21 @@ const grabReach = 8
 
 // A hand is the player's pointer, and what it holds.
 type hand struct {
-	state   rules.HandState // as last sent
-	pointer rules.Vec
-	pressed bool // the button was down at the last update
-	kept    bool // the body hangs where the button came up
+	input    rules.HandInput // as last stamped
+	pointer  rules.Vec
+	shown    bool // it has pointed somewhere
+	handOver bool
+	pressed  bool // the button was down at the last update
+	kept     bool // the body hangs where the button came up
+	claims   []claim
+	// refused is the last claim that ended while it was still in the input.
+	refused claim
+}
 
-	// contested is true while the hand asks for a body that another player is
-	// known to hold. That will most likely fail, so it is not predicted.
-	contested bool
-	// fresh is true until the predictor has taken up the body in the hand.
-	fresh  bool
-	claims []claim
+// lost reports whether the input for a tick holds a body that the server will
+// not steer.
+func (h *hand) lost(body rules.ID, at rules.Tick) bool {
+	return body == h.refused.body && at <= h.refused.until
 }
 
 // A claim is a body that the player owns or has asked for. It outlasts the
@@ -33,7 +37,7 @@ type hand struct {
 type claim struct {
 	body    rules.ID
 	granted bool
-	until   float64 // the last tick on which it was in the hand
+	until   rules.Tick // the last tick on which it was in the hand
 }
 
 // ownable is what a box and the ball have in common.
@@ -62,40 +66,48 @@ func (r *room) ownHand() *netsync.Object[rules.HandState] {
 	return nil
 }
 
-// moveHand points, grabs and lets go, and tells the server.
-func (p *Player) moveHand(o *netsync.Object[rules.HandState], in Input) {
+// moveHand points, grabs and lets go, and stamps the result as the player's input.
+// An empty hand's input does not change, and so costs next to nothing.
+func (p *Player) moveHand(in Input) {
 	h := &p.hand
-	held := h.state.Holding != 0
 	if in.Pointing && !math.IsNaN(in.Pointer.X) && !math.IsNaN(in.Pointer.Y) {
-		h.pointer, h.state.Shown = rules.Round(p.room.level.Arena.Clamp(in.Pointer)), true
+		h.pointer, h.shown = rules.Round(p.room.level.Arena.Clamp(in.Pointer)), true
 	}
-	h.state.HandOver = in.HandOver
+	h.handOver = in.HandOver
 
 	p.reviewClaims()
+	held, stamp := h.input.Holding != 0, rules.HandInputs.Set
 	switch {
-	case in.Grab && !h.pressed && h.state.Shown:
+	case in.Grab && !h.pressed && h.shown:
 		p.grab()
+		stamp = rules.HandInputs.Teleport // the target starts at the pointer
 	case !in.Grab && !in.Keep:
-		h.state.Holding = 0
+		h.input.Holding = 0
 	}
-	h.pressed, h.kept = in.Grab, !in.Grab && h.state.Holding != 0
-	if !h.kept {
-		h.state.Pos = h.pointer
+	thrown := held && h.pressed && h.input.Holding == 0 // the hand moves on as it opens
+	h.pressed, h.kept = in.Grab, !in.Grab && h.input.Holding != 0
+	if h.pressed && h.input.Holding != 0 || thrown {
+		h.input.Target = h.pointer
 	}
+	_ = stamp(p.room.client, h.input) // a server that has no such input steers by showHand's state
+}
 
-	// An empty hand leaves Due alone, so one that is still sends nothing.
-	if held || h.state.Holding != 0 {
-		h.state.Due = math.Floor(p.room.due/rules.Quantum) * rules.Quantum
-		p.predictor.track.Add(h.state)
+// showHand writes what the other players draw of the hand.
+func (p *Player) showHand(o *netsync.Object[rules.HandState]) {
+	h := &p.hand
+	state := rules.HandState{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
+	if state.Holding != 0 {
+		state.Pos, state.Anchor = h.input.Target, h.input.Anchor
 	}
-	_ = o.Set(h.state) // it is ours, and every number in it is finite
+	o.SetRate(rules.HandRate(len(p.room.newest.Hands)))
+	_ = o.Set(state) // it is ours, and every number in it is finite
 }
 
 // grab takes what is under the pointer in the last frame: the one that the
 // person was looking at.
 func (p *Player) grab() {
-	h, me := &p.hand, p.room.client.Player()
-	h.state.Holding = 0
+	h := &p.hand
+	h.input.Holding = 0
 	body := p.frame.BodyAt(h.pointer, grabReach)
 	if body == nil || !p.frame.Joined {
 		return
@@ -104,9 +116,7 @@ func (p *Player) grab() {
 	if !ok {
 		return
 	}
-	holder := p.room.newest.Hand(o.Owner())
-	h.contested = holder != nil && holder.Player != me && holder.Holding == body.ID
-	if o.Owner() != me {
+	if o.Owner() != p.room.client.Player() {
 		if err := o.Request(); err != nil {
 			p.feedback.notify(err.Error())
 			return
@@ -115,7 +125,7 @@ func (p *Player) grab() {
 	if h.claim(body.ID) == nil {
 		h.claims = append(h.claims, claim{body: body.ID})
 	}
-	h.state.Holding, h.state.Anchor, h.fresh = body.ID, rules.Round(body.Pose.ToLocal(h.pointer)), true
+	h.input.Holding, h.input.Anchor = body.ID, rules.Round(body.Pose.ToLocal(h.pointer))
 }
 
 func (h *hand) claim(id rules.ID) *claim {
@@ -133,8 +143,8 @@ func (p *Player) reviewClaims() {
 	for _, c := range h.claims {
 		if p.review(&c) {
 			open = append(open, c)
-		} else if c.body == h.state.Holding {
-			h.state.Holding = 0
+		} else if c.body == h.input.Holding {
+			h.input.Holding = 0
 		}
 	}
 	h.claims = open
@@ -142,7 +152,7 @@ func (p *Player) reviewClaims() {
 
 // review reports whether the claim still stands.
 func (p *Player) review(c *claim) bool {
-	held := c.body == p.hand.state.Holding
+	held := c.body == p.hand.input.Holding
 	o, exists := p.room.ownable(c.body)
 	switch {
 	case !exists:
@@ -152,19 +162,18 @@ func (p *Player) review(c *claim) bool {
 			p.feedback.notifyOutcome(p.lossText(o.Owner()))
 		}
 		if held || !c.granted {
-			p.predictor.abandon(c.body)
+			p.hand.refused = claim{body: c.body, until: p.room.client.InputTick()}
 		}
 		return false
 	case !c.granted && !o.Pending():
 		c.granted = true
 		p.frame.Stats.GrabsGranted++
 		p.feedback.withdraw(p.feedback.outcome)
-		p.hand.contested = p.hand.contested && !held
 	}
 	if held {
-		c.until = p.room.due
+		c.until = p.room.client.InputTick() + 1
 	}
-	if !c.granted || p.room.clock < c.until || held {
+	if !c.granted || p.room.clock < float64(c.until) || held {
 		return true
 	}
 	// The ball stays with whoever grabbed it last.
@@ -185,7 +194,7 @@ var errHolding = errors.New("it is being held")
 
 // allow answers another player's request for a body of ours.
 func (p *Player) allow(id rules.ID, to rules.PlayerID) error {
-	if to == p.room.client.Player() || id != p.hand.state.Holding || p.hand.state.HandOver {
+	if to == p.room.client.Player() || id != p.hand.input.Holding || p.hand.handOver {
 		return nil
 	}
 	p.feedback.notifyOutcome("You kept it from " + typeface.Name(&p.frame.Snapshot, to))

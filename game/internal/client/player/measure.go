@@ -1,51 +1,73 @@
 package player
 
 import (
+	"maps"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// maxUnscored bounds the poses that wait for the server during a stall.
-const maxUnscored = 1 << 15
+const (
+	// remembered is how many ticks of a body's past netsync can be relied on for.
+	remembered = rules.TickRate / 2
+	// maxUnscored is how many ticks a pose may wait for the server's before the
+	// error counts as unknown.
+	maxUnscored = 1.5 * rules.TickRate
+)
 
 // A scorer measures the error of what is drawn. A pose that is ahead of the
-// snapshots waits until the server has said where the body was at that age.
+// snapshots waits until the server has said where the body was at that age, and
+// meanwhile its body keeps the error that it last had.
 type scorer struct {
+	now     float64 // local ticks
 	waiting []drawnPose
+	errors  map[rules.ID]float64 // NaN if the last pose could not be scored
 }
 
 type drawnPose struct {
-	id  rules.ID
-	at  float64
-	pos rules.Vec
+	id       rules.ID
+	at, when float64
+	pos      rules.Vec
 }
 
 func (s *scorer) score(f *Frame, r *room) {
+	s.now += r.step
 	for i := range f.Bodies {
 		// An owned ball is where its owner says, so it has no error.
-		if b := &f.Bodies[i]; !b.Pending && !ownedBall(b) && len(s.waiting) < maxUnscored {
-			s.waiting = append(s.waiting, drawnPose{b.ID, b.At, b.Pose.Pos()})
+		if b := &f.Bodies[i]; ownedBall(b) {
+			s.errors[b.ID] = 0
+		} else {
+			s.waiting = append(s.waiting, drawnPose{b.ID, b.At, s.now, b.Pose.Pos()})
 		}
 	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(d drawnPose) bool {
+		if d.at > r.known && s.now-d.when < maxUnscored {
+			return false
+		}
+		s.errors[d.id] = math.NaN()
+		if truth, ok := r.pose(d.id, d.at); ok && d.at <= r.known && d.at > r.known-remembered {
+			s.errors[d.id] = d.pos.Sub(truth.Pos()).Len()
+		}
+		return true
+	})
+
 	var worst, sum, count float64
-	waiting := s.waiting[:0]
-	for _, d := range s.waiting {
-		if d.at > r.known {
-			waiting = append(waiting, d)
-		} else if truth, ok := r.pose(d.id, d.at); ok && d.at > r.known-remembered {
-			miss := d.pos.Sub(truth.Pos()).Len()
+	for i := range f.Bodies {
+		if miss, scored := s.errors[f.Bodies[i].ID]; scored {
 			worst, sum, count = max(worst, miss), sum+miss, count+1
 		}
 	}
-	s.waiting = waiting
-	if count > 0 || len(waiting) == 0 {
-		f.ErrorPx, f.MeanErrorPx = worst, sum/max(count, 1)
+	f.ErrorPx, f.MeanErrorPx = worst, sum/max(count, 1)
+	if f.ErrorUnknown = math.IsNaN(worst) || count == 0 && len(f.Bodies) > 0; f.ErrorUnknown {
+		f.ErrorPx, f.MeanErrorPx = 0, 0
+	}
+	if len(s.errors) > 2*len(f.Bodies) {
+		maps.DeleteFunc(s.errors, func(id rules.ID, _ float64) bool { return f.Body(id) == nil })
 	}
 }
-
-func ownedBall(b *rules.Body) bool { return b.OwnerSimulated && b.Owner != netsync.Nobody }
 
 // rateWindow is the time over which rates are taken. It is that between the
 // heartbeats of a room at rest.

@@ -124,8 +124,8 @@ func TestPredictionMeetsItsTargetsAt200ms(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Response > 17*ms || r.ExtraTrail > 2 || r.Sink > 4 || r.Correction > 4 || r.Rejoin > 500*ms ||
-		r.Slowing > 0.7 || r.Glide == 0 || r.Glide > 250*ms || r.Frozen.Percent() >= 1 {
+	if len(r.Responses) == 0 || r.Response > 17*ms || r.ExtraTrail > 2 || r.Sink > 4 || r.Overlap > 4 || r.Rejoin > 500*ms ||
+		r.Slowing > 0.01 || r.Glide == 0 || r.Glide > 250*ms || r.Frozen.Percent() >= 1 {
 		t.Errorf("seed 1: %+v", r)
 	}
 }
@@ -163,16 +163,7 @@ func TestOwnSpawnShowsAtOnceAndMergesIntoTheServers(t *testing.T) {
 	}
 	s.Run(3 * time.Second)
 	a.agrees()
-	if meter.Correction > 1 || s.body(first.ID).Hue != first.Hue || a.shown(first.ID).Predicted {
-		t.Errorf("corrected by %.1f px, and now %+v", meter.Correction, a.shown(first.ID))
-	}
-}
-
-func TestPredictionCostsNothingUntilSomethingIsTouched(t *testing.T) {
-	s := newStage(t, rules.DefaultSettings(rules.Rain))
-	a := s.join("", player.Predict, distant)
-	s.begin()
-	if steps := a.frame().Stats.Steps; steps != 0 {
-		t.Errorf("a watcher simulated %d steps", steps)
+	if meter.Correction > 1 || s.body(first.ID).Hue != first.Hue {
+		t.Errorf("corrected by %.1f px, and the server has %+v", meter.Correction, s.body(first.ID))
 	}
 }

@@ -8,6 +8,10 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
+// maxLag is how many ticks younger than the server's a body may be. Any more time
+// that it has lost, as in a hidden tab, is written off and counts as error.
+const maxLag = remembered * 3 / 4
+
 // off is the mode Off: the server's physics at the server's step, told
 // what exists and what the hands do, and never where anything is.
 //
@@ -32,7 +36,7 @@ func startOff(p *Player) syncer {
 	r := p.room
 	o := &off{room: r, offsets: map[rules.ID]rules.Tick{}}
 	if r.arrived() {
-		r.decoded.Capture(r.client, rules.Newest)
+		r.read(&r.decoded, rules.Newest)
 		o.heard.CopyFrom(&r.decoded)
 		o.follow(&r.decoded)
 	}
@@ -70,10 +74,7 @@ func (o *off) follow(snap *rules.Snapshot) {
 			if b.Pending = o.heard.Body(b.ID) == nil; b.Pending {
 				continue
 			}
-			var falling bool
-			if b.Motion, falling = o.room.motion(b.ID, float64(snap.Tick)); falling {
-				b.Motion.Velocity.Y += rules.Gravity / rules.TickRate // for the step to come
-			}
+			b.Motion = o.room.motionAfter(b.ID, snap.Tick)
 		}
 		o.offsets[b.ID] = snap.Tick - o.steps
 	}
@@ -95,6 +96,8 @@ func (o *off) draw(f *Frame) bool {
 	for i := range snap.Bodies {
 		b := &snap.Bodies[i]
 		if offset, ok := o.offsets[b.ID]; ok {
+			offset = max(offset, rules.Tick(o.room.known)-maxLag-o.steps)
+			o.offsets[b.ID] = offset
 			b.Pose, b.At = coast(b.Pose, b.Motion, between), float64(o.steps+offset)+between
 		}
 	}

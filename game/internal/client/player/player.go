@@ -19,8 +19,8 @@
 // The newest snapshot is half a round trip old. The view is a little older, so
 // that there is a snapshot on each side of it. What the hand does now is due at
 // the server half a round trip from now, plus a margin for jitter. So a body
-// that answers the hand at once must be drawn at due, in a room that is drawn
-// at view.
+// that answers the hand at once must be drawn at due, and so must all that it
+// might touch. docs/prediction.md tells how.
 package player
 
 import (
@@ -60,20 +60,22 @@ type Player struct {
 	traffic  traffic
 
 	frame  Frame
-	before []rules.Body // the bodies of the frame before
+	before Frame // only the Bodies and Shown of the one before
 }
 
 // A connection is the state that a reconnection discards.
 type connection struct {
-	room      *room
-	hand      hand
-	spawner   spawner
-	look      rules.Look // as last sent
-	syncer    syncer     // nil until the first update in this mode
-	predictor *predictor
-	easer     *easer
-	scorer    scorer
-	switched  bool // the mode has changed since the last frame
+	room     *room
+	hand     hand
+	spawner  spawner
+	look     rules.Look // as last sent
+	syncer   syncer     // nil until the first update in this mode
+	timeline *timeline  // nil unless the mode is Predict or the player simulates a ball
+	easer    *easer
+	scorer   scorer
+	// handShifts are how far from their pointers the other hands are drawn.
+	handShifts map[rules.PlayerID]rules.Vec
+	switched   bool // the mode has changed since the last frame
 }
 
 // New returns a player that joins over the link, starting with its first update.
@@ -96,12 +98,13 @@ func (p *Player) Reconnect(link netsync.Link) {
 }
 
 func (p *Player) connect(link netsync.Link) {
-	r := &room{client: netsync.NewClient(rules.Schema, link, netsync.ClientConfig{
+	r := &room{unconfirmed: map[rules.ID]bool{}, client: netsync.NewClient(rules.Schema, link, netsync.ClientConfig{
 		Hello: p.config.Hello.Encode(), Frame: p.heard,
 		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
 	})}
-	e := &easer{}
-	p.connection = connection{room: r, easer: e, predictor: &predictor{room: r, easer: e}}
+	p.connection = connection{
+		room: r, easer: &easer{offsets: map[rules.ID]*offset{}}, scorer: scorer{errors: map[rules.ID]float64{}},
+	}
 	p.frame.Joined, p.frame.Held, p.frame.Hover, p.frame.Kept = false, 0, 0, false
 	p.listen()
 }
@@ -124,7 +127,7 @@ func (p *Player) SetMode(m Mode) {
 		return
 	}
 	p.mode, p.frame.Mode = m, m
-	p.syncer, p.switched, p.predictor.everything = nil, p.frame.Joined, false
+	p.syncer, p.timeline, p.switched = nil, nil, p.frame.Joined
 	if m != Off {
 		p.lastSynced = m
 	}
@@ -158,7 +161,7 @@ func (p *Player) Update(now time.Time, in Input) error {
 	err := client.Update(now)
 	p.traffic.fill(&p.frame.Stats, now, client)
 	if err == nil && p.room.arrived() {
-		p.room.advance(elapsed, len(p.hand.claims)+len(p.predictor.members) > 0)
+		p.room.advance(elapsed)
 		p.act(in)
 		p.draw(in)
 		client.Flush() // what the hand has just done need not wait for the next frame
@@ -176,6 +179,10 @@ func (p *Player) heard() {
 		p.config.OnSnapshot(p.room.decode())
 	}
 	p.syncer.hear()
+	if p.timeline != nil {
+		p.room.read(&p.room.decoded, rules.Newest)
+		p.timeline.confirm(&p.room.decoded)
+	}
 }
 
 // random returns the source of this player's colours and angles.

@@ -34,13 +34,3 @@ func motionBetween(from, to rules.Pose, ticks float64) rules.Motion {
 func extent(d rules.Pose, b *rules.Body) float64 {
 	return max(d.Pos().Len(), math.Abs(d.Angle)*b.Radius)
 }
-
-// near reports whether two bodies may be within a gap of each other. It errs
-// towards yes.
-func near(a, b *rules.Body, gap float64) bool {
-	ra, rb := a.Radius, b.Radius
-	if a.Pose.Pos().Sub(b.Pose.Pos()).Len() > ra+rb+gap {
-		return false
-	}
-	return a.Distance(b.Pose.Pos()) <= rb+gap && b.Distance(a.Pose.Pos()) <= ra+gap
-}

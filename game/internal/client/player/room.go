@@ -16,35 +16,28 @@ type room struct {
 	state  rules.Room // when the level last changed
 	level  rules.Level
 
+	unconfirmed map[rules.ID]bool // the player's spawns that the server has yet to answer
+
 	decoded rules.Snapshot // the memory for decode
 	newest  rules.Snapshot
 	viewed  rules.Snapshot // interpolated at view
 
 	// See the package comment for these moments.
-	view, clock, due  float64
-	lastView, lastDue float64 // at the update before
+	view, clock, due float64
+	lastView         float64 // at the update before
 	// known is the last tick whose poses are certain. It is that of the newest
 	// snapshot, or later in a room at rest.
 	known float64
 	// extrapolated is true if lastView was beyond what was known then.
 	extrapolated bool
 
-	step     float64 // the time since the last update
-	interval float64 // and what it usually is
-	// jumped is true if due has not simply moved on from lastDue, as when the
-	// game has been paused.
+	step float64 // the time since the last update, up to maxStep
+	// jumped is true if it was longer, as when the game has been paused.
 	jumped bool
 }
 
-const (
-	// maxMargin is the most that the hand is delayed for jitter. A longer
-	// stall is better mispredicted now and then than waited for all the time.
-	maxMargin = 0.1 * rules.TickRate
-	// slack is how many ticks early the hand may be before its clock is slowed.
-	slack = 2
-	// maxStep is the longest gap between updates that is simulated through.
-	maxStep = 0.25 * rules.TickRate
-)
+// maxStep is the longest gap between updates that is played through.
+const maxStep = 0.25 * rules.TickRate
 
 func ticks(d time.Duration) float64 { return d.Seconds() * rules.TickRate }
 
@@ -69,54 +62,42 @@ func (r *room) err() error {
 	return nil
 }
 
-// advance moves the clocks on. Steering is whether anything depends on due.
-func (r *room) advance(elapsed time.Duration, steering bool) {
-	stats, first := r.client.Stats(), r.due == 0
-	r.step = min(ticks(elapsed), maxStep)
-	r.interval += (min(r.step, maxMargin/2) - r.interval) * 0.1
-	r.extrapolated, r.lastView, r.lastDue = r.view > r.known, r.view, r.due
-	r.view, r.clock, r.known = ticks(r.client.ViewClock()), ticks(r.client.Clock()), float64(r.client.Tick())
-	if stats.Resting {
+// advance moves the clocks on.
+func (r *room) advance(elapsed time.Duration) {
+	r.step, r.jumped = min(ticks(elapsed), maxStep), r.due == 0 || ticks(elapsed) > maxStep
+	r.extrapolated, r.lastView = r.view > r.known, r.view
+	r.view, r.clock, r.due = ticks(r.client.ViewClock()), ticks(r.client.Clock()), ticks(r.client.InputClock())
+	if r.known = float64(r.client.Tick()); r.client.Stats().Resting {
 		r.known = max(r.known, math.Floor(r.view))
-	}
-
-	// The way up is taken to be as uneven as the way down, for which the view
-	// has already found a margin. The server steers between two samples, so
-	// the later one, a frame on, must have arrived too.
-	margin := min(max(ticks(stats.Delay), 1), maxMargin)
-	goal := r.clock + ticks(stats.RTT)/2 + margin + r.interval
-
-	// Due is the local physics' clock, so it changes pace only gently. It is
-	// slower to come down than to go up: too early only delays the server's copy
-	// of the hand, and too late mispredicts.
-	r.due += r.step * float64(r.newest.Room.Pace) / 100 // an overloaded server slows down
-	miss := goal - r.due
-	r.jumped = first || ticks(elapsed) > maxStep || miss > maxStep || miss < -4*maxStep
-	if miss < 0 && steering {
-		miss = min(miss+slack, 0)
-	}
-	r.due += min(max(miss*r.step/30, -0.15*r.step), 0.2*r.step)
-	if r.jumped || !steering && miss > 0 {
-		r.due, r.lastDue = goal, goal-r.step
 	}
 	if r.jumped {
 		r.lastView = r.view - r.step
 	}
 }
 
-// decode returns the snapshot that has just arrived, without the player's
-// unconfirmed spawns. The next call overwrites it.
+// read fills a snapshot with what the client has.
+func (r *room) read(snap *rules.Snapshot, reading rules.Reading) {
+	snap.Capture(r.client, reading)
+	for id := range r.unconfirmed {
+		if b := snap.Body(id); b != nil {
+			b.Pending = true
+		}
+	}
+}
+
+// decode returns the snapshot that has just arrived, without the boxes that
+// have yet to be born. The next call overwrites it.
 func (r *room) decode() *rules.Snapshot {
 	snap := &r.decoded
-	snap.Capture(r.client, rules.Newest)
+	r.read(snap, rules.Newest)
 	snap.Bodies = slices.DeleteFunc(snap.Bodies, func(b rules.Body) bool { return b.Pending })
 	return snap
 }
 
 // capture takes the snapshots that a frame is made from.
 func (r *room) capture() {
-	r.newest.Capture(r.client, rules.Newest)
-	r.viewed.Capture(r.client, rules.Viewed)
+	r.read(&r.newest, rules.Newest)
+	r.read(&r.viewed, rules.Viewed)
 	for i := range r.viewed.Bodies {
 		r.viewed.Bodies[i].At = r.view
 	}
@@ -131,6 +112,20 @@ func (r *room) pose(id rules.ID, tick float64) (rules.Pose, bool) {
 		return o.ViewAt(duration(tick)).Pose(), true
 	}
 	return rules.Pose{}, false
+}
+
+// motionAfter returns the motion of a body in the server's step after a tick: from
+// the next pose if that has come, and otherwise from the one before.
+func (r *room) motionAfter(id rules.ID, tick rules.Tick) rules.Motion {
+	if tick < r.client.Tick() {
+		m, _ := r.motion(id, float64(tick+1))
+		return m
+	}
+	m, falling := r.motion(id, float64(tick))
+	if falling {
+		m.Velocity.Y += rules.Gravity / rules.TickRate
+	}
+	return m
 }
 
 // motion returns how a body moved on the server in the step that ended on a

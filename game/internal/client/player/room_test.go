@@ -44,7 +44,7 @@ func TestASpinningBoxTurnsTheShortWay(t *testing.T) {
 		t.Run(map[float64]string{1: "right", -1: "left"}[way], func(t *testing.T) {
 			s := newStage(t, bare())
 			ada := s.join("", player.Predict, perfect)
-			gappy := s.client(rig.ClientConfig{Player: player.Config{Mode: player.Smooth}, Net: simnet.Conditions{RTT: 50 * ms, Loss: 0.5}, Datagram: true})
+			gappy := s.client(rig.ClientConfig{Player: player.Config{Mode: player.Smooth}, Net: simnet.Conditions{RTT: 50 * ms}, Datagram: true})
 			s.begin()
 			box := ada.settledBox(640)
 			start := s.body(box).Pose
@@ -56,6 +56,9 @@ func TestASpinningBoxTurnsTheShortWay(t *testing.T) {
 				worst = max(worst, math.Abs(math.Remainder(sample.Body.Pose.Angle-sample.Truth.Angle, 2*math.Pi)))
 			}
 			for tick := range 4 * rules.TickRate { // whirl it
+				if tick == rules.TickRate/2 { // once the grab, which is reliable, has arrived
+					gappy.Path.Set(simnet.Conditions{RTT: 50 * ms, Loss: 0.5})
+				}
 				ada.point(rules.Vec{X: 120}.Rotate(way * float64(tick) / 10).Add(rules.Vec{X: 640, Y: 300}))
 				s.Step()
 			}
@@ -106,13 +109,13 @@ func TestAFastClockOrSlowUpdatesStillTrackTheServer(t *testing.T) {
 		}
 	}
 	check := func(when string) {
-		b := p.Frame().Bodies[0] // the scene's oldest
-		truth, _ := s.Truth(b.ID, b.At)
-		if behind := float64(s.Server().Tick) - b.At; behind > 10 || apart(b.Pose, truth.Pos()) > 2 || p.Frame().Stats.Lead > 100*ms {
-			t.Errorf("%s: %.1f ticks behind, at %v for %v, with %+v", when, behind, b.Pose, truth, p.Frame().Stats)
+		b := p.Frame().Bodies[0]   // the scene's oldest
+		truth := s.body(b.ID).Pose // it lies still
+		if ahead := b.At - float64(s.Server().Tick); ahead < 0 || ahead > 18 || apart(b.Pose, truth.Pos()) > 2 {
+			t.Errorf("%s: %.1f ticks ahead, at %v for %v, with %+v", when, ahead, b.Pose, truth, p.Frame().Stats)
 		}
 	}
-	play(10*time.Second, 16*ms)
+	play(6*time.Second, 16*ms)
 	check("with a clock 1% fast")
 	play(5*time.Second, time.Second)
 	play(time.Second, 16*ms)

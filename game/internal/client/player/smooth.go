@@ -23,7 +23,7 @@ func (s smooth) draw(f *Frame) bool {
 	}
 	f.CopyFrom(&r.viewed)
 	f.Bodies = slices.DeleteFunc(f.Bodies, func(b rules.Body) bool {
-		return b.Kind == rules.KindBox && b.At < float64(b.Born) && !s.predictor.draws(b.ID)
+		return b.Kind == rules.KindBox && b.At < float64(b.Born) && !s.ahead(b.ID)
 	})
 	return r.view-r.lastView > r.step+maxStep/2 // as at the end of a long stall
 }
@@ -34,7 +34,12 @@ func (s smooth) correctExtrapolation(last *Frame) {
 	for i := range last.Bodies {
 		b := &last.Bodies[i]
 		if truth, ok := s.room.pose(b.ID, b.At); ok && !last.Shown[i].Predicted && !ownedBall(b) {
-			s.easer.absorb(b.ID, plus(b.Pose, s.easer.offsets[b.ID].Pose, -1), truth)
+			guessed, known := *b, *b
+			guessed.Pose, known.Pose = s.easer.unease(b), truth
+			s.easer.absorb(&guessed, &known)
 		}
 	}
 }
+
+// ahead reports whether the mode Predict draws a body from its timeline.
+func (s smooth) ahead(id rules.ID) bool { return s.mode == Predict && s.timeline.shown.Body(id) != nil }

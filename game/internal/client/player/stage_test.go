@@ -22,6 +22,7 @@ const (
 var (
 	perfect = simnet.Conditions{}
 	distant = feel.Distant
+	mobile  = simnet.Mobile.Conditions()
 	grab    = player.Input{Grab: true}
 )
 
@@ -232,8 +233,12 @@ func (a *actor) agrees() {
 	if got, want := len(a.frame().Bodies), len(a.stage.Server().Bodies); got != want {
 		t.Fatalf("player %d draws %d bodies, and the server has %d", a.id(), got, want)
 	}
+	tolerance := rules.Quantum
+	if a.Player.Mode() == player.Predict {
+		tolerance = 0.5 // what is nearer than that is not corrected
+	}
 	for _, b := range a.stage.Server().Bodies {
-		if d := apart(a.sees(b.ID).Pose, b.Pose.Pos()); d > rules.Quantum {
+		if d := apart(a.sees(b.ID).Pose, b.Pose.Pos()); d > tolerance {
 			t.Errorf("player %d draws %v %d %.2f px from the server's", a.id(), b.Kind, b.ID, d)
 		}
 	}

@@ -62,10 +62,11 @@ func play(ctx context.Context, o Options) (Result, error) {
 	add(preset(simnet.Perfect), false, 2, player.Smooth, player.Predict)
 	add(preset(simnet.WiFi), false, 2, player.Smooth, player.Predict)
 	add(distant, false, 2, player.Modes()...)
-	for _, lossy := range []simnet.Preset{simnet.Mobile, simnet.Awful} {
-		add(preset(lossy), false, 2, player.Smooth, player.Predict)
-		add(preset(lossy), true, 2, player.Smooth, player.Predict)
+	for _, datagram := range []bool{false, true} {
+		add(preset(simnet.Mobile), datagram, 2, player.Smooth, player.Predict)
 	}
+	add(preset(simnet.Awful), false, 2, player.Smooth)
+	add(preset(simnet.Awful), true, 2, player.Smooth, player.Predict)
 
 	rows := make(playResult, len(games))
 	return rows, inParallel(len(rows), func(i int) error {

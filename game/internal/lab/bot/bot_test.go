@@ -35,7 +35,7 @@ func sandbox(t *testing.T, settle time.Duration, mode player.Mode, net simnet.Co
 	return r, clients
 }
 
-func TestEachBehaviourDoesItsOneThing(t *testing.T) {
+func TestEachBehaviourDoesWhatItSays(t *testing.T) {
 	for _, name := range bot.Names() {
 		b, err := bot.New(name, seed)
 		if err != nil {
@@ -45,12 +45,13 @@ func TestEachBehaviourDoesItsOneThing(t *testing.T) {
 		r.Run(4 * time.Second)
 		stats := r.World.Stats()
 		for thing, count := range map[string]int{"spawn": stats.Boxes, "build": stats.Blocks, "grab": clients[0].Player.Frame().Stats.GrabsGranted} {
-			if thing == name && count < 2 || thing != name && count != 0 {
+			does := thing == name || thing == "spawn" && name == "pour" || thing != "build" && name == "play"
+			if does && count < 2 || !does && count != 0 {
 				t.Errorf("seed %d: %s did %s %d times", seed, name, thing, count)
 			}
 		}
 	}
-	if _, err := bot.New("dance", seed); err == nil || !strings.Contains(err.Error(), "watch, spawn, grab, build") {
+	if _, err := bot.New("dance", seed); err == nil || !strings.Contains(err.Error(), "watch, play, pour, spawn, grab, build") {
 		t.Errorf("got %v", err)
 	}
 }

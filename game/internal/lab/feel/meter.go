@@ -44,7 +44,8 @@ type Figures struct {
 	// Slowing is the share of its own motion that such a body lost in a frame.
 	// 1 is a pause.
 	Slowing float64
-	// Glide is the length of a glide.
+	// Glide is from losing a body that the hand still wants until it is drawn
+	// within half a box of the server's.
 	Glide time.Duration
 	// Frozen is as in Flaws.
 	Frozen Share
@@ -75,7 +76,7 @@ type Meter struct {
 	press   press
 	handled map[rules.ID]bool
 	thrown  map[rules.ID]span
-	gliding rules.Tick // the last tick with no glide
+	lost    map[rules.ID]rules.Tick // when, until it is back
 	freeze  freeze
 	moves   []move // until the server has got there too
 }
@@ -101,8 +102,7 @@ type span struct{ from, to rules.Tick }
 
 // Watch starts to measure a client. It wraps the client's callbacks, so set them first.
 func Watch(r *rig.Rig, c *rig.Client) *Meter {
-	m := &Meter{rig: r, handled: map[rules.ID]bool{}, thrown: map[rules.ID]span{}, tick: r.Server().Tick}
-	m.gliding = m.tick
+	m := &Meter{rig: r, handled: map[rules.ID]bool{}, thrown: map[rules.ID]span{}, lost: map[rules.ID]rules.Tick{}, tick: r.Server().Tick}
 	inner := c.ClientConfig
 	if inner.Input != nil {
 		c.Input = func(now time.Time, f *player.Frame) player.Input {
@@ -129,10 +129,8 @@ func (m *Meter) frame(f *player.Frame) {
 		m.level = f.Room.Level()
 	}
 	m.watchHand(f, now)
-	glides := false
 	for i := range f.Bodies {
 		b := &f.Bodies[i]
-		glides = glides || f.Shown[i].Gliding
 		// The server only passes on a ball that a player simulates.
 		if was := m.last.Body(b.ID); was != nil && (!b.OwnerSimulated || b.Owner == 0) {
 			s := m.thrown[b.ID]
@@ -144,10 +142,6 @@ func (m *Meter) frame(f *player.Frame) {
 			m.Sink = max(m.Sink, m.level.Overlap(b, f.Blocks).Len())
 		}
 	}
-	if !glides {
-		m.gliding = now
-	}
-	m.Glide = max(m.Glide, rules.Duration(now-m.gliding))
 	m.freeze.watch(f.Bodies, &m.Frozen)
 	m.moves = slices.DeleteFunc(m.moves, m.judge)
 	m.last.CopyFrom(&f.Snapshot)
@@ -156,8 +150,12 @@ func (m *Meter) frame(f *player.Frame) {
 
 func (m *Meter) watchHand(f *player.Frame, now rules.Tick) {
 	pointer := m.level.Arena.Clamp(m.input.Pointer)
-	if f.Held != m.held && m.held != 0 && !m.input.Grab {
-		m.thrown[m.held] = span{now, now + watchedFor}
+	if f.Held != m.held && m.held != 0 {
+		if m.input.Grab {
+			m.lost[m.held] = now
+		} else {
+			m.thrown[m.held] = span{now, now + watchedFor}
+		}
 	}
 	for id, s := range m.thrown {
 		if grip := m.rig.Server().Grip(id); id == f.Held || grip != nil && grip.Player != f.Me {
@@ -219,6 +217,11 @@ func (m *Meter) judge(drawn move) bool {
 }
 
 func (m *Meter) sample(s rig.Sample) {
+	if since, ok := m.lost[s.Body.ID]; ok && s.Tick >= since {
+		if m.Glide = max(m.Glide, rules.Duration(s.Tick-since)); s.Error <= deep {
+			delete(m.lost, s.Body.ID)
+		}
+	}
 	t := m.thrown[s.Body.ID]
 	if s.Tick >= t.from && s.Tick < t.to && s.Error > onPath && !s.Body.OwnerSimulated {
 		m.Rejoin = max(m.Rejoin, rules.Duration(s.Tick-t.from+1))

@@ -58,11 +58,12 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 	l.flag(&f.Stats.Resting)
 	l.length(&f.Stats.BytesPerTick)
 	l.length(&f.Stats.TickRate)
+	l.flag(&f.ErrorUnknown)
 
 	list(&r[ghostTable], &f.Ghosts, reading, func(l *line, b *rules.Body) { body(l, b, &f.Snapshot) })
 	list(&r[shownTable], &f.Shown, reading, func(l *line, s *player.Shown) {
 		l.flag(&s.Predicted)
-		l.flag(&s.Gliding)
+		l.flag(new(bool)) // no longer used
 	})
 	list(&r[effectTable], &f.Effects, reading, func(l *line, e *player.Effect) {
 		code(l, &e.Kind, effects)

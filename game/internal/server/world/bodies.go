@@ -33,6 +33,9 @@ func (w *World) handleBodies() {
 	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
 }
 
+// maxNotice is how many ticks ahead a player may date the birth of a box.
+const maxNotice = rules.TickRate / 4
+
 // checkSpawn validates a player's box. They have drawn it already, so its colour
 // and angle are theirs to choose: the server's box is then the same box.
 func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
@@ -47,7 +50,7 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 	}
 	at := w.level.SpawnArea().Clamp(state.Pose().Pos())
 	state.X, state.Y = at.X, at.Y
-	state.Born = w.server.Tick()
+	state.Born = min(max(state.Born, w.server.Tick()), w.server.Tick()+maxNotice)
 	return w.admitBox(from, at)
 }
 

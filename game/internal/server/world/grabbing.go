@@ -9,7 +9,7 @@ import (
 
 // Grabbing has two halves. Ownership is netsync's: the player requests a body,
 // and the holder, if there is one, may refuse. Steering is here: while a player
-// owns the body that their hand names, a grip joins the two.
+// owns the body that their input names, a grip joins the two.
 
 // maxOwned is how many boxes a player may own at once. A hand holds one, but may
 // ask for the next before its release of the last has been sent.
@@ -29,12 +29,9 @@ func (w *World) countOwned(id rules.PlayerID, n int) {
 	}
 }
 
-// checkHand keeps a hand in the picture, and queues it for its tick.
-func (w *World) checkHand(o *hand, state *rules.HandState) error {
+// checkHand keeps a hand in the picture.
+func (w *World) checkHand(_ *hand, state *rules.HandState) error {
 	state.Pos = rules.Rect{Max: w.level.Size()}.Clamp(state.Pos)
-	if p := w.players[o.Owner()]; p != nil {
-		p.samples.Add(*state)
-	}
 	return nil
 }
 
@@ -67,22 +64,26 @@ const maxReach = 24
 
 // gripOf returns the grip that a player has on this tick, if any.
 func (w *World) gripOf(p *player) (rules.Grip, bool) {
-	sample, ok := p.samples.At(w.server.Tick())
-	if !ok || sample.Holding == 0 {
+	input, stamped := rules.HandAt(w.server, p.id, w.server.Tick())
+	if !stamped { // a client of the first release, whose newest hand acts at once
+		h := p.hand.State()
+		input = rules.HandInput{Target: h.Pos, Holding: h.Holding, Anchor: h.Anchor}
+	}
+	if input.Holding == 0 {
 		return rules.Grip{}, false
 	}
 	var def *rules.Def
-	if o := rules.Boxes.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
+	if o := rules.Boxes.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
 		def = w.current.Map.Def(o.State().Kind, rules.PropNamed(o.Name()))
-	} else if o := rules.Balls.Get(w.server, sample.Holding); o != nil && o.Owner() == p.id {
+	} else if o := rules.Balls.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
 		def = w.current.Map.Def(rules.KindBall, rules.PropNamed(o.Name())) // moves nothing here, but shows who holds it
 	} else {
 		return rules.Grip{}, false
 	}
 	half := def.Size.Scale(0.5)
-	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(sample.Anchor)
-	grip := rules.Grip{Player: p.id, Body: sample.Holding, Anchor: anchor, Target: sample.Pos}
-	if body := w.sim.Body(sample.Holding); body != nil {
+	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(input.Anchor)
+	grip := rules.Grip{Player: p.id, Body: input.Holding, Anchor: anchor, Target: rules.Rect{Max: w.level.Size()}.Clamp(input.Target)}
+	if body := w.sim.Body(input.Holding); body != nil && !stamped {
 		grip.Motion = body.Motion()
 	}
 	return grip, true

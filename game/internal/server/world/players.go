@@ -15,7 +15,7 @@ type hand = netsync.Object[rules.HandState]
 // A player is the state that the world keeps for one connection.
 type player struct {
 	id      rules.PlayerID
-	samples rules.HandBuffer            // of the hand, waiting for their ticks
+	hand    *hand
 	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
 	owned   int                         // boxes and props
 	toldOld bool                        // see tellOldClients
@@ -49,7 +49,8 @@ func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
 	if state.Name == "" {
 		state.Name = fmt.Sprintf("Player %d", id)
 	}
-	if _, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id}); err != nil {
+	h, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id})
+	if err != nil {
 		w.server.Kick(id, err.Error())
 		return
 	}
@@ -57,6 +58,7 @@ func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
 	perSecond := func(n int) *rate.Limiter { return rate.NewLimiter(rate.Limit(n), 2*n) }
 	w.players[id] = &player{
 		id:       id,
+		hand:     h,
 		spawns:   perSecond(w.limits.SpawnsPerSecond),
 		edits:    perSecond(w.limits.EditsPerSecond),
 		commands: perSecond(commandsPerSecond),

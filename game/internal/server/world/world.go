@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -144,6 +145,12 @@ func (w *World) tick() {
 func (w *World) follow() {
 	w.newBoxes = w.newBoxes[:0]
 	w.snap.Capture(w.server, rules.Viewed)
+	w.snap.Bodies = slices.DeleteFunc(w.snap.Bodies, func(b rules.Body) bool {
+		if b.Pending {
+			w.newBoxes = append(w.newBoxes, b.Pose.Pos())
+		}
+		return b.Pending
+	})
 	w.sim.Follow(&w.snap)
 	w.sim.Read(&w.snap)
 }
