@@ -13,7 +13,7 @@ import (
 // Ebitengine and its need for a dynamic linker. The lab stays, for --export.
 func windowCommands() []command { return []command{labCommand()} }
 
-func openLab(context.Context, lab.Settings) error { return needsWindow("lab") }
+func openLab(context.Context, call, lab.Settings) error { return needsWindow("lab") }
 
 func unknownCommand(name string) error {
 	switch name {

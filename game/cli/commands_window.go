@@ -15,11 +15,11 @@ func windowCommands() []command {
 	return []command{playCommand(), hostCommand(), joinCommand(), labCommand(), replayCommand()}
 }
 
-func openLab(ctx context.Context, settings lab.Settings) error {
+func openLab(ctx context.Context, call call, settings lab.Settings) error {
 	if err := checkDisplay(); err != nil {
 		return err
 	}
-	return window.Lab(ctx, settings, nil)
+	return window.Lab(ctx, settings, nil, recordings(call))
 }
 
 func unknownCommand(name string) error {

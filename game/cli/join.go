@@ -54,20 +54,26 @@ func (f *gameFlags) game(call call) (g window.Game, err error) {
 	g.Session.Player.Seed = rand.Uint64() // or every player would pour the same colours
 	g.Session.Transport = f.network.transport
 	g.Session.Net, err = f.network.conditions()
-	g.Record = func() (window.Recorder, error) {
+	g.Recordings = recordings(call)
+	return g, err
+}
+
+// recordings go to the current folder.
+func recordings(call call) (r window.Recordings) {
+	r.Record = func() (window.Recorder, error) {
 		dir, err := filepath.Abs(".")
 		if err != nil {
 			return nil, err
 		}
 		return replay.Create(dir, "boxfall", time.Now())
 	}
-	g.Saved = func(path string, err error) {
+	r.Saved = func(path string, err error) {
 		if err != nil {
 			fmt.Fprintf(call.stdout, "The recording is incomplete: %v\n", err)
 		}
 		fmt.Fprintf(call.stdout, "Recorded %s\n", path)
 	}
-	return g, err
+	return r
 }
 
 func (f *gameFlags) join(ctx context.Context, call call) error {

@@ -41,7 +41,7 @@ flags set the experiment that it opens with, and its URL can set another.
 				case flags.Changed("export"):
 					return exportLab(*export, settings, call)
 				}
-				return openLab(ctx, settings)
+				return openLab(ctx, call, settings)
 			}
 		},
 	}

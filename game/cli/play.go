@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/pflag"
-
 )
 
 // windowNames are the players of "boxfall play". There is one for each window

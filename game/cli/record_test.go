@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"html"
+	"image/png"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -73,6 +74,18 @@ func TestRecordFromAReplayThatWasCutShort(t *testing.T) {
 	}
 }
 
+func TestAFileNameInOutGivesThatFile(t *testing.T) {
+	still := filepath.Join(t.TempDir(), "slide.png")
+	for range 2 { // the second replaces the first
+		if status, _, stderr := boxfall(t, "record", "--out", still, "--start", "1.5s", "--sync", "snap", "--size", "400"); status != exitOK {
+			t.Fatalf("status %d: %s", status, stderr)
+		}
+	}
+	if picture, err := png.DecodeConfig(bytes.NewReader(readRecorded(t, filepath.Dir(still), "slide.png"))); err != nil || picture.Width != 400 {
+		t.Errorf("got %+v, %v", picture, err)
+	}
+}
+
 func TestRecordRefuses(t *testing.T) {
 	dir := t.TempDir()
 	mine := filepath.Join(dir, "index.html")
@@ -85,6 +98,11 @@ func TestRecordRefuses(t *testing.T) {
 		{exitUsage, "--out DIR", []string{"--out", ""}},
 		{exitUsage, "--start and --duration", []string{"--duration", "1h"}},
 		{exitUsage, `unknown sync mode "fast"`, []string{"--modes", "off,fast"}},
+		{exitUsage, `unknown format "avi"`, []string{"--format", "gif,avi"}},
+		{exitUsage, "one network or two", []string{"--net", "lan,wifi,awful"}},
+		{exitUsage, "needs a replay", []string{"--modes", "recorded"}},
+		{exitUsage, "is one mp4 file", []string{"--out", filepath.Join(dir, "clip.MP4"), "--format", "gif"}},
+		{exitUsage, "the limit is", []string{"--scene", "rain", "--spawn-rate", "400"}},
 		{exitUsage, "--size must be like", []string{"--size", "big"}},
 		{exitUsage, "--scene does not go with --from", []string{"--from", sampleReplay, "--scene", "rain"}},
 		{exitUsage, "too little to record from 1m on", []string{"--from", sampleReplay, "--start", "1m"}},

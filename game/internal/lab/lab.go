@@ -73,11 +73,18 @@ func (s Settings) Validate() error {
 	return errors.Join(s.Room.Validate(), cmp.Or(s.Links[Left].Net.Validate(), s.Links[Right].Net.Validate()))
 }
 
+// A Tap sees what each client receives, does and draws, on virtual time.
+type Tap interface {
+	Received(side Side, now time.Time, s *rules.Snapshot)
+	Played(side Side, now time.Time, in player.Input, f *player.Frame)
+}
+
 // A Lab is one running experiment. Its fields may be changed at any time.
 type Lab struct {
 	Paused bool
 	Speed  float64 // virtual seconds to a real one
 	Race   bool    // both clients pass on every request, and compete
+	Tap    Tap     // may be nil
 
 	settings Settings
 	monitor  func(netsync.Record)
@@ -120,16 +127,36 @@ func (l *Lab) start(s Settings) error {
 	}
 	l.settings, l.rig, l.input = s, r, player.Input{}
 	for _, side := range []Side{Left, Right} {
-		l.clients[side] = r.Join(rig.ClientConfig{
-			Player:   player.Config{Hello: rules.Hello{Name: side.String()}, Mode: s.Modes[side], Seed: s.Room.Seed + uint64(side)},
-			Net:      s.Links[side].Net,
-			Datagram: s.Links[side].Datagram,
-			Input:    func(_ time.Time, f *player.Frame) player.Input { return l.inputFor(side, f) },
-		})
+		l.clients[side] = r.Join(l.clientConfig(side))
 	}
 	r.Start()
 	r.Step()
 	return nil
+}
+
+func (l *Lab) clientConfig(side Side) rig.ClientConfig {
+	s := &l.settings
+	var in player.Input
+	return rig.ClientConfig{
+		Net: s.Links[side].Net, Datagram: s.Links[side].Datagram,
+		Player: player.Config{
+			Hello: rules.Hello{Name: side.String()}, Mode: s.Modes[side], Seed: s.Room.Seed + uint64(side),
+			OnSnapshot: func(snapshot *rules.Snapshot) {
+				if l.Tap != nil {
+					l.Tap.Received(side, l.rig.Now(), snapshot)
+				}
+			},
+		},
+		Input: func(_ time.Time, f *player.Frame) player.Input {
+			in = l.inputFor(side, f)
+			return in
+		},
+		OnFrame: func(f *player.Frame) {
+			if l.Tap != nil {
+				l.Tap.Played(side, l.rig.Now(), in, f)
+			}
+		},
+	}
 }
 
 // Settings returns the settings as they are now.

@@ -38,6 +38,8 @@ type Client struct {
 	Paused bool
 	// Err is why the player's connection ended. It gets no more updates.
 	Err error
+	// Gauge has the error and the delay of the moment.
+	Gauge Gauge
 
 	rig *Rig
 	scorer
@@ -57,6 +59,16 @@ func (r *Rig) Join(config ClientConfig) *Client {
 	return c
 }
 
+// Spectate adds a client with no Player and no Path, which scores the frames that
+// its caller passes to Drew after each step.
+func (r *Rig) Spectate() *Client { return &Client{rig: r} }
+
+// Drew scores a frame that was drawn on this step, by a player of some other time.
+func (c *Client) Drew(f *player.Frame) {
+	c.scorePredictions()
+	c.scoreFrame(f)
+}
+
 func (c *Client) step(now time.Time) {
 	c.scorePredictions()
 	if c.Paused || c.Err != nil || c.rig.steps%rules.Tick(max(c.Every, 1)) != 0 {
@@ -69,7 +81,7 @@ func (c *Client) step(now time.Time) {
 	if c.Err = c.Player.Update(now, input); c.Err != nil {
 		return
 	}
-	c.scoreFrame()
+	c.scoreFrame(c.Player.Frame())
 	if c.OnFrame != nil {
 		c.OnFrame(c.Player.Frame())
 	}

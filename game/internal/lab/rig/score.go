@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -56,9 +57,9 @@ func (c *Client) Score() Score {
 }
 
 // scoreFrame scores every body of the frame that has just been drawn.
-func (c *Client) scoreFrame() {
+func (c *Client) scoreFrame(f *player.Frame) {
 	now := c.rig.server.Tick
-	for _, body := range c.Player.Frame().Bodies {
+	for _, body := range f.Bodies {
 		// The server is not the truth about a ball that a player simulates.
 		if body.OwnerSimulated && body.Owner != netsync.Nobody {
 			continue
@@ -82,6 +83,7 @@ func (c *Client) score(sample Sample) bool {
 	if sample.Truth, ok = c.rig.Truth(sample.Body.ID, sample.Body.At); ok {
 		sample.Error = sample.Body.Pose.Pos().Sub(sample.Truth.Pos()).Len()
 		c.errors.Add(sample.Error)
+		c.Gauge.add(c.rig.server.Tick, sample)
 		c.delay += float64(sample.Tick) - sample.Body.At
 		if c.OnSample != nil {
 			c.OnSample(sample)

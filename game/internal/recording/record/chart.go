@@ -12,23 +12,19 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // A figure is a chart for the report. Each is small, and has one mode, so that
 // a row of them can wrap on a phone and no line hides another.
 type figure struct {
-	Mode player.Mode
-	SVG  template.URL
-}
-
-// A series is a line in a chart.
-type series struct {
-	name   string
-	points plotter.XYs
+	Mode    replay.Source
+	Network string // if the row has more than one
+	SVG     template.URL
 }
 
 // leastError is the foot of the error axis, which is logarithmic so that a
@@ -41,27 +37,30 @@ func errorFigures(o *Options, trials []*trial) ([]figure, error) {
 	stride := (int(o.ticks()) + maxPoints - 1) / maxPoints
 	top := rules.BoxSize
 	for _, t := range trials {
-		top = max(top, t.client.Score().Max)
+		top = max(top, t.spread.Quantile(1))
 	}
 	var figures []figure
 	for _, t := range trials {
-		largest, mean := series{name: "worst box"}, series{name: "mean"}
+		var largest, mean plotter.XYs
 		for i := 0; i < len(t.errors); i += stride {
 			var span tickError
 			for _, e := range t.errors[i:min(i+stride, len(t.errors))] {
 				span = tickError{span.bodies + e.bodies, span.sum + e.sum, max(span.largest, e.largest)}
 			}
 			x := o.Start.Seconds() + seconds(rules.Tick(i))
-			largest.points = append(largest.points, plotter.XY{X: x, Y: max(span.largest, leastError)})
-			mean.points = append(mean.points, plotter.XY{X: x, Y: max(span.mean(), leastError)})
+			largest = append(largest, plotter.XY{X: x, Y: max(span.largest, leastError)})
+			mean = append(mean, plotter.XY{X: x, Y: max(span.mean(), leastError)})
 		}
 		p := newPlot("seconds", "error (px)")
 		p.X.Min, p.X.Max = o.Start.Seconds(), (o.Start + o.Duration).Seconds()
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decades)
 		p.Y.Min, p.Y.Max = leastError, math.Pow(10, math.Ceil(math.Log10(top)))
-		f, err := finish(p, t.mode, largest, mean)
+		f, err := finish(p, t.source, largest, mean)
 		if err != nil {
 			return nil, err
+		}
+		if len(o.Networks) > 1 {
+			f.Network = describe(t.network)
 		}
 		figures = append(figures, f)
 	}
@@ -69,18 +68,22 @@ func errorFigures(o *Options, trials []*trial) ([]figure, error) {
 }
 
 // lossFigures plots one measure of each mode against the rate of loss, for a
-// stream and for datagrams.
-func lossFigures(modes []player.Mode, runs []Comparison, name string, measure func(Result) float64) ([]figure, error) {
+// stream and for datagrams, all on the same axes.
+func lossFigures(modes []replay.Source, runs []Comparison, name string, measure func(Result) float64) ([]figure, error) {
+	least, top := 0.0, 1.0
+	for _, run := range runs {
+		for _, result := range run.Modes {
+			least, top = min(least, measure(result)), max(top, measure(result))
+		}
+	}
 	var figures []figure
 	for _, mode := range modes {
-		lines := []series{{name: "TCP stalls"}, {name: "datagram loss"}}
-		top := 1.0
+		var lines [2]plotter.XYs
 		for i, run := range runs { // which alternate, as in sweptLinks
-			top = max(top, measure(run.Modes[mode]))
-			lines[i%2].points = append(lines[i%2].points, plotter.XY{X: 100 * run.Network.Loss, Y: measure(run.Modes[mode])})
+			lines[i%2] = append(lines[i%2], plotter.XY{X: 100 * run.Network.Loss, Y: measure(run.Modes[mode])})
 		}
 		p := newPlot("packets lost (%)", name)
-		p.Y.Min, p.Y.Max = 0, 1.3*top // with room for the legend
+		p.Y.Min, p.Y.Max = least, top
 		f, err := finish(p, mode, lines[0], lines[1])
 		if err != nil {
 			return nil, err
@@ -94,7 +97,7 @@ func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = color.Transparent
 	p.X.Label.Text, p.Y.Label.Text = x, y
-	styles := []*draw.TextStyle{&p.Legend.TextStyle}
+	var styles []*draw.TextStyle
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Color, axis.Tick.Color = view.Steel, view.Steel
 		styles = append(styles, &axis.Label.TextStyle, &axis.Tick.Label)
@@ -102,17 +105,17 @@ func newPlot(x, y string) *plot.Plot {
 	for _, style := range styles {
 		style.Color, style.Font.Variant, style.Font.Size = view.Muted, "Sans", 10
 	}
-	p.Legend.Top, p.Legend.Left = true, true
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, view.Surface
 	p.Add(grid)
 	return p
 }
 
-// finish finishes a plot with a solid line in the mode's colour and a dashed one.
-func finish(p *plot.Plot, mode player.Mode, solid, dashed series) (figure, error) {
-	for i, s := range []series{solid, dashed} {
-		line, err := plotter.NewLine(s.points)
+// finish draws a solid line in the mode's colour and a dashed one. The page has
+// their legend, where it can cover neither.
+func finish(p *plot.Plot, mode replay.Source, solid, dashed plotter.XYs) (figure, error) {
+	for i, s := range []plotter.XYs{solid, dashed} {
+		line, err := plotter.NewLine(s)
 		if err != nil {
 			return figure{}, err
 		}
@@ -121,14 +124,14 @@ func finish(p *plot.Plot, mode player.Mode, solid, dashed series) (figure, error
 			line.Color, line.Width, line.Dashes = view.Text, 1, []vg.Length{3, 2}
 		}
 		p.Add(line)
-		p.Legend.Add(s.name, line)
 	}
+	// The margin keeps the outermost labels whole in whatever font a browser has.
+	const margin = 8
+	canvas := vgsvg.New(300, 170)
+	p.Draw(draw.Crop(draw.New(canvas), margin, -margin, margin/2, -margin/2))
 	var svg bytes.Buffer
-	writer, err := p.WriterTo(300, 170, "svg")
-	if err == nil {
-		_, err = writer.WriteTo(&svg)
-	}
-	return figure{mode, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))}, err
+	_, err := canvas.WriteTo(&svg)
+	return figure{Mode: mode, SVG: template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))}, err
 }
 
 // decades marks the powers of ten.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -22,7 +23,7 @@ func rehearse(ctx context.Context, o *Options) (*hands, error) {
 	h := new(hands)
 	rehearsal := *o
 	rehearsal.hands, rehearsal.Start = h, 0
-	t, err := newTrial(&rehearsal, player.Predict, link{Conditions: o.Network})
+	t, err := newTrial(&rehearsal, replay.Source(player.Predict), o.Networks[0])
 	if err != nil {
 		return nil, err
 	}

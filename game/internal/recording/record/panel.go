@@ -2,15 +2,14 @@ package record
 
 import (
 	"context"
-	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
 	"math"
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
@@ -22,7 +21,7 @@ type panel struct {
 	heading heading
 
 	at      image.Point
-	canvas  *canvas
+	canvas  *film.Canvas
 	picture view.Picture
 }
 
@@ -35,8 +34,9 @@ const (
 )
 
 func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
-	img, pic := p.canvas.image, &p.picture
-	server, frame := p.trial.rig.Server(), p.trial.client.Player.Frame()
+	img, pic := p.canvas.Image, &p.picture
+	server := p.trial.rig.Server()
+	frame, gauge := p.trial.picture()
 	area := view.Rect{W: float64(img.Rect.Dx()), H: float64(img.Rect.Dy())}
 	camera := aim(area, region, server.Room.Level().Size())
 	style := view.Style{Unnamed: camera.Zoom < 0.6}
@@ -55,14 +55,23 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	// The faint grid would cost bytes wherever a box uncovers it.
 	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
 	draw.Draw(img, img.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
-	p.canvas.paint(pic)
+	p.canvas.Paint(pic)
 
 	pic.Reset()
-	if left := camera.ToScreen(rules.Vec{}).X; left > 0 && area.W-2*left > 200*scale {
+	if left := camera.ToScreen(rules.Vec{}).X; left > 0 && area.W-2*left > 320*scale {
 		area.X, area.W = left, area.W-2*left // the arena, without the bars beside it
 	}
-	p.badges(area, scale)
-	p.canvas.paint(pic)
+	b := badges{pic, area.Inset(8 * scale), min(scale, area.W/320)}
+	switch p.shows {
+	case showServer:
+		b.name("Server")
+	case showClient:
+		b.name("Client")
+		b.gauge(gauge)
+	case showOverlay:
+		b.gauge(gauge)
+	}
+	p.canvas.Paint(pic)
 	return img
 }
 
@@ -90,38 +99,6 @@ func (p *panel) ghosts(camera view.Camera, bodies []rules.Body) {
 	p.picture.Add(tie...)
 }
 
-// badges names the panel and, for a client, says how far out it is.
-func (p *panel) badges(whole view.Rect, scale float64) {
-	area := whole.Inset(8 * scale)
-	badge := func(text string, align view.Align, ink, fill color.NRGBA) {
-		label := view.Label{Text: text, Size: 15 * scale, Align: view.Center, Bold: true, Color: ink}
-		box := view.Rect{Y: area.Y, W: math.Round(label.Width() + 18*scale), H: math.Round(25 * scale)}
-		box.X = math.Round(area.X + (area.W-box.W)*float64(align)/2)
-		label.At = box.Center()
-		p.picture.Add(view.Panel(box, 6*scale, fill))
-		p.picture.Write(label)
-	}
-	switch p.shows {
-	case showServer:
-		badge("Server", view.Left, view.Text, view.Ground)
-		return
-	case showClient:
-		badge("Client", view.Left, view.Text, view.Ground)
-	case showOverlay:
-	}
-	worst := p.trial.shownError()
-	text, ink := fmt.Sprintf("%.0f px out", worst), view.Warn
-	if worst < 1 {
-		text, ink = "within 1 px", view.Good
-	} else if worst >= rules.BoxSize/2 {
-		ink = view.Bad
-	}
-	badge(text, view.Right, view.Surround, ink)
-	if p.shows == showClient { // the verdict, at a glance
-		p.picture.Add(view.Panel(whole, 0, ink).Outline(2, ink))
-	}
-}
-
 // aim returns a camera that shows a region, or else the whole arena, with the
 // floor at the bottom.
 func aim(area view.Rect, region rules.Rect, whole rules.Vec) view.Camera {
@@ -145,7 +122,7 @@ func framing(ctx context.Context, o *Options) (rules.Rect, error) {
 		return rules.Rect{}, err
 	}
 	r.Start()
-	middle := float64(o.Settings.Width) / 2
+	middle := o.Settings.Room().Level().Size().X / 2
 	var reach, height rig.Spread
 	for tick := rules.Tick(0); tick < rules.Ticks(o.Start+o.Duration) && ctx.Err() == nil; tick++ {
 		r.Step()

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// filmCost is roughly how many trials of a sweep cost as much as the GIFs.
+// filmCost is roughly how many trials of a sweep cost as much as the pictures.
 const filmCost = 25
 
 // A progress adds up the work done, in seconds of trial, from any goroutine.
@@ -18,7 +18,7 @@ type progress struct {
 func newProgress(o *Options) *progress {
 	cost := filmCost
 	if o.Sweep {
-		cost += len(sweptLinks(o.Network)) * len(o.Modes)
+		cost += len(sweptLinks(o.Networks[0].Conditions)) * len(o.computed())
 	}
 	return &progress{total: time.Duration(cost) * o.Duration, report: o.Progress}
 }

@@ -1,5 +1,5 @@
 // Package record compares the sync modes with no display, and writes what it
-// finds as GIFs, a table, a summary and a web page.
+// finds as pictures, tables, a summary and a web page.
 //
 // Each mode gets a trial: a real server and a real player on virtual time, with
 // the same seed, the same input and the same luck on the network. The trials
@@ -10,20 +10,22 @@ package record
 
 import (
 	"context"
-	"time"
+	"errors"
+	"io"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/boxfall/boxfall/game/internal/recording/record/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
+	"github.com/boxfall/boxfall/game/internal/recording/folder"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// The files of a recording.
+// The files of a recording, beside its pictures.
 const (
-	ComparisonFile = "sync-vs-desync.gif"
-	OverlayFile    = "overlay.gif"
-	ModesFile      = "modes.gif"
-	TableFile      = "divergence.csv"
+	DivergenceFile = "divergence.csv"
+	TableFile      = "summary.csv"
+	SweepFile      = "sweep.csv"
 	SummaryFile    = "summary.json"
 	ReportFile     = "index.html"
 )
@@ -34,77 +36,119 @@ func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	out, err := folder.Open(dir, ComparisonFile, OverlayFile, ModesFile, TableFile, SummaryFile, ReportFile)
+	var names []string
+	for _, p := range o.pictures() {
+		for _, format := range o.Formats {
+			names = append(names, p.file(format))
+		}
+	}
+	if o.Sweep {
+		names = append(names, SweepFile)
+	}
+	out, err := folder.Open(dir, append(names, DivergenceFile, TableFile, SummaryFile, ReportFile)...)
 	if err != nil {
 		return nil, err
 	}
 	defer out.Close()
 
-	if o.hands, err = rehearse(ctx, &o); err != nil {
-		return nil, err
-	}
 	progress := newProgress(&o)
-	trials, err := film(ctx, &o, out, progress)
+	trials, summary, err := shoot(ctx, &o, o.pictures(), progress, func(p picture, f film.Format) io.Writer { return out.Writer(p.file(f)) })
 	if err != nil {
 		return nil, err
 	}
-	summary := summarise(&o, trials)
 	if o.Sweep {
 		if summary.Sweep, err = sweep(ctx, &o, progress); err != nil {
 			return nil, err
 		}
+		err = writeTable(out.Writer(SweepFile), &o, summary.Sweep.all())
 	}
-	if err := writeTable(out.Writer(TableFile), &o, trials); err != nil {
-		return nil, err
-	}
-	if err := summary.write(out.Writer(SummaryFile)); err != nil {
-		return nil, err
-	}
-	if err := writeReport(out, &o, summary, trials); err != nil {
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
+	if err := errors.Join(err,
+		writeDivergence(out.Writer(DivergenceFile), &o, trials),
+		writeTable(out.Writer(TableFile), &o, summary.Comparisons()),
+		summary.write(out.Writer(SummaryFile)),
+		writeReport(out, &o, summary, trials),
+		ctx.Err(),
+	); err != nil {
 		return nil, err
 	}
 	return summary, out.Commit()
 }
 
-// film runs a trial of each mode, and paints the GIFs as they go.
-func film(ctx context.Context, o *Options, out *folder.Folder, progress *progress) ([]*trial, error) {
-	trials := make([]*trial, len(o.Modes))
-	for i, mode := range o.Modes {
-		var err error
-		if trials[i], err = newTrial(o, mode, link{Conditions: o.Network}); err != nil {
-			return nil, err
-		}
-	}
-	if err := each(trials, func(t *trial) error { return t.cue(ctx) }); err != nil {
+// RunToFile is Run for only the first of its pictures, which goes to a file in the
+// one format that the options have.
+func RunToFile(ctx context.Context, path string, o Options) (summary *Summary, err error) {
+	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	reels, err := newReels(ctx, o, trials, out)
+	err = writeFile(path, func(w io.Writer) (err error) {
+		_, summary, err = shoot(ctx, &o, []picture{comparison}, newProgress(&o), func(picture, film.Format) io.Writer { return w })
+		return err
+	})
+	return summary, err
+}
+
+// writeFile writes one file whole or not at all, with a folder's care for what is there.
+func writeFile(path string, write func(io.Writer) error) error {
+	name := filepath.Base(path)
+	out, err := folder.Open(filepath.Dir(path), name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// Frames fall on whole hundredths of a second, as a GIF's must, so that
-	// each shows the tick of the very moment at which it is seen.
-	moment := func(frame int) time.Duration {
-		return min(time.Duration(frame)*time.Second/time.Duration(o.FPS), o.Duration).Round(10 * time.Millisecond)
+	defer out.Close()
+	if err := write(out.Writer(name)); err != nil {
+		return err
 	}
-	const shortest = 20 * time.Millisecond
-	for frame := 0; frame == 0 || moment(frame) < moment(frame+1); frame++ {
-		now, next := moment(frame), moment(frame+1)
-		if err := each(trials, func(t *trial) error { return t.runTo(ctx, rules.Ticks(now)) }); err != nil {
-			return nil, err
+	return out.Commit()
+}
+
+// shoot runs a trial of each mode over each network, and paints pictures as they go.
+func shoot(ctx context.Context, o *Options, pictures []picture, progress *progress, file func(picture, film.Format) io.Writer) (trials []*trial, s *Summary, err error) {
+	if o.hands, err = rehearse(ctx, o); err != nil {
+		return nil, nil, err
+	}
+	region, err := framing(ctx, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, network := range o.Networks {
+		for _, source := range o.Modes {
+			t, err := newTrial(o, source, network)
+			if err != nil {
+				return nil, nil, err
+			}
+			trials = append(trials, t)
 		}
-		if err := each(reels, func(r *reel) error { return r.shoot(o.Start+now, max(next-now, shortest)) }); err != nil {
-			return nil, err
+	}
+	var reels []*reel
+	for _, p := range pictures {
+		r := newReel(o, p.layOut(o, trials), region)
+		defer r.film.Abandon()
+		if err := r.film.Start(func(f film.Format) io.Writer { return file(p, f) }); err != nil {
+			return nil, nil, err
 		}
-		progress.add(filmCost * (next - now))
+		reels = append(reels, r)
 	}
-	if err := each(trials, func(t *trial) error { return t.runTo(ctx, o.ticks()-1) }); err != nil {
-		return nil, err
+
+	for _, frame := range reels[0].film.Frames() {
+		if err := each(trials, func(t *trial) error { return t.runTo(ctx, rules.Ticks(o.Start+frame.At)-rules.Ticks(o.Start)) }); err != nil {
+			return nil, nil, err
+		}
+		if err := each(reels, func(r *reel) error { return r.shoot(frame) }); err != nil {
+			return nil, nil, err
+		}
+		progress.add(filmCost * frame.Lasts)
 	}
-	return trials, each(reels, func(r *reel) error { return r.gif.Close() })
+	if err := errors.Join(
+		each(trials, func(t *trial) error { return t.finish(ctx) }),
+		each(reels, func(r *reel) error { return r.film.Close() }),
+	); err != nil {
+		return nil, nil, err
+	}
+	s = summarise(o, trials)
+	for _, r := range reels {
+		s.ServersDiffer = s.ServersDiffer || r.serversDiffer
+	}
+	return trials, s, nil
 }
 
 // each calls f for every item at once, and waits.

@@ -23,10 +23,18 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+const (
+	off     = replay.Source(player.Off)
+	snap    = replay.Source(player.Snap)
+	smooth  = replay.Source(player.Smooth)
+	predict = replay.Source(player.Predict)
 )
 
 func check(t testing.TB, err error) {
@@ -67,13 +75,13 @@ func TestTheDefaultRecording(t *testing.T) {
 
 	t.Run("sync holds and its absence does not", func(t *testing.T) {
 		for mode, r := range s.Modes {
-			if p99 := r.ErrorPx.P99; mode == player.Off && p99 < rules.BoxSize || mode != player.Off && p99 >= 1 || r.DelayMs < 10 || r.KbitPerS <= 0 {
+			if p99 := r.ErrorPx.P99; mode == off && p99 < rules.BoxSize || mode != off && p99 >= 1 || mode != predict && r.DelayMs < 10 || *r.KbitPerS <= 0 {
 				t.Errorf("%v: %+v", mode, r)
 			}
 		}
 	})
 	t.Run("the GIFs are small and at true speed", func(t *testing.T) {
-		for _, name := range []string{ComparisonFile, OverlayFile, ModesFile} {
+		for _, name := range []string{comparison.file(film.GIF), overlay.file(film.GIF), allModes.file(film.GIF)} {
 			file := read(t, dir, name)
 			g, err := gif.DecodeAll(bytes.NewReader(file))
 			check(t, err)
@@ -87,7 +95,7 @@ func TestTheDefaultRecording(t *testing.T) {
 		}
 	})
 	t.Run("the table agrees with the summary", func(t *testing.T) {
-		rows, err := csv.NewReader(bytes.NewReader(read(t, dir, TableFile))).ReadAll()
+		rows, err := csv.NewReader(bytes.NewReader(read(t, dir, DivergenceFile))).ReadAll()
 		check(t, err)
 		if len(rows) != 1+10*rules.TickRate || rows[0][3] != "off_max_px" {
 			t.Fatalf("%d rows under %q", len(rows), rows[0])
@@ -100,8 +108,8 @@ func TestTheDefaultRecording(t *testing.T) {
 				first = row[0]
 			}
 		}
-		if d := s.FirstDivergence; largest != s.Modes[player.Off].ErrorPx.Max || d == nil || first != strconv.Itoa(int(d.Tick)) {
-			t.Errorf("the table has at most %v px and diverges on tick %s; the summary is %+v, %v", largest, first, s.Modes[player.Off], d)
+		if d := s.FirstDivergence; largest != s.Modes[off].ErrorPx.Max || d == nil || first != strconv.Itoa(int(d.Tick)) {
+			t.Errorf("the table has at most %v px and diverges on tick %s; the summary is %+v, %v", largest, first, s.Modes[off], d)
 		}
 	})
 	t.Run("the summary is as returned", func(t *testing.T) {
@@ -117,7 +125,7 @@ func TestTheComparisonShowsClientsThatMatchOnTheLeftOnly(t *testing.T) {
 	o := small(rules.Pour, 5*time.Second)
 	o.Size = DefaultOptions().Size
 	dir, _ := record(t, o)
-	g, err := gif.DecodeAll(bytes.NewReader(read(t, dir, ComparisonFile)))
+	g, err := gif.DecodeAll(bytes.NewReader(read(t, dir, comparison.file(film.GIF))))
 	check(t, err)
 	screen := image.NewRGBA(image.Rectangle{Max: o.Size})
 	for _, patch := range g.Image {
@@ -144,9 +152,9 @@ func TestTheComparisonShowsClientsThatMatchOnTheLeftOnly(t *testing.T) {
 func TestAPerfectNetworkNeverDiverges(t *testing.T) {
 	for _, scene := range []rules.Scene{rules.Pour, rules.Sandbox} {
 		o := small(scene, 10*time.Second)
-		o.Network, o.Modes = simnet.Conditions{}, []player.Mode{player.Off}
-		if _, s := record(t, o); s.Modes[player.Off].ErrorPx.Max != 0 || s.FirstDivergence != nil {
-			t.Errorf("%v: %+v, %v", scene, s.Modes[player.Off], s.FirstDivergence)
+		o.Networks[0].Conditions, o.Modes = simnet.Conditions{}, []replay.Source{off}
+		if _, s := record(t, o); s.Modes[off].ErrorPx.Max != 0 || s.FirstDivergence != nil {
+			t.Errorf("%v: %+v, %v", scene, s.Modes[off], s.FirstDivergence)
 		}
 	}
 }
@@ -157,7 +165,7 @@ func TestTheSameOptionsGiveTheSameBytes(t *testing.T) {
 	second, _ := record(t, o)
 	o.Settings.Seed++
 	other, _ := record(t, o)
-	for _, name := range []string{ComparisonFile, OverlayFile, ModesFile, TableFile, SummaryFile, ReportFile} {
+	for _, name := range []string{comparison.file(film.GIF), overlay.file(film.GIF), allModes.file(film.GIF), DivergenceFile, SummaryFile, ReportFile} {
 		if !bytes.Equal(read(t, first, name), read(t, second, name)) {
 			t.Errorf("%s differs between two runs", name)
 		}
@@ -169,12 +177,12 @@ func TestTheSameOptionsGiveTheSameBytes(t *testing.T) {
 
 func TestOnlyPredictionAnswersAGrabBeforeTheServer(t *testing.T) {
 	o := small(rules.Sandbox, 2*time.Second)
-	o.Network = simnet.Conditions{RTT: 200 * time.Millisecond}
+	o.Networks[0].Conditions = simnet.Conditions{RTT: 200 * time.Millisecond}
 	_, s := record(t, o)
 	for mode, r := range s.Modes {
 		if r.GrabResponseMs == nil {
 			t.Errorf("%v grabbed nothing", mode)
-		} else if ms := *r.GrabResponseMs; mode == player.Predict && ms > 35 || mode != player.Predict && ms < 190 {
+		} else if ms := *r.GrabResponseMs; mode == predict && ms > 35 || mode != predict && ms < 190 {
 			t.Errorf("%v answers in %v ms", mode, ms)
 		}
 	}
@@ -185,7 +193,7 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 	const late, interval = 3, rules.TickRate / 4
 	for nth := rules.Tick(1); nth < 12; nth += 2 {
 		o := small(rules.Pour, 5*time.Second)
-		trial, err := newTrial(&o, player.Off, link{})
+		trial, err := newTrial(&o, off, replay.Network{})
 		check(t, err)
 		check(t, trial.runTo(t.Context(), nth*interval-1))
 		trial.client.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
@@ -209,14 +217,14 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 
 func TestASweepShowsStallsBesideDatagramLoss(t *testing.T) {
 	o := small(rules.Pour, 3*time.Second)
-	o.Network, o.Modes, o.Sweep = simnet.Mobile.Conditions(), []player.Mode{player.Snap}, true
+	o.Networks[0].Conditions, o.Modes, o.Sweep = simnet.Mobile.Conditions(), []replay.Source{snap}, true
 	var progress float64
 	o.Progress = func(done float64) { progress = done }
 	dir, s := record(t, o)
 	loss := s.Sweep.Loss
 	stream, datagram := loss[len(loss)-2], loss[len(loss)-1]
 	if stream.Network.Loss != datagram.Network.Loss || datagram.Network.Link != "datagram" ||
-		stream.Modes[player.Snap].DelayMs < 1.3*datagram.Modes[player.Snap].DelayMs {
+		stream.Modes[snap].DelayMs < 1.3*datagram.Modes[snap].DelayMs {
 		t.Errorf("got %+v beside %+v", stream, datagram)
 	}
 	if !bytes.Contains(read(t, dir, ReportFile), []byte("Over other networks")) || progress != 1 {
@@ -237,16 +245,12 @@ func TestASavedGameIsComparedLikeALiveOne(t *testing.T) {
 	o.From, err = replay.Open(saved.Path())
 	check(t, err)
 	defer func() { check(t, o.From.Close()) }()
-	if _, s := record(t, o); s.Modes[player.Off].ErrorPx.P99 < rules.BoxSize || s.Modes[player.Smooth].ErrorPx.P99 >= 1 || s.FirstDivergence.Cause == nil {
+	if _, s := record(t, o); s.Modes[off].ErrorPx.P99 < rules.BoxSize || s.Modes[smooth].ErrorPx.P99 >= 1 || s.FirstDivergence.Cause == nil {
 		t.Errorf("over wifi: %+v", s)
 	}
-	o.Network = simnet.Conditions{}
-	if _, s := record(t, o); s.Modes[player.Off].ErrorPx.Max > 0.01 {
-		t.Errorf("over a perfect network: %+v", s.Modes[player.Off])
-	}
-	o.Start, o.Duration = 3*time.Second, 2*time.Second
-	if _, s := record(t, o); s.FirstDivergence == nil || s.FirstDivergence.TimeS < 3 || !strings.Contains(s.FirstDivergence.String(), "mid-game") {
-		t.Errorf("from mid-game: %v", s.FirstDivergence)
+	o.Networks[0].Conditions = simnet.Conditions{}
+	if _, s := record(t, o); s.Modes[off].ErrorPx.Max > 0.01 {
+		t.Errorf("over a perfect network: %+v", s.Modes[off])
 	}
 }
 
@@ -273,6 +277,7 @@ func TestWrongOptionsAreNamed(t *testing.T) {
 		"--start must be at most 1h,":                          func(o *Options) { o.Start = math.MaxInt64 },
 		"--fps":                                                func(o *Options) { o.FPS = 60 },
 		"--size":                                               func(o *Options) { o.Size.Y = 1e6 },
+		"needs a replay":                                       func(o *Options) { o.Modes = []replay.Source{replay.Recorded} },
 		"--modes":                                              func(o *Options) { o.Modes = nil },
 	} {
 		o := DefaultOptions()

@@ -1,34 +1,32 @@
 package record
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"image/draw"
-	"io"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
-	"github.com/boxfall/boxfall/game/internal/recording/record/flipbook"
-	"github.com/boxfall/boxfall/game/internal/recording/record/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// A reel is one GIF: a grid of panels under headings, and a caption below.
+// A reel is one picture being filmed: panels under headings, and a caption below.
 type reel struct {
-	gif    *flipbook.Writer
-	sheet  *canvas
-	scale  float64 // of text and margins; 1 at the default size
-	panels []*panel
-	region rules.Rect // of the arena to show; zero for all of it
-	clock  view.Rect
-}
+	film    film.Film
+	sheet   *film.Canvas
+	scale   float64 // of text and margins; 1 at the default size
+	panels  []*panel
+	region  rules.Rect // of the arena to show; zero for all of it
+	start   time.Duration
+	caption string
+	foot    view.Rect
 
-// A column is a stack of panels. It has a heading if its first panel has one.
-type column []*panel
+	serversDiffer bool
+}
 
 // Sizes at a scale of 1.
 const (
@@ -37,120 +35,96 @@ const (
 	gutter        = 6
 )
 
-// newReels lays out the three GIFs.
-func newReels(ctx context.Context, o *Options, trials []*trial, out *folder.Folder) ([]*reel, error) {
-	region, err := framing(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	worst, best := trials[0], trials[len(trials)-1]
-	var comparison []column
-	for _, t := range slices.Compact([]*trial{best, worst}) {
-		comparison = append(comparison, column{{trial: t, shows: showServer, heading: syncHeading(t.mode)}, {trial: t, shows: showClient}})
-	}
-	overlay := []column{{{trial: worst, shows: showOverlay, heading: overlayHeading(worst.mode)}}}
-	modes := make([]column, min(len(trials), 2))
-	for i, t := range trials {
-		modes[i%2] = append(modes[i%2], &panel{trial: t, shows: showOverlay, heading: modeHeading(t.mode)})
-	}
-
-	reels := make([]*reel, 3)
-	for i, columns := range [][]column{comparison, overlay, modes} {
-		file := []string{ComparisonFile, OverlayFile, ModesFile}[i]
-		if reels[i], err = newReel(out.Writer(file), o, columns); err != nil {
-			return nil, err
-		}
-		reels[i].region = region
-	}
-	return reels, nil
-}
-
-// newReel places the panels, and paints all that stays the same around them.
-func newReel(w io.Writer, o *Options, columns []column) (*reel, error) {
-	gif, err := flipbook.NewWriter(w, o.Size)
-	if err != nil {
-		return nil, err
-	}
+// newReel places the panels, and paints their headings.
+func newReel(o *Options, l layout, region rules.Rect) *reel {
 	width, height, usual := float64(o.Size.X), float64(o.Size.Y), DefaultOptions().Size
 	// Text shrinks more slowly than the picture, so that it stays legible.
 	scale := min(width/float64(usual.X), height/float64(usual.Y))
-	r := &reel{gif: gif, sheet: newCanvas(o.Size), scale: max(scale, math.Sqrt(scale))}
+	r := &reel{
+		film:  film.Film{Size: o.Size, FPS: o.FPS, Length: o.Duration, Formats: o.Formats},
+		sheet: film.NewCanvas(o.Size), scale: max(scale, math.Sqrt(scale)),
+		region: region, start: o.Start, caption: "Boxfall · " + o.subject(),
+	}
+	if l.network != nil {
+		r.caption += " · " + describe(*l.network)
+	}
 	gap, head, foot := math.Round(gutter*r.scale), math.Round(headingHeight*r.scale), math.Round(captionHeight*r.scale)
+	r.foot = view.Rect{Y: height - foot, W: width, H: foot}
 
 	var p view.Picture
 	p.Fill(view.Rect{W: width, H: height}, view.Surround)
 	free := height - foot + gap // for panels, each with a gap below it
-	for _, panel := range columns[0] {
+	for _, panel := range l.columns[0] {
 		if panel.heading.title != "" {
 			free -= head
 		}
 	}
-	size := image.Pt(int((width+gap)/float64(len(columns))-3*gap), int(free/float64(len(columns[0]))-gap))
-	for i, column := range columns {
+	size := image.Pt(int((width+gap)/float64(len(l.columns))-3*gap), int(free/float64(len(l.columns[0]))-gap))
+	for i, column := range l.columns {
 		x, y := gap+float64(i)*(float64(size.X)+3*gap), 0.0
 		for _, panel := range column {
 			if panel.heading.title != "" {
 				panel.heading.draw(&p, view.Rect{X: x, Y: y, W: float64(size.X), H: head}, r.scale)
 				y += head
 			}
-			panel.at, panel.canvas = image.Pt(int(x), int(y)), newCanvas(size)
+			panel.at, panel.canvas = image.Pt(int(x), int(y)), film.NewCanvas(size)
 			r.panels = append(r.panels, panel)
 			y += float64(size.Y) + gap
 		}
 	}
-
-	r.clock = view.Rect{X: width - 64*r.scale, Y: height - foot, W: 64 * r.scale, H: foot}
-	caption := view.Label{
-		Text: "Boxfall · " + o.subject() + " · " + describe(o.Network),
-		At:   view.Point{X: 2 * gap, Y: r.clock.Center().Y}, Size: 13 * r.scale, Color: view.Muted,
-	}
-	p.Write(caption.Fit(r.clock.X - caption.At.X))
-	r.sheet.paint(&p)
-	return r, nil
+	r.sheet.Paint(&p)
+	return r
 }
 
-// shoot adds the trials as they are now, at a time of the game, for a while.
-func (r *reel) shoot(at, lasts time.Duration) error {
+// shoot adds the trials as they are now.
+func (r *reel) shoot(frame film.Frame) error {
 	for _, panel := range r.panels {
 		img := panel.paint(r.region, r.scale)
-		draw.Draw(r.sheet.image, img.Rect.Add(panel.at), img, image.Point{}, draw.Src)
+		draw.Draw(r.sheet.Image, img.Rect.Add(panel.at), img, image.Point{}, draw.Src)
+		r.serversDiffer = r.serversDiffer || serversDiffer(r.panels[0].trial, panel.trial)
 	}
 	var p view.Picture
-	p.Fill(r.clock, view.Surround)
-	p.Write(view.Label{
-		Text: fmt.Sprintf("%.1f s", at.Truncate(100*time.Millisecond).Seconds()),
-		At:   view.Point{X: r.clock.X + r.clock.W - 2*gutter*r.scale, Y: r.clock.Center().Y},
-		Size: 13 * r.scale, Align: view.Right, Color: view.Muted,
+	p.Fill(r.foot, view.Surround)
+	margin := 2 * gutter * r.scale
+	label := view.Label{
+		Text: fmt.Sprintf("%.1f s", (r.start + frame.At).Seconds()),
+		At:   view.Point{X: r.foot.W - margin, Y: r.foot.Center().Y}, Size: 13 * r.scale, Align: view.Right, Color: view.Muted,
+	}
+	p.Write(label)
+	label.At.X -= 56 * r.scale
+	if r.serversDiffer {
+		warning := label
+		warning.Text, warning.Color = "The servers are playing different games", view.Warn
+		p.Write(warning)
+		label.At.X -= warning.Width() + margin
+	}
+	room := label.At.X - margin
+	label.Text, label.At.X, label.Align = r.caption, margin, view.Left
+	p.Write(label.Fit(room))
+	r.sheet.Paint(&p)
+	return r.film.Add(r.sheet.Image, frame)
+}
+
+// serversDiffer reports whether two servers could be told apart by eye. They come
+// to differ when the same input acts at other moments, or misses a body that one
+// client draws elsewhere. Those of a replay all act out one game.
+func serversDiffer(a, b *trial) bool {
+	const visible = 4 // pixels
+	return a.show == nil && !slices.EqualFunc(a.rig.Server().Bodies, b.rig.Server().Bodies, func(a, b rules.Body) bool {
+		return a.Pose.Pos().Sub(b.Pose.Pos()).Len() < visible
 	})
-	r.sheet.paint(&p)
-	return r.gif.Add(r.sheet.image, lasts)
 }
 
 // A heading is a title with a line of explanation beside or under it.
 type heading struct {
 	title, detail string
-	mode          player.Mode
-}
-
-func syncHeading(mode player.Mode) heading {
-	if mode == player.Off {
-		return heading{"Sync off", "same physics and spawns, no correction", mode}
-	}
-	return heading{"Sync on", "the client follows the server (" + mode.String() + ")", mode}
-}
-
-func overlayHeading(mode player.Mode) heading {
-	return heading{"Sync " + mode.String(), "solid: the client's boxes; outlined: the server's, at the same age", mode}
-}
-
-func modeHeading(mode player.Mode) heading {
-	does, _ := mode.Explain()
-	return heading{mode.String(), does, mode}
+	source        replay.Source
 }
 
 func (h heading) draw(p *view.Picture, area view.Rect, scale float64) {
+	scale *= min(max(area.W/scale/460, 0.8), 1) // a narrow column needs room for the detail
 	at := view.Point{X: area.X + gutter*scale, Y: area.Center().Y}
-	title := view.Label{Text: h.title, At: at, Size: 24 * scale, Bold: true, Color: h.mode.Color()}
+	title := view.Label{Text: h.title, At: at, Size: 24 * scale, Bold: true, Color: h.source.Color()}
 	p.Write(title)
 	at.X, at.Y = at.X+title.Width()+12*scale, at.Y+3*scale
 	detail := view.Label{Text: h.detail, At: at, Size: 15 * scale, Color: view.Text}
@@ -162,7 +136,11 @@ func (h heading) draw(p *view.Picture, area view.Rect, scale float64) {
 	if len(lines) == 1 {
 		lines[0].At.Y = at.Y
 	}
-	for _, line := range lines[:min(len(lines), 2)] {
+	if len(lines) > 2 {
+		lines[1].Text += " " + lines[2].Text
+		lines = append(lines[:1], lines[1].Fit(room))
+	}
+	for _, line := range lines {
 		p.Write(line)
 	}
 }

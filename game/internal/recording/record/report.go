@@ -11,34 +11,54 @@ import (
 
 	"github.com/boxfall/boxfall/assets"
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/recording/record/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
+	"github.com/boxfall/boxfall/game/internal/recording/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 )
 
 // A page is what the report's template is given.
 type page struct {
 	*Summary
-	Options     *Options
-	Conditions  string
-	Best, Worst player.Mode
-	HasOff      bool
-	Hands       bool
+	Options  *Options
+	Computed []replay.Source // the modes that a sweep has
+	HasOff   bool
+	Hands    bool
+
+	Format film.Format // of the pictures on the page
+	Linked bool
 
 	Errors []figure
 	// These are against the rate of loss, if there was a sweep.
 	LossDelay, LossFrozen []figure
 }
 
+// A pageImage is one of the pictures, on the page.
+type pageImage struct {
+	page
+	File, Alt string
+}
+
 func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) error {
 	p := page{
-		Summary: s, Options: o, Conditions: describe(o.Network),
-		Worst: o.Modes[0], Best: o.Modes[len(o.Modes)-1], HasOff: slices.Contains(o.Modes, player.Off),
-		Hands: o.hands != nil,
+		Summary: s, Options: o, Computed: o.computed(),
+		HasOff: slices.Contains(o.Modes, replay.Source(player.Off)), Hands: o.hands != nil,
 	}
+	for _, f := range []film.Format{film.PNG, film.WebM, film.MP4, film.GIF} { // the last is preferred
+		if slices.Contains(o.Formats, f) {
+			p.Format = f
+		}
+	}
+	var size int64
+	for _, picture := range o.pictures() {
+		size += out.Size(picture.file(p.Format))
+	}
+	p.Linked = size > o.maxEmbedded || p.Format.Video()
+
 	var errs [3]error
 	p.Errors, errs[0] = errorFigures(o, trials)
 	if s.Sweep != nil {
-		p.LossDelay, errs[1] = lossFigures(o.Modes, s.Sweep.Loss, "delay (ms)", func(r Result) float64 { return r.DelayMs })
-		p.LossFrozen, errs[2] = lossFigures(o.Modes, s.Sweep.Loss, "frozen frames (%)", func(r Result) float64 { return r.FrozenFramesPct })
+		p.LossDelay, errs[1] = lossFigures(p.Computed, s.Sweep.Loss, "delay (ms)", func(r Result) float64 { return r.DelayMs })
+		p.LossFrozen, errs[2] = lossFigures(p.Computed, s.Sweep.Loss, "frozen frames (%)", func(r Result) float64 { return r.FrozenFramesPct })
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
@@ -46,18 +66,28 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) er
 
 	w := bufio.NewWriter(out.Writer(ReportFile))
 	report := template.Must(template.New("report").Funcs(template.FuncMap{
-		// A GIF may be tens of megabytes, so it goes straight to the file, at
-		// the point that the template has reached, and not through a string.
+		// A picture goes straight to the file, at the point that the template
+		// has reached, and not through a string.
 		"base64": func(file string) (string, error) {
 			encoder := base64.NewEncoder(base64.StdEncoding, w)
 			_, err := io.Copy(encoder, out.Reader(file))
 			return "", errors.Join(err, encoder.Close())
 		},
-		"number": Number,
-		"modes":  player.Modes,
-		"does":   func(m player.Mode) string { does, _ := m.Explain(); return does },
+		"image":    func(name picture, alt string) pageImage { return pageImage{p, name.file(p.Format), alt} },
+		"number":   Number,
+		"optional": Optional,
+		"percent":  func(share float64) float64 { return round(100*share, 3) },
+		"describe": describe,
 	}).Parse(assets.Report))
 	return errors.Join(report.Execute(w, p), w.Flush())
+}
+
+// Optional is Number, or a dash for a figure that was not measured.
+func Optional(v *float64) string {
+	if v == nil {
+		return "-"
+	}
+	return Number(*v)
 }
 
 // Number formats a measurement with no more digits than are worth reading.

@@ -1,13 +1,11 @@
 package record
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"io"
 	"math"
-	"strconv"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -24,6 +22,10 @@ type Summary struct {
 	StartS    float64 `json:"start_s"`
 	DurationS float64 `json:"duration_s"`
 	Comparison
+	// Versus is the same over the second network, if there is one.
+	Versus *Comparison `json:"versus,omitempty"`
+	// ServersDiffer is true if the servers in a picture played different games.
+	ServersDiffer bool `json:"servers_differ"`
 	// FirstDivergence is nil if sync off never diverged, or was not compared.
 	FirstDivergence *Divergence `json:"first_divergence"`
 	Sweep           *Sweep      `json:"sweep,omitempty"`
@@ -31,8 +33,8 @@ type Summary struct {
 
 // A Comparison is the modes compared over one network.
 type Comparison struct {
-	Network Network                `json:"network"`
-	Modes   map[player.Mode]Result `json:"modes"`
+	Network Network                  `json:"network"`
+	Modes   map[replay.Source]Result `json:"modes"`
 }
 
 // A Network is the conditions of a comparison.
@@ -46,9 +48,10 @@ type Network struct {
 
 // A Result is how one mode did.
 type Result struct {
-	ErrorPx  Spread  `json:"error_px"`
-	DelayMs  float64 `json:"delay_ms"`
-	KbitPerS float64 `json:"kbit_per_s"` // received, with WebSocket framing
+	ErrorPx Spread  `json:"error_px"`
+	DelayMs float64 `json:"delay_ms"`
+	// KbitPerS is received, with framing. A recording does not have it.
+	KbitPerS *float64 `json:"kbit_per_s"`
 	// GrabResponseMs is the slowest, or nil if nothing at rest was dragged.
 	GrabResponseMs  *float64 `json:"grab_response_ms"`
 	FrozenFramesPct float64  `json:"frozen_frames_pct"`
@@ -65,10 +68,10 @@ func summarise(o *Options, trials []*trial) *Summary {
 	s := &Summary{
 		Version: summaryVersion, Command: o.Command, Scene: o.subject(), Seed: o.Settings.Seed,
 		StartS: o.Start.Seconds(), DurationS: o.Duration.Seconds(),
-		Comparison: newComparison(link{Conditions: o.Network}),
+		Comparison: newComparison(o.Networks[0]),
 	}
-	for _, t := range trials {
-		s.Modes[t.mode] = t.result()
+	for _, t := range trials[:len(o.Modes)] {
+		s.Modes[t.source] = t.result()
 		if t.detective == nil {
 			continue
 		}
@@ -76,30 +79,45 @@ func summarise(o *Options, trials []*trial) *Summary {
 			s.FirstDivergence.MidGame = t.show != nil && t.show.MidGame
 		}
 	}
+	if len(o.Networks) > 1 {
+		s.Versus = new(newComparison(o.Networks[1]))
+		for _, t := range trials[len(o.Modes):] {
+			s.Versus.Modes[t.source] = t.result()
+		}
+	}
 	return s
 }
 
-func newComparison(over link) Comparison {
-	n := Network{presetName(over.Conditions), "stream", milliseconds(over.RTT), milliseconds(over.Jitter), over.Loss}
-	if over.datagram {
+// Comparisons returns one for each network.
+func (s *Summary) Comparisons() []Comparison {
+	if s.Versus == nil {
+		return []Comparison{s.Comparison}
+	}
+	return []Comparison{s.Comparison, *s.Versus}
+}
+
+func newComparison(over replay.Network) Comparison {
+	n := Network{over.Name(), "stream", milliseconds(over.RTT), milliseconds(over.Jitter), over.Loss}
+	if over.Datagram {
 		n.Link = "datagram"
 	}
-	return Comparison{n, make(map[player.Mode]Result)}
+	return Comparison{n, make(map[replay.Source]Result)}
 }
 
 func (t *trial) result() Result {
-	score := t.client.Score()
-	var response *float64
-	if len(t.meter.Responses) > 0 {
-		response = new(milliseconds(t.meter.Response))
+	quantile := func(fraction float64) float64 { return round(t.spread.Quantile(fraction), errorDigits) }
+	r := Result{
+		ErrorPx:         Spread{quantile(0.5), quantile(0.99), quantile(1)},
+		DelayMs:         round(1000*t.delay/float64(max(t.spread.Count(), 1))/rules.TickRate, 2),
+		FrozenFramesPct: round(t.feel.Frozen.Percent(), 2),
 	}
-	return Result{
-		ErrorPx:         Spread{round(score.Median, errorDigits), round(score.P99, errorDigits), round(score.Max, errorDigits)},
-		DelayMs:         milliseconds(score.Delay),
-		KbitPerS:        round(score.DownKbps, 2),
-		GrabResponseMs:  response,
-		FrozenFramesPct: round(t.meter.Frozen.Percent(), 2),
+	if t.source != replay.Recorded {
+		r.KbitPerS = new(round(float64(t.bytes)*8/1000/seconds(rules.Tick(len(t.errors))), 2))
 	}
+	if len(t.feel.Responses) > 0 {
+		r.GrabResponseMs = new(milliseconds(t.feel.Response))
+	}
+	return r
 }
 
 func (s *Summary) write(w io.Writer) error {
@@ -107,26 +125,6 @@ func (s *Summary) write(w io.Writer) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(s)
-}
-
-// writeTable writes a row for each tick, with each mode's mean and largest error.
-func writeTable(w io.Writer, o *Options, trials []*trial) error {
-	number := func(v float64) string { return strconv.FormatFloat(round(v, errorDigits), 'f', -1, 64) }
-	table := csv.NewWriter(w)
-	row := []string{"tick", "time_s"}
-	for _, t := range trials {
-		row = append(row, t.mode.String()+"_mean_px", t.mode.String()+"_max_px")
-	}
-	_ = table.Write(row) // an error stays until Error is asked
-	for i := range o.ticks() {
-		row = append(row[:0], strconv.FormatInt(int64(trials[0].first+i), 10), number(seconds(rules.Ticks(o.Start)+i)))
-		for _, t := range trials {
-			row = append(row, number(t.errors[i].mean()), number(t.errors[i].largest))
-		}
-		_ = table.Write(row)
-	}
-	table.Flush()
-	return table.Error()
 }
 
 // errorDigits are the decimals kept of an error in pixels.

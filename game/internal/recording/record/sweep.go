@@ -3,10 +3,12 @@ package record
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -20,21 +22,28 @@ type Sweep struct {
 	Loss []Comparison `json:"loss"`
 }
 
+func (s *Sweep) all() []Comparison { return slices.Concat(s.Presets, s.Loss) }
+
 var lossRates = []float64{0, 0.01, 0.02, 0.05, 0.1}
 
 // sweptLinks lists the presets' links, and then two for each rate of loss.
-func sweptLinks(own simnet.Conditions) []link {
-	var links []link
+func sweptLinks(own simnet.Conditions) []replay.Network {
+	var links []replay.Network
 	for _, preset := range simnet.Presets() {
 		c := preset.Conditions()
-		if links = append(links, link{c, false}); c.Loss > 0 {
-			links = append(links, link{c, true})
+		if links = append(links, replay.Network{Conditions: c}); c.Loss > 0 {
+			links = append(links, replay.Network{Conditions: c, Datagram: true})
 		}
 	}
 	for _, own.Loss = range lossRates {
-		links = append(links, link{own, false}, link{own, true})
+		links = append(links, replay.Network{Conditions: own}, replay.Network{Conditions: own, Datagram: true})
 	}
 	return links
+}
+
+// computed returns the modes that can be played over another network.
+func (o *Options) computed() []replay.Source {
+	return slices.DeleteFunc(slices.Clone(o.Modes), func(s replay.Source) bool { return s == replay.Recorded })
 }
 
 func sweep(ctx context.Context, o *Options, progress *progress) (*Sweep, error) {
@@ -42,19 +51,16 @@ func sweep(ctx context.Context, o *Options, progress *progress) (*Sweep, error) 
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a world in memory
 	var mu sync.Mutex
 	var all []Comparison
-	for _, over := range sweptLinks(o.Network) {
+	for _, over := range sweptLinks(o.Networks[0].Conditions) {
 		c := newComparison(over)
 		all = append(all, c)
-		for _, mode := range o.Modes {
+		for _, mode := range o.computed() {
 			group.Go(func() error {
 				t, err := newTrial(o, mode, over)
 				if err != nil {
 					return err
 				}
-				if err := t.cue(ctx); err != nil {
-					return err
-				}
-				if err := t.runTo(ctx, o.ticks()-1); err != nil {
+				if err := t.finish(ctx); err != nil {
 					return err
 				}
 				progress.add(o.Duration)

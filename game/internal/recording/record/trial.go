@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -10,28 +11,28 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-// A link is a network, and the kind of connection over it.
-type link struct {
-	simnet.Conditions
-	datagram bool
-}
-
-// A trial is the game as one player sees it, in one mode over one link.
+// A trial is the game as one player sees it, in one mode over one network. It is
+// always played from the start, and only the part that was asked for is measured.
 type trial struct {
-	mode   player.Mode
-	rig    *rig.Rig
-	client *rig.Client
-	rival  *rig.Client  // nil but in the sandbox
-	show   *replay.Show // nil if the game is live
+	source  replay.Source
+	network replay.Network
+	rig     *rig.Rig
+	client  *rig.Client
+	rival   *rig.Client  // nil if the scene has no hands
+	show    *replay.Show // nil if the game is live
 
-	first rules.Tick // the first of the server's ticks to be recorded
+	next  rules.Tick // to be run, counted from the first of the part
+	first rules.Tick // the server's number for that first one
 
-	errors    []tickError // for each recorded tick
+	errors    []tickError // for each tick of the part
+	spread    rig.Spread
+	delay     float64 // the sum over the spread, in ticks
+	bytes     int64   // received in the part
 	meter     *feel.Meter
-	detective *detective // only with sync off
+	feel      feel.Figures // the meter's, at the end of the part
+	detective *detective   // only with sync off
 }
 
 // A tickError sums up the bodies drawn on one tick, in pixels.
@@ -43,27 +44,23 @@ type tickError struct {
 func (e tickError) mean() float64 { return e.sum / float64(max(e.bodies, 1)) }
 
 // newTrial joins the player, and leaves the game about to begin.
-func newTrial(o *Options, mode player.Mode, over link) (*trial, error) {
-	t := &trial{mode: mode, errors: make([]tickError, o.ticks())}
-	client := rig.ClientConfig{
-		Player: player.Config{Hello: rules.Hello{Name: "Client"}, Mode: mode, Seed: o.Settings.Seed},
-		Net:    over.Conditions, Datagram: over.datagram,
+func newTrial(o *Options, source replay.Source, network replay.Network) (t *trial, err error) {
+	t = &trial{source: source, network: network, next: -rules.Ticks(o.Start), errors: make([]tickError, o.ticks())}
+	var onSnapshot func(*rules.Snapshot)
+	if source.Mode() == player.Off {
+		t.detective, onSnapshot = new(detective), t.onSnapshot
 	}
-	if mode == player.Off {
-		t.detective = new(detective)
-		client.Player.OnSnapshot = t.onSnapshot
-	}
-	var warmUp rules.Tick
-	var err error
 	if o.From == nil {
-		warmUp, err = rules.Ticks(o.Start), t.goLive(o, client)
-	} else if t.show, err = replay.NewShow(o.From, o.Start, o.Settings.Seed, client); err == nil {
+		err = t.goLive(o, rig.ClientConfig{
+			Player: player.Config{Hello: rules.Hello{Name: "Client"}, Mode: source.Mode(), Seed: o.Settings.Seed, OnSnapshot: onSnapshot},
+			Net:    network.Conditions, Datagram: network.Datagram,
+		})
+	} else if t.show, err = replay.NewShow(o.From, replay.ShowConfig{Source: source, Network: network, Seed: o.Settings.Seed, OnSnapshot: onSnapshot}); err == nil {
 		t.rig, t.client = t.show.Rig, t.show.Client
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.first = t.rig.Server().Tick + 1 + warmUp
 	t.client.OnSample = t.onSample
 	return t, nil
 }
@@ -74,51 +71,64 @@ func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
 		return err
 	}
 	t.client = t.rig.Join(client)
-	if o.hands == nil {
-		t.rig.Start()
-		return nil
+	if o.hands != nil {
+		client.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
+		t.rival = t.rig.Join(client)
 	}
-	client.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
-	t.rival = t.rig.Join(client)
-	t.rig.Start()
-	t.client.Input, t.rival.Input = perform(o.hands.lead), perform(o.hands.rival)
+	if t.rig.Start(); !t.client.Player.Frame().Joined {
+		return fmt.Errorf("a player cannot join over this network: %s", t.network.Describe())
+	}
+	if o.hands != nil {
+		t.client.Input, t.rival.Input = perform(o.hands.lead), perform(o.hands.rival)
+	}
 	return nil
 }
 
-// cue runs up to the recorded part, from where the measures count.
-func (t *trial) cue(ctx context.Context) error {
-	err := t.runTo(ctx, -1)
-	t.client.ResetScore()
-	t.meter = feel.Watch(t.rig, t.client)
-	return err
-}
-
-// runTo steps until the server has run a tick, counted from the first recorded.
+// runTo steps until the server has run a tick, counted from the first of the part.
 func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
-	for t.rig.Server().Tick < t.first+tick {
-		if err := ctx.Err(); err != nil {
+	for ; t.next <= tick; t.next++ {
+		if t.next == 0 {
+			t.bytes, t.meter = -t.received(), feel.Watch(t.rig, t.client)
+		}
+		if err := cmp.Or(ctx.Err(), t.step()); err != nil {
 			return err
 		}
-		t.rig.Step()
-		if t.show != nil && t.show.Err() != nil {
-			return t.show.Err()
-		}
-		if t.client.Err != nil {
-			return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.mode, t.client.Err)
+		if int(t.next) == len(t.errors)-1 {
+			t.bytes, t.feel = t.bytes+t.received(), t.meter.Figures
+			t.first = t.rig.Server().Tick - t.next
 		}
 	}
 	return nil
 }
 
-// shownError returns the largest error of the last fifth of a second that has
-// passed. A figure that changed with every frame could not be read.
-func (t *trial) shownError() (largest float64) {
-	const period = rules.TickRate / 5
-	end := min(int(t.rig.Server().Tick-t.first)/period*period+1, len(t.errors))
-	for _, e := range t.errors[max(end-period, 0):end] {
-		largest = max(largest, e.largest)
+// finish runs past the end of the part, until its last predictions are scored.
+func (t *trial) finish(ctx context.Context) error {
+	return t.runTo(ctx, rules.Tick(len(t.errors))+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4)
+}
+
+func (t *trial) step() error {
+	if t.show != nil {
+		return t.show.Step()
 	}
-	return largest
+	if t.rig.Step(); t.client.Err != nil {
+		return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.source, t.client.Err)
+	}
+	return nil
+}
+
+func (t *trial) received() int64 {
+	if t.client.Path == nil {
+		return 0
+	}
+	return t.client.Path.Down().Bytes
+}
+
+// picture returns what the player draws, and the figures that go with it.
+func (t *trial) picture() (*player.Frame, rig.Gauge) {
+	if t.show != nil {
+		return t.show.Frame(), t.show.Gauge()
+	}
+	return t.client.Player.Frame(), t.client.Gauge
 }
 
 func (t *trial) onSnapshot(s *rules.Snapshot) {
@@ -128,9 +138,15 @@ func (t *trial) onSnapshot(s *rules.Snapshot) {
 }
 
 func (t *trial) onSample(s rig.Sample) {
-	if i := s.Tick - t.first; i >= 0 && int(i) < len(t.errors) {
+	i := t.next - (t.rig.Server().Tick - s.Tick)
+	if int(i) >= len(t.errors) {
+		return
+	}
+	if i >= 0 {
 		e := &t.errors[i]
 		e.bodies, e.sum, e.largest = e.bodies+1, e.sum+s.Error, max(e.largest, s.Error)
+		t.spread.Add(s.Error)
+		t.delay += float64(s.Tick) - s.Body.At
 	}
 	if t.detective != nil {
 		t.detective.examine(s)

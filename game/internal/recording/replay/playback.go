@@ -1,12 +1,12 @@
 package replay
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // The range of a playback's speed.
@@ -25,29 +25,30 @@ type Playback struct {
 	speed    float64
 	paused   bool
 
-	computed bool // whether mode is shown in place of the recording
-	mode     player.Mode
-	network  simnet.Preset
-	takes    *takes
+	source  Source
+	network Network
+	takes   map[Source]*take // of each mode that has been shown, over network
 
 	frame player.Frame
 }
 
-// NewPlayback starts to play a file, and to compute its sync modes in the
-// background. Close it when done.
+// NewPlayback starts to play a file. Close it when done.
 func NewPlayback(f *File) *Playback {
-	p := &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, network: simnet.WiFi}
-	p.cue()
-	return p
+	return &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, source: Recorded, network: f.Network(), takes: map[Source]*take{}}
 }
 
-// Close stops the computing. It leaves the file open.
-func (p *Playback) Close() { p.takes.stop() }
+// Close stops the computing of modes. It leaves the file open.
+func (p *Playback) Close() {
+	for _, t := range p.takes {
+		t.stop()
+	}
+	clear(p.takes)
+}
 
 // Advance tells the playback that real time has passed. It pauses at the end,
 // and waits while the mode on show is not computed that far.
 func (p *Playback) Advance(elapsed time.Duration) {
-	if !p.paused && !p.Waiting() {
+	if _, waiting := p.Waiting(); !p.paused && !waiting {
 		p.Seek(p.position + time.Duration(float64(elapsed)*p.speed))
 		p.paused = p.position == p.file.Length()
 	}
@@ -59,12 +60,12 @@ func (p *Playback) Position() time.Duration { return p.position }
 // Seek moves to a time, or as near to it as the recording goes.
 func (p *Playback) Seek(to time.Duration) { p.position = min(max(to, 0), p.file.Length()) }
 
-// Step pauses, and moves by a number of frames, forward or back. A server's
-// recording has a frame for each tick; all else is stepped at 60 a second.
+// Step pauses, and moves by a number of frames, forward or back. A player's
+// recording is stepped at 60 a second, and all else has a frame for each tick.
 func (p *Playback) Step(frames int) {
 	ticks := rules.Tick(frames)
-	if p.computed || p.file.byPlayer {
-		ticks *= ticksPerFrame
+	if p.source == Recorded && p.file.byPlayer {
+		ticks *= rules.TickRate / 60
 	}
 	p.paused = true
 	p.Seek(rules.Duration(max(rules.Ticks(p.position)+ticks, 0)))
@@ -86,38 +87,39 @@ func (p *Playback) Speed() float64 { return p.speed }
 // SetSpeed sets the speed, within MinSpeed and MaxSpeed.
 func (p *Playback) SetSpeed(speed float64) { p.speed = min(max(speed, MinSpeed), MaxSpeed) }
 
-// Mode returns the computed mode on show, or false if it is the recording.
-func (p *Playback) Mode() (mode player.Mode, computed bool) { return p.mode, p.computed }
+// Source returns what is on show.
+func (p *Playback) Source() Source { return p.source }
 
-// SetMode shows the game as a player in that mode would have seen it.
-func (p *Playback) SetMode(mode player.Mode) {
-	if mode.Valid() {
-		p.mode, p.computed = mode, true
-	}
-}
-
-// ShowRecorded goes back to the game as it was recorded.
-func (p *Playback) ShowRecorded() { p.computed = false }
+// SetSource shows the game as recorded, or as a player in a mode would have seen it.
+func (p *Playback) SetSource(s Source) { p.source = s }
 
 // Network returns the network over which the modes are computed.
-func (p *Playback) Network() simnet.Preset { return p.network }
+func (p *Playback) Network() Network { return p.network }
 
 // SetNetwork computes the modes again over another network.
-func (p *Playback) SetNetwork(network simnet.Preset) { p.network = network }
+func (p *Playback) SetNetwork(network Network) {
+	p.Close()
+	p.network = network
+}
+
+// Show returns what makes the same game as is on show.
+func (p *Playback) Show() ShowConfig {
+	return ShowConfig{Source: p.source, Network: p.network, Seed: DefaultSeed}
+}
 
 // Waiting reports whether the mode on show is not yet computed as far as the
-// position. Frame has the recording in the meantime.
-func (p *Playback) Waiting() bool {
-	if !p.computed {
-		return false
+// position, and if so how far it is. Frame has the recording in the meantime.
+func (p *Playback) Waiting() (computed time.Duration, waiting bool) {
+	if p.source == Recorded {
+		return 0, false
 	}
-	t := p.cue().of(p.mode)
-	return !t.covers(p.position) && t.err() == nil
+	piece, computed, err := p.take().seek(p.position)
+	return computed, piece == nil && err == nil
 }
 
 // Frame returns what to draw, ghosts included. It is valid until the next call.
 func (p *Playback) Frame() *player.Frame {
-	if !p.computed || !p.cue().of(p.mode).frame(p.position, &p.frame) {
+	if p.source == Recorded || !p.take().frame(p.position, &p.frame) {
 		p.file.frame(p.cursor, p.position, &p.frame)
 	}
 	return &p.frame
@@ -133,20 +135,16 @@ func (p *Playback) Input() (in player.Input) {
 // Err returns the damage that playing has run into, or why the mode on show
 // cannot be computed.
 func (p *Playback) Err() error {
-	if err := p.cursor.Err(); err != nil || !p.computed {
+	if err := cmp.Or(p.cursor.Err(), p.frame.Room.Map.Err()); err != nil || p.source == Recorded {
 		return p.file.blame(err)
 	}
-	return p.cue().of(p.mode).err()
+	_, _, err := p.take().seek(p.position)
+	return err
 }
 
-// cue returns the takes around the position, and starts them if need be.
-func (p *Playback) cue() *takes {
-	start := (p.position - 1).Truncate(takeLength)
-	if t := p.takes; t == nil || t.start != start || t.network != p.network {
-		if t != nil {
-			t.stop()
-		}
-		p.takes = startTakes(p.file, start, p.network)
+func (p *Playback) take() *take {
+	if p.takes[p.source] == nil {
+		p.takes[p.source] = startTake(p.file, p.Show())
 	}
-	return p.takes
+	return p.takes[p.source]
 }

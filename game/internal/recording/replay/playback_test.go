@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -15,8 +16,10 @@ import (
 // computed waits for the frame of the mode on show.
 func computed(t *testing.T, p *Playback) *player.Frame {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); p.Waiting(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(time.Millisecond) {
+		if _, waiting := p.Waiting(); !waiting {
+			break
+		} else if time.Now().After(deadline) {
 			t.Fatal("the mode was never computed")
 		}
 	}
@@ -57,7 +60,7 @@ func TestEveryModeIsComputedAndCanBeScrubbed(t *testing.T) {
 	for _, path := range []string{g.byServer, g.byPlayer} {
 		p := playback(t, path)
 		for _, mode := range player.Modes() {
-			p.SetMode(mode)
+			p.SetSource(Source(mode))
 			p.Seek(time.Hour)
 			end := computed(t, p)
 			bodies := slices.Clone(end.Bodies)
@@ -86,7 +89,7 @@ func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
 	}
 	check(t, r.Close())
 	p := playback(t, r.Path())
-	p.SetMode(player.Snap)
+	p.SetSource(Source(player.Snap))
 	for _, s := range []int{483, 2, 125} {
 		p.Seek(time.Duration(s)*time.Second + time.Second/2)
 		if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 {
@@ -95,16 +98,16 @@ func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
 	}
 }
 
-func show(t *testing.T, path string, start time.Duration, mode player.Mode, network simnet.Conditions) *Show {
+func show(t *testing.T, path string, mode player.Mode, network simnet.Conditions) *Show {
 	t.Helper()
-	s, err := NewShow(open(t, path), start, 1, rig.ClientConfig{Player: player.Config{Mode: mode}, Net: network})
+	s, err := NewShow(open(t, path), ShowConfig{Source: Source(mode), Network: Network{Conditions: network}, Seed: DefaultSeed})
 	check(t, err)
 	return s
 }
 
 func TestAShowActsOutTheRecordedGame(t *testing.T) {
 	g := play(t, bot.Tour, 9*time.Second)
-	s := show(t, g.byServer, 0, player.Off, simnet.Conditions{})
+	s := show(t, g.byServer, player.Off, simnet.Conditions{})
 	for tick, want := range g.states {
 		s.Rig.Step()
 		got := s.Rig.Server()
@@ -115,7 +118,7 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 			expectNear(t, rules.Duration(rules.Tick(tick)), got.Body(s.stage.idOf(&b)).Pose, b.Pose)
 		}
 	}
-	check(t, s.Err())
+	check(t, s.err())
 	// The control: with every message on time, the player's own physics is the
 	// recorded server's, grabs and all.
 	if score := s.Client.Score(); score.Max > 2*lengthUnit || score.Samples == 0 {
@@ -129,7 +132,7 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 	g := play(t, bot.Drag, 4*time.Second)
 	for _, path := range []string{g.byServer, g.byPlayer} {
-		s := show(t, path, 0, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
+		s := show(t, path, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
 		var misses rig.Spread
 		predicted := 0
 		s.Client.OnSample = func(sample rig.Sample) {
@@ -139,7 +142,7 @@ func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 			}
 		}
 		s.Rig.Run(4 * time.Second)
-		check(t, s.Err())
+		check(t, s.err())
 		if predicted < 2*rules.TickRate || misses.Quantile(0.5) > 4 {
 			t.Errorf("%s: %d frames predicted, with a median error of %v px", path, predicted, misses.Quantile(0.5))
 		}
@@ -152,7 +155,7 @@ func TestTheBallKeepsItsRecordedPathWhileAPlayerOwnsIt(t *testing.T) {
 		{For: 300 * time.Millisecond, To: bot.Nearest(rules.KindBall, bot.Point(rules.Vec{}))},
 		{For: time.Second, To: bot.Point(rules.Vec{X: 600, Y: 200}), Do: hold},
 	}}, 3*time.Second)
-	s := show(t, g.byServer, 0, player.Smooth, simnet.WiFi.Conditions())
+	s := show(t, g.byServer, player.Smooth, simnet.WiFi.Conditions())
 	owned, wrong := 0, 0
 	for _, state := range g.states {
 		s.Rig.Step()
@@ -165,16 +168,73 @@ func TestTheBallKeepsItsRecordedPathWhileAPlayerOwnsIt(t *testing.T) {
 			wrong++
 		}
 	}
-	check(t, s.Err())
+	check(t, s.err())
 	if owned < 2*rules.TickRate || wrong > 0 {
 		t.Errorf("the ball was owned on %d ticks, and off its path on %d", owned, wrong)
 	}
 }
 
 func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
-	s := show(t, play(t, bot.Play{}, time.Second).byServer, 200*time.Millisecond, player.Off, simnet.Conditions{})
+	r, err := Create(t.TempDir(), "late", time.Time{})
+	check(t, err)
+	for _, state := range play(t, bot.Play{}, time.Second).states[24:] {
+		r.Tick(&state)
+	}
+	check(t, r.Close())
+	s := show(t, r.Path(), player.Off, simnet.Conditions{})
 	s.Rig.Run(300 * time.Millisecond) // the ball is falling
 	if score := s.Client.Score(); s.Client.Player.Mode() != player.Off || score.Max > 5 {
 		t.Errorf("in mode %v the score is %+v", s.Client.Player.Mode(), score)
+	}
+}
+
+func TestTheWindowShowsTheGameThatAReportMeasures(t *testing.T) {
+	p := playback(t, play(t, bot.Tour, 6*time.Second).byPlayer)
+	for _, mode := range player.Modes() {
+		p.SetSource(Source(mode))
+		s, err := NewShow(p.file, p.Show())
+		check(t, err)
+		for _, at := range []time.Duration{2 * time.Second, 5500 * time.Millisecond} {
+			p.Seek(at)
+			check(t, s.RunTo(t.Context(), at))
+			got, want := computed(t, p), s.Frame()
+			if len(got.Bodies) != len(want.Bodies) || math.Abs(got.ErrorPx-s.Gauge().ErrorPx) > lengthUnit {
+				t.Fatalf("%v at %v: %d bodies %v px out, want %d and %v", mode, at, len(got.Bodies), got.ErrorPx, len(want.Bodies), s.Gauge().ErrorPx)
+			}
+			for i := range want.Bodies {
+				expectNear(t, at, got.Bodies[i].Pose, want.Bodies[i].Pose)
+			}
+		}
+	}
+}
+
+func TestAPlayersRecordingKnowsItsNetwork(t *testing.T) {
+	mobile, wifi := Network{Conditions: simnet.Mobile.Conditions(), Datagram: true}, Network{Conditions: simnet.WiFi.Conditions()}
+	custom := Network{Conditions: simnet.Conditions{RTT: 200 * time.Millisecond, Loss: 0.03}}
+	for name, c := range map[string]struct {
+		simulated, want Network
+		roundTrip       time.Duration
+	}{
+		"a preset":        {mobile, mobile, 115 * time.Millisecond},
+		"a custom one":    {custom, custom, 210 * time.Millisecond},
+		"loopback":        {roundTrip: 9 * time.Millisecond},
+		"a real long way": {want: Network{Conditions: simnet.Conditions{RTT: 170 * time.Millisecond}}, roundTrip: 180 * time.Millisecond},
+	} {
+		r, err := Create(t.TempDir(), "net", time.Time{})
+		check(t, err)
+		r.SetNetwork(simnet.Awful.Conditions(), false) // for the first moments only
+		for s := range 20 {
+			if s == 3 {
+				r.SetNetwork(c.simulated.Conditions, c.simulated.Datagram)
+			}
+			r.Played(time.Unix(int64(s), 0), player.Input{}, &player.Frame{Stats: player.Stats{RTT: c.roundTrip}})
+		}
+		check(t, r.Close())
+		if got := playback(t, r.Path()).Network(); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+	if got := open(t, "testdata/player-v1"+Extension).Network(); got != wifi {
+		t.Errorf("the first release's sample was played on wifi, and gives %+v", got)
 	}
 }

@@ -4,14 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/recording/folder"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // Extension ends the name of every file that Create makes.
@@ -39,6 +39,7 @@ type Recorder struct {
 	failure atomic.Pointer[error]
 	done    chan struct{}
 
+	network Network
 	skipped int
 	ticks   rules.Tick // calls of Tick so far
 	start   time.Time  // of the first call of Received or Played
@@ -46,10 +47,11 @@ type Recorder struct {
 
 // An entry is a frame on its way to the disk.
 type entry struct {
-	at     time.Duration
-	played bool // if not, only the frame's Snapshot counts, and is the server's
-	frame  player.Frame
-	input  player.Input
+	at      time.Duration
+	played  bool // if not, only the frame's Snapshot counts, and is the server's
+	frame   player.Frame
+	input   player.Input
+	network Network
 }
 
 func (e *entry) rows() int64 { return int64(len(e.frame.Bodies) + len(e.frame.Blocks)) }
@@ -58,17 +60,15 @@ func (e *entry) rows() int64 { return int64(len(e.frame.Bodies) + len(e.frame.Bl
 // The file's name is the label, such as a room's name, and the time. No
 // existing file is touched.
 func Create(dir, label string, now time.Time) (*Recorder, error) {
+	var file *os.File
 	err := os.MkdirAll(dir, 0o777)
-	stem := filepath.Join(dir, fileName(label)+now.Format("-20060102-150405"))
-	for n, path := 2, stem; err == nil; n++ {
-		var file *os.File
-		if file, err = os.OpenFile(path+Extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
-			return newRecorder(syncedFile{file}, file.Name()), nil
-		} else if errors.Is(err, fs.ErrExist) {
-			path, err = fmt.Sprintf("%s-%d", stem, n), nil
-		}
+	if err == nil {
+		file, err = folder.CreateNew(dir, fileName(label), Extension, now)
 	}
-	return nil, fmt.Errorf("cannot record in %s: %w", dir, err)
+	if err != nil {
+		return nil, fmt.Errorf("cannot record in %s: %w", dir, err)
+	}
+	return newRecorder(syncedFile{file}, file.Name()), nil
 }
 
 // A syncedFile is on the disk by the time it is closed.
@@ -119,6 +119,9 @@ func (r *Recorder) Received(now time.Time, s *rules.Snapshot) {
 	r.send(r.since(now), &player.Frame{Snapshot: *s}, nil)
 }
 
+// SetNetwork says what is simulated on the player's link, from now on.
+func (r *Recorder) SetNetwork(c simnet.Conditions, datagram bool) { r.network = Network{c, datagram} }
+
 // Played records an update of a player: its input, and the frame that it made.
 func (r *Recorder) Played(now time.Time, in player.Input, f *player.Frame) {
 	r.send(r.since(now), f, &in)
@@ -168,7 +171,7 @@ func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
 		e = new(entry)
 	}
 	if e.at, e.played = at, in != nil; e.played {
-		e.input = *in
+		e.input, e.network = *in, r.network
 	}
 	copyFrame(&e.frame, f)
 	r.rows.Add(e.rows())

@@ -65,7 +65,7 @@ func play(t testing.TB, script bot.Play, d time.Duration) *game {
 	check(t, err)
 	client := func(name string, c player.Config) *rig.Client {
 		c.Hello.Name, c.Mode = name, player.Predict
-		return r.Join(rig.ClientConfig{Player: c, Net: simnet.WiFi.Conditions(), Every: ticksPerFrame})
+		return r.Join(rig.ClientConfig{Player: c, Net: simnet.WiFi.Conditions(), Every: 2})
 	}
 	lead := client("Zoë", player.Config{OnSnapshot: func(s *rules.Snapshot) { window.Received(r.Now(), s) }})
 	rival := client("<Rival>", player.Config{})
@@ -334,9 +334,9 @@ func FuzzFile(f *testing.F) {
 		if file.frame(file.tape.Cursor(), at, &frame); len(frame.Shown) != len(frame.Bodies) {
 			t.Errorf("%d bodies, of which %d are shown", len(frame.Bodies), len(frame.Shown))
 		}
-		for _, mode := range []player.Mode{player.Off, player.Predict} {
-			if show, err := NewShow(file, 0, 1, rig.ClientConfig{Player: player.Config{Mode: mode}}); err == nil {
-				show.Rig.Run(min(at, time.Second) + 200*time.Millisecond)
+		for _, source := range []Source{Source(player.Off), Source(player.Predict), Recorded} {
+			if show, err := NewShow(file, ShowConfig{Source: source, Network: file.Network()}); err == nil {
+				_ = show.RunTo(t.Context(), min(at, time.Second)+200*time.Millisecond) // it may fail, but not panic
 			}
 		}
 	})

@@ -50,7 +50,7 @@ func TestFilesOfVersion1StillPlayTheSame(t *testing.T) {
 		if got := describe(p.Frame(), p.Input()); got != strings.ReplaceAll(string(want), "\r", "") {
 			t.Errorf("%s shows\n%s\nand should show\n%s", name, got, want)
 		}
-		p.SetMode(player.Smooth)
+		p.SetSource(Source(player.Smooth))
 		if f := computed(t, p); len(f.Bodies) < 10 {
 			t.Errorf("%s has %d bodies in a computed mode", name, len(f.Bodies))
 		}

@@ -12,24 +12,23 @@ import (
 // across a reconnection or on an overloaded server, before they are realigned.
 const maxSlip = 2 * rules.TickRate
 
-// A script gives the server's room for each tick from some point of a file.
+// A script gives the server's room for each tick of a file.
 // It goes by the states' own ticks and not by when they arrived, which takes
 // the recording player's network out again.
 type script struct {
 	room rules.Snapshot // the state that is due
 
 	cursor  *tape.Cursor
-	start   time.Duration
 	offset  rules.Tick // from the script's ticks to the file's
 	next    rules.Snapshot
 	nextDue rules.Tick
 	ended   bool
 }
 
-func newScript(f *File, start time.Duration) *script {
-	s := &script{cursor: f.tape.Cursor(), start: start}
-	f.state(s.cursor, start, &s.room)
-	s.offset = s.room.Tick - rules.Ticks(s.cursor.Time()-start)
+func newScript(f *File) *script {
+	s := &script{cursor: f.tape.Cursor()}
+	f.state(s.cursor, 0, &s.room)
+	s.offset = s.room.Tick - rules.Ticks(s.cursor.Time())
 	s.read()
 	return s
 }
@@ -53,7 +52,7 @@ func (s *script) read() {
 		}
 	}
 	room(s.cursor.Record(stateTrack), &s.next, true)
-	arrival := rules.Ticks(s.cursor.Time() - s.start)
+	arrival := rules.Ticks(s.cursor.Time())
 	if slip := s.next.Tick - s.offset - arrival; slip > maxSlip || slip < -maxSlip || s.next.Tick < s.room.Tick {
 		s.offset = s.next.Tick - arrival
 	}
@@ -61,17 +60,17 @@ func (s *script) read() {
 }
 
 // protagonist returns whose part a Show's player takes: the one who made the
-// recording or, in a server's, the first to hold something.
-func protagonist(f *File, start time.Duration) rules.PlayerID {
+// recording or, in a server's, the first to hold something in two minutes.
+func protagonist(f *File) rules.PlayerID {
 	c := f.tape.Cursor()
 	if f.byPlayer {
 		var frame player.Frame
-		f.frame(c, start, &frame)
+		f.frame(c, 0, &frame)
 		return frame.Me
 	}
 	var grips []rules.Grip
-	c.Seek(start)
-	for ok := true; ok; _, ok = c.Next(start + takeLength) {
+	c.Seek(0)
+	for ok := true; ok; _, ok = c.Next(2 * time.Minute) {
 		if list(&c.Record(stateTrack)[gripTable], &grips, true, grip); len(grips) > 0 {
 			return grips[0].Player
 		}

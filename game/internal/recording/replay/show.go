@@ -2,6 +2,8 @@ package replay
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -9,34 +11,61 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// A Show plays a recording to a real player, in any mode and over any network.
-// Step its Rig, and draw or measure its Client, as with a live game.
+// DefaultSeed decides the network's luck, unless a report is given another.
+const DefaultSeed = 1
+
+// A ShowConfig and a file together decide a game, to the last bit.
+type ShowConfig struct {
+	Source  Source
+	Network Network
+	Seed    uint64
+	// OnSnapshot is the player's, if there is one.
+	OnSnapshot func(*rules.Snapshot)
+}
+
+// A Show plays a recording from its start, a tick at a time. The window, the
+// report and clips all get their pictures from one, and a part of a game is had by
+// stepping up to it, so an instant looks the same wherever it is seen.
 //
-// The player takes the part of whoever made the recording. Its hand moves just
-// early enough for each move to act on the tick on which it really did, so a
-// prediction meets the same server that it would have met then.
+// In a sync mode a real player takes the part of whoever made the recording. Its
+// hand moves just early enough for each move to act on the tick on which it really
+// did, so a prediction meets the same server that it would have met then.
 type Show struct {
 	Rig    *rig.Rig
-	Client *rig.Client
-	// MidGame is true if the show begins after the scene did. Sync off then
+	Client *rig.Client // with no Player, for Recorded
+	// MidGame is true if the recording begins after the scene did. Sync off then
 	// starts from rounded poses, and may diverge with every message on time.
 	MidGame bool
 
-	file  *File
-	stage *stage
-	ahead *script // the recording, as far ahead as the player's hand
-	held  rules.ID
+	file     *File
+	steps    rules.Tick
+	recorded *recorded // nil in a sync mode, and the rest nil for Recorded
+	stage    *stage
+	ahead    *script // the recording, as far ahead as the player's hand
+	held     rules.ID
 	// unsync, while not zero, is the tick at which to switch sync off.
 	unsync rules.Tick
 }
 
-// NewShow joins a player, and has the recording begin at start on the rig's
-// next step. The seed decides the network's luck, and client.Input is ignored.
-func NewShow(f *File, start time.Duration, seed uint64, client rig.ClientConfig) (*Show, error) {
-	s := &Show{file: f, stage: newStage(newScript(f, start), protagonist(f, start)), ahead: newScript(f, start)}
-	var err error
-	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: seed}); err != nil {
+// NewShow returns a show whose first step is the recording's first tick.
+func NewShow(f *File, c ShowConfig) (s *Show, err error) {
+	s = &Show{file: f}
+	if c.Source == Recorded {
+		s.recorded = newRecorded(f)
+		if s.Rig, err = rig.New(rig.Config{Host: s.recorded}); err != nil {
+			return nil, err
+		}
+		s.Client = s.Rig.Spectate()
+		s.Client.Input = s.recorded.input
+		return s, nil
+	}
+	s.stage, s.ahead = newStage(newScript(f), protagonist(f)), newScript(f)
+	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: c.Seed}); err != nil {
 		return nil, err
+	}
+	client := rig.ClientConfig{
+		Player: player.Config{Mode: c.Source.Mode(), Seed: c.Seed, OnSnapshot: c.OnSnapshot},
+		Net:    c.Network.Conditions, Datagram: c.Network.Datagram, Input: s.input,
 	}
 	// Bodies already in flight have velocities that only a few snapshots can
 	// tell, so in mid-game sync goes off a moment late, as if by the S key.
@@ -48,14 +77,51 @@ func NewShow(f *File, start time.Duration, seed uint64, client rig.ClientConfig)
 	if h := s.ahead.room.Hand(s.stage.protagonist); h != nil {
 		s.stage.playerHand = rules.HandState{Name: h.Name, Hue: h.Hue}
 	}
-	client.Input = s.input
 	s.Client = s.Rig.Join(client)
-	s.Rig.Start()
+	if s.Rig.Start(); !s.Frame().Joined {
+		return nil, fmt.Errorf("a player cannot join over this network: %s", c.Network.Describe())
+	}
 	s.stage.begin()
 	if underway {
 		s.unsync = s.stage.opening + rules.TickRate/10
 	}
-	return s, s.Err()
+	return s, s.err()
+}
+
+// Step runs a tick, and returns what has stopped the show, if anything has.
+func (s *Show) Step() error {
+	s.Rig.Step()
+	if s.steps++; s.recorded != nil {
+		s.recorded.draw(s.Client)
+	}
+	return s.err()
+}
+
+// RunTo steps until the show is at a time of the recording.
+func (s *Show) RunTo(ctx context.Context, at time.Duration) error {
+	for s.steps <= rules.Ticks(at) {
+		if err := cmp.Or(ctx.Err(), s.Step()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Frame returns the picture of the last step.
+func (s *Show) Frame() *player.Frame {
+	if s.recorded != nil {
+		return &s.recorded.frame
+	}
+	return s.Client.Player.Frame()
+}
+
+// Gauge returns the figures to show with the frame. A recording has its own error.
+func (s *Show) Gauge() rig.Gauge {
+	g := s.Client.Gauge
+	if s.recorded != nil {
+		g.ErrorPx = s.recorded.frame.ErrorPx
+	}
+	return g
 }
 
 func justBegun(room *rules.Snapshot) bool {
@@ -67,8 +133,10 @@ func justBegun(room *rules.Snapshot) bool {
 	return true
 }
 
-// Err returns what has stopped the show, if anything has.
-func (s *Show) Err() error {
+func (s *Show) err() error {
+	if s.recorded != nil {
+		return s.file.blame(cmp.Or(s.recorded.script.cursor.Err(), s.recorded.cursor.Err(), s.recorded.frame.Room.Map.Err()))
+	}
 	return s.file.blame(cmp.Or(s.stage.script.cursor.Err(), s.stage.err, s.Client.Err))
 }
 

@@ -33,6 +33,7 @@ func (w *writer) add(e *entry) error {
 		return err
 	}
 	input(&w.record, &e.input, false)
+	network(&w.record, &e.network, false)
 	return w.put(inputTrack, e.at)
 }
 

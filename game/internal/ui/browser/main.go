@@ -78,5 +78,5 @@ func runLab(p page, exported string) error {
 	show := func(s lab.Settings) { p.setQuery(permalink.Encode(s)) }
 	show(settings)
 	p.uncover()
-	return window.Lab(context.Background(), settings, show)
+	return window.Lab(context.Background(), settings, show, window.Recordings{})
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/boxfall/boxfall/game/internal/recording/record/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/folder"
 )
 
 const indexName = "index.html"

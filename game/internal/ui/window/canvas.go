@@ -50,6 +50,8 @@ type canvas struct {
 	// they go by where it was on the last frame.
 	floating, floated []view.Rect
 
+	wantsStill bool // of the frame that is being made
+
 	pool []*layer
 	used int
 }

@@ -73,6 +73,7 @@ func (k *keyboard) run(c *canvas, commands []command) []command {
 		commands = append(commands, command{key: ebiten.KeyF, help: "full screen", do: c.toggleFullScreen})
 	}
 	commands = append(commands,
+		command{key: ebiten.KeyP, help: "save a still of the window", do: func() { c.wantsStill = true }},
 		command{key: ebiten.KeyU, help: "larger text, for a projector", do: c.enlarge},
 		command{key: ebiten.KeyZ, help: "hide all but the arena", do: func() { c.bare, k.wayBack = !c.bare, mention("Z brings the controls back") }},
 		toggle(ebiten.KeyH, "", "show or hide this", &k.helping),

@@ -91,11 +91,12 @@ func (c *canvas) lastButton(row *view.Rect, b button) bool {
 	return c.button(r, b)
 }
 
+const sliderKnob = 7 // its radius
+
 // slider draws a track filled to share, from 0 to 1. While it is dragged it
 // returns the share under the pointer, and true.
 func (c *canvas) slider(r view.Rect, share float64) (float64, bool) {
-	const knob = 7
-	track := padded(r, knob, 0)
+	track := padded(r, sliderKnob, 0)
 	presses := c.pressesIn(r)
 	if len(presses) > 0 && track.W > 0 {
 		share = (presses[0].at.X - track.X) / track.W
@@ -105,7 +106,7 @@ func (c *canvas) slider(r view.Rect, share float64) (float64, bool) {
 	}
 	share = min(max(share, 0), 1)
 	at := func(share float64) view.Point { return view.Point{X: track.X + share*track.W, Y: r.Center().Y} }
-	c.Add(view.Line(at(0), at(1), 4, view.Ground), view.Line(at(0), at(share), 4, view.Accent), view.Disc(at(share), knob, view.Text))
+	c.Add(view.Line(at(0), at(1), 4, view.Ground), view.Line(at(0), at(share), 4, view.Accent), view.Disc(at(share), sliderKnob, view.Text))
 	return share, len(presses) > 0
 }
 

@@ -4,13 +4,16 @@ package window
 
 import (
 	"errors"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/atotto/clipboard"
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/recording/folder"
 )
 
 // devices are a desktop's, as Ebitengine reports them.
@@ -70,7 +73,25 @@ func (*devices) system() system {
 			text, err := clipboard.ReadAll()
 			return text, plainly(err)
 		},
+		save: save,
 	}
+}
+
+// save writes to the current folder.
+func save(label, extension string, data []byte) (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	file, err := folder.CreateNew(dir, label, extension, time.Now())
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return file.Name(), err
 }
 
 const localAdvice = "This address works only on this machine. To let others in, host with --addr :7420, or switch that on in the menu."

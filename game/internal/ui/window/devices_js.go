@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"syscall/js"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -150,11 +151,24 @@ func (d *devices) withConsent(act func()) {
 }
 
 func (d *devices) system() system {
-	s := system{copy: d.copy}
+	s := system{copy: d.copy, save: d.download}
 	if d.document.Get("fullscreenEnabled").Truthy() && d.canvas.Get("requestFullscreen").Truthy() {
 		s.toggleFullScreen = func() { d.withConsent(func() { ebiten.SetFullscreen(!ebiten.IsFullscreen()) }) }
 	}
 	return s
+}
+
+func (d *devices) download(label, extension string, data []byte) (string, error) {
+	bytes := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(bytes, data)
+	urls, name := js.Global().Get("URL"), label+time.Now().Format("-20060102-150405")+extension
+	url := urls.Call("createObjectURL", js.Global().Get("Blob").New(js.Global().Get("Array").Call("of", bytes)))
+	time.AfterFunc(time.Minute, func() { urls.Call("revokeObjectURL", url) }) // once the browser has surely read it
+	link := d.document.Call("createElement", "a")
+	link.Set("href", url)
+	link.Set("download", name)
+	link.Call("click")
+	return name + " among your downloads", nil
 }
 
 // copy uses execCommand, because navigator.clipboard is absent from a page served

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -14,11 +16,12 @@ import (
 
 // Lab opens a window on the lab, and returns when it is closed or ctx ends.
 // Changed, if not nil, is given the settings whenever they change.
-func Lab(ctx context.Context, settings lab.Settings, changed func(lab.Settings)) error {
+func Lab(ctx context.Context, settings lab.Settings, changed func(lab.Settings), recordings Recordings) error {
 	s, err := newLabScreen(settings, changed)
 	if err != nil {
 		return err
 	}
+	s.capture.Recordings = recordings
 	return run(ctx, s, "Boxfall lab", centred(1200, 820))
 }
 
@@ -38,6 +41,7 @@ type labScreen struct {
 	pane     int      // where the pointer last was: a side, or serverPane
 	tuned    int      // the index in tunings
 	toast    toast
+	capture  labCapture
 
 	instruments bool
 	scopes      [2]scope
@@ -46,11 +50,13 @@ type labScreen struct {
 
 func newLabScreen(settings lab.Settings, changed func(lab.Settings)) (s *labScreen, err error) {
 	s = &labScreen{changed: changed, told: settings}
-	s.Lab, err = lab.New(settings, s.monitor.add)
+	if s.Lab, err = lab.New(settings, s.monitor.add); err == nil {
+		s.Tap, s.capture.lab = &s.capture, s.Lab
+	}
 	return s, err
 }
 
-func (*labScreen) close() {}
+func (s *labScreen) close() { s.capture.close() }
 
 func (s *labScreen) frame(c *canvas) screen {
 	area := c.bounds
@@ -76,6 +82,8 @@ func (s *labScreen) frame(c *canvas) screen {
 		s.scopes[side].sample(rules.Duration(s.Server().Tick-before), s.Player(side).Frame())
 		s.drawClient(c, s.lens.camera(arenas[side], size), panes[side].dock, side)
 	}
+	s.capture.announce(&s.toast)
+	s.capture.draw(c, arenas[s.capture.side])
 	if err := s.Err(); err != nil {
 		row := c.banner(area, "A client was disconnected", err.Error(), true)
 		if c.nextButton(&row, button{key: "Backspace", text: "restart", on: true}) {
@@ -108,6 +116,7 @@ func (s *labScreen) follow(c *canvas, panes [3]pane) {
 }
 
 func (s *labScreen) restart() {
+	s.capture.stop()
 	s.scopes, s.monitor = [2]scope{}, monitor{}
 	if err := s.Restart(); err != nil {
 		s.toast = say(err.Error())
@@ -136,7 +145,34 @@ func (s *labScreen) commands() []command {
 		{key: ebiten.KeyN, help: "next network", do: func() { s.tune(s.networks.after(s.tunedNet())) }},
 		{key: ebiten.KeyD, help: "datagrams or a stream, for the client pointed at", do: func() { s.toggleDatagrams(s.side) }},
 		toggle(ebiten.KeyX, "race", "both clients ask for what you grab", &s.Race),
-	}, withoutButtons(s.hand.switches()), withoutButtons(s.hand.powers()), lensHelp)
+	}, s.capture.commands("record the client pointed at, or stop", s.record), withoutButtons(s.hand.switches()), withoutButtons(s.hand.powers()), lensHelp)
+}
+
+func (s *labScreen) record() {
+	if s.capture.running == nil {
+		s.capture.side = s.side
+	}
+	s.capture.toggle()
+}
+
+// A labCapture records one of the clients. It keeps virtual time, so neither a
+// pause nor slow motion is in the file.
+type labCapture struct {
+	capture
+	lab  *lab.Lab
+	side lab.Side
+}
+
+func (cp *labCapture) Received(side lab.Side, now time.Time, s *rules.Snapshot) {
+	if side == cp.side {
+		cp.received(now, s)
+	}
+}
+
+func (cp *labCapture) Played(side lab.Side, now time.Time, in player.Input, f *player.Frame) {
+	if side == cp.side {
+		cp.played(now, in, f, cp.lab.Settings().Links[side])
+	}
 }
 
 func (s *labScreen) slowDown() {

@@ -39,10 +39,7 @@ type Game struct {
 	// update it until it has joined. Its error is Play's.
 	Await func(*session.Session) error
 
-	// Record starts a recording, for the R key. If it is nil there is no such key.
-	Record func() (Recorder, error)
-	// Saved, if set, hears on another goroutine of each recording that ends.
-	Saved func(path string, err error)
+	Recordings
 }
 
 // Play opens a window and plays until it is closed or ctx ends. If the room
@@ -90,7 +87,7 @@ type play struct {
 }
 
 func newPlay(g Game, back *menu) *play {
-	p := &play{game: g, menu: back, capture: capture{create: g.Record, saved: g.Saved}}
+	p := &play{game: g, menu: back, capture: capture{Recordings: g.Recordings}}
 	p.game.Session.Player.Monitor = p.monitor.add
 	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.received(p.now, s) }
 	p.connect()
@@ -144,7 +141,8 @@ func (p *play) frame(c *canvas) screen {
 		p.coach.update(c.elapsed, moment{in, f, p.trouble(), p.ghosts.shown(f.Mode)})
 		p.herald.update(f, p.session.Status(), &p.toast)
 		p.scope.sample(c.elapsed, f)
-		p.capture.played(c.now, in, f, &p.toast)
+		p.capture.played(c.now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
+		p.capture.announce(&p.toast)
 		p.drawRoom(c, camera, f)
 		if graphs.W > 0 {
 			c.layer(c.bounds)
@@ -198,12 +196,7 @@ func (p *play) commands() []command {
 	if p.menu != nil {
 		commands = append(commands, command{cap: "Esc", help: "back to the menu"})
 	}
-	if p.game.Record != nil {
-		commands = append(commands, command{
-			key: ebiten.KeyR, button: "record", help: "start or stop a recording",
-			on: p.capture.running != nil, do: func() { p.capture.toggle(p.now) },
-		})
-	}
+	commands = append(commands, p.capture.commands("start or stop a recording", p.capture.toggle)...)
 	powers := p.hand.powers()
 	if f := me.Frame(); !f.Joined || f.Master != f.Me {
 		powers = withoutButtons(powers)

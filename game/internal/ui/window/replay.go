@@ -13,8 +13,8 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // Replay opens a window on a recording, and returns when it is closed or ctx ends.
@@ -32,24 +32,30 @@ type viewer struct {
 
 	keyboard keyboard
 	lens     lens
+	camera   view.Camera // of the last frame
 	ghosts   ghosts
+	networks networks
+	export   export
 	toast    toast
 }
 
 func newViewer(file *replay.File) *viewer {
-	v := &viewer{Playback: replay.NewPlayback(file), file: file, synced: player.Predict}
+	v := &viewer{Playback: replay.NewPlayback(file), file: file, synced: player.Predict, export: export{out: file.Length(), format: film.GIF}}
 	if warning := file.Warning(); warning != "" {
 		v.toast = say("Warning: " + warning)
 	}
 	return v
 }
 
-func (v *viewer) close() { v.Close() }
+func (v *viewer) close() {
+	v.export.close()
+	v.Close()
+}
 
 func (v *viewer) frame(c *canvas) screen {
 	arena := c.bounds
 	footer := v.keyboard.cut(c, &arena)
-	commands := v.keyboard.run(c, v.commands())
+	commands := v.keyboard.run(c, v.commands(c))
 	if c.bare || !v.timeline(c, cutBottom(&arena, timelineHeight)) {
 		v.Advance(min(c.elapsed, time.Second/4))
 	}
@@ -58,33 +64,33 @@ func (v *viewer) frame(c *canvas) screen {
 	f := v.Frame()
 	size := arenaSize(&f.Snapshot)
 	v.lens.steer(c, arena, size, true)
-	camera := v.lens.camera(arena, size)
+	v.camera = v.lens.camera(arena, size)
 	c.layer(arena)
-	c.Frame(camera, f, view.Style{Ghosts: v.ghosts.of(f)})
+	c.Frame(v.camera, f, view.Style{Ghosts: v.ghosts.of(f)})
 	c.layer(arena)
 	c.roster(arena, f)
-	c.scrollBar(camera, size)
-	if _, computed := v.Mode(); computed || v.file.ByPlayer() {
+	c.scrollBar(v.camera, size)
+	if v.Source() != replay.Recorded || v.file.ByPlayer() {
 		c.errorReadout(arena, f.ErrorPx)
 		if f.Mode == player.Off {
 			c.frameInWarning(arena)
 		}
 	}
+	v.export.announce(&v.toast)
 	c.messages(arena, &v.toast, f.Notices)
 	if err := v.Err(); err != nil {
 		c.banner(arena, "This part cannot be shown", err.Error(), false)
-	} else if v.Waiting() {
-		c.banner(arena, "Computing…", "The recording is being played to a client in this mode.", false)
+	} else if done, waiting := v.Waiting(); waiting {
+		c.banner(arena, "Computing…", fmt.Sprintf("The recording is being played to a client in this mode, which has got to %s.", clock(done)), false)
 	}
 	v.keyboard.draw(c, footer, commands)
 	return v
 }
 
 func (v *viewer) header(c *canvas, area *view.Rect) {
-	mode, computed := v.Mode()
-	text := explain(mode, lab.Trouble(v.Network().Conditions()))
+	mode, computed := v.Source().Mode(), v.Source() != replay.Recorded
+	text := explain(mode, lab.Trouble(v.Network().Conditions))
 	if !computed {
-		mode = player.Mode(len(player.Modes())) // none is lit
 		text = "The server's own view, as recorded. Choose a mode to see it as a client would have."
 		if v.file.ByPlayer() {
 			text = fmt.Sprintf("What the player saw, in %q. Choose a mode to see the same game computed another way.", v.Frame().Mode)
@@ -92,10 +98,10 @@ func (v *viewer) header(c *canvas, area *view.Rect) {
 	}
 	row := c.cutHeader(area, text)
 	if c.nextButton(&row, button{key: "A", text: "as recorded", on: !computed}) {
-		v.ShowRecorded()
+		v.SetSource(replay.Recorded)
 	}
 	cutLeft(&row, 2*buttonGap)
-	if computed && c.lastButton(&row, button{key: "N", text: networkName(v.Network().Conditions())}) {
+	if computed && c.networkButton(&row, v.Network().Conditions, lab.Link{Datagram: v.Network().Datagram}.Transport()) {
 		v.cycleNetwork()
 	}
 	c.modeButtons(&row, mode, v.show)
@@ -112,6 +118,7 @@ func (v *viewer) timeline(c *canvas, row view.Rect) bool {
 	c.Write(bold(label(fmt.Sprintf("%s.%02d", clock(v.Position()), int(hundredths)), cutLeft(&row, 62).X, y, view.Text)))
 	c.Write(aligned(view.Right, label(clock(length.Round(time.Second)), row.X+row.W, y, view.Muted)))
 	cutRight(&row, 42)
+	v.export.drawMarks(c, row, length)
 	share, scrubbing := c.slider(row, v.Position().Seconds()/max(length.Seconds(), 1e-3))
 	if scrubbing {
 		v.Seek(time.Duration(share * float64(length)))
@@ -119,7 +126,7 @@ func (v *viewer) timeline(c *canvas, row view.Rect) bool {
 	return scrubbing
 }
 
-func (v *viewer) commands() []command {
+func (v *viewer) commands(c *canvas) []command {
 	const leap = 5 * time.Second
 	return slices.Concat([]command{
 		{key: ebiten.KeySpace, button: "pause", help: "pause, or play", on: v.Paused(), do: func() { v.SetPaused(!v.Paused()) }},
@@ -131,8 +138,8 @@ func (v *viewer) commands() []command {
 		{key: ebiten.KeyJ, help: "back five seconds", do: func() { v.Seek(v.Position() - leap) }},
 		{key: ebiten.KeyL, help: "on five seconds", do: func() { v.Seek(v.Position() + leap) }},
 		{key: ebiten.KeyHome, help: "go to the start", do: func() { v.Seek(0) }},
-		{key: ebiten.KeyA, help: "show the game as recorded", do: v.ShowRecorded},
-	}, modeCommands("compute "+player.ModeNames(", "), v.show), []command{
+		{key: ebiten.KeyA, help: "show the game as recorded", do: func() { v.SetSource(replay.Recorded) }},
+	}, v.exportCommands(c), modeCommands("compute "+player.ModeNames(", "), v.show), []command{
 		{key: ebiten.KeyS, help: "switch sync off, or back on", do: v.toggleSync},
 		{key: ebiten.KeyN, help: "next network for the computed modes", do: v.cycleNetwork},
 		v.ghosts.command(v.Frame().Mode),
@@ -140,13 +147,13 @@ func (v *viewer) commands() []command {
 }
 
 func (v *viewer) show(mode player.Mode) {
-	if v.SetMode(mode); mode != player.Off {
+	if v.SetSource(replay.Source(mode)); mode != player.Off {
 		v.synced = mode
 	}
 }
 
 func (v *viewer) toggleSync() {
-	if mode, computed := v.Mode(); computed && mode == player.Off {
+	if v.Source().Mode() == player.Off {
 		v.show(v.synced)
 	} else {
 		v.show(player.Off)
@@ -154,6 +161,7 @@ func (v *viewer) toggleSync() {
 }
 
 func (v *viewer) cycleNetwork() {
-	presets := simnet.Presets()
-	v.SetNetwork(presets[(slices.Index(presets, v.Network())+1)%len(presets)])
+	n := v.Network()
+	n.Conditions = v.networks.after(n.Conditions)
+	v.SetNetwork(n)
 }

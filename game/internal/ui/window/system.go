@@ -9,4 +9,7 @@ type system struct {
 	copy func(text string) <-chan error
 	// pasted returns the clipboard's text. It is set wherever the input can ask to paste.
 	pasted func() (string, error)
+	// save keeps data as a new file whose name has the label, the time and the
+	// extension, and says where. It may wait for a disk.
+	save func(label, extension string, data []byte) (where string, err error)
 }

@@ -3,7 +3,9 @@
 package window
 
 import (
+	"bytes"
 	"errors"
+	"image/gif"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -46,8 +48,8 @@ func TestLabReportsItsSettings(t *testing.T) {
 	}
 }
 
-// record plays for a moment with R on, and opens the file that the window names.
-func record(t *testing.T) *replay.File {
+// recordGame plays for a moment with R on, and opens the file that the window names.
+func recordGame(t *testing.T) *replay.File {
 	t.Helper()
 	_, address := serve(t, server.Config{})
 	g, saved := game(address, "Alice"), make(chan string, 1)
@@ -68,7 +70,7 @@ func record(t *testing.T) *replay.File {
 }
 
 func TestRecordThenReplay(t *testing.T) {
-	file := record(t)
+	file := recordGame(t)
 	v := newViewer(file)
 	u := newUser(t, v, true)
 	u.keys(ebiten.KeySpace)
@@ -83,6 +85,55 @@ func TestRecordThenReplay(t *testing.T) {
 	}
 	u.keys(ebiten.KeyS)
 	u.await("sync off has been computed", func() bool { return v.Frame().Mode == player.Off && u.sees("its own physics") })
+}
+
+func TestTheMarkedPartIsExportedAtTheSpeedOnShow(t *testing.T) {
+	v := newViewer(recordGame(t))
+	u := newUser(t, v, true)
+	clips := make(chan []byte, 1)
+	u.save = func(label, extension string, data []byte) (string, error) {
+		clips <- data
+		return label + extension, nil
+	}
+	u.keys(ebiten.KeySpace)
+	v.Seek(300 * time.Millisecond)
+	u.keys(ebiten.KeyI)
+	v.Seek(500 * time.Millisecond)
+	u.keys(ebiten.KeyO, ebiten.KeyBracketLeft, ebiten.KeyDigit3)
+	u.keys(ebiten.KeyE)
+	u.reads("Saved boxfall-smooth.gif")
+	g, err := gif.DecodeAll(bytes.NewReader(<-clips))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hundredths := 0
+	for _, delay := range g.Delay {
+		hundredths += delay
+	}
+	if hundredths != 40 || g.Config.Width != int(v.camera.Area.W) {
+		t.Errorf("the clip lasts %d hundredths of a second, and is %d wide", hundredths, g.Config.Width)
+	}
+}
+
+func TestTheLabRecordsTheClientPointedAtWithItsNetwork(t *testing.T) {
+	u, saved := openLab(t, nil), make(chan string, 1)
+	s := u.screen.(*labScreen)
+	s.capture.Record = func() (Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
+	s.capture.Saved = func(path string, _ error) { saved <- path }
+	u.pointer = u.find("Right client")
+	u.keys(ebiten.KeyDigit2, ebiten.KeyD, ebiten.KeyR)
+	u.reads("REC 0:01")
+	u.keys(ebiten.KeyBackspace) // a restart is another game
+	file, err := replay.Open(<-saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	p := replay.NewPlayback(file)
+	defer p.Close()
+	if want := s.Settings().Links[lab.Right]; p.Frame().Mode != player.Snap || file.Network() != (replay.Network{Conditions: want.Net, Datagram: true}) {
+		t.Errorf("it has %v over %+v, want snap over %+v", p.Frame().Mode, file.Network(), want)
+	}
 }
 
 func TestRecordingThatCannotStartSaysWhy(t *testing.T) {
@@ -102,7 +153,8 @@ func TestScreensSurviveAnySizeAndInput(t *testing.T) {
 	t.Logf("seed %d", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
 	_, address := serve(t, server.Config{})
-	for name, u := range map[string]*user{"lab": openLab(t, nil), "game": join(t, game(address, "名前")), "replay": newUser(t, newViewer(record(t)), false)} {
+	for name, u := range map[string]*user{"lab": openLab(t, nil), "game": join(t, game(address, "名前")), "replay": newUser(t, newViewer(recordGame(t)), false)} {
+		u.save = func(string, string, []byte) (string, error) { return "nowhere", nil }
 		for range 300 {
 			scale := random.Float64()
 			u.size = view.Rect{W: 1 + 1500*scale*random.Float64(), H: 1 + 1000*scale*random.Float64()}

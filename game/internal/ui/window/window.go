@@ -53,7 +53,8 @@ func CheckDisplay() error {
 // run shows a screen until the window is closed or ctx ends. Ebitengine allows
 // it once in a process, on the main goroutine.
 func run(ctx context.Context, first screen, title string, place placement) error {
-	a := &app{done: ctx.Done(), screen: first, scale: 1}
+	a := &app{done: ctx.Done(), screen: first, scale: 1, stills: stills{results: make(chan string, 1)}}
+	defer a.stills.saving.Wait()
 	defer func() { a.screen.close() }()
 	if err := CheckDisplay(); err != nil {
 		return err
@@ -94,6 +95,7 @@ type app struct {
 	canvas  canvas
 	devices *devices
 	painter *painter
+	stills  stills
 	size    view.Rect
 	scale   float64 // pixels to a window unit
 }
@@ -111,6 +113,7 @@ func (a *app) Update() error {
 	cursor := c.cursor
 	c.cursor = ebiten.CursorShapeDefault
 	a.screen = a.screen.frame(c)
+	a.stills.announce(c)
 	if c.cursor != cursor {
 		ebiten.SetCursorShape(c.cursor)
 	}
@@ -120,7 +123,14 @@ func (a *app) Update() error {
 	return nil
 }
 
-func (a *app) Draw(screen *ebiten.Image) { a.painter.paint(screen, a.canvas.layers(), a.canvas.pixel) }
+func (a *app) Draw(screen *ebiten.Image) {
+	c := &a.canvas
+	a.painter.paint(screen, c.layers(), c.pixel)
+	if c.wantsStill {
+		a.stills.take(screen, c.system)
+		c.wantsStill = false
+	}
+}
 
 // LayoutF asks for every device pixel, which is what keeps text and edges crisp.
 func (a *app) LayoutF(width, height float64) (float64, float64) {

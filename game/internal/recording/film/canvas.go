@@ -1,4 +1,4 @@
-package record
+package film
 
 import (
 	"image"
@@ -14,9 +14,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 )
 
-// A canvas paints view pictures with no display.
-type canvas struct {
-	image *image.RGBA
+// A Canvas paints view pictures with no display.
+type Canvas struct {
+	Image *image.RGBA
 	pen   *gg.Context
 	faces map[textStyle]font.Face
 	words map[word]*image.Alpha
@@ -36,15 +36,16 @@ type word struct {
 
 const maxWords = 512
 
-func newCanvas(size image.Point) *canvas {
+// NewCanvas returns a transparent canvas.
+func NewCanvas(size image.Point) *Canvas {
 	img := image.NewRGBA(image.Rectangle{Max: size})
 	pen := gg.NewContextForRGBA(img)
 	pen.SetFillRuleEvenOdd() // so that one outline inside another is a ring
-	return &canvas{image: img, pen: pen, faces: make(map[textStyle]font.Face), words: make(map[word]*image.Alpha)}
+	return &Canvas{Image: img, pen: pen, faces: make(map[textStyle]font.Face), words: make(map[word]*image.Alpha)}
 }
 
-// paint adds the picture to what the canvas shows.
-func (c *canvas) paint(p *view.Picture) {
+// Paint adds the picture to what the canvas shows.
+func (c *Canvas) Paint(p *view.Picture) {
 	for _, polygon := range p.Polygons {
 		for _, point := range polygon.Points {
 			c.pen.LineTo(point.X, point.Y)
@@ -61,8 +62,8 @@ func (c *canvas) paint(p *view.Picture) {
 	}
 }
 
-func (c *canvas) shape(s view.Shape) {
-	size, reach := c.image.Rect.Max, (s.W+s.H)/2
+func (c *Canvas) shape(s view.Shape) {
+	size, reach := c.Image.Rect.Max, (s.W+s.H)/2
 	if visible := s.Center.X > -reach && s.Center.X < float64(size.X)+reach &&
 		s.Center.Y > -reach && s.Center.Y < float64(size.Y)+reach; !visible || s.Color.A == 0 {
 		return
@@ -93,7 +94,7 @@ func (c *canvas) shape(s view.Shape) {
 }
 
 // outline adds a shape's edge, centred on the origin, to the path.
-func (c *canvas) outline(s view.Shape) {
+func (c *Canvas) outline(s view.Shape) {
 	r := min(s.Radius, s.W/2, s.H/2)
 	steps := 1 + int(math.Sqrt(r)*1.5) // keeps each chord within a seventh of a pixel of its arc
 	c.pen.NewSubPath()
@@ -106,16 +107,16 @@ func (c *canvas) outline(s view.Shape) {
 	c.pen.ClosePath()
 }
 
-func (c *canvas) label(l view.Label) {
+func (c *Canvas) label(l view.Label) {
 	mask := c.mask(word{typeface.Legible(l.Text), textStyle{l.Size, l.Bold}})
 	left := l.At.X - float64(mask.Rect.Dx())*float64(l.Align)/2
 	const capHeight = 0.72 // in ems
 	baseline := image.Pt(int(math.Round(left)), int(math.Round(l.At.Y+l.Size*capHeight/2)))
-	draw.DrawMask(c.image, mask.Rect.Add(baseline), image.NewUniform(l.Color), image.Point{}, mask, mask.Rect.Min, draw.Over)
+	draw.DrawMask(c.Image, mask.Rect.Add(baseline), image.NewUniform(l.Color), image.Point{}, mask, mask.Rect.Min, draw.Over)
 }
 
 // mask returns a word's coverage, with the start of its baseline at the origin.
-func (c *canvas) mask(w word) *image.Alpha {
+func (c *Canvas) mask(w word) *image.Alpha {
 	if mask := c.words[w]; mask != nil {
 		return mask
 	}
@@ -130,7 +131,7 @@ func (c *canvas) mask(w word) *image.Alpha {
 	return mask
 }
 
-func (c *canvas) face(t textStyle) font.Face {
+func (c *Canvas) face(t textStyle) font.Face {
 	if c.faces[t] == nil {
 		c.faces[t] = must(opentype.NewFace(typeface.Font(t.bold), &opentype.FaceOptions{Size: t.size, DPI: 72}))
 	}

@@ -60,6 +60,12 @@ func (f *Folder) Writer(name string) io.Writer { return f.drafts[name] }
 // Reader returns what has been written to one of the files so far.
 func (f *Folder) Reader(name string) io.Reader { return io.NewSectionReader(f.drafts[name], 0, 1<<62) }
 
+// Size returns how many bytes that is.
+func (f *Folder) Size(name string) int64 {
+	size, _ := f.drafts[name].Seek(0, io.SeekCurrent) // a draft that fails here fails Commit too
+	return size
+}
+
 // Commit puts every file in its place. The ledger goes first, and lists the old
 // contents and the new, so that the next run can replace whichever a crash leaves.
 func (f *Folder) Commit() error {

@@ -1,0 +1,70 @@
+package replay
+
+import (
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// recorded is a rig's host that only reads the file: its states stand for the
+// server, and its frames are measured against them as a player's would be.
+type recorded struct {
+	file   *File
+	script *script
+	tick   rules.Tick // from the start of the file
+	lead   rules.Tick // of the server over the states that had reached the player
+
+	cursor *tape.Cursor
+	frame  player.Frame
+}
+
+func newRecorded(f *File) *recorded {
+	r := &recorded{file: f, script: newScript(f), cursor: f.tape.Cursor(), tick: -1}
+	if f.byPlayer {
+		r.lead = rules.Ticks(f.Network().RTT / 2)
+	}
+	return r
+}
+
+func (*recorded) Accept(netsync.Link) {}
+
+func (r *recorded) Update(now time.Time) time.Time {
+	r.tick++
+	r.script.advance(r.tick + r.lead)
+	return now
+}
+
+func (r *recorded) Snapshot(into *rules.Snapshot) {
+	into.CopyFrom(&r.script.room)
+	into.Tick = r.script.offset + r.tick + r.lead // a room at rest ticks on, and sends nothing
+	for i := range into.Bodies {
+		// A player counts a body as theirs from asking for it, before the server does.
+		if b := &into.Bodies[i]; !b.OwnerSimulated && into.Grip(b.ID) == nil {
+			b.Owner = netsync.Nobody
+		}
+	}
+}
+
+// draw has the client score the frame that was on screen, and shows its callbacks
+// each new one.
+func (r *recorded) draw(c *rig.Client) {
+	at, fresh := rules.Duration(r.tick), !r.file.byPlayer
+	for track, ok := r.cursor.Next(at); ok; track, ok = r.cursor.Next(at) {
+		fresh = fresh || track == drawnTrack
+	}
+	r.file.frame(r.cursor, at, &r.frame)
+	c.Drew(&r.frame)
+	if fresh && c.OnFrame != nil {
+		c.Input(time.Time{}, &r.frame)
+		c.OnFrame(&r.frame)
+	}
+}
+
+func (r *recorded) input(time.Time, *player.Frame) (in player.Input) {
+	input(r.cursor.Record(inputTrack), &in, true)
+	return in
+}
