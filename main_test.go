@@ -126,6 +126,11 @@ func TestEachLibraryHasOneImporter(t *testing.T) {
 	}
 	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "./")) {
 		fields := strings.Fields(line)
+		for _, path := range fields[1:] {
+			if within(fields[0], "./netsync/examples") && strings.HasPrefix(path, "./") && strings.Contains(path+"/", "/internal/") {
+				t.Errorf("%s imports %s, which a game cannot", fields[0], path)
+			}
+		}
 		for library, allowed := range homes {
 			uses := slices.ContainsFunc(fields[1:], func(path string) bool { return within(path, library) })
 			if uses && !slices.ContainsFunc(allowed, func(home string) bool { return within(fields[0], home) }) {

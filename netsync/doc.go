@@ -40,6 +40,13 @@
 // Each connection has a [Role] for each object, which decides the fields that it
 // is sent and tells its [Hooks] what to build.
 //
+// # Three timelines
+//
+// [Object.State] and [Prefab.All] are the newest that has arrived, for rules.
+// [Object.View] and, with [OnView], [Prefab.InView] are a little behind that, for
+// drawing smoothly. An [Input] is stamped ahead of the server, and [Predict] shows
+// the player's own objects there.
+//
 // # Fields
 //
 // Every exported field is synced: bools, integers, floats, strings, and structs,
@@ -48,7 +55,7 @@
 //
 //	step=0.01         round a float to a multiple of this
 //	angle=4096        a float is radians, rounded to this many steps a turn
-//	lerp              View interpolates the number
+//	lerp              View interpolates the number, in a slice too
 //	init              initial data: fixed at the spawn
 //	to=owner+creator  only these roles are sent it; the others see zero
 //	-                 not synced
