@@ -53,19 +53,19 @@ func TestFormerOwnersWriteIsRejectedAndLogged(t *testing.T) {
 
 // The sender is known by its connection, so an owner's very bytes are of no use to another.
 func TestCopiedWriteIsRejectedAndLogged(t *testing.T) {
-	onEachLink(t, func(r *room) {
-		notes := netsync.Register[note](r.schema, "diary", netsync.OwnerWrites, netsync.Reliable)
-		owner := r.join()
-		o := spawnWith(r, notes, r.server, note{}, netsync.Origin{Owner: owner.Player()})
-		r.run(5 * time.Second)
-		copier := r.join()
-		owner.path.Cut()
-		owner.link.sent = func(packet []byte, reliable bool) { r.ok(copier.link.Send(packet, reliable)) }
-		r.ok(notes.Get(owner.Client, o.ID()).Set(note{N: 1}))
-		r.settle()
-		equal(r, "state", o.State().N, 0)
-		r.says(r.log.String(), "WARN", "player=2", "diary")
-	})
+	r := newRoom(t, stream, roomSeed)
+	notes := netsync.Register[note](r.schema, "diary", netsync.OwnerWrites, netsync.Reliable)
+	owner, copier := r.join(), r.join()
+	o := spawnWith(r, notes, r.server, note{}, netsync.Origin{Owner: owner.Player()})
+	r.run(5 * time.Second)
+	owner.path.Cut()
+	owner.link.sent = func(packet []byte, reliable bool) { r.ok(copier.link.Send(packet, reliable)) }
+	r.ok(notes.Get(owner.Client, o.ID()).Set(note{N: 1}))
+	owner.Flush()
+	owner.link.sent = nil
+	r.settle()
+	equal(r, "state", o.State().N, 0)
+	r.says(r.log.String(), "WARN", "player=2", "diary")
 }
 
 func TestServerChecksAWriteBeforeRelayingIt(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/internal/clock"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/input"
+	"github.com/boxfall/boxfall/netsync/internal/lane"
 )
 
 // ClientConfig configures a Client. The zero value is usable.
@@ -59,11 +60,12 @@ type ClientStats struct {
 // its scope. It is not safe for concurrent use. To reconnect, make a new one.
 type Client struct {
 	node
-	link   Link
-	config ClientConfig
-	stats  ClientStats
-	local  *Server // of an offline client
-	broken error   // why the link would not send
+	link    *lane.Lane
+	version int // of the protocol
+	config  ClientConfig
+	stats   ClientStats
+	local   *Server // of an offline client
+	broken  error   // why the link would not send
 
 	relay      bool
 	reply      []byte
@@ -74,7 +76,9 @@ type Client struct {
 
 	started            bool
 	start, now         time.Time
+	setBack            time.Duration // how far the caller's clock has jumped back, which now never does
 	heard              time.Time
+	arriving           Tick          // of the newest frame, which is past tick if it was partial
 	frameAt            time.Time     // when the newest frame arrived
 	frameTime          time.Duration // between the last two updates
 	frameBefore        time.Duration // and the two before
@@ -96,7 +100,7 @@ type Client struct {
 func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
-	c := &Client{link: link, config: config, baselines: []*delta.Snapshot{{}}}
+	c := &Client{link: lane.New(link, MaxServerPacket), version: 1, config: config, baselines: []*delta.Snapshot{{}}}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
 	c.timeline = &timeline{client: c}
 	return c
@@ -112,7 +116,9 @@ func (c *Client) Update(now time.Time) error {
 		return c.err
 	}
 	if c.started {
-		c.frameBefore, c.frameTime = c.frameTime, max(now.Sub(c.now), 0)
+		c.setBack += max(c.now.Sub(now.Add(c.setBack)), 0)
+		now = now.Add(c.setBack)
+		c.frameBefore, c.frameTime = c.frameTime, now.Sub(c.now)
 	}
 	c.now = now
 	if !c.started {
@@ -133,6 +139,7 @@ func (c *Client) Update(now time.Time) error {
 	default:
 		c.advanceClock(!joined, c.tick != before)
 		c.advanceInputClock()
+		c.control.Advance(c.frameTime.Seconds())
 		c.flush()
 	}
 	c.timeline.play()
@@ -166,6 +173,10 @@ func (c *Client) advanceClock(first, fresh bool) {
 // Joined reports whether the first frame has come, and with it the room's objects.
 func (c *Client) Joined() bool { return c.tick != 0 }
 
+// Progress returns how many bytes have come of a large frame, such as the first one
+// of a large world, and its size. Both are 0 while no such frame is arriving.
+func (c *Client) Progress() (arrived, total int) { return c.link.Progress() }
+
 // Reserve returns an id to spawn one object with later, or 0 before joining.
 func (c *Client) Reserve() ID {
 	if !c.Joined() {
@@ -190,6 +201,7 @@ func seconds(s float64) time.Duration { return time.Duration(math.Round(s * floa
 // Stats returns the client's figures.
 func (c *Client) Stats() ClientStats {
 	stats := c.stats
+	stats.BytesSent, stats.BytesReceived = c.link.Sent.Bytes, c.link.Received.Bytes
 	_, trip := c.clock.RoundTrip()
 	stats.RTT = seconds(trip)
 	if c.Joined() {
@@ -207,6 +219,9 @@ var errClosed = errors.New("netsync: the client is closed")
 // of its objects with [Disconnected].
 func (c *Client) Close() {
 	if c.err == nil {
+		for o := range c.objects {
+			c.sendWrite(o)
+		}
 		c.flush()
 		c.err = errClosed
 		sayGoodbye(c.link, "")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -13,7 +14,10 @@ import (
 func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	reliable := flags&flagReliable != 0
 	number, base, after := c.frames.reliable+1, c.frames.reliable, c.frames.reliable
-	if flags&flagNext == 0 {
+	partial := flags&flagPartial != 0 && c.version > 1 && c.Joined()
+	if partial {
+		number = uint64(c.arriving) + r.UpTo(maxTick-uint64(c.arriving))
+	} else if flags&flagNext == 0 {
 		number = r.UpTo(maxTick)
 		base = number - r.UpTo(number)
 		if !reliable {
@@ -22,6 +26,10 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	}
 	if flags&flagRoundTrip != 0 {
 		c.clock.AddRoundTrip(readDuration(r).Seconds())
+		if c.version > 1 {
+			c.delivered += int64(r.UpTo(uint64(c.sent - c.delivered)))
+			c.control.Acknowledge(c.delivered, readDuration(r), congestion.NoLoss, c.now)
+		}
 	}
 	var early, late []byte
 	if flags&flagEarly != 0 {
@@ -29,6 +37,10 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	}
 	if flags&flagLate != 0 {
 		late = r.Bytes()
+	}
+	if r.Err() == nil && partial {
+		c.handlePartialFrame(Tick(number), early, late, r)
+		return
 	}
 	if r.Err() != nil || !c.frames.accept(number, reliable, after) {
 		return
@@ -46,7 +58,7 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	if c.stats.Resting {
 		c.quietBefore = tick - 1
 	}
-	c.tick, c.frameAt, c.stats.Resting = tick, c.now, flags&flagRest != 0
+	c.tick, c.arriving, c.frameAt, c.stats.Resting = tick, tick, c.now, flags&flagRest != 0
 	c.stats.Frames++
 	if next != nil {
 		if err := c.applyFrame(next, early, late); err != nil {
@@ -56,6 +68,18 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	}
 	if c.config.Frame != nil && c.err == nil {
 		c.config.Frame()
+	}
+}
+
+// handlePartialFrame applies messages and the rows that they need. The other
+// objects are as old as before, so the client's tick stays.
+func (c *Client) handlePartialFrame(tick Tick, early, late []byte, r *wire.Reader) {
+	c.quietBefore, c.arriving, c.frameAt = c.tick, tick, c.now
+	c.probed = c.probed || len(early)+len(late) == 0
+	if !c.config.Drain {
+		if err := c.applyFrame(nil, early, late); err != nil {
+			r.Fail(err)
+		}
 	}
 }
 
@@ -108,19 +132,21 @@ func (c *Client) decodeSections(tick, base Tick, reliable bool, r *wire.Reader) 
 	return next
 }
 
-// applyFrame brings the objects up to a snapshot. All the data goes in before
+// applyFrame brings the objects up to a snapshot, if there is one. Its data goes in before
 // any hook runs, so that a hook sees one tick of the world; and objects go last,
 // so that an event sent just before its object's end still finds it.
 func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 	if err := c.handleMessages(early); err != nil {
 		return err
 	}
-	for _, t := range c.prefabs {
-		if section := next.Section(t.wire); c.err == nil && (t.stale || section != c.shown.Section(t.wire)) {
-			c.merge(t, t.codec.OrEmpty(section))
+	if next != nil {
+		for _, t := range c.prefabs {
+			if section := next.Section(t.wire); c.err == nil && (t.stale || section != c.shown.Section(t.wire)) {
+				c.merge(t, t.codec.OrEmpty(section))
+			}
 		}
+		c.shown.CopyFrom(next)
 	}
-	c.shown.CopyFrom(next)
 
 	for _, o := range c.spawned {
 		if !o.introduced {
@@ -130,7 +156,7 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 	for _, o := range c.spawned {
 		o.call(o.table.hooks.started)
 	}
-	c.tellChanges()
+	c.tellChanges(0)
 	err := c.handleMessages(late)
 	for _, o := range c.despawned {
 		if o.client.claim.wants {

@@ -14,8 +14,6 @@ const (
 	inputRefresh = 200 * time.Millisecond
 	// inputPatience is how long an unchanged input holds before it is Missing.
 	inputPatience = 3 * inputRefresh
-	// inputRepeats is how many samples a packet that may be lost carries.
-	inputRepeats = 4
 	// maxOutage is how long the input clock runs on with no frame. The server's
 	// own clock may have stopped, and the input clock cannot go back.
 	maxOutage = 2 * heartbeat
@@ -32,13 +30,13 @@ func (c *Client) InputTick() Tick { return Tick(math.Ceil(c.ticks(c.InputClock()
 // arrival returns the server's clock when a packet that is sent now gets there.
 func (c *Client) arrival() float64 {
 	_, trip := c.clock.RoundTrip()
-	latest := c.duration(float64(c.tick)) + min(c.now.Sub(c.frameAt), maxOutage) + heartbeat/2
+	latest := c.duration(float64(c.arriving)) + min(c.now.Sub(c.frameAt), maxOutage) + heartbeat/2
 	return min(c.clock.Server+trip/2, latest.Seconds()+trip)
 }
 
 func (c *Client) advanceInputClock() {
 	if c.Joined() {
-		c.inputClock.Advance(c.frameTime.Seconds(), input.Path{Arrival: c.arrival(), Jitter: c.clock.Delay(), Lossy: !c.link.Ordered()})
+		c.inputClock.Advance(c.frameTime.Seconds(), input.Path{Arrival: c.arrival(), Jitter: c.clock.Delay(), Lossy: !c.link.Raw.Ordered()})
 	}
 }
 
@@ -74,24 +72,14 @@ func (c *Client) setInput(t *table, teleport bool) error {
 // sendSample keeps and queues a sample, unless the server knows that the input is
 // at rest. It learns that from a sample that repeats the one before.
 func (c *Client) sendSample(t *table, s *inputStream, sample input.Sample) {
-	ordered, repeats := c.link.Ordered(), inputRepeats
-	if ordered {
-		repeats = 1
-	}
-	if !s.track.Differs(sample.Words) && s.track.Rested(repeats) && c.duration(float64(sample.To-s.track.End())) < inputRefresh {
+	rested := !s.track.Differs(sample.Words) && s.track.Rested(1)
+	if rested && c.duration(float64(sample.To-s.track.End())) < inputRefresh {
 		return
 	}
 	s.add(sample, &c.node)
-
-	b, coder, count := wire.AppendUint(c.out, int(msgInput)+2*t.wire), &s.chain, min(repeats, s.track.Len())
-	if !ordered {
-		b, coder = append(wire.AppendUint(c.out, int(msgInput)+2*t.wire+1), byte(count)), &s.repeats
-		coder.Reset()
-	}
-	for i := s.track.Len() - count; i < s.track.Len(); i++ {
-		b = coder.Append(b, s.track.Sample(i))
-	}
-	c.queue(b, ordered)
+	urgent := c.urgent || !rested
+	c.queue(s.chain.Append(wire.AppendUint(c.out, int(msgInput)+t.wire), s.track.Sample(s.track.Len()-1)))
+	c.urgent = urgent
 }
 
 func (c *Client) handleLateInputs(r *wire.Reader) {

@@ -1,9 +1,11 @@
 package netsync
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
+	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -43,9 +45,19 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 		}
 	case msgState:
 		if t.inbound.Read(r); valid() && !o.client.unconfirmed {
-			t.stale = true
-			c.receiveRow(o, t.inbound, 0)
-			c.tellChanges()
+			c.applyRow(t, id, o)
+		}
+	case msgAdd, msgEdit:
+		t.inbound.Clear()
+		if m == msgEdit && o != nil {
+			t.inbound.CopyFrom(o.shared)
+		}
+		t.inbound.ReadChanges(r)
+		if err := checkSize(t.Size(t.inbound)); err != nil || len(t.objects) > 2*delta.MaxObjects {
+			r.Fail(cmp.Or(err, ErrTooLarge))
+		}
+		if r.Err() == nil && (o != nil || m == msgAdd) {
+			c.applyRow(t, id, o)
 		}
 	case msgAsk:
 		if number, to := r.Uint(), readPlayer(r); r.Err() == nil {

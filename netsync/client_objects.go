@@ -3,6 +3,7 @@ package netsync
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
@@ -20,10 +21,8 @@ type clientObject struct {
 	lastCue     float64 // the time of the latest
 
 	stamp     int64   // of the last write sent
-	written   []byte  // that write, in case it must be repeated
 	writeAt   float64 // the local tick from which the next may go
 	unrounded bool    // the state is as it was set here, not as it was sent
-	unsettled bool    // that write may have been lost
 }
 
 func (c *Client) wireIndex(*declaration) int { return -1 }
@@ -54,17 +53,14 @@ func (c *Client) merge(t *table, s *delta.Section) {
 	firstSpawned, at := len(c.spawned), 0
 	for _, o := range t.objects {
 		for ; at < len(s.IDs) && ID(s.IDs[at]) < o.id; at++ {
-			c.spawnFromRow(t, s, at)
+			c.spawnFromRow(t, ID(s.IDs[at]), s.Row(at), s.Detail(at))
 		}
 		switch {
 		case at < len(s.IDs) && ID(s.IDs[at]) == o.id:
 			if o.client.unconfirmed || o.client.detail != s.Detail(at) || !o.shared.Equal(s.Row(at)) {
 				c.receiveRow(o, s.Row(at), s.Detail(at))
 			}
-			if o.client.unconfirmed {
-				o.client.unconfirmed, c.spawned = false, append(c.spawned, o)
-				t.node.bindName(o) // a rival may have had the name meanwhile
-			}
+			c.confirm(o)
 			o.client.cause = Deleted
 			at++
 		case !o.client.unconfirmed:
@@ -72,7 +68,7 @@ func (c *Client) merge(t *table, s *delta.Section) {
 		}
 	}
 	for ; at < len(s.IDs); at++ {
-		c.spawnFromRow(t, s, at)
+		c.spawnFromRow(t, ID(s.IDs[at]), s.Row(at), s.Detail(at))
 	}
 	for _, o := range c.spawned[firstSpawned:] {
 		if !o.alive && c.err == nil {
@@ -81,21 +77,45 @@ func (c *Client) merge(t *table, s *delta.Section) {
 	}
 }
 
-// spawnFromRow makes the object for a section's row.
-func (c *Client) spawnFromRow(t *table, s *delta.Section, at int) {
-	o, r := t.blank(ID(s.IDs[at])), s.Row(at)
-	h := t.Header(r)
+// confirm starts an object that was spawned here, when the server first sends it.
+func (c *Client) confirm(o *object) {
+	if o.client.unconfirmed {
+		o.client.unconfirmed, c.spawned = false, append(c.spawned, o)
+		c.bindName(o) // a rival may have had the name meanwhile
+	}
+}
+
+// applyRow takes the table's inbound row, which came as a message.
+func (c *Client) applyRow(t *table, id ID, o *object) {
+	t.stale = true
+	if o == nil {
+		t.insert(c.spawnFromRow(t, id, t.inbound, 0))
+		return
+	}
+	told := len(c.changed)
+	c.receiveRow(o, t.inbound, 0)
+	if o.client.unconfirmed {
+		c.confirm(o)
+	} else if !slices.Contains(c.spawned, o) {
+		c.tellChanges(told) // before another row replaces this one
+	}
+}
+
+// spawnFromRow makes an object that is not in the table yet.
+func (c *Client) spawnFromRow(t *table, id ID, r layout.Row, d delta.Detail) *object {
+	o, h := t.blank(id), t.Header(r)
 	o.creator, o.group, o.name = PlayerID(h[layout.HeadCreator]), Group(h[layout.HeadGroup]), r.Blobs[layout.HeadName]
 	o.owner, o.told = PlayerID(h[layout.HeadOwner]), PlayerID(h[layout.HeadOwner])
-	c.receiveRow(o, r, s.Detail(at))
+	c.receiveRow(o, r, d)
 	c.spawned = append(c.spawned, o)
+	return o
 }
 
 // receiveRow takes in the server's row for an object.
 func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	t := o.table
 	h := t.Header(r)
-	o.addSample(r, o.shared, delivery{interval: d.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()), whole: t.has(OnView), keep: clientHistory})
+	o.addSample(r, o.shared, delivery{tick: c.arriving, interval: d.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()), whole: t.has(OnView), keep: clientHistory})
 	previous := o.owner
 	o.owner, o.client.detail = PlayerID(h[layout.HeadOwner]), d
 	if o.owner != previous {
@@ -104,11 +124,13 @@ func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	}
 	o.shared.CopyFrom(r)
 
+	// An owner has had its object's exact state, which a cap's rounding must not replace.
+	rounded := d > 0 && o.alive && !o.client.unconfirmed && previous == c.player && o.owner == c.player
 	var updated bool
 	switch {
 	case !o.writesLocally():
 		updated = c.dropWrite(o, nil)
-	case !o.dirty && h[layout.HeadStamp] >= o.client.stamp && (d == 0 || o.client.stamp == 0):
+	case !o.dirty && h[layout.HeadStamp] >= o.client.stamp && !rounded:
 		// The server has seen our last write, so its state is the last word.
 		updated = c.load(o, r)
 	case o.owner != previous && t.Limited:
@@ -151,7 +173,7 @@ func (c *Client) dropWrite(o *object, refusal *Refusal) bool {
 		}
 		o.sendErr = refusal
 	}
-	o.dirty, o.client.unsettled, o.client.stamp = false, false, 0
+	o.dirty, o.client.stamp = false, 0
 	if o.client.unrounded {
 		o.client.unrounded = false
 		o.round(o.state)
@@ -186,15 +208,15 @@ func (c *Client) load(o *object, r layout.Row) bool {
 	return changed
 }
 
-func (c *Client) tellChanges() {
-	for _, o := range c.changed {
+// tellChanges runs the hooks for the changes from an index on.
+func (c *Client) tellChanges(from int) {
+	for _, o := range c.changed[from:] {
 		o.tellOwner()
 		if o.updated {
 			o.call(o.table.hooks.updated)
 		}
 	}
-	clear(c.changed)
-	c.changed = c.changed[:0]
+	c.changed = slices.Delete(c.changed, from, len(c.changed))
 }
 
 func (c *Client) spawn(o *object) error {
@@ -206,7 +228,7 @@ func (c *Client) spawn(o *object) error {
 		return err
 	}
 	o.client.unconfirmed, o.client.unrounded = true, true
-	c.queue(o.live.Append(appendAbout(c.out, msgSpawn, t, o.id)), true)
+	c.queue(o.live.Append(appendAbout(c.out, msgSpawn, t, o.id)))
 	return nil
 }
 
@@ -217,7 +239,7 @@ func (c *Client) destroy(o *object) error {
 	if err := o.mayDestroy(c.player, o.apparentOwner()); err != nil {
 		return err
 	}
-	c.sendWrite(o, true, true)
-	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id), true)
+	c.sendWrite(o)
+	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id))
 	return nil
 }

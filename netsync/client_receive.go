@@ -23,16 +23,19 @@ const (
 )
 
 func (c *Client) receive() {
-	for i := 0; i < maxPacketsAnUpdate && c.err == nil; i++ {
+	c.link.Begin(c.now, maxPacketsAnUpdate)
+	for c.err == nil {
+		before := c.link.Received
 		packet, err := c.link.Receive()
+		if c.link.Received != before { // a piece of a packet is a sign of life too
+			c.heard = c.now
+		}
 		if err != nil {
 			c.fail(fmt.Errorf("netsync: connection lost: %w", err))
 		}
 		if packet == nil || err != nil {
 			return
 		}
-		c.heard = c.now
-		c.stats.BytesReceived += int64(len(packet))
 		if err := c.handlePacket(packet); err != nil {
 			c.fail(fmt.Errorf("netsync: %w", malformed(err)))
 		}
@@ -47,6 +50,8 @@ func (c *Client) handlePacket(packet []byte) error {
 	switch kind, welcomed := packet[0], c.player != Nobody; {
 	case kind == packetGoodbye:
 		c.fail(fmt.Errorf("netsync: the server said: %w", &Refusal{Reason: cleanReason(string(r.Rest()))}))
+	case kind == packetVersion && !welcomed:
+		c.version = max(int(r.UpTo(version)), 1)
 	case kind == packetWelcome && !welcomed:
 		c.handleWelcome(&r)
 	case kind == packetOffer && welcomed:
@@ -68,6 +73,9 @@ func (c *Client) handleWelcome(r *wire.Reader) {
 	}
 	c.player, c.lastID, c.tickRate, c.reply = player, ID(number<<serialBits), rate, bytes.Clone(r.Rest())
 	c.clock.AddRoundTrip(c.now.Sub(c.start).Seconds())
+	if c.version > 1 {
+		c.link.Start()
+	}
 }
 
 func (c *Client) handleOffer(r *wire.Reader) {
@@ -115,7 +123,7 @@ func (c *Client) matchOffers() {
 	for _, index := range have {
 		b = wire.AppendUint(b, index)
 	}
-	c.queue(b, true)
+	c.queue(b)
 }
 
 // tableAt returns our table for the server's index, or fails the reader.

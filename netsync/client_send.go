@@ -1,26 +1,39 @@
 package netsync
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
+	"github.com/boxfall/boxfall/netsync/internal/lane"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
-// An outbox is the messages that a client has yet to send.
+// An outbox is what a client has yet to send, and its account of what it has sent.
 type outbox struct {
-	out        []byte
-	outMatters bool // some message in out must arrive
-	packet     []byte
-	sent       order
-	sentAt     time.Time
-	acked      Tick
+	out    []byte // messages
+	writes int    // how many of those bytes are writes that could have waited
+	urgent bool   // they are more than a sign of life
+	packet []byte
+	sentAt time.Time
+
+	acked   Tick // the newest frame that the server has been told of
+	ackedAt time.Time
+	probed  bool // the server is waiting for an acknowledgement
+
+	sent, delivered int64 // packets of input
+	control         congestion.Controller
+	counted         lane.Traffic
 }
 
+// ackEvery is how often a client that is sending anyway acknowledges frames. One
+// that is not waits for its heartbeat, since each packet costs the server a system call.
+const ackEvery = 100 * time.Millisecond
+
 // queue takes out back with a message appended to it.
-func (c *Client) queue(out []byte, reliable bool) {
-	c.out, c.outMatters = out, c.outMatters || reliable
+func (c *Client) queue(out []byte) {
+	c.out, c.urgent = out, true
 	if len(c.out) >= MaxClientPacket/2 {
 		c.sendPacket()
 	}
@@ -34,81 +47,84 @@ func (c *Client) flush() {
 	if c.player == Nobody {
 		return
 	}
+	c.sendDueWrites()
+	silence := c.now.Sub(c.sentAt)
+	// In protocol 1 over a link that loses frames, the one acknowledged is the baseline.
+	unacked := c.acked != c.arriving && (c.probed || !c.link.Ordered() || c.now.Sub(c.ackedAt) >= heartbeat)
+	if len(c.out) > 0 || unacked || silence >= heartbeat || c.control.WantsProbe(silence) {
+		c.sendPacket()
+	}
+	c.broken = cmp.Or(c.broken, c.link.Flush())
+}
+
+// sendDueWrites skips latest-wins writes while the line is full, so that the next are fresh.
+func (c *Client) sendDueWrites() {
+	allowed, now := c.control.Allows(c.now), c.ticks(c.now.Sub(c.start))
 	for _, t := range c.prefabs {
-		if t.has(OwnerWrites) {
-			for _, o := range t.objects {
-				c.sendWrite(o, t.has(Reliable), false)
+		if !t.has(OwnerWrites) || !allowed && !t.has(Reliable) {
+			continue
+		}
+		for _, o := range t.objects {
+			if o.dirty && o.interval > 0 && now >= o.client.writeAt-0.01 {
+				before := len(c.out)
+				if c.sendWrite(o); !t.has(Reliable) {
+					c.writes += max(len(c.out)-before, 0)
+				}
 			}
 		}
 	}
-	// On a link that loses frames the last one acknowledged is the baseline, so
-	// it should be fresh. Elsewhere an acknowledgement only shows that the client
-	// keeps up, and each one costs the server a system call.
-	if len(c.out) > 0 || c.now.Sub(c.sentAt) >= heartbeat || c.acked != c.tick && !c.link.Ordered() {
-		c.sendPacket()
+}
+
+// sendWrite queues an owned object's state if it has changed, whatever its rate.
+// It precedes all else that the owner does to the object.
+func (c *Client) sendWrite(o *object) {
+	if !o.alive || !o.dirty || o.owner != c.player || o.client.claim.serial != 0 {
+		return
 	}
+	t, now := o.table, c.ticks(c.now.Sub(c.start))
+	o.client.stamp = max(o.client.stamp+1, int64(c.ticks(c.Clock())*layout.StampsPerTick))
+	o.client.writeAt = min(c.nextWrite(o, now), now+o.period)
+	o.dirty = false
+	t.inbound.CopyFrom(o.live)
+	h := t.Header(t.inbound)
+	*h = [layout.HeaderWords]int64{layout.HeadInterval: c.writeInterval(o), layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
+	t.inbound.Blobs[layout.HeadName] = ""
+	t.Hide(t.inbound, layout.Roles(o.role(o.owner)))
+	c.queue(t.inbound.Append(appendAbout(c.out, msgWrite, t, o.id)))
 }
 
 func (c *Client) sendPacket() {
-	reliable := c.outMatters || c.link.Ordered()
-	c.sent.newest++
-	b := wire.AppendUint(append(c.packet[:0], packetInput), c.sent.newest)
-	if reliable {
-		b[0] |= flagReliable
-		c.sent.reliable = c.sent.newest
-	} else {
-		b = wire.AppendUint(b, c.sent.newest-c.sent.reliable)
+	c.sent++
+	switch b := c.packet[:0]; {
+	case c.version == 1:
+		c.packet = c.appendInput1(b)
+	case c.acked != c.arriving && (len(c.out) == 0 || c.probed || c.now.Sub(c.ackedAt) >= ackEvery):
+		c.packet = c.appendAcknowledgement(append(b, packetInput|flagAcknowledges), c.acked)
+	default:
+		c.packet = append(b, packetInput)
 	}
+	c.packet = append(c.packet, c.out...)
+	c.transmit(c.packet, c.urgent || c.version == 1)
+	if c.version > 1 && c.local == nil && c.Joined() { // otherwise no server reports what has arrived
+		spend(&c.control, framedSince(&c.counted, c.link.Sent), c.writes, len(c.packet))
+		c.control.Sent(c.sent, c.now)
+	}
+	c.out, c.writes, c.urgent, c.sentAt = c.out[:0], 0, false, c.now
+}
+
+// appendAcknowledgement names the newest frame, counting from a tick.
+func (c *Client) appendAcknowledgement(b []byte, from Tick) []byte {
 	var held time.Duration
 	if c.Joined() {
 		held = c.now.Sub(c.frameAt)
 	}
-	b = appendDuration(wire.AppendUint(b, c.tick), held)
-	if !c.link.Ordered() {
-		b = wire.AppendUint(b, c.stats.BytesReceived+congestion.Framing*c.stats.Frames)
-	}
-	b = append(b, c.out...)
-	c.packet = b
-	c.out, c.outMatters, c.sentAt, c.acked = c.out[:0], false, c.now, c.tick
-	c.transmit(c.packet, reliable)
+	c.acked, c.ackedAt, c.probed = c.arriving, c.now, false
+	return appendDuration(wire.AppendUint(b, c.arriving-from), held)
 }
 
 func (c *Client) transmit(packet []byte, reliable bool) {
-	c.stats.BytesSent += int64(len(packet))
 	// A failure waits for the next receive, which may find the server's reason.
 	if c.err == nil && c.broken == nil {
 		c.broken = c.link.Send(packet, reliable)
 	}
 }
-
-// sendWrite queues an owned object's state if it has changed and is due, or if
-// this is its last chance. A write that may have been lost is repeated reliably
-// when no newer one follows it.
-func (c *Client) sendWrite(o *object, reliable, lastChance bool) {
-	if !o.alive || !o.dirty && !o.client.unsettled || o.owner != c.player || o.client.claim.serial != 0 {
-		return
-	}
-	t := o.table
-	now := c.ticks(c.now.Sub(c.start))
-	switch fresh := o.dirty && o.interval > 0; {
-	case fresh && (lastChance || now >= o.client.writeAt-0.01):
-		o.client.stamp = max(o.client.stamp+1, int64(c.ticks(c.Clock())*layout.StampsPerTick))
-		o.client.writeAt = c.nextWrite(o, now)
-		o.dirty = false
-		t.inbound.CopyFrom(o.live)
-		h := t.Header(t.inbound)
-		*h = [layout.HeaderWords]int64{layout.HeadInterval: c.writeInterval(o), layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
-		t.inbound.Blobs[layout.HeadName] = ""
-		t.Hide(t.inbound, layout.Roles(o.role(o.owner)))
-		o.client.written = t.inbound.Append(appendAbout(o.client.written[:0], msgWrite, t, o.id))
-	case o.client.unsettled && (lastChance || now >= o.client.writeAt+settleAfter):
-		reliable = true
-	default:
-		return
-	}
-	o.client.unsettled = !reliable && !c.link.Ordered()
-	c.queue(append(c.out, o.client.written...), reliable)
-}
-
-// settleAfter is how many ticks overdue the next write must be for the last one to be repeated.
-const settleAfter = 4

@@ -1,10 +1,13 @@
 package netsync
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/boxfall/boxfall/netsync/internal/lane"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -20,9 +23,10 @@ const (
 
 // A connection is the server's side of one client.
 type connection struct {
-	link   Link
-	state  connectionState
-	broken error // why its link would not send
+	link    *lane.Lane
+	version int // of the protocol
+	state   connectionState
+	broken  error // why its link would not send
 
 	player PlayerID
 	number uint32 // the high part of the ids that it spawns with
@@ -49,8 +53,8 @@ func (s *Server) Accept(link Link) {
 		sayGoodbye(link, "the room is closed")
 		return
 	}
-	c := &connection{link: link, receiver: receiver{allowance: 2 * float64(s.config.MaxMessageRate), logAllowance: maxLogRate}}
-	c.budget.SetCap(s.config.MaxKbps)
+	c := &connection{link: lane.New(link, MaxClientPacket), receiver: receiver{allowance: 2 * float64(s.config.MaxMessageRate), logAllowance: maxLogRate}}
+	c.control.SetCap(s.config.MaxKbps)
 	s.connections = append(s.connections, c)
 }
 
@@ -87,9 +91,10 @@ func (s *Server) lose(c *connection, cause error) {
 
 func (s *Server) endConnection(c *connection, cause error) {
 	c.state = closed
+	s.countSent(c)
+	c.candidates.acknowledge(math.MaxInt64, &c.base)
 	c.base.Clear()
 	c.last.Clear()
-	c.flight.clear()
 	if c.player == Nobody {
 		return
 	}
@@ -129,30 +134,6 @@ func (s *Server) transmit(c *connection, packet []byte, reliable bool) {
 		sayGoodbye(c.link, c.broken.Error())
 		return
 	}
-	s.stats.BytesSent += int64(len(packet))
 	// A failure is acted on in the next tick's receive, where hooks may run.
-	if err := c.link.Send(packet, reliable); err != nil && c.broken == nil {
-		c.broken = err
-	}
-}
-
-// An order sorts a sender's two lanes back into one. A latest-wins packet is
-// dropped if a newer one has come, or if it has overtaken a reliable one. So
-// what is received is always a subsequence of what was sent, and no event can
-// come before its object, nor a stale state after its destruction.
-type order struct {
-	newest, reliable uint64
-}
-
-// accept reports whether to use a packet. For one that is not reliable, after is
-// the number of the last reliable packet before it.
-func (o *order) accept(number uint64, reliable bool, after uint64) bool {
-	if number <= o.newest || !reliable && after != o.reliable {
-		return false
-	}
-	o.newest = number
-	if reliable {
-		o.reliable = number
-	}
-	return true
+	c.broken = cmp.Or(c.broken, c.link.Send(packet, reliable))
 }

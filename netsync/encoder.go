@@ -13,7 +13,6 @@ import (
 // is encoded once for all the clients with the same baseline and the same view of it.
 type encoder struct {
 	grouped int       // objects outside group 0
-	urgent  bool      // something changed on this tick that must arrive
 	touched []*object // that may have something to publish
 
 	encoded []*region // on this tick
@@ -112,14 +111,14 @@ func (r *region) view(view int) []delta.Visibility {
 // viewOf returns the number of a connection's view of a region.
 func (t *table) viewOf(v *regionView, c *connection) int {
 	cache := &v.cache
-	uniform, known := v.shared && !t.Limited && t.encoder.grouped == 0, &cache.uniform[min(v.interest, Near)][c.budget.Pressure]
+	uniform, known := v.shared && !t.Limited && t.encoder.grouped == 0, &cache.uniform[min(v.interest, Near)][c.control.Pressure]
 	if uniform && *known != 0 {
 		return *known - 1
 	}
 	restingSince := t.node.tick - Tick(restTime*float64(t.node.tickRate))
 	for _, o := range v.objects {
 		seen := delta.Visibility{Roles: layout.AllRoles}
-		if !uniform || c.budget.Pressure > 0 {
+		if !uniform || c.control.Pressure > 0 {
 			seen = c.visibility(o, restingSince)
 		}
 		cache.visibility = append(cache.visibility, seen)
@@ -184,5 +183,5 @@ func (e *encoder) endTick() {
 		}
 		r.cache = stepCache{visibility: r.cache.visibility[:0], steps: r.cache.steps[:0], settled: r.cache.settled}
 	}
-	e.urgent, e.encoded, e.bytes = false, e.encoded[:0], e.bytes[:0]
+	e.encoded, e.bytes = e.encoded[:0], e.bytes[:0]
 }

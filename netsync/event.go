@@ -141,6 +141,8 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 		if !broadcast && s.byPlayer[p.only] == nil {
 			return fmt.Errorf("%w: the player that it is for is not here", ErrNotAllowed)
 		}
+		s.keepExact(on)
+		s.publishNow(on) // the handler sees what was set before
 		start := len(s.postBytes)
 		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
 		p.message = slices.Clip(s.postBytes[start:])
@@ -164,15 +166,13 @@ func (s *Server) holdEvents() {
 	}
 }
 
+func (p *posted) isFor(c *connection) bool {
+	return (p.only == Nobody || p.only == c.player) && p.except != c.player && c.has(p.event)
+}
+
 // reaches reports whether a connection is to get the event.
 func (p *posted) reaches(c *connection) bool {
-	if p.only != Nobody && p.only != c.player || p.except == c.player || !c.has(p.event) {
-		return false
-	}
-	if !p.on.alive {
-		return c.last.Section(p.on.table.wire).Contains(uint64(p.on.id))
-	}
-	return c.sees(p.on)
+	return p.isFor(c) && (p.on.alive && c.sees(p.on) || !p.on.alive && c.holds(p.on))
 }
 
 func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
@@ -182,8 +182,8 @@ func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
 	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
 		return err
 	}
-	c.sendWrite(on, true, false)
-	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload), true)
+	c.sendWrite(on)
+	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))
 	c.record(RecordEvent, c.player, on, t.name, len(payload))
 	return nil
 }

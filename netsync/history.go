@@ -44,8 +44,9 @@ func (o *Object[T]) StateAt(clock time.Duration) (_ T, known bool) {
 	return *state, math.Abs(at-asked) < 1e-3
 }
 
-// A delivery is how a row reached an object's history, on the node's newest tick.
+// A delivery is how a row reached an object's history.
 type delivery struct {
+	tick     Tick    // of the frame
 	interval int64   // that a bandwidth cap has set
 	quiet    Tick    // the last tick on which the row before is known to have held
 	view     float64 // the tick on show
@@ -57,7 +58,7 @@ type delivery struct {
 func (o *object) addSample(r, before layout.Row, d delivery) {
 	t, n := o.table, o.table.node
 	h, was := t.Header(r), t.Header(before)
-	a := interp.Arrival{Frame: int64(n.tick), At: float64(n.tick), View: d.view, Jump: h[layout.HeadTeleports] != was[layout.HeadTeleports]}
+	a := interp.Arrival{Frame: int64(d.tick), At: float64(d.tick), View: d.view, Jump: h[layout.HeadTeleports] != was[layout.HeadTeleports]}
 	if a.Jump && !d.whole {
 		o.history.Reset()
 	}
@@ -75,18 +76,18 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 	}
 	rate := min(h[layout.HeadInterval], layout.MaxInterval)
 	interval := float64(max(d.interval, rate))
-	a.Span, a.Lag = max(interval, float64(n.tick-d.quiet)), interval-1
+	a.Span, a.Lag = max(interval, float64(d.tick-d.quiet)), interval-1
 	switch stamp := h[layout.HeadStamp]; {
 	case stamp == 0 && rate > 1 && !o.history.Empty():
 		// It was published on its last turn, even if that frame was lost.
-		a.At -= float64((int64(n.tick) + int64(o.id%layout.MaxInterval)) % rate)
+		a.At -= float64((int64(d.tick) + int64(o.id%layout.MaxInterval)) % rate)
 	case stamp != 0 && stamp != was[layout.HeadStamp]:
 		// An owner writes when it draws, so its interval is only the least that it takes.
 		slowest := max(n.ticks(slowestWriter), 1.5*float64(rate))
 		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*float64(n.tickRate))
 		a.Span, a.Relayed = max(a.Span, slowest), true
-		a.Lag = float64(n.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
-		o.relayDelay = max(float64(n.tick)-a.At, 0)
+		a.Lag = float64(d.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
+		o.relayDelay = max(float64(d.tick)-a.At, 0)
 	case stamp == 0:
 		o.relayDelay = 0
 	}
@@ -103,7 +104,7 @@ func (s *Server) remember() {
 			if o.server.remembered.Words == nil {
 				o.server.remembered = t.NewRows(1)
 			}
-			o.addSample(o.published(), o.server.remembered, delivery{interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
+			o.addSample(o.published(), o.server.remembered, delivery{tick: s.tick, interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
 			o.server.remembered.CopyFrom(o.published())
 		}
 	}

@@ -121,10 +121,9 @@ func (in *Input[I]) At(n Node, p PlayerID, tick Tick) (value I, timing Timing) {
 
 // An inputStream is one player's samples of one input, on either side.
 type inputStream struct {
-	track   input.Track
-	chain   input.Coder // of the samples that go reliably
-	repeats input.Coder // of those in one packet that may be lost
-	words   []int64
+	track input.Track
+	chain input.Coder // of the samples that go reliably
+	words []int64
 
 	sampler input.Sampler // client only
 
@@ -140,7 +139,7 @@ func (t *table) inputOf(p PlayerID) *inputStream {
 		}
 		kinds := t.inputKinds
 		t.inputs[p] = &inputStream{
-			track: input.NewTrack(kinds), chain: input.NewCoder(kinds), repeats: input.NewCoder(kinds),
+			track: input.NewTrack(kinds), chain: input.NewCoder(kinds),
 			sampler: input.NewSampler(kinds), words: make([]int64, len(kinds)),
 		}
 	}

@@ -70,8 +70,9 @@ func (s *Server) Resumed(p PlayerID) bool {
 
 // admit decides on a client, whose greeting has come.
 func (s *Server) admit(c *connection, g *Greeting, a Admission) error {
+	c.version = g.version
 	if s.config.Admit != nil {
-		ours, err := s.config.Admit(c.link, g.Hello)
+		ours, err := s.config.Admit(c.link.Raw, g.Hello)
 		if err != nil {
 			return err
 		}
@@ -119,13 +120,19 @@ func (s *Server) join(c *connection, a Admission) {
 		a.Joined(s, c.player)
 	}
 	if s.config.Joined != nil {
-		s.config.Joined(c.player, c.link)
+		s.config.Joined(c.player, c.link.Raw)
 	}
 	s.adoptOrphans()
 
+	if c.version > 1 {
+		s.transmit(c, []byte{packetVersion, byte(c.version)}, true)
+	}
 	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
 	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
 	s.transmit(c, append(b, a.Reply...), true)
+	if c.version > 1 {
+		c.link.Start()
+	}
 	s.offer(c)
 }
 

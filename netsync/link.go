@@ -19,9 +19,19 @@ type Link interface {
 	// has been read, Receive returns the cause.
 	Receive() ([]byte, error)
 
-	// Ordered reports whether every packet is reliable, as over TCP.
+	// Ordered reports whether every packet is reliable, as over TCP. The answer
+	// may change at any time, and need not be the other end's.
 	Ordered() bool
 
 	// Close ends the link after the packets already queued.
 	Close() error
+}
+
+// A DatagramLink is a Link that knows its packet size. Any other is taken to carry 1150 bytes.
+type DatagramLink interface {
+	Link
+
+	// MaxDatagram returns the size that no packet is to exceed unless it is
+	// reliable. It should be at least 112; more than 1200 is not used.
+	MaxDatagram() int
 }

@@ -3,7 +3,6 @@ package netsync
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -13,8 +12,9 @@ import (
 type Greeting struct {
 	Hello []byte // the client's [ClientConfig.Hello]
 
-	link  Link
-	token string
+	link    Link
+	token   string
+	version int
 }
 
 // ReadGreeting returns a new link's greeting, or nil if it has yet to come. After
@@ -32,9 +32,9 @@ func Refuse(link Link, reason string) { sayGoodbye(link, reason) }
 
 func appendGreeting(b []byte, token string, hello []byte) []byte {
 	if token == "" {
-		b = wire.AppendUint(append(append(b, packetHello), magic...), version)
+		b = appendVersion(append(append(b, packetHello), magic...))
 	} else {
-		b = wire.AppendBytes(wire.AppendUint(append(append(b, packetTokenHello), magic...), version), token)
+		b = wire.AppendBytes(appendVersion(append(append(b, packetTokenHello), magic...)), token)
 	}
 	return append(b, hello...)
 }
@@ -46,10 +46,12 @@ func parseGreeting(link Link, packet []byte) (*Greeting, error) {
 		return nil, errNoGreeting
 	}
 	rest, ok := bytes.CutPrefix(packet[1:], []byte(magic))
-	r, g := wire.NewReader(rest), &Greeting{link: link}
-	if theirs := r.Uint(); ok && r.Err() == nil && theirs != version {
-		return nil, fmt.Errorf("the client speaks protocol version %d, and the server version %d", theirs, version)
+	r := wire.NewReader(rest)
+	version, err := readVersion(&r)
+	if ok && err != nil {
+		return nil, err
 	}
+	g := &Greeting{link: link, version: version}
 	if packet[0] == packetTokenHello {
 		g.token = string(r.Bytes())
 	}

@@ -116,7 +116,7 @@ func (c *Client) release(o *object) error {
 
 // letGo sends an object's last write, then its release.
 func (c *Client) letGo(o *object) {
-	c.sendWrite(o, true, true)
+	c.sendWrite(o)
 	c.makeClaim(o, msgRelease, RecordRelease)
 }
 
@@ -125,7 +125,7 @@ func (c *Client) makeClaim(o *object, m message, kind RecordKind) {
 	o.client.claim = claim{serial: c.lastClaim, wants: m == msgRequest}
 	b := wire.AppendUint(appendAbout(c.out, m, o.table, o.id), c.lastClaim)
 	size := len(b) - len(c.out)
-	c.queue(b, true)
+	c.queue(b)
 	c.recordStep(kind, c.player, o, size)
 	o.tellOwner()
 }
@@ -138,10 +138,10 @@ func (c *Client) answer(t *table, id ID, number uint64, to PlayerID, size int) {
 		if refusal = refuse(c.player, o.allows(to)); refusal != nil {
 			c.recordStep(RecordRefuse, c.player, o, len(refusal.Reason))
 		} else {
-			c.sendWrite(o, true, true)
+			c.sendWrite(o)
 		}
 	}
-	c.queue(appendVerdict(wire.AppendUint(appendAbout(c.out, msgAnswer, t, id), number), refusal), true)
+	c.queue(appendVerdict(wire.AppendUint(appendAbout(c.out, msgAnswer, t, id), number), refusal))
 }
 
 // settleClaim takes the server's verdict on a request or a release.

@@ -1,7 +1,6 @@
 package netsync_test
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
 	"testing"
@@ -17,6 +16,8 @@ func TestClientCannotUseAnIDTwice(t *testing.T) {
 	a := r.join()
 	r.settle()
 	ids := []netsync.ID{a.Reserve(), a.Reserve(), a.Reserve(), a.Reserve(), a.Reserve()}
+	spawn(r, notes, a.Client, note{})
+	a.Flush() // with the acknowledgement that is due, which could not be sent twice
 	var spawns []byte
 	a.link.sent = func(packet []byte, _ bool) { spawns = slices.Clone(packet) }
 	for _, i := range []int{4, 1, 0, 3, 2} {
@@ -25,11 +26,10 @@ func TestClientCannotUseAnIDTwice(t *testing.T) {
 	a.Flush()
 	a.link.sent = nil
 	r.settle()
-	equal(r, "spawned with reserved ids, in any order", count(notes, r.server), len(ids))
+	equal(r, "spawned with reserved ids, in any order", count(notes, r.server), 1+len(ids))
 
 	r.server.DestroyAll()
-	_, size := binary.Uvarint(spawns[1:])
-	r.ok(a.link.Send(append(binary.AppendUvarint([]byte{spawns[0]}, 1000), spawns[1+size:]...), true))
+	r.ok(a.link.Send(spawns, true))
 	r.settle()
 	equal(r, "spawned again", count(notes, r.server), 0)
 	r.says(r.log.String(), "has been used")

@@ -155,7 +155,7 @@ type regionView struct {
 }
 
 // readsParts reports whether the client can be sent a prefab region by region.
-func (c *connection) readsParts() bool { return true }
+func (c *connection) readsParts() bool { return c.version > 1 }
 
 // regionsFor returns the regions that a connection is sent, in order of slot.
 func (t *table) regionsFor(c *connection) []regionView {

@@ -118,9 +118,9 @@ func (c *connection) visibility(o *object, restingSince Tick) delta.Visibility {
 	if t.Limited {
 		roles = layout.Roles(c.role(o))
 	}
-	coarse := c.budget.Pressure
+	coarse := c.control.Pressure
 	switch {
-	case coarse == 0 || t.Moving == 0 || t.has(Reliable) || o.server.changedAt < restingSince:
+	case coarse == 0 || t.Moving == 0 || t.has(Reliable) || o.server.exact || o.server.changedAt < restingSince:
 		coarse = 0
 	case o.owner != Nobody:
 		coarse -= ownedGrace

@@ -101,6 +101,8 @@ type Server struct {
 	lastAsk   uint64
 	posted    []posted
 	postBytes []byte
+	exact     []*object // on this tick
+	subjects  []*object // of one client's events
 	packet    []byte
 	next      delta.Snapshot // of the frame being made
 	steps     []step         // likewise

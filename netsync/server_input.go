@@ -21,28 +21,20 @@ type lateInputs struct {
 // RTT returns the round trip to a player, as last measured, or 0.
 func (s *Server) RTT(p PlayerID) time.Duration {
 	if c := s.byPlayer[p]; c != nil {
-		return c.flight.roundTrip
+		return c.control.RoundTrip
 	}
 	return 0
 }
 
-// handleInput reads the samples of an input message, whose number is counted from msgInput.
-func (s *Server) handleInput(c *connection, number uint64, r *wire.Reader) {
-	index := number / 2
+// handleInput reads the sample of an input message, whose number is counted from msgInput.
+func (s *Server) handleInput(c *connection, index uint64, r *wire.Reader) {
 	if index >= uint64(c.offered) || !c.has(s.tables[index]) || s.tables[index].kind != inputKind {
 		r.Fail(errUnknown)
 		return
 	}
 	stream := s.tables[index].inputOf(c.player)
-	coder, count := &stream.chain, uint64(1)
-	if number%2 == 1 {
-		coder, count = &stream.repeats, r.UpTo(inputRepeats)
-		coder.Reset()
-	}
-	for range count {
-		if sample := coder.Read(r); r.Err() == nil {
-			s.takeSample(c, stream, sample)
-		}
+	if sample := stream.chain.Read(r); r.Err() == nil {
+		s.takeSample(c, stream, sample)
 	}
 }
 

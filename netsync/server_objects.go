@@ -20,6 +20,8 @@ type serverObject struct {
 	regionName Region
 	touched    bool // it is in its encoder's list
 	urgent     bool // it has a change, not yet published, that every client must hear
+	exact      bool // on this tick no cap coarsens it,
+	announced  bool // and no cap holds it back
 	orphaned   bool // it goes to the next master
 	lastOwner  PlayerID
 	payer      PlayerID // the client that last supplied its state
@@ -74,8 +76,8 @@ func (s *Server) spawn(o *object) error {
 	o.server.changedAt = s.tick
 	o.table.atlas.whole.add(o)
 	s.place(o)
-	if o.table.has(Reliable) {
-		o.table.encoder.urgent = true
+	if o.table.has(Reliable) || o.owner != Nobody || o.creator != Nobody {
+		s.announce(o)
 	}
 	return nil
 }
@@ -86,7 +88,7 @@ func (s *Server) destroy(o *object) error {
 }
 
 func (s *Server) remove(o *object, by PlayerID) {
-	s.flushUrgent(o)
+	s.sendLastRow(o)
 	s.endAsk(o, refuse(Nobody, ErrGone))
 	s.count(o, -1)
 	s.bill(o, Nobody)

@@ -167,6 +167,7 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 	s.endAsk(o, refusal)
 	s.flushUrgent(o)
 	s.markUrgent(o)
+	s.publishNow(o) // the next writer starts from the last one's state
 	s.editHeader(o, func() {
 		o.server.lastOwner, o.owner = o.owner, to
 		o.table.Header(o.live)[layout.HeadStamp] = 0 // the next owner's stamps start afresh

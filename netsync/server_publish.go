@@ -1,9 +1,8 @@
 package netsync
 
 import (
-	"slices"
-
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -43,23 +42,29 @@ func (s *Server) publishTouched(t *table) {
 // publish lets an object's new state go out, if its turn has come.
 func (s *Server) publish(o *object) {
 	o.server.urgent = false
-	if !o.dirty {
+	if o.dirty && (!o.heldBack() || o.isTurn(s.tick)) {
+		s.publishNow(o)
+	}
+}
+
+// publishNow is publish whatever the send rate.
+func (s *Server) publishNow(o *object) {
+	if !o.alive || !o.dirty {
 		return
 	}
 	if o.heldBack() {
-		if !o.isTurn(s.tick) {
-			return
-		}
+		stamp := &o.table.Header(o.shared)[layout.HeadStamp]
+		next := max(*stamp+1, int64(s.tick)*layout.StampsPerTick)
 		o.shared.CopyFrom(o.live)
-		if o.period != float64(o.interval) {
-			// A client cannot work out uneven turns, so they are stamped, as an owner's writes are.
-			o.table.Header(o.shared)[layout.HeadStamp] = int64(s.tick) * layout.StampsPerTick
+		if o.period != float64(o.interval) || !o.isTurn(s.tick) || o.server.exact {
+			// A client can work out only even turns, so the rest are stamped, as an owner's writes are.
+			*stamp = next
 		}
 	}
 	o.dirty, o.server.changedAt = false, s.tick
 	s.place(o)
 	if o.table.has(Reliable) {
-		o.table.encoder.urgent = true
+		s.announce(o)
 	}
 }
 
@@ -82,27 +87,4 @@ func (s *Server) editHeader(o *object, change func()) {
 	o.writeHeader(o.live)
 	o.writeHeader(o.shared)
 	o.republish()
-}
-
-// markUrgent marks an object as having a change that every client must hear.
-func (s *Server) markUrgent(o *object) {
-	o.server.urgent, o.table.encoder.urgent = true, true
-	s.touch(o)
-}
-
-// flushUrgent precedes such a change. A frame shows only the end of a tick, so an
-// earlier urgent change in the same tick is sent as a message.
-func (s *Server) flushUrgent(o *object) {
-	t := o.table
-	if !o.server.urgent {
-		return
-	}
-	s.publish(o)
-	for _, c := range s.connections {
-		if c.last.Section(t.wire).Contains(uint64(o.id)) && c.sees(o) {
-			t.draftRow.CopyFrom(o.published())
-			t.Hide(t.draftRow, layout.Roles(c.role(o)))
-			c.early = t.draftRow.Append(appendAbout(c.early, msgState, t, o.id))
-		}
-	}
 }

@@ -1,10 +1,12 @@
 package netsync
 
 import (
+	"errors"
 	"fmt"
-	"math"
 	"time"
 
+	"github.com/boxfall/boxfall/netsync/internal/congestion"
+	"github.com/boxfall/boxfall/netsync/internal/lane"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -17,11 +19,14 @@ const (
 // A receiver is the part of a connection that takes its packets.
 type receiver struct {
 	opened, heard, refilled time.Time
-	silent                  bool // for longer than ownerSilence
-	input                   order
-	allowance               float64 // messages that it may still send
-	unanswered              int     // asks, whose answers are free of that allowance
-	logAllowance            float64 // lines that it may still cause in the log
+	silent                  bool      // for longer than ownerSilence
+	input                   order     // in protocol 1
+	packets                 int64     // of input, since the client was last told
+	packetAt                time.Time // when the newest came
+	acknowledged            int64     // the newest tick
+	allowance               float64   // messages that it may still send
+	unanswered              int       // asks, whose answers are free of that allowance
+	logAllowance            float64   // lines that it may still cause in the log
 }
 
 // receive handles what a client has sent since the last tick.
@@ -41,22 +46,37 @@ func (s *Server) receive(c *connection) {
 			s.disconnect(c, err)
 		}
 	}
-	for i := 0; i < maxPacketsATick && c.state != closed; i++ {
-		packet, err := c.link.Receive()
-		if err != nil {
-			s.lose(c, err)
-		}
-		if packet == nil || err != nil {
-			break
-		}
-		c.heard, c.silent = s.now, false
-		s.stats.BytesReceived += int64(len(packet))
-		if err := s.handlePacket(c, packet); err != nil {
+	c.link.Begin(s.now, maxPacketsATick)
+	for more := true; more && c.state != closed; {
+		var err error
+		if more, err = s.receivePacket(c); err != nil {
 			s.stats.Refusals++
 			s.disconnect(c, err)
 		}
 	}
 	s.checkSilence(c)
+}
+
+// receivePacket reports whether there was a packet. A piece of one is a sign of
+// life too, and counts against the allowance.
+func (s *Server) receivePacket(c *connection) (bool, error) {
+	before := c.link.Received
+	packet, err := c.link.Receive()
+	if errors.Is(err, lane.ErrMalformed) {
+		return false, err
+	} else if err != nil {
+		s.lose(c, err)
+		return false, nil
+	}
+	if packets, size := c.link.Received.Packets-before.Packets, c.link.Received.Bytes-before.Bytes; packets > 0 {
+		c.heard, c.silent = s.now, false
+		s.stats.BytesReceived += size
+		err = s.charge(c, int(packets+size/bytesAMessage))
+	}
+	if packet == nil || err != nil {
+		return false, err
+	}
+	return true, s.handlePacket(c, packet)
 }
 
 // checkSilence ends, or takes the held objects from, a client that has gone quiet.
@@ -89,12 +109,9 @@ func (s *Server) handlePacket(c *connection, packet []byte) error {
 	if len(packet) > MaxClientPacket {
 		return fmt.Errorf("%w: a packet of %d bytes, and the limit is %d", ErrTooLarge, len(packet), MaxClientPacket)
 	}
-	if err := s.charge(c, 1+len(packet)/bytesAMessage); err != nil {
-		return err
-	}
 	switch {
 	case c.state == greeting:
-		g, err := parseGreeting(c.link, packet)
+		g, err := parseGreeting(c.link.Raw, packet)
 		if err != nil {
 			return err
 		}
@@ -108,32 +125,35 @@ func (s *Server) handlePacket(c *connection, packet []byte) error {
 		}
 		s.lose(c, cause)
 		return nil
-	case packet[0]&^flagReliable != packetInput:
-		return malformed(errUnknown)
 	}
 
 	r := wire.NewReader(packet[1:])
-	reliable, number := packet[0]&flagReliable != 0, r.Uint()
-	var after uint64
-	if !reliable {
-		after = number - r.Uint()
+	switch kind, flag := packet[0]&^1, packet[0]&1 != 0; {
+	case kind == packetInput && c.version > 1:
+		s.readInput(c, flag, &r)
+	case kind != packetInput1 || c.version > 1:
+		r.Fail(errUnknown)
+	case !s.readInput1(c, flag, &r):
+		r.Rest()
 	}
-	acknowledged, held := int64(r.UpTo(maxTick)), readDuration(&r)
-	var arrived int64
-	if !c.link.Ordered() {
-		arrived = int64(r.UpTo(math.MaxInt64))
-	}
-	if r.Err() == nil && c.input.accept(number, reliable, after) {
-		c.acknowledge(acknowledged, held, arrived, s.now)
-		for r.Len() > 0 && c.state != closed {
-			if err := s.charge(c, 1); err != nil {
-				return err
-			}
-			s.handleMessage(c, &r)
+	for r.Len() > 0 && c.state != closed {
+		if err := s.charge(c, 1); err != nil {
+			return err
 		}
+		s.handleMessage(c, &r)
 	}
 	if r.Err() != nil {
 		return malformed(r.Err())
 	}
 	return nil
+}
+
+// readInput reads the header of a client's packet.
+func (s *Server) readInput(c *connection, acknowledges bool, r *wire.Reader) {
+	c.packets, c.packetAt = c.packets+1, s.now
+	if acknowledges {
+		c.acknowledged += int64(r.UpTo(uint64(int64(c.sentAt) - c.acknowledged)))
+		c.control.Acknowledge(c.acknowledged, readDuration(r), congestion.NoLoss, s.now)
+	}
+	c.untold = c.acknowledged > 0
 }

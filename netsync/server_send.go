@@ -1,22 +1,33 @@
 package netsync
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/lane"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
 // A sender is the part of a connection that makes its frames.
 type sender struct {
-	held        []posted       // events for it alone, from before it was playing
-	early, late []byte         // messages for the next frame
-	roster      int            // the list of players that it has
-	base, last  delta.Snapshot // the baseline, and the last frame sent
-	reliableAt  Tick           // of the last reliable frame
-	changedAt   Tick           // of the last frame with a change
-	resting     bool
-	flight      flight
-	budget      congestion.Budget
+	held        []posted // events for it alone, from before it was playing
+	early, late []byte   // messages for the next frame
+	roster      int      // the list of players that it has
+
+	base, last delta.Snapshot // the baseline, and the last whole frame
+	candidates candidates
+	ahead      map[ID]sentRow // what messages have told it since that frame
+	reliableAt Tick           // of the last reliable whole frame
+	changedAt  Tick           // of the last with a change
+	sentAt     Tick           // of the last frame, whole or partial
+	resting    bool
+
+	control congestion.Controller
+	counted lane.Traffic // what the controller and the statistics know of
+	untold  bool         // the client has yet to hear of its last acknowledgement
+	toldAt  time.Time
 }
 
 // restAfter is how many ticks without a change make a rest. Announcing one takes
@@ -36,27 +47,83 @@ func (s *Server) broadcast() {
 		if c.state == playing {
 			s.sendFrame(c)
 		}
+		if c.state != closed {
+			c.broken = cmp.Or(c.broken, c.link.Flush())
+			c.control.SpendMessages(s.countSent(c))
+		}
 	}
 	for _, t := range s.prefabs {
 		t.encoder.endTick()
 	}
+	s.forgetExact()
 	s.next.Clear()
 	clear(s.posted)
 	s.posted, s.postBytes = s.posted[:0], s.postBytes[:0]
 }
 
-// sendFrame sends a client this tick's frame, if it needs one and can take it.
+// sendFrame sends a client a whole frame if its cap and its link allow, and
+// otherwise only what must reach it.
 func (s *Server) sendFrame(c *connection) {
-	c.budget.Tick(s.tickRate)
-	needed := s.gatherMessages(c) || s.duration(float64(s.tick-Tick(c.last.Tick))) >= heartbeat
-	if !needed && (c.flight.behind(s.now) || c.budget.Overdrawn()) {
-		s.stats.SkippedFrames++
+	c.control.Advance(1 / float64(s.tickRate))
+	s.gatherMessages(c)
+	silence := s.duration(float64(s.tick - c.sentAt))
+	overdue := silence >= heartbeat
+	if c.last.Tick == 0 || c.control.Allows(s.now) && !c.candidates.full() {
+		s.sendWholeFrame(c, overdue, true)
 		return
 	}
+	if c.version == 1 {
+		// It knows only whole frames. One with no sections repeats the baseline, which must be the last.
+		if must := s.mustSend(c); must || overdue {
+			s.sendWholeFrame(c, true, must || !c.link.Ordered())
+			return
+		}
+	} else if s.sendDueRows(c); c.hasMessages() || overdue || c.control.WantsProbe(silence) {
+		s.sendPartialFrame(c)
+	}
+	s.stats.SkippedFrames++
+}
 
+func (c *connection) hasMessages() bool { return len(c.early)+len(c.late) > 0 }
+
+// sendWholeFrame sends the tick's frame, unless the client knows that all is at rest.
+func (s *Server) sendWholeFrame(c *connection, overdue, withSections bool) {
 	s.steps = s.steps[:0]
 	s.next.CopyFrom(&c.base)
 	s.next.Tick = int64(s.tick)
+	if withSections {
+		s.encodeSections(c)
+	}
+	rest := withSections && s.tick-c.changedAt >= restAfter
+	if rest && c.resting && !overdue && !c.hasMessages() {
+		return
+	}
+
+	// The frame that announces a rest is urgent, since none follows to make up for it.
+	// In protocol 1 an urgent frame is reliable, and so a baseline at once.
+	urgent := c.hasMessages() || rest && !c.resting || c.last.Tick == 0
+	if !c.link.Ordered() {
+		urgent = urgent || overdue || rest || s.mustSend(c)
+	}
+	reliable := urgent || c.link.Ordered()
+	c.resting = rest
+	s.packet = s.appendSections(s.appendMessages(s.appendHeader(s.packet[:0], c, reliable), c))
+	state := len(s.packet) - len(c.early) - len(c.late)
+	if c.last.Tick == 0 {
+		state = 0
+	}
+	s.transmitFrame(c, urgent, state)
+	s.stats.Frames++
+	c.last.CopyFrom(&s.next)
+	if reliable {
+		c.base.CopyFrom(&s.next)
+		c.reliableAt = s.tick
+	} else {
+		c.candidates.add(&s.next, s.tickRate)
+	}
+}
+
+func (s *Server) encodeSections(c *connection) {
 	for _, t := range s.prefabs {
 		if !c.has(t) {
 			continue
@@ -71,31 +138,36 @@ func (s *Server) sendFrame(c *connection) {
 			s.noteDepartures(c, t, last, step.next)
 		}
 	}
-	rest := s.tick-c.changedAt >= restAfter
-	if rest && c.resting && !needed {
-		return
-	}
-	c.resting = rest
-
-	// A reliable frame is sure to arrive before any later one is used, so it is a
-	// baseline at once. On an ordered link that is every frame. The frame that
-	// announces a rest is reliable too, which repairs a lost last update.
-	reliable := c.link.Ordered() || needed || rest || len(c.early) > 0
-	s.packet = s.appendFrame(s.packet[:0], c, reliable)
-	s.transmit(c, s.packet, reliable)
-	s.stats.Frames++
-	c.early, c.late = c.early[:0], c.late[:0]
-	c.budget.Spend(len(s.packet))
-	c.flight.add(&s.next, reliable, s.now, c.budget.Total, s.tickRate)
-	c.last.CopyFrom(&s.next)
-	if reliable {
-		c.base.CopyFrom(&s.next)
-		c.reliableAt = s.tick
-	}
+	s.catchUp(c)
 }
 
-// gatherMessages reports whether a client has something that must reach it.
-func (s *Server) gatherMessages(c *connection) bool {
+func (s *Server) sendPartialFrame(c *connection) {
+	if c.hasMessages() {
+		c.changedAt = s.tick // so that a whole frame follows
+		c.resting = false
+	}
+	s.packet = wire.AppendUint(append(s.packet[:0], packetFrame|flagPartial), s.tick-c.sentAt)
+	s.packet = s.appendMessages(s.packet, c)
+	s.transmitFrame(c, c.hasMessages(), 0)
+}
+
+// transmitFrame sends the packet, of which some bytes are state that could have waited.
+func (s *Server) transmitFrame(c *connection, urgent bool, state int) {
+	c.control.SpendMessages(s.countSent(c))
+	s.transmit(c, s.packet, urgent || c.version == 1 && c.link.Ordered())
+	spend(&c.control, s.countSent(c), state, len(s.packet))
+	c.control.Sent(int64(s.tick), s.now)
+	c.early, c.late, c.sentAt = c.early[:0], c.late[:0], s.tick
+}
+
+// countSent returns the bytes that have gone since the last call, with their framing.
+func (s *Server) countSent(c *connection) int64 {
+	s.stats.BytesSent += c.link.Sent.Bytes - c.counted.Bytes
+	return framedSince(&c.counted, c.link.Sent)
+}
+
+// gatherMessages adds what the tick has for a client to its messages.
+func (s *Server) gatherMessages(c *connection) {
 	if c.roster != s.rosters {
 		c.roster = s.rosters
 		c.early = wire.AppendUint(append(c.early, byte(msgPlayers)), len(s.players))
@@ -104,17 +176,12 @@ func (s *Server) gatherMessages(c *connection) bool {
 		}
 	}
 	s.tellLateInputs(c)
+	s.subjects = s.subjects[:0]
 	for i := range s.posted {
 		if p := &s.posted[i]; p.reaches(c) {
-			c.late = append(c.late, p.message...)
+			c.late, s.subjects = append(c.late, p.message...), append(s.subjects, p.on)
 		}
 	}
-	for _, t := range s.prefabs {
-		if t.encoder.urgent && c.has(t) {
-			return true
-		}
-	}
-	return len(c.early)+len(c.late) > 0
 }
 
 // noteDepartures tells a client which of the objects that it loses still exist.
@@ -130,7 +197,7 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 	}
 }
 
-func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
+func (s *Server) appendHeader(b []byte, c *connection, reliable bool) []byte {
 	b = append(b, packetFrame)
 	if reliable {
 		b[0] |= flagReliable
@@ -146,9 +213,18 @@ func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
 			b = wire.AppendUint(b, s.tick-c.reliableAt)
 		}
 	}
-	if trip, ok := c.flight.news(s.now); ok {
+	return b
+}
+
+// appendMessages ends the header that b holds, and adds the messages.
+func (s *Server) appendMessages(b []byte, c *connection) []byte {
+	if c.untold && s.now.Sub(c.toldAt) >= heartbeat/2 {
 		b[0] |= flagRoundTrip
-		b = appendDuration(b, trip)
+		b = appendDuration(b, c.control.RoundTrip)
+		if c.version > 1 {
+			b = appendDuration(wire.AppendUint(b, c.packets), s.now.Sub(c.packetAt))
+		}
+		c.untold, c.toldAt, c.packets = false, s.now, 0
 	}
 	if len(c.early) > 0 {
 		b[0] |= flagEarly
@@ -158,6 +234,10 @@ func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
 		b[0] |= flagLate
 		b = wire.AppendBytes(b, c.late)
 	}
+	return b
+}
+
+func (s *Server) appendSections(b []byte) []byte {
 	for i, step := range s.steps {
 		if i == len(s.steps)-1 { // the last runs to the end, and needs no length
 			return append(wire.AppendUint(b, step.index<<1|1), step.data...)
@@ -173,9 +253,10 @@ func (s *Server) appendFrame(b []byte, c *connection, reliable bool) []byte {
 // Under a cap the quantised lerp fields lose precision, down to 32 steps, and
 // then rate: first those of [Far] objects, then of those that nobody owns, and
 // last of owned ones. Every object keeps being sent, and is exact again once it
-// rests. Spawns, events, ownership and [Reliable] state are never cut down.
+// rests. Events, ownership, [Reliable] state and the first frame are never cut down
+// or held back. They count towards the cap, and only they can exceed it.
 func (s *Server) SetMaxKbps(player PlayerID, kbps int) {
 	if c := s.byPlayer[player]; c != nil {
-		c.budget.SetCap(kbps)
+		c.control.SetCap(kbps)
 	}
 }

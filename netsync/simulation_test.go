@@ -272,13 +272,14 @@ func (s *simulation) callTheRoll(n netsync.Node) {
 	}
 }
 
-// heal mends every link but leaves scopes and caps as they are. It ends with a
+// heal mends every link and eases the caps, but leaves scopes as they are. It ends with a
 // roll call, which shows up any event that went missing before.
 func (s *simulation) heal() {
 	s.healing = true
-	for _, p := range s.active {
+	for _, p := range s.players { // the goodbye of one who has left may be on its way
 		p.paused = false
 		p.path.Set(simnet.Conditions{RTT: 10 * ms})
+		s.server.SetMaxKbps(p.Player(), pick(s, 0, 20))
 	}
 	s.during(3*time.Second, s.checkThroughout)
 	s.callTheRoll(s.server)

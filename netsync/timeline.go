@@ -68,7 +68,7 @@ func (l *timeline) add(c cue) bool {
 	case o.client.lastCue == 0 && (!interpolated || o.client.unconfirmed || client.predictor(o) != nil):
 		return false // it is not drawn behind the server
 	}
-	c.at = max(float64(client.tick)-o.relayDelay, o.client.lastCue)
+	c.at = max(float64(client.arriving)-o.relayDelay, o.client.lastCue)
 	c.payload, o.client.lastCue = bytes.Clone(c.payload), c.at
 	l.cues, l.size = append(l.cues, c), l.size+cueSize+len(c.payload)
 	return true

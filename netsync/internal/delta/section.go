@@ -76,11 +76,24 @@ func (s *Section) extend(from *Section, first, end int) int {
 }
 
 func (s *Section) Contains(id uint64) bool {
+	_, found := s.Find(id)
+	return found
+}
+
+// Find returns the row of an object, if the section or one of its parts has it.
+func (s *Section) Find(id uint64) (layout.Row, bool) {
 	if s == nil {
-		return false
+		return layout.Row{}, false
 	}
-	_, found := slices.BinarySearch(s.IDs, id)
-	return found || slices.ContainsFunc(s.parts, func(p Part) bool { return p.Contains(id) })
+	if i, found := slices.BinarySearch(s.IDs, id); found {
+		return s.Row(i), true
+	}
+	for _, p := range s.parts {
+		if r, found := p.Find(id); found {
+			return r, true
+		}
+	}
+	return layout.Row{}, false
 }
 
 // Settled reports whether every object stands still and is exact. Such a section

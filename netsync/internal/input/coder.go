@@ -34,13 +34,6 @@ func NewCoder(kinds []Kind) Coder {
 	return Coder{kinds: kinds, last: make([]int64, len(kinds)), slope: make([]int64, len(kinds))}
 }
 
-// Reset starts a new run.
-func (c *Coder) Reset() {
-	c.end = 0
-	clear(c.last)
-	clear(c.slope)
-}
-
 // Append appends a sample, which may not begin before the last one's end.
 func (c *Coder) Append(b []byte, s Sample) []byte {
 	var head uint64

@@ -68,6 +68,12 @@ func (l *Layout) SameState(a, b Row) bool {
 		slices.Equal(a.Blobs[headerBlobs:], b.Blobs[headerBlobs:])
 }
 
+// SameButForMotion reports whether two rows differ only in their moving fields and headers.
+func (l *Layout) SameButForMotion(a, b Row) bool {
+	rest := l.Moving + HeaderWords
+	return slices.Equal(a.Words[rest:], b.Words[rest:]) && slices.Equal(a.Blobs, b.Blobs)
+}
+
 func (f *Field) Differs(a, b Row) bool {
 	if f.IsBlob {
 		return a.Blobs[f.Slot] != b.Blobs[f.Slot]
@@ -184,4 +190,37 @@ func (r Row) Weigh() int {
 		n += len(blob)
 	}
 	return n
+}
+
+// AppendChanges appends the words and blobs that differ from another row's: for
+// each, how many places on from the last it is, then its value. A 0 ends them.
+func (r Row) AppendChanges(b []byte, from Row) []byte {
+	last := -1
+	for i, word := range r.Words {
+		if word != from.Words[i] {
+			b, last = wire.AppendInt(wire.AppendUint(b, i-last), word-from.Words[i]), i
+		}
+	}
+	for i, blob := range r.Blobs {
+		if place := len(r.Words) + i; blob != from.Blobs[i] {
+			b, last = wire.AppendBytes(wire.AppendUint(b, place-last), blob), place
+		}
+	}
+	return append(b, 0)
+}
+
+// ReadChanges makes the changes that AppendChanges wrote.
+func (r Row) ReadChanges(in *wire.Reader) {
+	for place := -1; ; {
+		step := int(in.UpTo(uint64(len(r.Words) + len(r.Blobs) - 1 - place)))
+		place += step
+		switch {
+		case step == 0:
+			return
+		case place < len(r.Words):
+			r.Words[place] += in.Int()
+		default:
+			r.Blobs[place-len(r.Words)] = string(in.Bytes())
+		}
+	}
 }

@@ -58,6 +58,17 @@ func (r *Reader) Fail(err error) {
 	r.data = nil
 }
 
+// Byte reads one byte.
+func (r *Reader) Byte() byte {
+	if len(r.data) == 0 {
+		r.Fail(ErrShort)
+		return 0
+	}
+	b := r.data[0]
+	r.data = r.data[1:]
+	return b
+}
+
 // Uint reads a varint.
 func (r *Reader) Uint() uint64 {
 	v, n := binary.Uvarint(r.data)

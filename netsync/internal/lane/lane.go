@@ -1,0 +1,90 @@
+// Package lane delivers packets once and in order over any link, and keeps them
+// flowing when the link loses some.
+//
+// On an ordered link a packet goes as it is, or in pieces if it is large. On any
+// other it is cut into symbols, which travel in datagrams beside repairs: linear
+// combinations of the symbols not yet acknowledged, as in RFC 8681's sliding
+// window code. The next repair to arrive replaces a lost symbol, with no round
+// trip. What repairs cannot replace is sent again reliably.
+//
+// Each whole packet, piece and symbol takes the next number, and only a symbol's
+// is written down. So before anything else is sent, every symbol must have been
+// acknowledged or sent reliably; and the link may change its kind at any time.
+package lane
+
+import (
+	"errors"
+	"time"
+)
+
+// A Link is netsync's.
+type Link interface {
+	Send(packet []byte, reliable bool) error
+	Receive() ([]byte, error)
+	Ordered() bool
+	Close() error
+}
+
+// The first bytes that a Lane keeps for itself. docs/protocol.md has the rest.
+const (
+	kindDatagram = 0x10 + iota
+	kindResent   // a datagram's layout, sent reliably
+	kindPiece
+	kindMore // piecesAGrant pieces have arrived
+)
+
+const (
+	pieceSize    = 8 << 10
+	piecesAGrant = 32
+	maxPieces    = 4 * piecesAGrant // on their way
+)
+
+// ErrMalformed is the error for bytes that no Lane sends.
+var ErrMalformed = errors.New("malformed packet: a datagram or a piece is garbled or too large")
+
+// Traffic counts what has crossed the link, repairs included.
+type Traffic struct{ Packets, Bytes int64 }
+
+func (t *Traffic) add(packet []byte) { t.Packets, t.Bytes = t.Packets+1, t.Bytes+int64(len(packet)) }
+
+// A Lane is a Link on top of another. Until Start it passes packets through.
+type Lane struct {
+	Raw            Link
+	Sent, Received Traffic
+
+	started bool
+	now     time.Time
+	err     error // of the first Send that failed
+	sender
+	receiver
+}
+
+// New returns a lane that accepts packets of up to limit bytes.
+func New(raw Link, limit int) *Lane {
+	return &Lane{Raw: raw, sender: sender{roundTrip: firstRoundTrip}, receiver: receiver{limit: limit}}
+}
+
+// Start begins the numbering. Both ends must call it at the same place in the
+// exchange of reliable packets.
+func (l *Lane) Start() { l.started = true }
+
+// Begin sets the time, and how many of the link's packets Receive may take.
+func (l *Lane) Begin(now time.Time, packets int) { l.now, l.quota = now, packets }
+
+// Ordered reports whether every packet arrives, and in order.
+func (l *Lane) Ordered() bool { return l.started || l.Raw.Ordered() }
+
+// Close ends the link after all that has been sent.
+func (l *Lane) Close() error {
+	l.pieces = -maxBacklog // no grant will come, so none is waited for
+	l.sendBacklog()
+	l.resend(len(l.unacked))
+	return l.Raw.Close()
+}
+
+func (l *Lane) transmit(packet []byte, reliable bool) {
+	if l.err == nil {
+		l.Sent.add(packet)
+		l.err = l.Raw.Send(packet, reliable)
+	}
+}

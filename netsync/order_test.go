@@ -1,0 +1,135 @@
+package netsync_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// What a node does to an object is seen in the order done. Each test here runs at
+// several send rates, on each kind of link, and with a cap that holds frames back.
+
+type shell struct {
+	X     float64 `net:"step=0.0625,lerp"`
+	Power int
+}
+
+type shellRange struct {
+	*room
+	shells         *netsync.Prefab[shell]
+	burst          *netsync.Event[shell, shell]
+	owner, watcher *player
+	rate           float64
+}
+
+func onEachRange(t *testing.T, test func(s *shellRange)) {
+	for _, kbps := range []int{0, 12} {
+		for _, rate := range []float64{tickRate, 7, 0} {
+			t.Run(fmt.Sprintf("cap %d, rate %v", kbps, rate), func(t *testing.T) {
+				onEachLink(t, func(r *room) {
+					r.configure(netsync.ServerConfig{Relay: true, MaxKbps: kbps})
+					s := &shellRange{room: r, rate: rate}
+					s.shells = netsync.Register[shell](r.schema, "shell", netsync.OwnerWrites, netsync.OwnerDestroys, netsync.Transferable, netsync.ReleaseOnLeave)
+					s.burst = netsync.RegisterEvent[shell](s.shells, "burst")
+					newSwarm(r, 5*kbps)
+					s.owner, s.watcher = r.join(), r.join()
+					r.settle()
+					test(s)
+					equal(r, "frames were held back", kbps == 0 || r.server.Stats().SkippedFrames > 0, true)
+				})
+			})
+		}
+	}
+}
+
+// writtenBy returns a new shell that everybody has, as its writer sees it.
+func (s *shellRange) writtenBy(n netsync.Node) *netsync.Object[shell] {
+	id := spawnWith(s.room, s.shells, s.server, shell{}, netsync.Origin{Owner: n.Player()}).ID()
+	seen(s.room, s.shells, s.watcher.Client, id)
+	seen(s.room, s.shells, s.owner.Client, id)
+	o := s.shells.Get(n, id)
+	o.SetRate(s.rate)
+	return o
+}
+
+func TestAHandlerSeesTheStateThatWasSetBeforeItsEvent(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		for _, writer := range []netsync.Node{s.server, s.owner.Client} {
+			o, heard := s.writtenBy(writer), 0
+			for _, n := range s.nodes() {
+				s.burst.Handle(n, func(on *netsync.Object[shell], _ netsync.PlayerID, e shell) {
+					if heard++; on.State().X < e.X {
+						s.Fatalf("player %d heard %v with the state at %v", n.Player(), e.X, on.State().X)
+					}
+				})
+			}
+			for i := range 130 {
+				s.ok(o.Set(shell{X: float64(i) * pixelStep}))
+				if i%13 == 12 {
+					s.ok(s.burst.Send(o, netsync.ToOthers, o.State()))
+				}
+				s.step()
+			}
+			s.until("both others have heard every event", func() bool { return heard == 20 })
+		}
+	})
+}
+
+func TestTheEndOfAWritersTurnStrandsNoWrite(t *testing.T) {
+	last := shell{X: 5 * pixelStep, Power: 100}
+	onEachRange(t, func(s *shellRange) {
+		var got transcript
+		s.shells.Handle(s.watcher.Client, netsync.Hooks[shell]{
+			OwnerChanged: func(o *netsync.Object[shell], _ netsync.PlayerID) { got.add("%v", o.State().Power) },
+			Destroyed:    func(o *netsync.Object[shell], _ netsync.Cause) { got.add("%v", o.State().Power) },
+		})
+		for _, c := range []struct {
+			writer netsync.Node
+			end    func(o *netsync.Object[shell]) error
+		}{
+			{s.server, func(o *netsync.Object[shell]) error { return o.Give(s.watcher.Player()) }},
+			{s.server, (*netsync.Object[shell]).Destroy},
+			{s.owner.Client, (*netsync.Object[shell]).Release},
+			{s.owner.Client, (*netsync.Object[shell]).Destroy},
+			{s.owner.Client, func(*netsync.Object[shell]) error { s.owner.Close(); return nil }},
+		} {
+			o := s.writtenBy(c.writer)
+			s.ok(o.Set(shell{Power: 1}))
+			s.step()
+			s.ok(o.Set(last))
+			s.ok(c.end(o))
+			s.until("the watcher has heard", func() bool { return len(got) > 0 })
+			got.want(s.room, "100")
+			s.settle()
+			if theirs := s.shells.Get(s.watcher.Client, o.ID()); theirs != nil {
+				equal(s.room, "the state that lasts", theirs.State(), last)
+			}
+		}
+	})
+}
+
+func TestAnEventOnABriefObjectIsHeard(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		var got transcript
+		heard := map[netsync.ID]bool{}
+		s.burst.Handle(s.watcher.Client, func(on *netsync.Object[shell], _ netsync.PlayerID, e shell) {
+			heard[on.ID()] = on.Alive() && on.State() == e
+		})
+		s.shells.Handle(s.watcher.Client, netsync.Hooks[shell]{Destroyed: func(o *netsync.Object[shell], why netsync.Cause) {
+			if !heard[o.ID()] || why != netsync.Deleted {
+				got.add("object %d was %v unheard", o.ID(), why)
+			}
+		}})
+		for i := range 60 {
+			o := spawn(s.room, s.shells, s.server, shell{Power: i})
+			s.run(time.Duration(i%2) * tick)
+			s.ok(s.burst.Send(o, netsync.ToAll, o.State()))
+			s.ok(o.Destroy())
+			s.run(3 * tick)
+		}
+		s.until("all have come and gone", func() bool { return len(heard) == 60 && count(s.shells, s.watcher.Client) == 0 })
+		got.want(s.room)
+	})
+}

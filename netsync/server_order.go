@@ -1,0 +1,189 @@
+package netsync
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
+)
+
+// What is done to an object is seen in the order done. A frame shows only the end
+// of a tick, and a cap or a slow link may skip it. So wherever a client must not
+// miss a row, the row goes as a message: before an object's second urgent change
+// in a tick, at its end, and beside the messages of a partial frame.
+
+// A sentRow is what a client holds of an object, by a message since its last whole frame.
+type sentRow struct {
+	*object
+	row layout.Row
+}
+
+// keepExact spares an object any coarsening on this tick.
+func (s *Server) keepExact(o *object) {
+	if !o.server.exact {
+		o.server.exact, s.exact = true, append(s.exact, o)
+	}
+}
+
+// announce sends an object's row on this tick to those who must hear of it, whatever their caps.
+func (s *Server) announce(o *object) {
+	s.keepExact(o)
+	o.server.announced = true
+}
+
+func (s *Server) forgetExact() {
+	for _, o := range s.exact {
+		o.server.exact, o.server.announced = false, false
+		if !o.alive {
+			for _, c := range s.connections {
+				delete(c.ahead, o.id)
+			}
+		}
+	}
+	clear(s.exact)
+	clear(s.subjects)
+	s.exact = s.exact[:0]
+}
+
+// markUrgent marks an object as having a change that every client must hear.
+func (s *Server) markUrgent(o *object) {
+	o.server.urgent = true
+	s.announce(o)
+	s.touch(o)
+}
+
+// flushUrgent precedes such a change, and sends the one before it in the tick.
+func (s *Server) flushUrgent(o *object) {
+	if !o.server.urgent {
+		return
+	}
+	s.publish(o)
+	for _, c := range s.connections {
+		if c.holds(o) && c.sees(o) {
+			s.sendRow(c, o)
+		}
+	}
+}
+
+// sendLastRow precedes an object's end. It sends the last state to the clients that
+// hold the object, and the object to those that are about to hear an event on it.
+func (s *Server) sendLastRow(o *object) {
+	if !o.alive {
+		return
+	}
+	s.publishNow(o)
+	for _, c := range s.connections {
+		if c.state != playing {
+			continue
+		}
+		hears := o.server.exact && slices.ContainsFunc(s.posted, func(p posted) bool { return p.on == o && p.isFor(c) })
+		known, holds := c.known(o)
+		switch {
+		case !holds && (!hears || c.version == 1), !c.sees(o):
+		case hears || o.server.announced:
+			s.sendRow(c, o)
+		case c.version == 1:
+		case c.control.Pressure == 0 || !o.table.SameButForMotion(known, c.visibleRow(o)): // motion is what a cap cuts
+			s.sendRow(c, o)
+		}
+		if _, ok := c.ahead[o.id]; ok {
+			s.keepExact(o)
+
+		}
+	}
+}
+
+// known returns the row that a client holds for an object, if it has the object.
+func (c *connection) known(o *object) (layout.Row, bool) {
+	if sent, ok := c.ahead[o.id]; ok {
+		return sent.row, true
+	}
+	return c.last.Section(o.table.wire).Find(uint64(o.id))
+}
+
+func (c *connection) holds(o *object) bool {
+	_, holds := c.known(o)
+	return holds
+}
+
+// visibleRow returns the object's row as the client may see it, in the table's draft row.
+func (c *connection) visibleRow(o *object) layout.Row {
+	r := o.table.draftRow
+	r.CopyFrom(o.published())
+	o.table.Hide(r, layout.Roles(c.role(o)))
+	return r
+}
+
+// sendRow brings a client's copy of an object up to date by a message. In
+// protocol 1 the client must hold the object already.
+func (s *Server) sendRow(c *connection, o *object) {
+	t, r := o.table, c.visibleRow(o)
+	known, holds := c.known(o)
+	switch {
+	case c.version == 1:
+		c.early = r.Append(appendAbout(c.early, msgState, t, o.id))
+		return
+	case !holds:
+		c.early = r.AppendChanges(appendAbout(c.early, msgAdd, t, o.id), t.codec.Zero)
+	case !r.Equal(known):
+		c.early = r.AppendChanges(appendAbout(c.early, msgEdit, t, o.id), known)
+	default:
+		return
+	}
+	sent, ok := c.ahead[o.id]
+	if !ok {
+		if c.ahead == nil {
+			c.ahead = map[ID]sentRow{}
+		}
+		sent = sentRow{o, t.NewRows(1)}
+		c.ahead[o.id] = sent
+	}
+	sent.row.CopyFrom(r)
+}
+
+// mustHear reports whether an object has a change on this tick that a client cannot be spared.
+func (c *connection) mustHear(o *object) bool {
+	if !o.alive || !o.server.announced || !c.has(o.table) {
+		return false
+	}
+	if known, holds := c.known(o); holds {
+		return c.sees(o) || PlayerID(o.table.Header(known)[layout.HeadOwner]) == c.player
+	}
+	return (o.table.has(Reliable) || o.owner == c.player || o.creator == c.player) && c.sees(o)
+}
+
+func (s *Server) mustSend(c *connection) bool {
+	return c.hasMessages() || slices.ContainsFunc(s.exact, c.mustHear)
+}
+
+// sendDueRows sends the rows that cannot wait for a whole frame.
+func (s *Server) sendDueRows(c *connection) {
+	for _, o := range s.exact {
+		if c.mustHear(o) {
+			s.sendRow(c, o)
+		}
+	}
+	for _, o := range s.subjects {
+		if o.alive {
+			s.sendRow(c, o)
+		}
+	}
+}
+
+// catchUp forgets the rows sent by message, which the frame being made replaces.
+func (s *Server) catchUp(c *connection) {
+	if len(c.ahead) == 0 {
+		return
+	}
+	var left []*object
+	for _, sent := range c.ahead {
+		if sent.alive && !c.sees(sent.object) {
+			left = append(left, sent.object)
+		}
+	}
+	slices.SortFunc(left, func(a, b *object) int { return cmp.Compare(a.id, b.id) })
+	for _, o := range left {
+		c.early = appendAbout(c.early, msgLeftScope, o.table, o.id)
+	}
+	clear(c.ahead)
+}
