@@ -96,7 +96,7 @@ func TestAPhonePlaysThroughATLSProxyWithAPassword(t *testing.T) {
 		b.lift(bot, box, name)
 		b.letGo()
 		bot.await("the finger to let go", free(box.ID))
-		bot.provoke("the first button to pour", func() { b.point(to(image.Pt(25, 640)), down); b.letGo() }, boxes(2))
+		bot.provoke("the first button to pour", func() { b.point(to(image.Pt(25, 600)), down); b.letGo() }, boxes(2))
 	})
 }
 
@@ -144,7 +144,11 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		b.keys("n")
 		b.await(`location.search == "?scene=pour&seed=42&sync=snap&against=smooth&net=wifi"`)
 
-		b.open(files.URL + "/lab/?scene=<i>moon")
+		b.open(files.URL + "/lab/?scene=<i>moon&rrt=200ms&Loss=5%")
 		b.awaitProblem(`"<i>moon"`)
+		b.awaitProblem(`unknown parameter "rrt"`)
+		b.click("#onward")
+		b.awaitGame()
+		b.await(`location.search.includes("scene=sandbox&seed=42") && location.search.includes("loss=0.05")`)
 	})
 }
