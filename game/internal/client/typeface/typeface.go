@@ -68,6 +68,9 @@ func choose(bold bool) weight {
 // Font returns the bold or the regular font.
 func Font(bold bool) *sfnt.Font { return choose(bold).font }
 
+// Advance returns the width in ems of a character of Legible text.
+func Advance(r rune, bold bool) float64 { return choose(bold).advances[r] }
+
 // Width returns the width of text in ems, once it is Legible.
 func Width(text string, bold bool) (sum float64) {
 	advances := choose(bold).advances

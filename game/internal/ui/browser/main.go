@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -73,7 +74,7 @@ func runLab(p page, exported string) error {
 		return fmt.Errorf("this lab was not exported whole: %w", err)
 	}
 	if settings, err = permalink.Decode(p.query(), settings); err != nil {
-		p.confirm("This link may not run the experiment that was meant:\n"+err.Error(), "Run it anyway")
+		p.confirm("This link may not run the experiment that was meant:"+strings.ReplaceAll("\n"+err.Error(), "\n", "\n• "), "Run it anyway")
 	}
 	show := func(s lab.Settings) { p.setQuery(permalink.Encode(s)) }
 	show(settings)

@@ -74,7 +74,7 @@ func TestTheClientHoldsNoPageAndNoServer(t *testing.T) {
 	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	deps, err := list.Output()
 	must(t, err)
-	for _, heavy := range []string{"net/http", "gorilla/websocket", "game/internal/ui/web", "game/internal/server", "game/internal/recording/record"} {
+	for _, heavy := range []string{"net/http", "gorilla/websocket", "ebiten/v2/text/v2", "game/internal/ui/web", "game/internal/server", "game/internal/recording/record"} {
 		if strings.Contains(string(deps), heavy+"\n") {
 			t.Errorf("the client links %s", heavy)
 		}

@@ -71,6 +71,9 @@ func (s *labScreen) layout(c *canvas, area view.Rect) (panes [3]pane, controls v
 		case !s.instruments:
 		case p.whole.W >= dockingPane && p.arena.W >= dockingPane*0.9:
 			p.dock = cutLeft(&p.arena, min(max(p.arena.W*0.34, 170), 260))
+		case i == serverPane && p.head.W == sideHead:
+			p.arena, p.head = padded(p.whole, 2, 2), view.Rect{}
+			p.dock = cutLeft(&p.arena, p.arena.W/2)
 		case i == serverPane:
 			p.dock = cutLeft(&p.arena, p.arena.W*0.58)
 		default:

@@ -35,7 +35,7 @@ type herald struct {
 
 func (h *herald) update(f *player.Frame, status session.Status, news *toast) {
 	if why := fmt.Sprint(status.NoLane); status.NoLane != nil && why != h.noLane {
-		h.noLane, *news = why, say(fmt.Sprintf("No datagrams (%s): playing over the WebSocket", why))
+		h.noLane, *news = why, say("Playing over the WebSocket: "+why)
 	}
 	switch lost := h.blocks > 0 && len(f.Blocks) == 0; {
 	case !f.Joined:

@@ -8,7 +8,6 @@ import (
 	"math"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/text/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
@@ -23,7 +22,7 @@ var shapeShader []byte
 type painter struct {
 	shader  *ebiten.Shader
 	options ebiten.DrawTrianglesShaderOptions
-	fonts   fonts
+	glyphs  glyphs
 
 	scale    float64 // device pixels to a screen unit
 	vertices []ebiten.Vertex
@@ -31,7 +30,7 @@ type painter struct {
 }
 
 func newPainter() (*painter, error) {
-	p := &painter{fonts: fonts{}}
+	p := &painter{glyphs: glyphs{}}
 	p.options.Uniforms = map[string]any{"Shade": float32(view.BorderShade)}
 	var err error
 	if p.shader, err = ebiten.NewShader(shapeShader); err != nil {
@@ -125,14 +124,19 @@ func vertex(c color.NRGBA) ebiten.Vertex {
 	return ebiten.Vertex{ColorR: float32(c.R) / 255 * a, ColorG: float32(c.G) / 255 * a, ColorB: float32(c.B) / 255 * a, ColorA: a}
 }
 
-// label rasterises text at the device's own resolution, on whole pixels.
+// label rasterises text at the device's own resolution.
 func (p *painter) label(dst *ebiten.Image, l view.Label) {
 	const halfCapital = 0.36 // in ems: from the middle of a line to its baseline
-	face := p.fonts.face(l.Size*p.scale, l.Bold)
-	x := l.At.X - l.Width()*float64(l.Align)/2
-	baseline := math.Round((l.At.Y + halfCapital*l.Size) * p.scale)
-	var options text.DrawOptions
-	options.GeoM.Translate(math.Round(x*p.scale), baseline-face.Metrics().HAscent)
+	x := math.Round((l.At.X - l.Width()*float64(l.Align)/2) * p.scale)
+	baseline, pixels := math.Round((l.At.Y+halfCapital*l.Size)*p.scale), l.Size*p.scale
+	var options ebiten.DrawImageOptions
 	options.ColorScale.ScaleWithColor(l.Color)
-	text.Draw(dst, typeface.Legible(l.Text), face, &options)
+	for _, r := range typeface.Legible(l.Text) {
+		if g, left := p.glyphs.get(r, pixels, l.Bold, x); g.image != nil {
+			options.GeoM.Reset()
+			options.GeoM.Translate(left, baseline+float64(g.corner.Y))
+			dst.DrawImage(g.image, &options)
+		}
+		x += typeface.Advance(r, l.Bold) * pixels
+	}
 }
