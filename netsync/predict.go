@@ -44,8 +44,12 @@ func (c *Client) predictor(o *object) predictor {
 	return o.client.predictor
 }
 
-// correctionTime is how long it takes for a correction to fade to 1/e.
-const correctionTime = 80 * time.Millisecond
+const (
+	// correctionTime is how long it takes for a correction to fade to 1/e.
+	correctionTime = 80 * time.Millisecond
+	// maxPrediction bounds how far beyond the server's state a prediction goes.
+	maxPrediction = 2 * time.Second
+)
 
 type prediction[T, I any] struct {
 	client *Client
@@ -68,10 +72,10 @@ type prediction[T, I any] struct {
 func (p *prediction[T, I]) predict() {
 	c, t := p.client, p.object.core.table
 	p.reconcile()
-	tick := max(c.InputTick(), p.first+1)
+	tick := min(max(c.InputTick(), p.first+1), p.first+Tick(c.ticks(maxPrediction)))
 	p.before, p.after = p.at(tick-1), p.at(tick)
 	typed[T](t.drawn).state = detached(t, p.after)
-	t.Shift(t.drawn.state, layout.RefTo(&p.after), layout.RefTo(&p.before), min(float64(tick)-c.ticks(c.InputClock()), 1))
+	t.Shift(t.drawn.state, layout.RefTo(&p.after), layout.RefTo(&p.before), min(max(float64(tick)-c.ticks(c.InputClock()), 0), 1))
 	t.Shift(t.drawn.state, layout.RefTo(&p.right), layout.RefTo(&p.wrong), p.remainder())
 }
 

@@ -26,6 +26,7 @@ const (
 	maxMargin  = 0.1
 	extraDecay = 0.002 // a second
 	maxFrame   = 0.125
+	frameDecay = 3.0 // a second
 	// maxSlew is the largest gap, between updates or to the goal, that is not jumped.
 	maxSlew = 0.25
 	// Being early only delays an input, and being late mispredicts it. So the
@@ -40,11 +41,12 @@ func (c *Clock) Now() float64 { return c.now }
 
 // Advance moves the clock on by an update's time, and towards its goal.
 func (c *Clock) Advance(elapsed float64, p Path) {
-	// A long frame counts at once, and is forgotten over several short ones.
+	// A long frame counts at once, and is forgotten by the time that short ones take.
+	// An engine that has fallen behind runs several updates with no time between.
 	if frame := min(elapsed, maxFrame); frame > c.frame {
 		c.frame += (frame - c.frame) * 0.25
 	} else {
-		c.frame += (frame - c.frame) * 0.05
+		c.frame += (frame - c.frame) * frame * frameDecay
 	}
 	c.extra = max(c.extra-extraDecay*elapsed, 0)
 	margin := p.Jitter + c.extra
