@@ -14,6 +14,7 @@ type (
 )
 
 func (w *World) handleBodies() {
+	w.partition()
 	count := func(o *box, n int) {
 		if o.State().Kind == rules.KindBox {
 			w.countBox(o.Creator(), n)

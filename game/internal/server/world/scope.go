@@ -2,11 +2,10 @@ package world
 
 import (
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync"
 )
 
-// scopeMargin is how far beyond a player's view things are sent. It covers the
-// longest prop, and what a pan reveals during a round trip.
+// scopeMargin is how far beyond a player's view things are sent, at least. It covers
+// the longest prop, and what a pan reveals during a round trip.
 const scopeMargin = 400
 
 // onLook sets what a player is sent. Until they say, it is everything.
@@ -25,22 +24,8 @@ func (w *World) onLook(p *player, look rules.Look) error {
 		rules.Blocks.Scope(w.server, p.id, nil)
 		return nil
 	}
-	interest := func(at rules.Vec) netsync.Interest {
-		switch {
-		case near.Contains(at):
-			return netsync.Near
-		case sent.Contains(at):
-			return netsync.Far
-		}
-		return netsync.Hidden
-	}
-	rules.Boxes.Scope(w.server, p.id, func(o *box) netsync.Interest {
-		at := o.State().Pose().Pos()
-		if o.Name() != "" { // a map's prop may be of any size, or hinged to one in view
-			at = sent.Clamp(at)
-		}
-		return interest(at)
-	})
-	rules.Blocks.Scope(w.server, p.id, func(o *block) netsync.Interest { return interest(o.State().Cell.Centre()) })
+	rule := regionRule(near, sent)
+	rules.Boxes.ScopeRegions(w.server, p.id, rule)
+	rules.Blocks.ScopeRegions(w.server, p.id, rule)
 	return nil
 }
