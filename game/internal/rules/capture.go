@@ -29,12 +29,23 @@ func read[T any](o *netsync.Object[T], r Reading) T {
 // reuses the snapshot's memory. Room is zero until a client has the first frame.
 // Each body is At the newest tick: a client that takes Viewed states corrects that.
 func (s *Snapshot) Capture(n netsync.Node, r Reading) {
+	s.CaptureRoom(n, r)
+	s.CaptureBlocks(n)
+	s.Bodies = s.Bodies[:0]
+	for o := range Boxes.All(n) {
+		s.CaptureBox(o, r)
+	}
+	s.CaptureBalls(n, r)
+}
+
+// CaptureRoom is the part of Capture that leaves the bodies and blocks as they are.
+// The other parts come after it.
+func (s *Snapshot) CaptureRoom(n netsync.Node, r Reading) {
 	room, _ := ReadRoom(n, s.Room.Map)
 	*s = Snapshot{
 		Tick: n.Tick(), Room: room, Master: n.Master(),
-		Bodies: s.Bodies[:0], Hands: s.Hands[:0], Grips: s.Grips[:0], Blocks: s.Blocks[:0],
+		Bodies: s.Bodies, Hands: s.Hands[:0], Grips: s.Grips[:0], Blocks: s.Blocks,
 	}
-	s.captureBodies(n, r)
 	for o := range Hands.All(n) {
 		h := read(o, r)
 		s.Hands = append(s.Hands, Hand{
@@ -45,30 +56,47 @@ func (s *Snapshot) Capture(n netsync.Node, r Reading) {
 	for o := range Grips.All(n) {
 		s.Grips = append(s.Grips, read(o, r))
 	}
+}
+
+// CaptureBlocks replaces the blocks.
+func (s *Snapshot) CaptureBlocks(n netsync.Node) {
+	s.Blocks = s.Blocks[:0]
 	for o := range Blocks.All(n) {
 		b := o.State()
 		s.Blocks = append(s.Blocks, Block{ID: o.ID(), Cell: b.Cell, Health: b.Health})
 	}
 }
 
-func (s *Snapshot) captureBodies(n netsync.Node, r Reading) {
-	for o := range Boxes.All(n) {
-		b, prop := read(o, r), PropNamed(o.Name())
-		body := Body{
-			ID: o.ID(), Def: s.Room.Map.Def(b.Kind, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(),
-			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0 || b.Born > s.Tick,
-		}
-		if b.Kind == KindBox && s.Room.Lifetime > 0 && b.Born != 0 {
-			body.Expires = b.Born + s.Room.Lifetime
-		}
-		s.Bodies = append(s.Bodies, body)
+// CaptureBox adds or replaces one body.
+func (s *Snapshot) CaptureBox(o *netsync.Object[BoxState], r Reading) {
+	b, prop := read(o, r), PropNamed(o.Name())
+	body := Body{
+		ID: o.ID(), Def: s.Room.Map.Def(b.Kind, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(),
+		At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0 || b.Born > s.Tick,
 	}
+	if b.Kind == KindBox && s.Room.Lifetime > 0 && b.Born != 0 {
+		body.Expires = b.Born + s.Room.Lifetime
+	}
+	s.put(body)
+}
+
+// CaptureBalls adds or replaces the bodies that their owners simulate.
+func (s *Snapshot) CaptureBalls(n netsync.Node, r Reading) {
 	for o := range Balls.All(n) {
 		b, prop := read(o, r), PropNamed(o.Name())
-		i, _ := slices.BinarySearchFunc(s.Bodies, o.ID(), func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
-		s.Bodies = slices.Insert(s.Bodies, i, Body{
+		s.put(Body{
 			ID: o.ID(), Def: s.Room.Map.Def(KindBall, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Driven: o.Owner() != netsync.Nobody && o.Owner() != n.Player(),
 		})
+	}
+}
+
+func (s *Snapshot) put(b Body) {
+	if n := len(s.Bodies); n == 0 || s.Bodies[n-1].ID < b.ID {
+		s.Bodies = append(s.Bodies, b)
+	} else if i, found := slices.BinarySearchFunc(s.Bodies, b.ID, func(b Body, id ID) int { return cmp.Compare(b.ID, id) }); found {
+		s.Bodies[i] = b
+	} else {
+		s.Bodies = slices.Insert(s.Bodies, i, b)
 	}
 }

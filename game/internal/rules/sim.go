@@ -103,6 +103,9 @@ func (s *Sim) Body(id ID) *physics.Body {
 func (s *Sim) Occupied(c Cell) bool { return s.space != nil && s.space.Occupied(c.Rect().Grow(-2)) }
 
 func (s *Sim) followBlocks(blocks []Block) {
+	if slices.EqualFunc(s.blocks, blocks, func(m simBody, b Block) bool { return m.id == b.ID }) {
+		return
+	}
 	rest, next := s.blocks, s.spare[:0]
 	for _, b := range blocks {
 		var m simBody

@@ -26,6 +26,7 @@ func All() []Benchmark {
 		{"bandwidth", "bytes for 200 boxes, for a room at rest, and for 901 boxes under a cap", bandwidth},
 		{"tick", "the cost of replication beside the physics, and how it grows", tick},
 		{"fanout", "256 clients on real sockets beside bare writes, and where it stops keeping up", fanout},
+		{"crowd", "16 to 256 players who move, grab and pour, on real sockets", measureCrowds},
 		{"feel", "drags, throws, catches and shoves, for each sync mode and network", measureFeel},
 		{"play", "overlap, jolts and error in unscripted play, for each network and transport", play},
 	}

@@ -35,8 +35,9 @@ type fanoutResult struct {
 	fanoutRow
 	VerifiedPoses int `json:"verified_poses"`
 
-	fanoutCosts               // of the median round
-	Rounds      []fanoutCosts `json:"rounds"` // by ratio
+	fanoutCosts                // of the median round, of those that kept up if any did
+	RoundsBehind int           `json:"rounds_behind"`
+	Rounds       []fanoutCosts `json:"rounds"` // by ratio
 
 	Larger    []fanoutRow `json:"larger"`
 	KeepsUpTo int         `json:"keeps_up_to_clients"`
@@ -75,7 +76,7 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 
 	var result fanoutResult
 	var seen [fanoutVerifiers]sightings
-	result.fanoutRow, err = loadAndWatch(ctx, server.addr, span, seen[:])
+	result.fanoutRow, err = loadAndWatch(ctx, server.site, span, seen[:])
 	if err != nil {
 		return nil, err
 	}
@@ -86,20 +87,20 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 	result.VerifiedPoses = ref.verified
 
 	for range fanoutRounds {
-		costs, err := compareCPU(ctx, server.addr, ref, span/2)
+		costs, err := compareCPU(ctx, server.site, ref, span/2)
 		if err != nil {
 			return nil, err
 		}
 		result.Rounds = append(result.Rounds, costs)
 	}
 	slices.SortFunc(result.Rounds, func(a, b fanoutCosts) int { return cmp.Compare(a.CPURatio, b.CPURatio) })
-	result.fanoutCosts = result.Rounds[fanoutRounds/2]
+	result.fanoutCosts, result.RoundsBehind = medianRound(result.Rounds)
 
 	for last, i := result.fanoutRow, 0; last.keepsUp(); i++ {
 		if result.KeepsUpTo = last.Clients; i == len(largerCrowds) {
 			break
 		}
-		if last, err = load(ctx, server.addr, largerCrowds[i], span/2); err != nil {
+		if last, err = load(ctx, server.site, largerCrowds[i], span/2); err != nil {
 			return nil, err
 		}
 		result.Larger = append(result.Larger, last)
@@ -107,10 +108,20 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 	return result, nil
 }
 
+// medianRound takes rounds in order of ratio. It leaves out those in which the server
+// fell behind, since it then did less work than the floor.
+func medianRound(rounds []fanoutCosts) (median fanoutCosts, behind int) {
+	kept := slices.DeleteFunc(slices.Clone(rounds), func(c fanoutCosts) bool { return !c.KeptUp })
+	if len(kept) == 0 {
+		return rounds[len(rounds)/2], len(rounds)
+	}
+	return kept[len(kept)/2], len(rounds) - len(kept)
+}
+
 // compareCPU measures the server and then the floor. A machine's speed wanders,
 // so the two are measured close together, and several times.
-func compareCPU(ctx context.Context, addr string, ref reference, span time.Duration) (fanoutCosts, error) {
-	served, err := load(ctx, addr, fanoutClients, span)
+func compareCPU(ctx context.Context, site string, ref reference, span time.Duration) (fanoutCosts, error) {
+	served, err := load(ctx, site, fanoutClients, span)
 	if err != nil {
 		return fanoutCosts{}, err
 	}
@@ -127,8 +138,8 @@ func compareCPU(ctx context.Context, addr string, ref reference, span time.Durat
 }
 
 // loadAndWatch is load, with the last few clients decoding in this process.
-func loadAndWatch(ctx context.Context, addr string, span time.Duration, seen []sightings) (row fanoutRow, err error) {
-	address, err := session.ParseAddress(addr)
+func loadAndWatch(ctx context.Context, site string, span time.Duration, seen []sightings) (row fanoutRow, err error) {
+	address, err := session.ParseAddress(site)
 	if err != nil {
 		return row, err
 	}
@@ -144,7 +155,7 @@ func loadAndWatch(ctx context.Context, addr string, span time.Duration, seen []s
 			return err
 		})
 	}
-	row, err = load(ctx, addr, fanoutClients-len(seen), span)
+	row, err = load(ctx, site, fanoutClients-len(seen), span)
 	stop()
 	err = cmp.Or(err, watchers.Wait())
 	for _, r := range reports {
@@ -155,19 +166,19 @@ func loadAndWatch(ctx context.Context, addr string, span time.Duration, seen []s
 }
 
 // load joins draining clients to a server, and measures it once they are in.
-func load(ctx context.Context, addr string, clients int, span time.Duration) (fanoutRow, error) {
+func load(ctx context.Context, site string, clients int, span time.Duration) (fanoutRow, error) {
 	var (
 		group         errgroup.Group
 		report        crowd.Report
 		before, after usage
 	)
 	group.Go(func() (err error) {
-		report, err = runDrainBots(ctx, addr, clients, joinTime+span+joinTime/3)
+		report, err = runDrainBots(ctx, site, clients, joinTime+span+joinTime/3)
 		return err
 	})
 	group.Go(func() (err error) {
-		if before, err = scrapeAfter(ctx, addr, joinTime); err == nil {
-			after, err = scrapeAfter(ctx, addr, span)
+		if before, err = scrapeAfter(ctx, site, joinTime); err == nil {
+			after, err = scrapeAfter(ctx, site, span)
 		}
 		return err
 	})
@@ -199,13 +210,14 @@ func (r fanoutResult) Table() string {
 		table += fmt.Sprintf("%d\t%d\t%.1f\t%.0f\t%.2f\t%.0f\n",
 			row.Clients, row.Failed, row.MinFramesPerS, row.BytesPerS*8/1000, row.CPU, row.MemoryMB)
 	}
-	table += "\nserver cores\tbare step\tbare writes\ttheir kbit/s each\tserver / floor\n"
+	table += "\nserver cores\tbare step\tbare writes\ttheir kbit/s each\tserver / floor\tkept up\n"
 	for _, c := range r.Rounds {
-		table += fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.0f\t%.2f\n", c.ServedCPU, c.StepCPU, c.WritesCPU, c.FloorBytesPerS*8/1000, c.CPURatio)
+		table += fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.0f\t%.2f\t%v\n", c.ServedCPU, c.StepCPU, c.WritesCPU, c.FloorBytesPerS*8/1000, c.CPURatio, c.KeptUp)
 	}
-	if slices.ContainsFunc(r.Rounds, func(c fanoutCosts) bool { return !c.KeptUp }) {
-		table += "\nIn some round the server did not keep up, so it did less work than the floor and the ratio flatters it.\n"
+	median := "unknown"
+	if r.KeptUp {
+		median = fmt.Sprintf("%.2f", r.CPURatio)
 	}
-	return table + "\nmedian server / floor\tposes verified\tkeeps up with\n" +
-		fmt.Sprintf("%.2f\t%d\t%d clients\n", r.CPURatio, r.VerifiedPoses, r.KeepsUpTo)
+	return table + "\nmedian server / floor\trounds left out for falling behind\tposes verified\tkeeps up with\n" +
+		fmt.Sprintf("%s\t%d of %d\t%d\t%d clients\n", median, r.RoundsBehind, len(r.Rounds), r.VerifiedPoses, r.KeepsUpTo)
 }

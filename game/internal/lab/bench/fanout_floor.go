@@ -47,7 +47,7 @@ func measureFloor(ctx context.Context, ref reference, span time.Duration) (f flo
 	var group errgroup.Group
 	group.Go(func() error { return server.Serve(listener) })
 	group.Go(func() error { f.play(writing, ref, arrivals); return nil })
-	row, err := load(ctx, listener.Addr().String(), fanoutClients, span)
+	row, err := load(ctx, "http://"+listener.Addr().String(), fanoutClients, span)
 	stop()
 	_ = server.Close()
 	_ = group.Wait() // Serve ends with ErrServerClosed

@@ -33,19 +33,19 @@ func boxfall(ctx context.Context, args ...string) (*exec.Cmd, *bytes.Buffer, err
 }
 
 type serveProcess struct {
-	addr string
+	site string // its URL
 	stop func()
 }
 
-var servedAddr = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+var servedSite = regexp.MustCompile(`https?://127\.0\.0\.1:\d+`)
 
-func startServe(ctx context.Context, s rules.Settings) (serveProcess, error) {
+func startServe(ctx context.Context, s rules.Settings, flags ...string) (serveProcess, error) {
 	most := strconv.Itoa(2 * largerCrowds[len(largerCrowds)-1])
-	cmd, stderr, err := boxfall(ctx, "serve", "--addr", "127.0.0.1:0", "--log-level", "error",
+	cmd, stderr, err := boxfall(ctx, append([]string{"serve", "--addr", "127.0.0.1:0", "--log-level", "error",
 		"--duration", "1h", // in case this process is killed
 		"--scene", s.Scene.String(), "--seed", fmt.Sprint(s.Seed), "--spawn-rate", fmt.Sprint(s.SpawnRate),
 		"--lifetime", s.Lifetime.String(), "--width", strconv.Itoa(s.Width),
-		"--max-players", most, "--max-connections", most)
+		"--max-players", most, "--max-connections", most}, flags...)...)
 	if err != nil {
 		return serveProcess{}, err
 	}
@@ -57,19 +57,19 @@ func startServe(ctx context.Context, s rules.Settings) (serveProcess, error) {
 		return serveProcess{}, err
 	}
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	p := serveProcess{addr: servedAddr.FindString(line), stop: sync.OnceFunc(func() {
+	p := serveProcess{site: servedSite.FindString(line), stop: sync.OnceFunc(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})}
-	if p.addr == "" {
+	if p.site == "" {
 		p.stop()
 		return p, fmt.Errorf("the server did not start: %s", strings.TrimSpace(stderr.String()))
 	}
 	return p, nil
 }
 
-func runDrainBots(ctx context.Context, addr string, count int, d time.Duration) (report crowd.Report, err error) {
-	cmd, stderr, err := boxfall(ctx, "bot", addr, "--behave", crowd.Drain, "--count", strconv.Itoa(count), "--duration", d.String(), "--json")
+func runDrainBots(ctx context.Context, site string, count int, d time.Duration) (report crowd.Report, err error) {
+	cmd, stderr, err := boxfall(ctx, "bot", site, "--behave", crowd.Drain, "--count", strconv.Itoa(count), "--duration", d.String(), "--json")
 	if err != nil {
 		return report, err
 	}
@@ -85,15 +85,17 @@ type usage struct {
 	at     time.Time
 	cpu    float64 // seconds, user and system
 	memory float64 // bytes resident
+
+	ticks, tickSeconds float64
 }
 
-func scrapeAfter(ctx context.Context, addr string, wait time.Duration) (usage, error) {
+func scrapeAfter(ctx context.Context, site string, wait time.Duration) (usage, error) {
 	if err := pause(ctx, wait); err != nil {
 		return usage{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+addr+"/metrics", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, site+"/metrics", nil)
 	if err != nil {
 		return usage{}, err
 	}
@@ -114,5 +116,6 @@ func scrapeAfter(ctx context.Context, addr string, wait time.Duration) (usage, e
 		return usage{}, errors.New("this system does not report a process's CPU time")
 	}
 	// macOS tells the resident size only through cgo; what Go has mapped is near it.
-	return usage{now, cpu, cmp.Or(values["process_resident_memory_bytes"], values["go_memstats_sys_bytes"])}, nil
+	return usage{now, cpu, cmp.Or(values["process_resident_memory_bytes"], values["go_memstats_sys_bytes"]),
+		values["boxfall_tick_seconds_count"], values["boxfall_tick_seconds_sum"]}, nil
 }

@@ -34,14 +34,18 @@ func (s *sightings) watcher() player.Config {
 	}}
 }
 
+// rounding is how many quanta a pose that was sent may be from the server's.
+const rounding = 0.5001
+
+func samePose(a, b rules.Pose, quanta float64) bool {
+	return max(math.Abs(a.X-b.X), math.Abs(a.Y-b.Y)) <= quanta*rules.Quantum &&
+		math.Abs(math.Remainder(a.Angle-b.Angle, 2*math.Pi)) <= quanta*rules.AngleQuantum
+}
+
 // verify compares one tick with the truth, and returns how many poses it had.
 func (s *sightings) verify(exact *rules.Snapshot) (int, error) {
-	const slack = 0.5001 // of a quantum
 	poses, ok := s.poses[exact.Tick]
-	if ok && !slices.EqualFunc(poses, exact.Bodies, func(p rules.Pose, b rules.Body) bool {
-		return max(math.Abs(p.X-b.Pose.X), math.Abs(p.Y-b.Pose.Y)) <= slack*rules.Quantum &&
-			math.Abs(math.Remainder(p.Angle-b.Pose.Angle, 2*math.Pi)) <= slack*rules.AngleQuantum
-	}) {
+	if ok && !slices.EqualFunc(poses, exact.Bodies, func(p rules.Pose, b rules.Body) bool { return samePose(p, b.Pose, rounding) }) {
 		return 0, fmt.Errorf("on tick %d a client differs from the server", exact.Tick)
 	}
 	return len(poses), nil

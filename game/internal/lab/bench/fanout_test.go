@@ -37,3 +37,13 @@ func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
 		t.Error("a wrong pose passed")
 	}
 }
+
+func TestRoundsThatFellBehindAreLeftOutOfTheMedian(t *testing.T) {
+	rounds := []fanoutCosts{{CPURatio: 0.7}, {CPURatio: 0.8}, {CPURatio: 1.1, KeptUp: true}, {CPURatio: 1.2, KeptUp: true}, {CPURatio: 1.3, KeptUp: true}}
+	if median, behind := medianRound(rounds); median.CPURatio != 1.2 || behind != 2 {
+		t.Errorf("%+v, with %d behind", median, behind)
+	}
+	if median, behind := medianRound(rounds[:2]); median.KeptUp || behind != 2 {
+		t.Errorf("%+v, with %d behind", median, behind)
+	}
+}

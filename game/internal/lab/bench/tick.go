@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -31,6 +32,7 @@ type tickResult struct {
 	TickMs    float64 `json:"tick_ms"`
 	TickP99Ms float64 `json:"tick_p99_ms"`
 
+	OverStepPct      float64 `json:"tick_over_step_pct"` // all of a tick but the step
 	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step"`
 	MaxTickRate      float64 `json:"max_ticks_per_s"` // from the mean, so that pauses count
 
@@ -43,22 +45,27 @@ type tickResult struct {
 
 // A stopwatch times each phase of each tick.
 type stopwatch struct {
-	laps  [world.Encoding + 1]timings
-	ticks timings
-	phase world.Phase
-	since time.Time
+	laps        [world.Encoding + 1]timings
+	ticks, rest timings // rest is all of a tick but its step
+	lap         [world.Encoding + 1]time.Duration
+	phase       world.Phase
+	since       time.Time
 }
 
 func (s *stopwatch) begin(next world.Phase) {
 	now := time.Now()
-	s.laps[s.phase] = append(s.laps[s.phase], max(now.Sub(s.since), 1))
+	s.lap[s.phase] += now.Sub(s.since)
 	s.phase, s.since = next, now
 }
 
 func (s *stopwatch) tick(run func()) {
 	s.since = time.Now()
-	s.ticks = append(s.ticks, timed(run))
+	whole := timed(run)
 	s.begin(world.Receiving)
+	s.ticks, s.rest = append(s.ticks, whole), append(s.rest, whole-s.lap[world.Stepping])
+	for phase, took := range s.lap {
+		s.laps[phase], s.lap[phase] = append(s.laps[phase], max(took, 1)), 0
+	}
 }
 
 func (s *stopwatch) ms(p world.Phase) float64 { return s.laps[p].ms(0.5) }
@@ -90,11 +97,11 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 	for i := range watchers {
 		path := network.Stream(simnet.Conditions{})
 		w.Accept(path.Server())
-		// The first decodes, to show that the bytes being timed are right.
-		watchers[i] = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{Drain: i > 0})
+		watchers[i] = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{})
 	}
 
 	var next time.Time
+	random, looking := rand.New(rand.NewPCG(settings.Seed, 0)), make([]bool, clients)
 	for i := -int(rules.Ticks(settings.Lifetime)); i < ticks; i++ { // until 0, the room fills
 		if !next.IsZero() {
 			network.Advance(next.Sub(network.Now()))
@@ -103,8 +110,16 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 			watch = stopwatch{}
 		}
 		watch.tick(func() { next = w.Update(network.Now()) })
-		for _, c := range watchers {
-			if err := cmp.Or(ctx.Err(), c.Update(network.Now())); err != nil {
+		for j, c := range watchers {
+			err := cmp.Or(ctx.Err(), c.Update(network.Now()))
+			if !looking[j] && ownHand(c) != nil {
+				looking[j] = true
+				err = cmp.Or(err, rules.Looks.Send(ownHand(c), netsync.ToServer, rules.Look{View: randomView(random, settings.Room().Level().Arena)}))
+				if j > 0 { // the first decodes, to show that the bytes being timed are right
+					c.Drain()
+				}
+			}
+			if err != nil {
 				return tickResult{}, err
 			}
 		}
@@ -113,8 +128,9 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 	var exact, decoded rules.Snapshot
 	w.Snapshot(&exact)
 	decoded.Capture(watchers[0], rules.Newest)
-	if !slices.EqualFunc(exact.Bodies, decoded.Bodies, func(a, b rules.Body) bool {
-		return a.ID == b.ID && a.Pose.Pos().Sub(b.Pose.Pos()).Len() <= rules.Quantum
+	if len(decoded.Bodies) == 0 || slices.ContainsFunc(decoded.Bodies, func(got rules.Body) bool {
+		want := exact.Body(got.ID)
+		return want == nil || !samePose(got.Pose, want.Pose, rounding)
 	}) {
 		return tickResult{}, fmt.Errorf("on tick %d a client differs from the server", exact.Tick)
 	}
@@ -132,6 +148,7 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 		TickMs:    round(watch.ticks.ms(0.5)),
 		TickP99Ms: round(watch.ticks.ms(0.99)),
 
+		OverStepPct:      round(100 * watch.rest.ms(0.5) / watch.ms(world.Stepping)),
 		CaptureEncodePct: round(100 * (watch.ms(world.Capturing) + watch.ms(world.Encoding)) / watch.ms(world.Stepping)),
 		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
 		Disturbed:        watch.ms(world.Stepping) > 1.5*watch.laps[world.Stepping].ms(0.02),
@@ -142,8 +159,8 @@ func (r tickResult) Table() string {
 	table := "receive ms\tstep ms\tcapture ms\trules ms\tencode ms\twhole tick ms\tp99 ms\n" +
 		fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\n\n",
 			r.ReceiveMs, r.StepMs, r.CaptureMs, r.RulesMs, r.EncodeMs, r.TickMs, r.TickP99Ms) +
-		"boxes\tclients\tcapture and encode, of the step\tticks/s possible\n" +
-		fmt.Sprintf("%d\t%d\t%.1f%%\t%.0f\n\n", r.Boxes, r.Clients, r.CaptureEncodePct, r.MaxTickRate) +
+		"boxes\tclients\tcapture and encode, of the step\tall but the step, of the step\tticks/s possible\n" +
+		fmt.Sprintf("%d\t%d\t%.1f%%\t%.1f%%\t%.0f\n\n", r.Boxes, r.Clients, r.CaptureEncodePct, r.OverStepPct, r.MaxTickRate) +
 		"netsync objects\tencode ns/object\tdecode ns/object\tbytes of memory/object\tallocations/tick\n"
 	for _, s := range r.Scaling {
 		table += fmt.Sprintf("%d\t%.0f\t%.0f\t%.0f\t%.2f\n", s.Objects, s.EncodeNs, s.DecodeNs, s.Memory, s.Allocations)

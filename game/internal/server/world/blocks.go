@@ -121,6 +121,7 @@ func (e edit) outcome() (finished bool, err error) {
 
 // setBlock makes a cell hold that state, whatever it held before.
 func (w *World) setBlock(state rules.BlockState) {
+	w.changes.blocks = true
 	var err error
 	switch o := w.blocks[state.Cell]; {
 	case o == nil && state.Health > 0:

@@ -22,16 +22,28 @@ func (w *World) handleBodies() {
 		w.countOwned(o.Owner(), n)
 	}
 	rules.Boxes.Handle(w.server, netsync.Hooks[rules.BoxState]{
-		Loaded:     func(o *box) { count(o, +1) },
-		Destroyed:  func(o *box, _ netsync.Cause) { count(o, -1) },
+		Loaded: func(o *box) {
+			count(o, +1)
+			w.changes.unborn = append(w.changes.unborn, o)
+		},
+		Destroyed: func(o *box, _ netsync.Cause) {
+			count(o, -1)
+			w.changes.gone = append(w.changes.gone, o.ID())
+		},
 		CheckSpawn: w.checkSpawn,
 		Allow:      w.allowGrab,
 		OwnerChanged: func(o *box, previous rules.PlayerID) {
 			w.countOwned(previous, -1)
 			w.countOwned(o.Owner(), +1)
+			if b := w.snap.Body(o.ID()); b != nil {
+				b.Owner = o.Owner()
+			}
 		},
 	})
-	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{CheckWrite: w.checkBall})
+	rules.Balls.Handle(w.server, netsync.Hooks[rules.BallState]{
+		CheckWrite: w.checkBall,
+		Destroyed:  func(o *ball, _ netsync.Cause) { w.changes.gone = append(w.changes.gone, o.ID()) },
+	})
 }
 
 // maxNotice is how many ticks ahead a player may date the birth of a box.

@@ -52,7 +52,7 @@ type Phase uint8
 const (
 	Receiving Phase = iota // what the players sent; it begins with Update, unannounced
 	Stepping               // Chipmunk's step, and nothing else
-	Capturing              // copying every pose to netsync, which quantises it
+	Capturing              // copying every pose to netsync, which quantises it, and what else changed to the snapshot
 	Rules                  // expiry, spawns, blocks and grips, and making the physics follow
 	Encoding               // each client's frame, up to queueing it on the link
 )

@@ -87,7 +87,6 @@ func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
 		return errHeap
 	}
 	s.placeUntil = 0
-	w.newBoxes = append(w.newBoxes, at)
 	return nil
 }
 
@@ -124,8 +123,8 @@ const (
 func (w *World) inHeap(at rules.Vec, scene bool) bool {
 	const fresh, settled = rules.BoxSize, 1.25 * rules.BoxSize // between centres
 	weight := 0
-	for _, other := range w.newBoxes {
-		if other.Sub(at).Len() < fresh {
+	for _, o := range w.changes.unborn {
+		if o.State().Pose().Pos().Sub(at).Len() < fresh {
 			weight++
 		}
 	}

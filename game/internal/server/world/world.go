@@ -14,7 +14,6 @@ import (
 	"cmp"
 	"log/slog"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -34,6 +33,7 @@ type World struct {
 	scene   scene
 	sim     rules.Sim
 	snap    rules.Snapshot // the last tick, exactly
+	changes changes
 
 	players map[rules.PlayerID]*player
 	boxes   int // how many there are, not counting props
@@ -43,7 +43,6 @@ type World struct {
 
 	spawners    map[rules.PlayerID]*spawner // whoever is here, or has boxes here
 	budget      int                         // see SetBudget
-	newBoxes    []rules.Vec                 // admitted, and not yet in the snapshot
 	claimsUntil rules.Tick                  // no spawner has a claim from this tick on
 
 	pace     pace
@@ -137,22 +136,6 @@ func (w *World) tick() {
 	}
 
 	w.config.OnPhase(Encoding)
-}
-
-// follow brings the physics up to date with the objects. It reads them rounded,
-// as the clients will, so that nothing is simulated from numbers that only the
-// server has.
-func (w *World) follow() {
-	w.newBoxes = w.newBoxes[:0]
-	w.snap.Capture(w.server, rules.Viewed)
-	w.snap.Bodies = slices.DeleteFunc(w.snap.Bodies, func(b rules.Body) bool {
-		if b.Pending {
-			w.newBoxes = append(w.newBoxes, b.Pose.Pos())
-		}
-		return b.Pending
-	})
-	w.sim.Follow(&w.snap)
-	w.sim.Read(&w.snap)
 }
 
 // Snapshot copies the exact state of the last tick.
