@@ -40,7 +40,7 @@ ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 			flags.StringVar(&b.behave, "behave", "watch", "their `behaviour`: watch, play, pour, spawn, grab, build or drain (acknowledge frames without decoding them)")
 			flags.DurationVar(&b.duration, "duration", 0, "stop after this long; 0 for never")
 			flags.BoolVar(&b.json, "json", false, "print the report as JSON")
-			flags.StringVar(&b.trace, "trace", "", "write every box that the first bot decodes to this CSV `file`")
+			flags.StringVar(&b.trace, "trace", "", "write every box that the first bot decodes, or in lockstep computes, to this CSV `file`")
 			flags.Uint64Var(&b.seed, "seed", 0, "the `number` from which their moves follow (default: a new one each run)")
 			b.player = addPlayerFlags(flags, player.Smooth) // a crowd that predicted would cost a room's physics each
 			b.network = addNetworkFlags(flags, simnet.Perfect)
@@ -123,6 +123,7 @@ func printBotReport(w io.Writer, r crowd.Report) {
 	fmt.Fprintf(w, "each got    %.1f kbit/s, and at least %.1f frames a second\n", r.BytesPerS*8/1000, r.MinFramesPerS)
 	fmt.Fprintf(w, "last seen   %d boxes, %d blocks\n", r.Boxes, r.Blocks)
 	fmt.Fprintf(w, "grabs       %d granted, %d refused\n", r.GrabsGranted, r.GrabsRefused)
+	fmt.Fprintf(w, "desyncs     %d\n", r.Desyncs)
 }
 
 // limitTo applies --duration, for which zero is no limit.

@@ -46,6 +46,11 @@ var lessons = []Lesson{
 		[2]player.Mode{player.Smooth, player.Predict}, Streams(farAway),
 	},
 	{
+		"Or send only the causes",
+		"Pour. Neither client is corrected by poses. The right one waits for each tick's causes, so its pile is the server's to the last bit, for a fraction of the bytes. A late packet stops its world.",
+		[2]player.Mode{player.Off, player.Lockstep}, Streams(simnet.Mobile.Conditions()),
+	},
+	{
 		"Do not wait for what is lost",
 		"Pour. Both clients lose the same share of packets. On the left is a stream, where each loss holds up all that follows. The right one gets datagrams: it freezes less, and can stay closer to the present.",
 		[2]player.Mode{player.Smooth, player.Smooth},
@@ -53,7 +58,7 @@ var lessons = []Lesson{
 	},
 }
 
-// Lessons returns the course, which goes from sync off to prediction and datagrams.
+// Lessons returns the course, which goes from sync off to prediction, lockstep and datagrams.
 func Lessons() []Lesson { return slices.Clone(lessons) }
 
 // Lesson returns the index of the lesson that is in force, or -1. It is

@@ -39,6 +39,9 @@ type Subscription struct {
 // request. The server gives them the body if it is free, and otherwise sends it.
 type Reach struct{ Body ID }
 
+// ReachTicks is how long the server goes on sending a body that was reached for.
+const ReachTicks = 4 * TickRate
+
 // A Piece is a run of a record's bytes, of which Left more are to come.
 type Piece struct {
 	Left int

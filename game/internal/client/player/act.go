@@ -18,6 +18,7 @@ type spawner struct {
 // listen sets the callbacks for what the server says to this player.
 func (p *Player) listen() {
 	client := p.room.client
+	p.stream.listen(client)
 	rules.Boxes.Handle(client, bodyHooks[rules.BoxState](p))
 	rules.Balls.Handle(client, bodyHooks[rules.BallState](p))
 	rules.Notices.Handle(client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, n rules.Notice) {

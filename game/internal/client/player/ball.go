@@ -23,8 +23,8 @@ func (r *room) simulates(b *rules.Body) bool {
 
 // ownBall returns a ball that this player simulates, or nil.
 func (r *room) ownBall() *rules.Body {
-	for o := range rules.Balls.All(r.client) {
-		if b := r.newest.Body(o.ID()); b != nil && r.simulates(b) {
+	for i := range r.newest.Bodies {
+		if b := &r.newest.Bodies[i]; r.simulates(b) {
 			return b
 		}
 	}
@@ -55,7 +55,7 @@ func (t *timeline) publishBalls() {
 		if !t.room.simulates(b) {
 			continue
 		}
-		if o, motion := rules.Balls.Get(t.room.client, b.ID), b.Motion; !o.Pending() {
+		if o, motion := rules.Balls.Get(t.room.client, b.ID), b.Motion; o != nil && !o.Pending() {
 			if body := t.sim.Body(b.ID); body != nil && body.Asleep() {
 				motion = rules.Motion{}
 			}

@@ -28,7 +28,11 @@ func (p *Player) draw(in Input) {
 	if f.Joined {
 		p.feedback.compare(p.before.Bodies, f.Bodies)
 	}
-	p.scorer.score(f, r)
+	if r.lockstep == nil {
+		p.scorer.score(f, r)
+	} else if f.ErrorPx, f.MeanErrorPx, f.ErrorUnknown = 0, 0, !p.stream.Exact(); f.ErrorUnknown {
+		f.Ghosts = f.Ghosts[:0] // with no poses, the checksum is all that is known of the server's room
+	}
 	f.Joined, f.Me, p.switched = true, r.client.Player(), false
 	f.Stats.Lead = duration(r.due + 1 - r.clock) // netsync spreads a move over the ticks up to then
 }

@@ -100,5 +100,6 @@ type Stats struct {
 	// These are totals, over every connection.
 	Frames, BytesReceived, BytesSent int64
 	GrabsGranted, GrabsRefused       int
-	Steps                            int64 // of the prediction's physics
+	Steps                            int64 // of the physics, in Predict and Lockstep
+	Desyncs                          int   // checksums that differed from the server's
 }

@@ -38,6 +38,8 @@ type claim struct {
 	body    rules.ID
 	granted bool
 	until   rules.Tick // the last tick on which it was in the hand
+	// reaching is true while a player in Lockstep waits to be sent the body's object.
+	reaching bool
 }
 
 // ownable is what a box and the ball have in common.
@@ -113,18 +115,25 @@ func (p *Player) grab() {
 		return
 	}
 	o, ok := p.room.ownable(body.ID)
-	if !ok {
+	mine, reaching := ok && o.Owner() == p.room.client.Player(), false
+	var err error
+	switch {
+	case mine:
+	case p.stream.sent.NoPoses:
+		reaching, err = true, rules.Reaches.Send(p.room.ownHand(), netsync.ToServer, rules.Reach{Body: body.ID})
+	case ok:
+		err = o.Request()
+	default:
 		return
 	}
-	if o.Owner() != p.room.client.Player() {
-		if err := o.Request(); err != nil {
-			p.feedback.notify(err.Error())
-			return
-		}
+	if err != nil {
+		p.feedback.notify(err.Error())
+		return
 	}
 	if h.claim(body.ID) == nil {
-		h.claims = append(h.claims, claim{body: body.ID})
+		h.claims = append(h.claims, claim{body: body.ID, until: p.room.client.InputTick()})
 	}
+	h.claim(body.ID).reaching = reaching
 	h.input.Holding, h.input.Anchor = body.ID, rules.Round(body.Pose.ToLocal(h.pointer))
 }
 
@@ -154,6 +163,13 @@ func (p *Player) reviewClaims() {
 func (p *Player) review(c *claim) bool {
 	held := c.body == p.hand.input.Holding
 	o, exists := p.room.ownable(c.body)
+	if c.reaching && (!exists || o.Pending()) {
+		return p.frame.Body(c.body) != nil && p.room.clock < float64(c.until+rules.ReachTicks)
+	}
+	if c.reaching && held && o.Owner() != p.room.client.Player() {
+		p.report(o.Request()) // it was not free
+	}
+	c.reaching = false
 	switch {
 	case !exists:
 		return false

@@ -15,6 +15,9 @@ type syncer interface {
 	advance(elapsed time.Duration)
 	// hear runs once for each snapshot that arrives, which room.decode returns.
 	hear()
+	// prepare runs once the packets are read. It reports whether there is a room
+	// to act in and draw.
+	prepare() bool
 	// draw replaces the last frame's Snapshot with the room as it is to be
 	// drawn. It reports whether that has leapt, so that bodies must glide there.
 	draw(f *Frame) (leapt bool)
@@ -27,10 +30,11 @@ type Mode uint8
 // The modes. Replays store these numbers, and each is on the key one above, so a
 // new mode goes last.
 const (
-	Off     Mode = iota // the player's own physics, never corrected
-	Snap                // the newest snapshot, as it comes
-	Smooth              // between two snapshots, a little in the past
-	Predict             // Smooth, with whatever the player touches simulated ahead
+	Off      Mode = iota // the player's own physics, never corrected
+	Snap                 // the newest snapshot, as it comes
+	Smooth               // between two snapshots, a little in the past
+	Predict              // Smooth, with whatever the player touches simulated ahead
+	Lockstep             // the player's own physics, given the server's causes on the server's ticks
 )
 
 // Trouble is a set of the things that a network does to a game.
@@ -70,6 +74,10 @@ var modes = [...]struct {
 	Predict: {
 		"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency",
 		0, 30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
+	},
+	Lockstep: {
+		"lockstep", "is sent only causes, and waits for them before each step", "no drift, but a held box trails by a round trip",
+		Latency, 25, color.NRGBA{0xc0, 0x8c, 0xff, 0xff}, startLockstep,
 	},
 }
 

@@ -72,7 +72,7 @@ func mash(a *actor, random *rand.Rand) {
 	case 9:
 		a.in.Keep, a.in.HandOver = random.IntN(3) == 0, random.IntN(2) == 0
 	case 10:
-		a.Player.SetMode(min(player.Mode(random.IntN(7)), player.Predict))
+		a.Player.SetMode(append(player.Modes(), player.Predict, player.Predict)[random.IntN(7)])
 	case 11:
 		a.Path.Set(simnet.Presets()[random.IntN(len(simnet.Presets()))].Conditions())
 	case 12:

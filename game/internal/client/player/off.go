@@ -56,6 +56,8 @@ func (o *off) advance(elapsed time.Duration) {
 
 func (o *off) hear() { o.follow(o.room.decode()) }
 
+func (*off) prepare() bool { return true }
+
 // follow acts on a snapshot at once, whichever tick it is from.
 func (o *off) follow(snap *rules.Snapshot) {
 	for i := range snap.Bodies {

@@ -9,12 +9,13 @@
 //		draw(p.Frame())
 //	}
 //
-// Each sync mode is a file (off.go, snap.go, smooth.go, predict.go) and a row of
-// the table in mode.go. They differ in which moment of the server's clock they draw:
+// Each sync mode is a file (off.go, snap.go, smooth.go, predict.go, lockstep.go) and
+// a row of the table in mode.go. They differ in which moment of the server's clock they draw:
 //
 //	    view       newest            clock             due
 //	-----+-----------+-----------------+----------------+----->
 //	   Smooth       Snap          the server         Predict
+//	  Lockstep
 //
 // The newest snapshot is half a round trip old. The view is a little older, so
 // that there is a snapshot on each side of it. What the hand does now is due at
@@ -39,8 +40,8 @@ type Config struct {
 	Mode  Mode
 	// Seed, with the player's ID, chooses the colours and angles of spawns.
 	Seed uint64
-	// OnSnapshot is shown every snapshot as it is decoded. The snapshot is
-	// valid only during the call.
+	// OnSnapshot is shown every snapshot as it is decoded, or in Lockstep as it is
+	// computed. The snapshot is valid only during the call.
 	OnSnapshot func(*rules.Snapshot)
 	Monitor    func(netsync.Record)
 	Logger     *slog.Logger
@@ -52,7 +53,8 @@ type Config struct {
 // A Player is one person's game. It is not safe for concurrent use.
 type Player struct {
 	config     Config
-	mode       Mode
+	mode       Mode // that is running
+	chosen     Mode // differs only until a player who leaves Lockstep has poses again
 	lastSynced Mode
 	now        time.Time // of the last update
 	connection
@@ -69,8 +71,9 @@ type connection struct {
 	hand     hand
 	spawner  spawner
 	look     rules.Look // as last sent
-	syncer   syncer     // nil until the first update in this mode
+	syncer   syncer     // nil until the first update
 	timeline *timeline  // nil unless the mode is Predict or the player simulates a ball
+	stream   stream
 	easer    *easer
 	scorer   scorer
 	// handShifts are how far from their pointers the other hands are drawn.
@@ -119,15 +122,14 @@ func (p *Player) Joined() bool { return p.room.client.Joined() }
 func (p *Player) Frame() *Frame { return &p.frame }
 
 // Mode returns the sync mode.
-func (p *Player) Mode() Mode { return p.mode }
+func (p *Player) Mode() Mode { return p.chosen }
 
 // SetMode changes the sync mode. Every body glides to where the new mode has it.
 func (p *Player) SetMode(m Mode) {
-	if !m.Valid() || m == p.mode {
+	if !m.Valid() {
 		return
 	}
-	p.mode, p.frame.Mode = m, m
-	p.syncer, p.timeline, p.switched = nil, nil, p.frame.Joined
+	p.chosen, p.frame.Mode = m, m
 	if m != Off {
 		p.lastSynced = m
 	}
@@ -135,7 +137,7 @@ func (p *Player) SetMode(m Mode) {
 
 // ToggleSync switches between Off and the last of the other modes.
 func (p *Player) ToggleSync() {
-	if p.mode == Off {
+	if p.chosen == Off {
 		p.SetMode(p.lastSynced)
 	} else {
 		p.SetMode(Off)
@@ -153,17 +155,23 @@ func (p *Player) Update(now time.Time, in Input) error {
 	p.now = now
 	p.feedback.age(elapsed)
 
-	if p.syncer == nil {
+	if p.syncer == nil || p.mode != p.chosen && p.stream.hiding == 0 {
+		p.mode, p.timeline, p.room.lockstep, p.switched = p.chosen, nil, nil, p.frame.Joined
 		p.syncer = modes[p.mode].start(p)
 	}
+	p.stream.want = rules.Subscription{}
 	p.syncer.advance(elapsed)
 	client := p.room.client
 	err := client.Update(now)
 	p.traffic.fill(&p.frame.Stats, now, client)
 	if err == nil && p.room.arrived() {
-		p.room.advance(elapsed)
-		p.act(in)
-		p.draw(in)
+		ready := p.syncer.prepare()
+		p.subscribe()
+		if ready {
+			p.room.advance(elapsed)
+			p.act(in)
+			p.draw(in)
+		}
 		client.Flush() // what the hand has just done need not wait for the next frame
 	}
 	p.feedback.fill(&p.frame)
@@ -172,9 +180,13 @@ func (p *Player) Update(now time.Time, in Input) error {
 
 // heard runs after each snapshot is decoded.
 func (p *Player) heard() {
-	if p.config.Drain {
-		return
+	if !p.config.Drain && !p.stream.want.NoPoses && p.room.lockstep == nil {
+		p.hearTick()
 	}
+}
+
+// hearTick passes on the newest snapshot.
+func (p *Player) hearTick() {
 	if p.config.OnSnapshot != nil {
 		p.config.OnSnapshot(p.room.decode())
 	}

@@ -18,6 +18,9 @@ type room struct {
 
 	unconfirmed map[rules.ID]bool // the player's spawns that the server has yet to answer
 
+	// lockstep, while it is set, supplies the bodies, blocks and grips.
+	lockstep *lockstep
+
 	decoded rules.Snapshot // the memory for decode
 	newest  rules.Snapshot
 	viewed  rules.Snapshot // interpolated at view
@@ -70,6 +73,9 @@ func (r *room) advance(elapsed time.Duration) {
 	if r.known = float64(r.client.Tick()); r.client.Stats().Resting {
 		r.known = max(r.known, math.Floor(r.view))
 	}
+	if r.lockstep != nil {
+		r.view = r.lockstep.head
+	}
 	if r.jumped {
 		r.lastView = r.view - r.step
 	}
@@ -78,6 +84,10 @@ func (r *room) advance(elapsed time.Duration) {
 // read fills a snapshot with what the client has.
 func (r *room) read(snap *rules.Snapshot, reading rules.Reading) {
 	snap.Capture(r.client, reading)
+	if r.lockstep != nil {
+		r.lockstep.replace(snap, reading)
+		return
+	}
 	for id := range r.unconfirmed {
 		if b := snap.Body(id); b != nil {
 			b.Pending = true
@@ -117,6 +127,11 @@ func (r *room) pose(id rules.ID, tick float64) (rules.Pose, bool) {
 // motionAfter returns the motion of a body in the server's step after a tick: from
 // the next pose if that has come, and otherwise from the one before.
 func (r *room) motionAfter(id rules.ID, tick rules.Tick) rules.Motion {
+	if r.lockstep != nil {
+		if b := r.newest.Body(id); b != nil {
+			return b.Motion // exact, if a tick or two later
+		}
+	}
 	if tick < r.client.Tick() {
 		m, _ := r.motion(id, float64(tick+1))
 		return m

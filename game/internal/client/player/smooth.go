@@ -14,6 +14,7 @@ type smooth struct{ *Player }
 func startSmooth(p *Player) syncer { return smooth{p} }
 
 func (smooth) advance(time.Duration) {}
+func (smooth) prepare() bool         { return true }
 func (smooth) hear()                 {}
 
 func (s smooth) draw(f *Frame) bool {

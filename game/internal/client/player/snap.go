@@ -8,6 +8,7 @@ type snap struct{ room *room }
 func startSnap(p *Player) syncer { return snap{p.room} }
 
 func (snap) advance(time.Duration) {}
+func (snap) prepare() bool         { return true }
 func (snap) hear()                 {}
 
 func (s snap) draw(f *Frame) bool {

@@ -48,6 +48,7 @@ type Report struct {
 	GrabsRefused  int     `json:"grabs_refused"`
 	Reconnects    int     `json:"reconnects"`
 	UDPClients    int     `json:"udp_clients"` // playing over a datagram lane at the end
+	Desyncs       int     `json:"desyncs"`     // checksums that differed from the server's
 	Errors        int     `json:"errors"`      // bots that were not playing at the end
 }
 
@@ -179,6 +180,7 @@ func report(clients []*client) (r Report, err error) {
 		r.BytesPerS += float64(m.BytesReceived()-m.bytes) / seconds
 		r.GrabsGranted += frame.Stats.GrabsGranted
 		r.GrabsRefused += frame.Stats.GrabsRefused
+		r.Desyncs += frame.Stats.Desyncs
 		r.Reconnects += status.Reconnects
 	}
 	if seen != nil {

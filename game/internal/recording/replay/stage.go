@@ -11,7 +11,7 @@ import (
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// A stage is a server with no physics. On each tick it makes its objects what
+// A stage is a server that needs no physics. On each tick it makes its objects what
 // the script says, and netsync sends them as it would a world's.
 type stage struct {
 	server *netsync.Server
@@ -24,6 +24,7 @@ type stage struct {
 	player      rules.PlayerID // who takes that part here
 	playerHand  rules.HandState
 	extras      extras
+	rerun       rerun
 
 	room   *netsync.Object[rules.Room]
 	boxes  cast[rules.BoxState]
@@ -37,7 +38,7 @@ var quiet = slog.New(slog.DiscardHandler)
 func newStage(script *script, protagonist rules.PlayerID) *stage {
 	s := &stage{script: script, protagonist: protagonist}
 	s.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
-		TickRate: rules.TickRate, Simulate: s.act, Joined: s.join, Logger: quiet,
+		TickRate: rules.TickRate, Simulate: s.tick, Joined: s.join, Logger: quiet,
 	})
 	s.boxes, s.balls = newCast(s, rules.Boxes), newCast(s, rules.Balls)
 	s.grips, s.blocks = newCast(s, rules.Grips), newCast(s, rules.Blocks)
@@ -45,6 +46,7 @@ func newStage(script *script, protagonist rules.PlayerID) *stage {
 	var err error
 	s.room, err = rules.Rooms.Spawn(s.server, script.room.Room)
 	s.check(cmp.Or(err, script.room.Room.Publish(s.server)))
+	s.rerun.feed = world.NewFeed(s.server, s.room)
 	return s
 }
 
@@ -83,7 +85,12 @@ func (s *stage) join(id rules.PlayerID, link netsync.Link) {
 	s.check(err)
 }
 
-// act is the stage's tick.
+func (s *stage) tick() {
+	s.act()
+	s.check(s.rerun.tick(s.server))
+}
+
+// act makes the objects what the script says.
 func (s *stage) act() {
 	scene := &s.script.room
 	if s.opening == 0 || s.err != nil {

@@ -28,10 +28,8 @@ const (
 	feedWithPoses = 512
 )
 
-const (
-	maxQueued  = 20 * rules.TickRate / rules.BatchTicks // records for one subscriber
-	reachTicks = 4 * rules.TickRate                     // for which a body that was reached for is sent
-)
+// maxQueued bounds the records that wait for one subscriber.
+const maxQueued = 20 * rules.TickRate / rules.BatchTicks
 
 // A Feed is the server's end of the stream of causes. It does nothing while
 // nobody subscribes.
@@ -78,6 +76,11 @@ func (f *Feed) find(id rules.PlayerID) *subscriber {
 		}
 	}
 	return nil
+}
+
+// Wanted reports whether anybody subscribes to the causes.
+func (f *Feed) Wanted() bool {
+	return slices.ContainsFunc(f.subscribers, func(s *subscriber) bool { return s.Causes })
 }
 
 // hidesPoses reports whether the feed has taken over a player's scope.
@@ -134,7 +137,7 @@ func (f *Feed) reach(_ *hand, id rules.PlayerID, r rules.Reach) {
 	if s == nil || !s.NoPoses {
 		return
 	}
-	s.reach, s.reachUntil = r.Body, f.server.Tick()+reachTicks
+	s.reach, s.reachUntil = r.Body, f.server.Tick()+rules.ReachTicks
 	if f.MayGrab != nil && f.MayGrab(id) != nil {
 		return
 	}

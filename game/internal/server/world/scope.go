@@ -15,6 +15,9 @@ func (w *World) onLook(p *player, look rules.Look) error {
 		kbps = 0
 	}
 	w.server.SetMaxKbps(p.id, kbps)
+	if w.feed.hidesPoses(p.id) {
+		return nil
+	}
 
 	near, sent := look.View.Grow(rules.BoxSize), look.View.Grow(scopeMargin)
 	seesAll := near.Contains(w.level.Arena.Min) && near.Contains(w.level.Arena.Max)

@@ -35,6 +35,8 @@ type World struct {
 	snap    rules.Snapshot // the last tick, exactly
 	changes changes
 
+	feed *Feed
+
 	players map[rules.PlayerID]*player
 	boxes   int // how many there are, not counting props
 	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
@@ -87,6 +89,8 @@ func New(c Config) (*World, error) {
 		return nil, err
 	}
 	w.setRoom(c.Settings, 0)
+	w.feed = NewFeed(w.server, w.room)
+	w.feed.MaxKbps, w.feed.MayGrab = c.MaxKbps, func(id rules.PlayerID) error { return w.allowGrab(nil, id) }
 	for _, b := range c.Blocks {
 		if w.level.Buildable(b.Cell) {
 			w.setBlock(rules.BlockState{Cell: b.Cell, Health: min(b.Health, rules.BlockHealth)})
@@ -136,6 +140,7 @@ func (w *World) tick() {
 	}
 
 	w.config.OnPhase(Encoding)
+	w.logError(w.feed.Tick(&w.sim, &w.snap))
 }
 
 // Snapshot copies the exact state of the last tick.
