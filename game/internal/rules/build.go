@@ -10,7 +10,7 @@ var BuildKinds = []Kind{KindCrate, KindPlank, KindDomino}
 // a cell to clear what it stands on.
 func (s *Snapshot) Stand(kind Kind, c Cell) (b Body, fits bool) {
 	const (
-		step  = 4   // every kind's height is a multiple of it
+		step  = 4   // pixels
 		touch = 1.5 // bodies at rest sink a little into each other
 	)
 	level, def := s.Room.Level(), kind.Def()

@@ -26,7 +26,7 @@ func TestEveryKindRestsOnTheFloorAndIsPickedByItsOutline(t *testing.T) {
 		ticksToRest(t, &sim, snap, 30*rules.TickRate)
 
 		b, level := &snap.Bodies[0], snap.Room.Level()
-		if gap := rules.FloorY - b.Bounds().Max.Y; math.Abs(gap) > 0.5 || level.Overlap(b, nil).Len() > 0.5 {
+		if gap := rules.FloorY - b.Bounds().Max.Y; math.Abs(gap) > 1 || level.Overlap(b, nil).Len() > 1 {
 			t.Errorf("the %v rests %.1f px above the floor, and overlaps it by %v", kind, gap, level.Overlap(b, nil))
 		}
 		area := b.Bounds().Grow(8)

@@ -21,16 +21,19 @@ func Fit(area Rect, size rules.Vec) Camera {
 	return Camera{Area: area, Focus: size.Scale(0.5), Zoom: max(zoom, 1e-3)}
 }
 
-// Home returns the camera that a player starts with. It shows all of an
-// ordinary arena, and the middle of a wide one. On a phone held upright it gives
-// up the sides too, or boxes would be too small to touch.
-func Home(area Rect, size rules.Vec) Camera {
-	c := Fit(area, rules.Vec{X: min(size.X, rules.DefaultWidth), Y: size.Y})
-	c.Focus.X = size.X / 2
-	if area.H > area.W {
+// Home returns the camera that a player starts with. It shows all of an ordinary
+// arena or of a map, and of a very large one the part around the spout. On a phone
+// held upright it gives up the sides too, or boxes would be too small to touch.
+func Home(area Rect, level *rules.Level) Camera {
+	size, most := level.Size(), rules.Vec{X: rules.DefaultWidth, Y: rules.Height}
+	if level.Scene.HasMap() {
+		most = most.Scale(4)
+	}
+	c := Fit(area, rules.Vec{X: min(size.X, most.X), Y: min(size.Y, most.Y)})
+	if c.Focus = level.Spout; area.H > area.W {
 		c.Zoom = max(c.Zoom, min(area.H/size.Y, touchZoom))
 	}
-	return c
+	return c.Move(area.Center(), 1, Point{}, size)
 }
 
 // ToScreen returns where a place in the world is drawn.

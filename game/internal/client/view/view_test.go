@@ -25,7 +25,7 @@ func body(id rules.ID, kind rules.Kind, x, y float64) rules.Body {
 
 func draw(s *rules.Snapshot, style Style) *Picture {
 	p := new(Picture)
-	p.World(Home(screen, s.Room.Level().Size()), s, style)
+	p.World(Home(screen, new(s.Room.Level())), s, style)
 	return p
 }
 
@@ -60,7 +60,7 @@ func TestEveryHueIsVividAndStandsOut(t *testing.T) {
 }
 
 func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
-	c, pointer := Home(screen, usual), Point{200, 300}
+	c, pointer := Home(screen, new(room().Room.Level())), Point{200, 300}
 	zoomed := c.Move(pointer, 2, Point{}, usual)
 	if zoomed.Zoom != 2*c.Zoom || zoomed.ToWorld(pointer).Sub(c.ToWorld(pointer)).Len() > 1e-9 {
 		t.Errorf("%v was under the pointer, and now %v is, at zoom %v", c.ToWorld(pointer), zoomed.ToWorld(pointer), zoomed.Zoom)
@@ -70,12 +70,23 @@ func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
 func TestCameraNeverLosesTheArena(t *testing.T) {
 	const width = 6400
 	size := rules.Vec{X: width, Y: rules.Height}
-	c := Home(screen, size)
+	c := Home(screen, new(rules.NewLevel(rules.Rain, width)))
 	if seen := c.Move(Point{}, 1, Point{1e6, 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
 		t.Errorf("dragged far to the right, it shows %v", seen)
 	}
 	if seen := c.Move(Point{}, 1e-9, Point{}, size).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {
 		t.Errorf("zoomed far out, it shows %v", seen)
+	}
+}
+
+func TestHomeShowsAllOfAMapOrTheSpoutOfAVastOne(t *testing.T) {
+	for _, size := range []rules.Vec{{X: 200, Y: 160}, {X: 2528, Y: 1440}, {X: 5000, Y: 400}, {X: 400, Y: 2800}, {X: 30000, Y: 30000}} {
+		level := rules.Level{Scene: rules.Custom, Arena: rules.Rect{Max: size}, Spout: size.Scale(0.9)}
+		c := Home(screen, &level)
+		seen := c.Visible().Grow(1e-6)
+		if whole := seen.Contains(rules.Vec{}) && seen.Contains(level.Size()); whole != (size.X < 30000) || !seen.Contains(level.Spout) {
+			t.Errorf("of %v it shows %v", size, seen)
+		}
 	}
 }
 

@@ -6,21 +6,29 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/feel"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// hands are what the two players of the sandbox do on each tick. That scene
-// spawns nothing by itself, and it is where dragging can be compared.
+// hands are what the players do on each tick. Only the sandbox has a rival.
 type hands struct{ lead, rival []player.Input }
+
+// maxRehearsal bounds how long the hands play.
+const maxRehearsal = 5 * time.Minute
 
 // rehearse plays the scripts once and writes their input down. A script aims at
 // what it sees, which depends on the mode, and every trial must get the same.
+// Pour and rain have no hands, so that every mode's server plays the same game.
 func rehearse(ctx context.Context, o *Options) (*hands, error) {
-	if o.From != nil || o.Settings.Scene != rules.Sandbox {
+	h, scene := new(hands), o.Settings.Scene
+	lead, length := bot.Demo(o.Settings.SpawnRate == 0), min(o.Start+o.Duration, maxRehearsal)
+	switch {
+	case o.From != nil || scene == rules.Pour || scene == rules.Rain:
 		return nil, nil
+	case scene == rules.Sandbox:
+		lead, length, h.rival = bot.Lead(), bot.Tour.Length(), []player.Input{}
 	}
-	h := new(hands)
 	rehearsal := *o
 	rehearsal.hands, rehearsal.Start = h, 0
 	t, err := newTrial(&rehearsal, replay.Source(player.Predict), o.Networks[0])
@@ -35,17 +43,33 @@ func rehearse(ctx context.Context, o *Options) (*hands, error) {
 			return in
 		}
 	}
-	t.client.Input, t.rival.Input = note(bot.Lead(), &h.lead), note(bot.Rival(), &h.rival)
-	return h, t.runTo(ctx, rules.Ticks(bot.Tour.Length()+time.Second))
+	if t.client.Input = note(lead, &h.lead); t.rival != nil {
+		t.rival.Input = note(bot.Rival(), &h.rival)
+	}
+	return h, t.runTo(ctx, rules.Ticks(length+time.Second))
 }
 
-// perform gives the inputs in turn, and then the last for ever.
+// perform gives the inputs in turn, and then lets go.
 func perform(inputs []player.Input) func(time.Time, *player.Frame) player.Input {
-	var in player.Input
-	return func(time.Time, *player.Frame) player.Input {
+	return func(time.Time, *player.Frame) (in player.Input) {
 		if len(inputs) > 0 {
 			in, inputs = inputs[0], inputs[1:]
 		}
 		return in
 	}
+}
+
+// grabApart measures the grab response for a trial that had no grab, in a short
+// game of its own with the same mode and network: a hand lifts a crate.
+func (t *trial) grabApart(ctx context.Context) error {
+	o := Options{Settings: rules.DefaultSettings(rules.Tower), Duration: 3*time.Second + 4*t.network.RTT}
+	o.Settings.Seed = t.seed
+	apart, err := newTrial(&o, t.source, t.network)
+	if err != nil {
+		return err
+	}
+	feel.Perform(apart.rig, apart.client, bot.Demo(false))
+	err = apart.runTo(ctx, o.ticks())
+	t.feel.Response, t.feel.Responses, t.grabbedApart = apart.feel.Response, apart.feel.Responses, true
+	return err
 }

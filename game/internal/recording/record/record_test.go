@@ -26,6 +26,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -175,15 +176,20 @@ func TestTheSameOptionsGiveTheSameBytes(t *testing.T) {
 	}
 }
 
-func TestOnlyPredictionAnswersAGrabBeforeTheServer(t *testing.T) {
-	o := small(rules.Sandbox, 2*time.Second)
-	o.Networks[0].Conditions = simnet.Conditions{RTT: 200 * time.Millisecond}
-	_, s := record(t, o)
-	for mode, r := range s.Modes {
-		if r.GrabResponseMs == nil {
-			t.Errorf("%v grabbed nothing", mode)
-		} else if ms := *r.GrabResponseMs; mode == predict && ms > 35 || mode != predict && ms < 190 {
-			t.Errorf("%v answers in %v ms", mode, ms)
+func TestInEverySceneOnlyPredictionAnswersAGrabBeforeTheServer(t *testing.T) {
+	yard, _, err := tiled.Load("../../rules/tiled/testdata/yard.tmx")
+	check(t, err)
+	for _, scene := range []rules.Scene{rules.Sandbox, rules.Pour, rules.Empty, rules.Bridge, rules.Custom} {
+		o := small(scene, 3*time.Second)
+		o.Settings.Map, o.Modes, o.Networks[0].Conditions = yard, []replay.Source{off, smooth, predict}, simnet.Conditions{RTT: 200 * time.Millisecond}
+		s, err := RunToFile(t.Context(), filepath.Join(t.TempDir(), "a.gif"), o)
+		check(t, err)
+		for mode, r := range s.Modes {
+			if r.GrabResponseMs == nil || r.GrabApart != (scene == rules.Pour) {
+				t.Errorf("in %v, %v grabbed nothing, or not in the game shown: %+v", scene, mode, r)
+			} else if ms := *r.GrabResponseMs; mode == predict && ms > 35 || mode != predict && ms < 190 {
+				t.Errorf("in %v, %v answers in %v ms", scene, mode, ms)
+			}
 		}
 	}
 }

@@ -53,8 +53,10 @@ type Result struct {
 	// KbitPerS is received, with framing. A recording does not have it.
 	KbitPerS *float64 `json:"kbit_per_s"`
 	// GrabResponseMs is the slowest, or nil if nothing at rest was dragged.
-	GrabResponseMs  *float64 `json:"grab_response_ms"`
-	FrozenFramesPct float64  `json:"frozen_frames_pct"`
+	GrabResponseMs *float64 `json:"grab_response_ms"`
+	// GrabApart means that it is from a separate game, as this one had no such grab.
+	GrabApart       bool    `json:"grab_apart"`
+	FrozenFramesPct float64 `json:"frozen_frames_pct"`
 }
 
 // A Spread is taken over every body in every frame.
@@ -115,7 +117,7 @@ func (t *trial) result() Result {
 		r.KbitPerS = new(round(float64(t.bytes)*8/1000/seconds(rules.Tick(len(t.errors))), 2))
 	}
 	if len(t.feel.Responses) > 0 {
-		r.GrabResponseMs = new(milliseconds(t.feel.Response))
+		r.GrabResponseMs, r.GrabApart = new(milliseconds(t.feel.Response)), t.grabbedApart
 	}
 	return r
 }

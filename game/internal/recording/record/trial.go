@@ -18,21 +18,23 @@ import (
 type trial struct {
 	source  replay.Source
 	network replay.Network
+	seed    uint64
 	rig     *rig.Rig
 	client  *rig.Client
-	rival   *rig.Client  // nil if the scene has no hands
+	rival   *rig.Client  // nil but in the sandbox
 	show    *replay.Show // nil if the game is live
 
 	next  rules.Tick // to be run, counted from the first of the part
 	first rules.Tick // the server's number for that first one
 
-	errors    []tickError // for each tick of the part
-	spread    rig.Spread
-	delay     float64 // the sum over the spread, in ticks
-	bytes     int64   // received in the part
-	meter     *feel.Meter
-	feel      feel.Figures // the meter's, at the end of the part
-	detective *detective   // only with sync off
+	errors       []tickError // for each tick of the part
+	spread       rig.Spread
+	delay        float64 // the sum over the spread, in ticks
+	bytes        int64   // received in the part
+	meter        *feel.Meter
+	feel         feel.Figures // the meter's, at the end of the part
+	grabbedApart bool         // the grab response is from grabApart
+	detective    *detective   // only with sync off
 }
 
 // A tickError sums up the bodies drawn on one tick, in pixels.
@@ -45,7 +47,7 @@ func (e tickError) mean() float64 { return e.sum / float64(max(e.bodies, 1)) }
 
 // newTrial joins the player, and leaves the game about to begin.
 func newTrial(o *Options, source replay.Source, network replay.Network) (t *trial, err error) {
-	t = &trial{source: source, network: network, next: -rules.Ticks(o.Start), errors: make([]tickError, o.ticks())}
+	t = &trial{source: source, network: network, seed: o.Settings.Seed, next: -rules.Ticks(o.Start), errors: make([]tickError, o.ticks())}
 	var onSnapshot func(*rules.Snapshot)
 	if source.Mode() == player.Off {
 		t.detective, onSnapshot = new(detective), t.onSnapshot
@@ -71,7 +73,7 @@ func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
 		return err
 	}
 	t.client = t.rig.Join(client)
-	if o.hands != nil {
+	if o.hands != nil && o.hands.rival != nil {
 		client.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
 		t.rival = t.rig.Join(client)
 	}
@@ -79,7 +81,10 @@ func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
 		return fmt.Errorf("a player cannot join over this network: %s", t.network.Describe())
 	}
 	if o.hands != nil {
-		t.client.Input, t.rival.Input = perform(o.hands.lead), perform(o.hands.rival)
+		t.client.Input = perform(o.hands.lead)
+	}
+	if t.rival != nil {
+		t.rival.Input = perform(o.hands.rival)
 	}
 	return nil
 }
@@ -103,7 +108,11 @@ func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
 
 // finish runs past the end of the part, until its last predictions are scored.
 func (t *trial) finish(ctx context.Context) error {
-	return t.runTo(ctx, rules.Tick(len(t.errors))+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4)
+	err := t.runTo(ctx, rules.Tick(len(t.errors))+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4)
+	if err == nil && t.show == nil && len(t.feel.Responses) == 0 {
+		err = t.grabApart(ctx)
+	}
+	return err
 }
 
 func (t *trial) step() error {

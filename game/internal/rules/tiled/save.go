@@ -11,8 +11,9 @@ import (
 )
 
 // Save returns a room as a .tmx file: its level, its blocks as static squares,
-// and its bodies where they are now, but for boxes that will expire.
-func Save(room *rules.Snapshot) []byte {
+// and its bodies where they are now, but for boxes that will expire. It is an
+// error if there are more bodies than a map may have.
+func Save(room *rules.Snapshot) ([]byte, error) {
 	level := room.Room.Level()
 	var w writer
 	w.layer(1, "scenery")
@@ -26,6 +27,7 @@ func Save(room *rules.Snapshot) []byte {
 	}
 	w.WriteString(" </objectgroup>\n")
 
+	solids := w.id
 	w.layer(2, "props")
 	ids, poses := map[rules.PropNumber]int{}, map[rules.PropNumber]rules.Pose{}
 	for _, b := range room.Bodies {
@@ -35,6 +37,9 @@ func Save(room *rules.Snapshot) []byte {
 				ids[b.Prop], poses[b.Prop] = w.id, b.Pose
 			}
 		}
+	}
+	if props := w.id - solids; solids > rules.MaxSolids || props > rules.MaxProps {
+		return nil, fmt.Errorf("the room has %d static and %d dynamic bodies, and a map may have %d and %d", solids, props, rules.MaxSolids, rules.MaxProps)
 	}
 	for _, h := range level.Hinges {
 		switch a, b := ids[h.A], ids[h.B]; {
@@ -54,7 +59,7 @@ func Save(room *rules.Snapshot) []byte {
 	}
 	return fmt.Appendf(nil, `<?xml version="1.0" encoding="UTF-8"?>
 <map version="1.8" orientation="orthogonal" renderorder="right-down" width="%d" height="%d" tilewidth="%d" tileheight="%d" infinite="0" nextlayerid="3" nextobjectid="%d">
-%s`, width/tile, height/tile, tile, tile, w.id+1, w.Bytes())
+%s`, width/tile, height/tile, tile, tile, w.id+1, w.Bytes()), nil
 }
 
 // A writer writes only numbers and our own words, so nothing needs escaping.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,15 @@ func write(t *testing.T, name string, data []byte) string {
 func sample(t *testing.T, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func save(t *testing.T, room *rules.Snapshot) []byte {
+	t.Helper()
+	data, err := Save(room)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +159,7 @@ func TestWhatTiledExportsIsTheSameLevel(t *testing.T) {
 	if _, err := exec.LookPath("tiled"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("Tiled is not installed")
 	}
-	for _, source := range []string{write(t, "yard.tmx", sample(t, "yard.tmx")), write(t, "saved.tmx", Save(play(load(t, "testdata/yard.tmx"), 0)))} {
+	for _, source := range []string{write(t, "yard.tmx", sample(t, "yard.tmx")), write(t, "saved.tmx", save(t, play(load(t, "testdata/yard.tmx"), 0)))} {
 		for _, args := range [][]string{{"--export-map", "json"}, {"--embed-tilesets", "--detach-templates", "--export-map", "tmx"}} {
 			out := strings.TrimSuffix(source, ".tmx") + ".exported"
 			export := exec.CommandContext(t.Context(), "tiled", append(args, source, out)...)
@@ -237,7 +247,7 @@ func TestASavedRoomLoadsAsItStood(t *testing.T) {
 	kept := describe(append(room.Bodies, domino))
 	room.Blocks = []rules.Block{{Cell: rules.Cell{X: 2, Y: 3}}}
 	room.Bodies = append(room.Bodies, domino, rules.Body{Def: rules.KindBox.Def(), Expires: 9})
-	was, l := room.Room.Level(), levelOf(load(t, write(t, "saved.tmx", Save(room))))
+	was, l := room.Room.Level(), levelOf(load(t, write(t, "saved.tmx", save(t, room))))
 	if got, want := describe(l.Solids), describe(was.Solids)+"80,120 to 120,160: mass 0.0, friction 1, bounce 0.8\n"; got != want {
 		t.Errorf("the solids are\n%swant\n%s", got, want)
 	}
@@ -246,6 +256,13 @@ func TestASavedRoomLoadsAsItStood(t *testing.T) {
 	}
 	if l.Arena != was.Arena || l.Spout != was.Spout || len(l.Hinges) != 2 || l.Hinges[1].AtB.Sub(was.Hinges[1].AtB).Len() > 1 {
 		t.Errorf("the arena is %v, the spout %v and the hinges %v", l.Arena, l.Spout, l.Hinges)
+	}
+}
+
+func TestARoomTooFullToLoadIsNotSaved(t *testing.T) {
+	room := &rules.Snapshot{Bodies: slices.Repeat([]rules.Body{{Def: rules.KindBox.Def()}}, rules.MaxProps+1)}
+	if _, err := Save(room); err == nil || !strings.Contains(err.Error(), "1001 dynamic") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *crowded) frame(c *canvas) screen {
 	footer := s.keyboard.cut(c, &arena)
 	commands := s.keyboard.run(c, s.commands())
 	s.header(c, c.cutHeader(&arena, explain(s.room.Mode, 0)))
-	s.drawRoom(c, view.Home(arena, arenaSize(&s.room.Snapshot)), &s.room)
+	s.drawRoom(c, view.Home(arena, levelOf(&s.room.Snapshot)), &s.room)
 	s.keyboard.draw(c, footer, commands)
 	return s
 }

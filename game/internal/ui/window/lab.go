@@ -41,6 +41,7 @@ type labScreen struct {
 	pane     int      // where the pointer last was: a side, or serverPane
 	tuned    int      // the index in tunings
 	toast    toast
+	mapSaver mapSaver
 	capture  labCapture
 
 	instruments bool
@@ -72,17 +73,18 @@ func (s *labScreen) frame(c *canvas) screen {
 		arenas[i] = letterbox(p.arena)
 	}
 
-	size := arenaSize(s.Server())
-	s.lens.steer(c, arenas[s.pane], size, s.hand.gesture == panning)
+	level := levelOf(s.Server())
+	s.lens.steer(c, arenas[s.pane], level, s.hand.gesture == panning)
 	before := s.Server().Tick
-	s.Update(c.elapsed, s.hand.input(c, s.lens.camera(arenas[s.pane], size), &s.Player(s.Leader()).Frame().Snapshot))
+	s.Update(c.elapsed, s.hand.input(c, s.lens.camera(arenas[s.pane], level), &s.Player(s.Leader()).Frame().Snapshot))
 
-	s.drawServer(c, s.lens.camera(arenas[serverPane], size), panes[serverPane].dock)
+	s.drawServer(c, s.lens.camera(arenas[serverPane], level), panes[serverPane].dock)
 	for _, side := range []lab.Side{lab.Left, lab.Right} {
 		s.scopes[side].sample(rules.Duration(s.Server().Tick-before), s.Player(side).Frame())
-		s.drawClient(c, s.lens.camera(arenas[side], size), panes[side].dock, side)
+		s.drawClient(c, s.lens.camera(arenas[side], level), panes[side].dock, side)
 	}
 	s.capture.announce(&s.toast)
+	s.mapSaver.update(c, s.Server(), 0, &s.toast)
 	s.capture.draw(c, arenas[s.capture.side])
 	if err := s.Err(); err != nil {
 		row := c.banner(area, "A client was disconnected", err.Error(), true)
@@ -145,6 +147,7 @@ func (s *labScreen) commands() []command {
 		{key: ebiten.KeyN, help: "next network", do: func() { s.tune(s.networks.after(s.tunedNet())) }},
 		{key: ebiten.KeyD, help: "datagrams or a stream, for the client pointed at", do: func() { s.toggleDatagrams(s.side) }},
 		toggle(ebiten.KeyX, "race", "both clients ask for what you grab", &s.Race),
+		s.mapSaver.command(),
 	}, s.capture.commands("record the client pointed at, or stop", s.record), withoutButtons(s.hand.switches()), withoutButtons(s.hand.powers()), lensHelp)
 }
 

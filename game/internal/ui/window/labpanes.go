@@ -134,7 +134,7 @@ func (s *labScreen) drawServer(c *canvas, camera view.Camera, dock view.Rect) {
 	style.Me, style.Server = s.Player(s.Leader()).Frame().Me, true
 	c.World(camera, s.Server(), style)
 	c.layer(camera.Area)
-	c.scrollBar(camera, arenaSize(s.Server()))
+	c.scrollBar(camera, levelOf(s.Server()))
 	c.messages(camera.Area, &s.toast, nil)
 	if dock.W > 0 {
 		c.layer(dock)

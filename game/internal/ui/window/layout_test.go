@@ -52,7 +52,7 @@ func (u *user) panes() [3]pane {
 // inPane returns where a client's pane of the lab shows a place.
 func (u *user) inPane(side lab.Side, at rules.Vec) view.Point {
 	s := u.screen.(*labScreen)
-	return s.lens.camera(letterbox(u.panes()[side].arena), arenaSize(s.Server())).ToScreen(at)
+	return s.lens.camera(letterbox(u.panes()[side].arena), levelOf(s.Server())).ToScreen(at)
 }
 
 func TestTheLabIsWholeOnEveryScreen(t *testing.T) {

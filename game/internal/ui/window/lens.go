@@ -23,23 +23,23 @@ var lensHelp = []command{
 	{cap: "Arrows", help: "pan, as does dragging the sky; 0 resets"},
 }
 
-// arenaSize returns the size of a room's picture, and the usual one until the room arrives.
-func arenaSize(s *rules.Snapshot) rules.Vec {
+// levelOf returns a room's level, and the usual one until the room arrives.
+func levelOf(s *rules.Snapshot) *rules.Level {
 	room := s.Room
 	room.Width = cmp.Or(room.Width, rules.DefaultWidth)
-	return room.Level().Size()
+	return new(room.Level())
 }
 
 // camera returns the lens's view of an arena in an area of the screen.
-func (l lens) camera(area view.Rect, size rules.Vec) view.Camera {
-	camera := view.Home(area, size)
+func (l lens) camera(area view.Rect, level *rules.Level) view.Camera {
+	camera := view.Home(area, level)
 	camera.Focus = camera.Focus.Add(l.shift)
-	return camera.Move(area.Center(), math.Exp2(l.zoom), view.Point{}, size)
+	return camera.Move(area.Center(), math.Exp2(l.zoom), view.Point{}, level.Size())
 }
 
 // steer applies the wheel, the keys and any pinch. One press pans only if sky
 // is true, since it may be dragging something else.
-func (l *lens) steer(c *canvas, area view.Rect, size rules.Vec, sky bool) {
+func (l *lens) steer(c *canvas, area view.Rect, level *rules.Level, sky bool) {
 	const panSpeed, zoomSpeed = 900, 1.5 // screen units, and doublings, a second
 	axis := func(less, more ebiten.Key) float64 {
 		step := min(c.elapsed.Seconds(), 0.1)
@@ -74,7 +74,7 @@ func (l *lens) steer(c *canvas, area view.Rect, size rules.Vec, sky bool) {
 		drag = c.moved
 	}
 
-	home, camera := view.Home(area, size), l.camera(area, size).Move(about, math.Exp2(doublings), drag, size)
+	home, camera := view.Home(area, level), l.camera(area, level).Move(about, math.Exp2(doublings), drag, level.Size())
 	*l = lens{shift: camera.Focus.Sub(home.Focus), zoom: math.Log2(camera.Zoom / home.Zoom)}
 	if c.wasHit(ebiten.KeyDigit0) {
 		*l = lens{}
@@ -84,8 +84,8 @@ func (l *lens) steer(c *canvas, area view.Rect, size rules.Vec, sky bool) {
 func length(p view.Point) float64 { return math.Hypot(p.X, p.Y) }
 
 // scrollBar shows which part of the arena is in view, when that is not all.
-func (c *canvas) scrollBar(camera view.Camera, size rules.Vec) {
-	seen, area, width := camera.Visible(), camera.Area, size.X
+func (c *canvas) scrollBar(camera view.Camera, level *rules.Level) {
+	seen, area, width := camera.Visible(), camera.Area, level.Width
 	if c.bare || seen.Max.X-seen.Min.X >= width-1 {
 		return
 	}

@@ -79,6 +79,7 @@ type play struct {
 	coach      coach
 	herald     herald
 	toast      toast
+	mapSaver   mapSaver
 	capture    capture
 
 	instruments bool
@@ -126,11 +127,11 @@ func (p *play) frame(c *canvas) screen {
 	}
 
 	f := p.session.Player().Frame()
-	size := arenaSize(&f.Snapshot)
-	p.lens.steer(c, arena, size, p.hand.gesture == panning)
-	camera := p.lens.camera(arena, size)
+	level := levelOf(&f.Snapshot)
+	p.lens.steer(c, arena, level, p.hand.gesture == panning)
+	camera := p.lens.camera(arena, level)
 	in := p.hand.input(c, camera, &f.Snapshot)
-	if seen := camera.Visible(); seen.Max.X-seen.Min.X < size.X-1 || seen.Max.Y-seen.Min.Y < size.Y-1 {
+	if seen := camera.Visible(); !p.mapSaver.wanted && !(seen.Grow(1).Contains(rules.Vec{}) && seen.Grow(1).Contains(level.Size())) {
 		in.View = seen
 	}
 	p.session.Update(c.now, in)
@@ -143,6 +144,7 @@ func (p *play) frame(c *canvas) screen {
 		p.scope.sample(c.elapsed, f)
 		p.capture.played(c.now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
 		p.capture.announce(&p.toast)
+		p.mapSaver.update(c, &f.Snapshot, 2*f.Stats.RTT+time.Second/2, &p.toast)
 		p.drawRoom(c, camera, f)
 		if graphs.W > 0 {
 			c.layer(c.bounds)
@@ -197,7 +199,10 @@ func (p *play) commands() []command {
 		commands = append(commands, command{cap: "Esc", help: "back to the menu"})
 	}
 	commands = append(commands, p.capture.commands("start or stop a recording", p.capture.toggle)...)
-	powers := p.hand.powers()
+	commands = append(commands, p.mapSaver.command())
+	powers := append(p.hand.powers(), command{
+		key: ebiten.KeyBackspace, cap: "Bksp", button: "reset", help: "reset the scene (master only)", do: func() { p.hand.next.Reset = true },
+	})
 	if f := me.Frame(); !f.Joined || f.Master != f.Me {
 		powers = withoutButtons(powers)
 	}
@@ -246,7 +251,7 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	c.roster(arena, f)
 	p.invitation.corner(c, arena, p.public())
 	c.errorReadout(arena, f.ErrorPx)
-	c.scrollBar(camera, arenaSize(&f.Snapshot))
+	c.scrollBar(camera, levelOf(&f.Snapshot))
 	if !p.instruments {
 		p.coach.draw(c, camera, &f.Snapshot)
 	}

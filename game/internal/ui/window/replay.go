@@ -62,14 +62,14 @@ func (v *viewer) frame(c *canvas) screen {
 	v.header(c, &arena)
 
 	f := v.Frame()
-	size := arenaSize(&f.Snapshot)
-	v.lens.steer(c, arena, size, true)
-	v.camera = v.lens.camera(arena, size)
+	level := levelOf(&f.Snapshot)
+	v.lens.steer(c, arena, level, true)
+	v.camera = v.lens.camera(arena, level)
 	c.layer(arena)
 	c.Frame(v.camera, f, view.Style{Ghosts: v.ghosts.of(f)})
 	c.layer(arena)
 	c.roster(arena, f)
-	c.scrollBar(v.camera, size)
+	c.scrollBar(v.camera, level)
 	if v.Source() != replay.Recorded || v.file.ByPlayer() {
 		c.errorReadout(arena, f.ErrorPx)
 		if f.Mode == player.Off {
