@@ -99,4 +99,7 @@ func (f *feedback) fill(frame *Frame) {
 	}
 	frame.Effects = append(frame.Effects[:0], f.effects...)
 	frame.Notices = append(frame.Notices[:0], f.notices...)
+	if frame.Status != "" {
+		frame.Notices = append(frame.Notices, Notice{Text: frame.Status})
+	}
 }

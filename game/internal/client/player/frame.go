@@ -37,6 +37,7 @@ type Frame struct {
 	// ErrorUnknown means that those two could not be measured, and are 0.
 	ErrorUnknown bool
 	// Status says why the mode cannot do all that it should just now, or is empty.
+	// It is also the last of Notices, for as long as it holds.
 	Status string
 
 	Effects []Effect

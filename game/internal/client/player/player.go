@@ -126,10 +126,10 @@ func (p *Player) Mode() Mode { return p.chosen }
 
 // SetMode changes the sync mode. Every body glides to where the new mode has it.
 func (p *Player) SetMode(m Mode) {
-	if !m.Valid() {
+	if !m.Valid() || m == p.chosen {
 		return
 	}
-	p.chosen, p.frame.Mode = m, m
+	p.chosen, p.frame.Mode, p.feedback.remarkLeft = m, m, 0
 	if m != Off {
 		p.lastSynced = m
 	}

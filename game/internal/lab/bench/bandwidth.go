@@ -13,33 +13,44 @@ import (
 )
 
 // A bandwidthRow is what one player is sent, and sends, in one workload. Bytes
-// include WebSocket framing. Error is that of the newest snapshot, so it is the
-// codec's alone.
+// include WebSocket framing. In snap the error is that of the newest snapshot, so it
+// is the codec's alone.
 type bandwidthRow struct {
-	Workload   string  `json:"workload"`
-	Bodies     float64 `json:"bodies"`
-	MaxKbps    int     `json:"max_kbps"`
-	DownKbps   float64 `json:"down_kbit_per_s"`
-	UpKbps     float64 `json:"up_kbit_per_s"`
-	BitsPerBox float64 `json:"bits_per_box_per_tick"`
-	Frames     float64 `json:"frames_per_s"`
-	P99Error   float64 `json:"p99_error_px"`
-	MaxError   float64 `json:"max_error_px"`
+	Workload   string      `json:"workload"`
+	Mode       player.Mode `json:"mode"`
+	Bodies     float64     `json:"bodies"`
+	MaxKbps    int         `json:"max_kbps"`
+	DownKbps   float64     `json:"down_kbit_per_s"`
+	UpKbps     float64     `json:"up_kbit_per_s"`
+	BitsPerBox float64     `json:"bits_per_box_per_tick"`
+	Frames     float64     `json:"frames_per_s"`
+	P99Error   float64     `json:"p99_error_px"`
+	MaxError   float64     `json:"max_error_px"`
 }
 
 type bandwidthResult []bandwidthRow
 
+// heapTime is how long the heap takes to fall, with time for the last box to land.
+const heapTime = 7 * time.Second
+
 func bandwidth(ctx context.Context, o Options) (Result, error) {
+	// Rain that stops at 1,000 boxes, which stay.
+	heap := world.Config{Settings: rain(1000, o.Seed), Limits: world.Limits{Boxes: 1000}}
+	heap.Settings.Lifetime = 0
+
 	var result bandwidthResult
 	for _, c := range []struct {
 		name string
+		mode player.Mode
 		room world.Config
 	}{
-		{"rain", world.Config{Settings: rain(200, o.Seed)}},
-		{"rest", world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}},
-		{"capped", world.Config{Settings: rain(901, o.Seed), MaxKbps: 256}},
+		{"rain", player.Snap, world.Config{Settings: rain(200, o.Seed)}},
+		{"rest", player.Snap, world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}},
+		{"capped", player.Snap, world.Config{Settings: rain(901, o.Seed), MaxKbps: 256}},
+		{"lockstep-rain", player.Lockstep, world.Config{Settings: rain(200, o.Seed)}},
+		{"lockstep-heap", player.Lockstep, heap},
 	} {
-		row, err := measureBandwidth(ctx, c.room, cmp.Or(o.Duration, 10*time.Second))
+		row, err := measureBandwidth(ctx, c.room, c.mode, cmp.Or(o.Duration, 10*time.Second))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -49,12 +60,12 @@ func bandwidth(ctx context.Context, o Options) (Result, error) {
 	return result, nil
 }
 
-func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (bandwidthRow, error) {
+func measureBandwidth(ctx context.Context, room world.Config, mode player.Mode, d time.Duration) (bandwidthRow, error) {
 	r, err := rig.New(rig.Config{World: room, Seed: room.Settings.Seed})
 	if err != nil {
 		return bandwidthRow{}, err
 	}
-	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap}})
+	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: mode}})
 	r.Start()
 	bodies := 0
 	run := func(ticks rules.Tick) error {
@@ -67,7 +78,7 @@ func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (
 		}
 		return nil
 	}
-	if err := run(rules.Ticks(room.Settings.Lifetime)); err != nil { // until the room is full
+	if err := run(rules.Ticks(cmp.Or(room.Settings.Lifetime, heapTime))); err != nil { // until the room is full
 		return bandwidthRow{}, err
 	}
 	client.ResetScore()
@@ -78,6 +89,7 @@ func measureBandwidth(ctx context.Context, room world.Config, d time.Duration) (
 	}
 	score, mean := client.Score(), float64(bodies)/float64(ticks)
 	return bandwidthRow{
+		Mode:       mode,
 		Bodies:     round(mean),
 		MaxKbps:    room.MaxKbps,
 		DownKbps:   round(score.DownKbps),

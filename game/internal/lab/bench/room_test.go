@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
@@ -22,7 +23,7 @@ func TestRainHasTheDocumentedFlags(t *testing.T) {
 }
 
 func TestBandwidthMeasuresAFullRoomExactly(t *testing.T) {
-	row, err := measureBandwidth(t.Context(), world.Config{Settings: rain(200, 1)}, time.Second)
+	row, err := measureBandwidth(t.Context(), world.Config{Settings: rain(200, 1)}, player.Snap, time.Second)
 	if err != nil || row.Bodies != 200 || row.Frames != rules.TickRate || row.MaxError > rules.Quantum || row.BitsPerBox <= 0 {
 		t.Errorf("%+v, %v", row, err)
 	}

@@ -61,11 +61,11 @@ func (h *herald) update(f *player.Frame, status session.Status, news *toast) {
 // messages stacks the toast and the player's newest notices up from the floor
 // of an arena, where they hide the least.
 func (c *canvas) messages(arena view.Rect, t *toast, notices []player.Notice) {
-	const most = 3
+	const most, mostLines = 3, 5
 	y := arena.Y + arena.H
 	line := func(text string, tint color.NRGBA, opacity float64) {
 		lines := label(text, arena.Center().X, 0, view.Fade(view.Text, opacity)).Wrap(arena.W-6*margin, lineStep)
-		lines = lines[:min(len(lines), most)]
+		lines = lines[:min(len(lines), mostLines)]
 		width, height := 0.0, 9+lineStep*float64(len(lines))
 		y -= height + buttonGap
 		for _, l := range lines {
