@@ -12,7 +12,13 @@ import (
 
 func TestLockstepComputesARecordingFromItsCausesWhereItCan(t *testing.T) {
 	g := play(t, bot.Tour, 5*time.Second)
-	for path, fromCauses := range map[string]bool{g.byServer: true, "testdata/player-v1.boxfall": false} {
+	midGame, err := Create(t.TempDir(), "late", time.Time{})
+	check(t, err)
+	for i := rules.TickRate; i < 3*rules.TickRate; i++ {
+		midGame.Received(time.Unix(0, 0).Add(rules.Duration(rules.Tick(i))), &g.states[i])
+	}
+	check(t, midGame.Close())
+	for path, fromCauses := range map[string]bool{g.byServer: true, "testdata/player-v1.boxfall": true, midGame.Path(): false} {
 		s := show(t, path, player.Lockstep, simnet.Mobile.Conditions())
 		s.Rig.Run(5 * time.Second)
 		check(t, s.err())
