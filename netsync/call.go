@@ -49,9 +49,10 @@ func (c *Call[T, Q, R]) Handle(n Node, answer func(on *Object[T], from PlayerID,
 }
 
 // Send asks one node about an object. Unless it fails, done runs exactly once, in
-// an Update: with the reply, or with an error that wraps a [*Refusal], [ErrTimeout],
-// [ErrGone] if the object went first, or the cause that ended the connection. A call
-// that has timed out may still have been acted on. The server answers itself at once.
+// Update or Close: with the reply, or with an error that wraps a [*Refusal],
+// [ErrTimeout], [ErrGone] if the object went first, or the cause that ended the
+// connection. A call that has timed out may still have been acted on. The server
+// answers its own at once.
 func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Duration, done func(R, error)) error {
 	o, n := &on.core, on.core.table.node
 	callee, err := o.resolve(to)
@@ -64,7 +65,7 @@ func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Dur
 	}
 	n.lastCall++
 	number := n.lastCall
-	n.calls = append(n.calls, openCall{replies: replies, number: number, on: o, callee: callee, left: timeout, done: func(err error) {
+	n.calls = append(n.calls, openCall{replies: replies, number: number, on: o, callee: callee, sent: n.side.uptime(), timeout: timeout, done: func(err error) {
 		var r reply[R]
 		if err == nil {
 			r = detached(replies, *draft[reply[R]](replies))
@@ -100,12 +101,12 @@ func (o *object) resolve(to Target) (p PlayerID, err error) {
 
 // An openCall is one that this node has sent, and has had no reply to.
 type openCall struct {
-	replies *table
-	number  uint64
-	on      *object
-	callee  PlayerID
-	left    time.Duration // of its timeout
-	done    func(error)   // with nil, the reply is the table's draft
+	replies       *table
+	number        uint64
+	on            *object
+	callee        PlayerID
+	sent, timeout time.Duration
+	done          func(error) // with nil, the reply is the table's draft
 }
 
 // settleCall takes a reply, if it is the awaited one from the node that was asked.
@@ -122,19 +123,19 @@ func (n *node) endCall(i int, err error) {
 	done(err)
 }
 
-// expireCalls ends the calls that can have no reply, after some more time has passed.
-func (n *node) expireCalls(elapsed time.Duration) {
-	for i := range n.calls {
-		n.calls[i].left -= elapsed
-	}
+func (c *Client) uptime() time.Duration { return c.now.Sub(c.start) }
+func (s *Server) uptime() time.Duration { return s.Clock() }
+
+// expireCalls ends the calls that can have no reply: all, if the node has ended.
+func (n *node) expireCalls(ended error) {
 	// Calls that a done function makes wait for the next time.
 	for i, last := 0, n.lastCall; i < len(n.calls) && n.calls[i].number <= last; {
 		switch c := n.calls[i]; {
-		case n.err != nil:
-			n.endCall(i, n.err)
+		case ended != nil:
+			n.endCall(i, ended)
 		case !c.on.alive:
 			n.endCall(i, ErrGone)
-		case c.left <= 0:
+		case n.side.uptime()-c.sent >= c.timeout:
 			n.endCall(i, ErrTimeout)
 		default:
 			i++

@@ -68,5 +68,10 @@ func TestACallEndsExactlyOnce(t *testing.T) {
 		ask(a.Client, netsync.ToServer, "after", time.Second)
 		r.run(2 * time.Second)
 		log.want(r, "netsync: the client is closed", "{1 shop}", "the object is gone")
+
+		shop = spawn(r, notes, r.server, note{})
+		ask(r.server, netsync.ToMaster, "closing", time.Second)
+		r.server.Close("")
+		log.want(r, "the room is closed")
 	})
 }

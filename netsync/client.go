@@ -81,7 +81,7 @@ type Client struct {
 	arriving           Tick          // of the newest frame, which is past tick if it was partial
 	frameAt            time.Time     // when the newest frame arrived
 	frameTime          time.Duration // between the last two updates
-	frameBefore        time.Duration // and the two before
+	draws              drawRate
 	clock              clock.Clock
 	inputClock         input.Clock
 	frames             order
@@ -118,7 +118,8 @@ func (c *Client) Update(now time.Time) error {
 	if c.started {
 		c.setBack += max(c.now.Sub(now.Add(c.setBack)), 0)
 		now = now.Add(c.setBack)
-		c.frameBefore, c.frameTime = c.frameTime, now.Sub(c.now)
+		c.frameTime = now.Sub(c.now)
+		c.draws.advance(c.frameTime)
 	}
 	c.now = now
 	if !c.started {
@@ -143,7 +144,7 @@ func (c *Client) Update(now time.Time) error {
 		c.flush()
 	}
 	c.timeline.play()
-	c.expireCalls(c.frameTime)
+	c.expireCalls(c.err)
 	return c.err
 }
 
@@ -227,7 +228,7 @@ func (c *Client) Close() {
 		sayGoodbye(c.link, "")
 	}
 	c.timeline.play()
-	c.expireCalls(0)
+	c.expireCalls(c.err)
 	for o := range c.objects {
 		o.table.remove(o, Nobody, Disconnected)
 	}

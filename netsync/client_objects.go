@@ -20,9 +20,10 @@ type clientObject struct {
 	predictor   predictor
 	lastCue     float64 // the time of the latest
 
-	stamp     int64   // of the last write sent
-	writeAt   float64 // the local tick from which the next may go
-	unrounded bool    // the state is as it was set here, not as it was sent
+	setAt     time.Duration // the clock at the last Set
+	stamp     int64         // of the last write sent
+	writeAt   float64       // the local tick from which the next may go
+	unrounded bool          // the state is as it was set here, not as it was sent
 }
 
 func (c *Client) wireIndex(*declaration) int { return -1 }
@@ -32,7 +33,7 @@ func (c *Client) pending(o *object) bool {
 }
 func (c *Client) viewClock() time.Duration           { return c.ViewClock() }
 func (c *Client) setInterval(o *object, ticks int64) { o.interval = ticks }
-func (c *Client) wrote(o *object)                    { o.client.unrounded = true }
+func (c *Client) wrote(o *object)                    { o.client.unrounded, o.client.setAt = true, c.Clock() }
 
 // moment interpolates unless the client has state of its own to show. Asking for
 // an object is not enough: until it is written or granted, it moves as before.
@@ -141,16 +142,35 @@ func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	}
 }
 
+// nextStamp returns the stamp for a write: when the state was set, or a frame ago
+// if it has stood since.
+func (c *Client) nextStamp(o *object) int64 {
+	return max(o.client.stamp+1, int64(c.ticks(max(o.client.setAt, c.Clock()-c.frameTime))*layout.StampsPerTick))
+}
+
 // nextWrite returns the local tick from which an object that is being written now
 // may be again. Its turns fall between frames, so a frame's delay is made up for.
 func (c *Client) nextWrite(o *object, now float64) float64 {
 	return max(o.client.writeAt+o.period, now+o.period-max(o.period/4, c.ticks(c.frameTime)))
 }
 
+// A drawRate is the last two gaps between a game's frames. Updates that an engine
+// runs back to back, to catch up, count as one frame.
+type drawRate struct {
+	gaps  [2]time.Duration
+	since time.Duration
+}
+
+func (d *drawRate) advance(elapsed time.Duration) {
+	if d.since += elapsed; d.since >= 4*time.Millisecond {
+		*d = drawRate{gaps: [2]time.Duration{d.since, d.gaps[0]}}
+	}
+}
+
 // writeInterval returns the ticks between writes that others should expect. That is
 // more than the object's interval if this client's frames are slow.
 func (c *Client) writeInterval(o *object) int64 {
-	if frame := min(c.frameTime, c.frameBefore, slowestFrame); frame > slowestWriter*3/4 {
+	if frame := min(c.draws.gaps[0], c.draws.gaps[1], slowestFrame); frame > slowestWriter*3/4 {
 		return max(o.interval, int64(math.Ceil(c.ticks(frame))))
 	}
 	return o.interval

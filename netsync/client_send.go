@@ -82,7 +82,7 @@ func (c *Client) sendWrite(o *object) {
 		return
 	}
 	t, now := o.table, c.ticks(c.now.Sub(c.start))
-	o.client.stamp = max(o.client.stamp+1, int64(c.ticks(c.Clock())*layout.StampsPerTick))
+	o.client.stamp = c.nextStamp(o)
 	o.client.writeAt = min(c.nextWrite(o, now), now+o.period)
 	o.dirty = false
 	t.inbound.CopyFrom(o.live)

@@ -71,6 +71,7 @@ func (s *Server) Close(reason string) {
 	for _, c := range s.connections {
 		s.disconnect(c, errors.New(reason))
 	}
+	s.expireCalls(errors.New("the room is closed"))
 }
 
 // disconnect ends a connection for a cause that the client should hear.

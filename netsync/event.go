@@ -10,9 +10,9 @@ import (
 
 // An Event is a kind of message, an E, about objects whose state is a T.
 //
-// Events arrive once and in order, never before their object, and only at
-// clients that have the object in scope. Latecomers do not get them: keep what
-// must last in state.
+// Events arrive once and in order, unless an [Unreliable] one is dropped, never
+// before their object, and only at clients that have the object in scope.
+// Latecomers do not get them: keep what must last in state.
 type Event[T, E any] struct {
 	declaration *declaration
 }
@@ -141,8 +141,10 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 		if !broadcast && s.byPlayer[p.only] == nil {
 			return fmt.Errorf("%w: the player that it is for is not here", ErrNotAllowed)
 		}
-		s.keepExact(on)
-		s.publishNow(on) // the handler sees what was set before
+		if !t.has(Unreliable) {
+			s.keepExact(on)
+			s.publishNow(on) // the handler sees what was set before
+		}
 		start := len(s.postBytes)
 		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
 		p.message = slices.Clip(s.postBytes[start:])
@@ -182,7 +184,13 @@ func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
 	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
 		return err
 	}
-	c.sendWrite(on)
+	if !t.has(Unreliable) {
+		c.sendWrite(on)
+	} else if c.control.HasRoom(len(c.out)+len(payload), c.now) {
+		c.writes += len(payload)
+	} else {
+		return nil
+	}
 	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))
 	c.record(RecordEvent, c.player, on, t.name, len(payload))
 	return nil

@@ -203,3 +203,43 @@ func TestEventForAPlayerWaitsForItsHandshake(t *testing.T) {
 		equal(r, "heard in order", heard, 60)
 	})
 }
+
+func TestUnreliableEventsGiveWayToState(t *testing.T) {
+	// play returns how many events and states of a second's worth came, under a cap.
+	play := func(r *room, kbps int) (events, states int) {
+		r.conditions = calm
+		dots := netsync.Register[dot](r.schema, "dot")
+		spark := netsync.RegisterEvent[note](dots, "spark", netsync.Unreliable)
+		o, p, last := spawn(r, dots, r.server, dot{}), r.join(), 0
+		r.server.SetMaxKbps(p.Player(), kbps)
+		dots.Handle(p.Client, netsync.Hooks[dot]{Updated: func(*netsync.Object[dot]) { states++ }})
+		spark.Handle(p.Client, func(_ *netsync.Object[dot], _ netsync.PlayerID, n note) {
+			if events++; n.N <= last {
+				r.Fatalf("event %d came after %d", n.N, last)
+			}
+			last = n.N
+		})
+		r.simulate = func() {
+			r.ok(o.Set(dotAt(r.server.Clock())))
+			r.ok(spark.Send(o, netsync.ToAll, note{int(r.server.Tick()), bulky[:200]}))
+		}
+		r.run(2 * time.Second)
+		events, states = 0, 0
+		before := p.Stats().BytesReceived
+		r.run(5 * time.Second)
+		if took := (p.Stats().BytesReceived - before) * 8 / 5000; kbps > 0 && took > int64(kbps) {
+			r.Errorf("%d kbit/s under a cap of %d", took, kbps)
+		}
+		return events / 5, states / 5
+	}
+	onEachLink(t, func(r *room) {
+		if events, _ := play(r, 0); events < tickRate-1 {
+			r.Errorf("%d events a second with room for all", events)
+		}
+	})
+	onEachLink(t, func(r *room) {
+		if events, states := play(r, 64); events < 5 || events > 40 || states < tickRate-1 {
+			r.Errorf("%d events and %d states a second under a cap", events, states)
+		}
+	})
+}

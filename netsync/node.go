@@ -72,6 +72,7 @@ type side interface {
 	apparentOwner(o *object) PlayerID
 	pending(o *object) bool
 	predictor(o *object) predictor // nil unless it is predicted
+	uptime() time.Duration         // for timeouts
 	viewClock() time.Duration
 	shownAt(o *object) time.Duration
 	moment(o *object, at time.Duration) (m interp.Moment, interpolated bool)

@@ -52,6 +52,9 @@ func TestASlowOwnerIsDrawnSmoothly(t *testing.T) {
 				r.evenly(func() float64 { return theirs.View().X }, func(d time.Duration, each func()) {
 					r.during(d, func() {
 						if !owner.paused {
+							for range 60 / fps { // as Ebitengine catches up
+								r.ok(owner.Update(r.network.Now()))
+							}
 							r.ok(mine.Set(dotAt(time.Duration(steps) * tick)))
 							owner.Flush()
 						}
@@ -84,7 +87,7 @@ func TestAnySendRateIsMetSmoothlyAndSaysWhatItShows(t *testing.T) {
 					r.settle()
 					writer = dots.Get(owner.Client, o.ID())
 					play = func(d time.Duration, each func()) {
-						r.during(d, func() { r.ok(writer.Set(dotAt(owner.Clock()))); owner.Flush(); each() })
+						r.during(d, func() { r.ok(writer.Set(dotAt(owner.Clock()))); each() })
 					}
 				}
 				writer.SetRate(float64(c[1]))

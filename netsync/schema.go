@@ -24,7 +24,7 @@ type Schema struct {
 // state is latest-wins, and it is destroyed when its owner leaves.
 type Rule uint16
 
-// The rules. OwnerOnly is for events, OnView for both, and the others for prefabs.
+// The rules. OwnerOnly and Unreliable are for events, OnView for both, and the others for prefabs.
 const (
 	ClientsSpawn   Rule = 1 << iota // clients may spawn it
 	OwnerWrites                     // its owner writes the state, and the server only while it has none
@@ -46,8 +46,11 @@ const (
 	OnView
 	// Rewindable has the server remember the last second, for [Object.StateAt].
 	Rewindable
+	// Unreliable drops an event wherever a cap or the link has no room for it beside
+	// the state, which it never holds up. It may overtake state that a rate holds back.
+	Unreliable
 
-	eventOnly = OwnerOnly
+	eventOnly = OwnerOnly | Unreliable
 )
 
 var ruleNames = []string{
@@ -103,7 +106,7 @@ func (s *Schema) declare(d *declaration, t reflect.Type, rules []Rule) *declarat
 	case d.has(ReleaseOnLeave) && d.has(MasterOnLeave):
 		err = fmt.Errorf("ReleaseOnLeave and MasterOnLeave exclude each other")
 	case on == nil && d.has(eventOnly), on != nil && d.has(^(eventOnly | OnView)):
-		err = fmt.Errorf("OwnerOnly is for events, OnView for both, and the other rules are for prefabs")
+		err = fmt.Errorf("OwnerOnly and Unreliable are for events, OnView for both, and the other rules are for prefabs")
 	case on != nil && d.Limited:
 		err = fmt.Errorf("an event's fields cannot use to=; address the event instead")
 	}

@@ -184,7 +184,7 @@ func (s *Server) runTick() {
 		s.receive(c)
 	}
 	s.expireAsks()
-	s.expireCalls(s.duration(1))
+	s.expireCalls(nil)
 	if s.config.Simulate != nil {
 		s.config.Simulate()
 	}

@@ -14,6 +14,7 @@ import (
 type sender struct {
 	held        []posted // events for it alone, from before it was playing
 	early, late []byte   // messages for the next frame
+	optional    int      // how many of those bytes are Unreliable events
 	roster      int      // the list of players that it has
 
 	base, last delta.Snapshot // the baseline, and the last whole frame
@@ -65,10 +66,11 @@ func (s *Server) broadcast() {
 // otherwise only what must reach it.
 func (s *Server) sendFrame(c *connection) {
 	c.control.Advance(1 / float64(s.tickRate))
-	s.gatherMessages(c)
+	whole := c.last.Tick == 0 || c.control.Allows(s.now) && !c.candidates.full()
+	s.gatherMessages(c, whole)
 	silence := s.duration(float64(s.tick - c.sentAt))
 	overdue := silence >= heartbeat
-	if c.last.Tick == 0 || c.control.Allows(s.now) && !c.candidates.full() {
+	if whole {
 		s.sendWholeFrame(c, overdue, true)
 		return
 	}
@@ -108,7 +110,7 @@ func (s *Server) sendWholeFrame(c *connection, overdue, withSections bool) {
 	reliable := urgent || c.link.Ordered()
 	c.resting = rest
 	s.packet = s.appendSections(s.appendMessages(s.appendHeader(s.packet[:0], c, reliable), c))
-	state := len(s.packet) - len(c.early) - len(c.late)
+	state := len(s.packet) - len(c.early) - len(c.late) + c.optional
 	if c.last.Tick == 0 {
 		state = 0
 	}
@@ -157,7 +159,7 @@ func (s *Server) transmitFrame(c *connection, urgent bool, state int) {
 	s.transmit(c, s.packet, urgent || c.version == 1 && c.link.Ordered())
 	spend(&c.control, s.countSent(c), state, len(s.packet))
 	c.control.Sent(int64(s.tick), s.now)
-	c.early, c.late, c.sentAt = c.early[:0], c.late[:0], s.tick
+	c.early, c.late, c.optional, c.sentAt = c.early[:0], c.late[:0], 0, s.tick
 }
 
 // countSent returns the bytes that have gone since the last call, with their framing.
@@ -166,8 +168,9 @@ func (s *Server) countSent(c *connection) int64 {
 	return framedSince(&c.counted, c.link.Sent)
 }
 
-// gatherMessages adds what the tick has for a client to its messages.
-func (s *Server) gatherMessages(c *connection) {
+// gatherMessages adds what the tick has for a client to its messages. Unreliable
+// events go only with a whole frame.
+func (s *Server) gatherMessages(c *connection, whole bool) {
 	if c.roster != s.rosters {
 		c.roster = s.rosters
 		c.early = wire.AppendUint(append(c.early, byte(msgPlayers)), len(s.players))
@@ -178,8 +181,12 @@ func (s *Server) gatherMessages(c *connection) {
 	s.tellLateInputs(c)
 	s.subjects = s.subjects[:0]
 	for i := range s.posted {
-		if p := &s.posted[i]; p.reaches(c) {
+		switch p := &s.posted[i]; {
+		case !p.reaches(c):
+		case !p.event.has(Unreliable):
 			c.late, s.subjects = append(c.late, p.message...), append(s.subjects, p.on)
+		case whole && c.control.HasRoom(c.optional+len(p.message), s.now):
+			c.late, c.optional = append(c.late, p.message...), c.optional+len(p.message)
 		}
 	}
 }

@@ -114,10 +114,15 @@ func (c cue) play() {
 func (o *object) appear() {
 	t := o.table
 	if t.timeline != nil {
-		if i, found := search(t.inView, o.id); found {
-			t.inView[i].disappear() // its earlier self, which left the scope
+		// An object that has left the scope and come back is shown only as its later self.
+		i, found := search(t.inView, o.id)
+		if found && o.alive {
+			t.inView[i].disappear()
+			i, found = search(t.inView, o.id)
 		}
-		i, _ := search(t.inView, o.id)
+		if found || o.buffers == nil {
+			return
+		}
 		t.inView = slices.Insert(t.inView, i, o)
 	}
 	if o.inView = true; t.hooks.appeared != nil {

@@ -1,7 +1,6 @@
 package netsync_test
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -19,8 +18,7 @@ type shot struct {
 func TestWhatHappensIsShownWhenTheViewGetsThere(t *testing.T) {
 	const speed = 10 // a tick
 	for _, rate := range []float64{tickRate, 20} {
-		t.Run(fmt.Sprint(rate), func(t *testing.T) {
-			r := newRoom(t, stream, roomSeed)
+		onEachLink(t, func(r *room) {
 			r.conditions = simnet.Conditions{RTT: 100 * ms, Jitter: 80 * ms}
 			shots := netsync.Register[shot](r.schema, "shot", netsync.OnView)
 			bang := netsync.RegisterEvent[note](shots, "bang", netsync.OnView)
