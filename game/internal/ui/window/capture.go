@@ -127,6 +127,7 @@ func (cp *capture) draw(c *canvas, arena view.Rect) {
 		return
 	}
 	r := view.Rect{X: arena.X + arena.W - margin - 82, Y: arena.Y + 31, W: 82, H: 20}
+	c.layer(arena)
 	c.Add(view.Panel(r, 10, view.Bad), view.Disc(view.Point{X: r.X + 11, Y: r.Center().Y}, 4, view.Surround))
 	c.Write(bold(small(label("REC "+clock(cp.now.Sub(cp.began)), r.X+20, r.Center().Y, view.Surround))))
 }
