@@ -59,9 +59,9 @@ func (s *script) read() {
 	s.nextDue = s.next.Tick - s.offset
 }
 
-// protagonist returns whose part a Show's player takes: the one who made the
+// followedPlayer returns whose moves a Show's player makes: the one who made the
 // recording or, in a server's, the first to hold something in two minutes.
-func protagonist(f *File) rules.PlayerID {
+func followedPlayer(f *File) rules.PlayerID {
 	c := f.tape.Cursor()
 	if f.byPlayer {
 		var frame player.Frame

@@ -59,7 +59,7 @@ func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 		s.Client.Input = s.recorded.input
 		return s, nil
 	}
-	s.stage, s.ahead = newStage(newScript(f), protagonist(f)), newScript(f)
+	s.stage, s.ahead = newStage(newScript(f), followedPlayer(f)), newScript(f)
 	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: c.Seed}); err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 	if underway {
 		client.Player.Mode = player.Snap
 	}
-	if h := s.ahead.room.Hand(s.stage.protagonist); h != nil {
+	if h := s.ahead.room.Hand(s.stage.followed); h != nil {
 		s.stage.playerHand = rules.HandState{Name: h.Name, Hue: h.Hue}
 	}
 	s.Client = s.Rig.Join(client)
@@ -150,7 +150,7 @@ func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 	}
 	s.ahead.advance(s.stage.elapsed() + rules.Ticks(max(f.Stats.Lead, f.Stats.RTT/2)))
 	room := &s.ahead.room
-	hand := room.Hand(s.stage.protagonist)
+	hand := room.Hand(s.stage.followed)
 	if hand == nil {
 		return player.Input{}
 	}
@@ -158,7 +158,7 @@ func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 	held := s.held
 	s.held = 0
 	for _, g := range room.Grips {
-		// The ball stays with an extra: its owner would simulate it afresh,
+		// The ball stays with an otherPlayer: its owner would simulate it afresh,
 		// and it would leave its recorded path.
 		b := room.Body(g.Body)
 		if g.Player != hand.Player || b == nil || b.OwnerSimulated {

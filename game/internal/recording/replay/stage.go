@@ -20,28 +20,28 @@ type stage struct {
 	// opening is the server's tick on which the script starts, or 0 before that.
 	opening rules.Tick
 
-	protagonist rules.PlayerID // in the recording
-	player      rules.PlayerID // who takes that part here
-	playerHand  rules.HandState
-	extras      extras
-	rerun       rerun
+	followed   rules.PlayerID // in the recording
+	player     rules.PlayerID // who makes their moves here
+	playerHand rules.HandState
+	others     others
+	rerun      rerun
 
 	room   *netsync.Object[rules.Room]
-	boxes  cast[rules.BoxState]
-	balls  cast[rules.BallState]
-	grips  cast[rules.Grip]
-	blocks cast[rules.BlockState]
+	boxes  mirror[rules.BoxState]
+	balls  mirror[rules.BallState]
+	grips  mirror[rules.Grip]
+	blocks mirror[rules.BlockState]
 }
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func newStage(script *script, protagonist rules.PlayerID) *stage {
-	s := &stage{script: script, protagonist: protagonist}
+func newStage(script *script, followed rules.PlayerID) *stage {
+	s := &stage{script: script, followed: followed}
 	s.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
 		TickRate: rules.TickRate, Simulate: s.tick, Joined: s.join, Logger: quiet,
 	})
-	s.boxes, s.balls = newCast(s, rules.Boxes), newCast(s, rules.Balls)
-	s.grips, s.blocks = newCast(s, rules.Grips), newCast(s, rules.Blocks)
+	s.boxes, s.balls = newMirror(s, rules.Boxes), newMirror(s, rules.Balls)
+	s.grips, s.blocks = newMirror(s, rules.Grips), newMirror(s, rules.Blocks)
 	s.balls.ownerWrites = true
 	var err error
 	s.room, err = rules.Rooms.Spawn(s.server, script.room.Room)
@@ -60,7 +60,7 @@ func (s *stage) Snapshot(into *rules.Snapshot) { into.Capture(s.server, rules.Ne
 func (s *stage) Update(now time.Time) time.Time {
 	if s.opening != 0 {
 		s.script.advance(s.elapsed() + 1)
-		s.directExtras(now)
+		s.updateOthers(now)
 	}
 	return s.server.Update(now)
 }
@@ -75,8 +75,8 @@ func (s *stage) check(err error) { s.err = cmp.Or(s.err, err) }
 
 func (s *stage) join(id rules.PlayerID, link netsync.Link) {
 	hand := s.playerHand
-	if e := s.extras.on(link); e != nil {
-		e.id, hand = id, e.badge
+	if e := s.others.on(link); e != nil {
+		e.id, hand = id, e.hand
 		rules.Boxes.Scope(s.server, id, func(*netsync.Object[rules.BoxState]) netsync.Interest { return netsync.Hidden })
 	} else {
 		s.player = id
@@ -86,12 +86,12 @@ func (s *stage) join(id rules.PlayerID, link netsync.Link) {
 }
 
 func (s *stage) tick() {
-	s.act()
+	s.apply()
 	s.check(s.rerun.tick(s.server))
 }
 
-// act makes the objects what the script says.
-func (s *stage) act() {
+// apply makes the objects what the script says.
+func (s *stage) apply() {
 	scene := &s.script.room
 	if s.opening == 0 || s.err != nil {
 		return
@@ -111,68 +111,68 @@ func (s *stage) act() {
 	}
 	for i := range scene.Bodies {
 		if b := &scene.Bodies[i]; !b.Pending && b.Born <= scene.Tick {
-			s.actBody(b, scene.Tick-b.Born)
+			s.setBody(b, scene.Tick-b.Born)
 		}
 	}
 	for _, g := range scene.Grips {
-		s.actGrip(g)
+		s.setGrip(g)
 	}
 	for _, b := range scene.Blocks {
-		s.blocks.play(part{id: b.ID, cell: b.Cell}, rules.BlockState{Cell: b.Cell, Health: b.Health}, netsync.Nobody)
+		s.blocks.set(key{id: b.ID, cell: b.Cell}, rules.BlockState{Cell: b.Cell, Health: b.Health}, netsync.Nobody)
 	}
-	s.boxes.dismiss()
-	s.balls.dismiss()
-	s.grips.dismiss()
-	s.blocks.dismiss()
+	s.boxes.sweep()
+	s.balls.sweep()
+	s.grips.sweep()
+	s.blocks.sweep()
 }
 
-func (s *stage) actBody(b *rules.Body, age rules.Tick) {
+func (s *stage) setBody(b *rules.Body, age rules.Tick) {
 	born := cmp.Or(s.server.Tick()-age, -1) // 0 would mean that it is not confirmed
-	owner := s.extras.id(b.Owner)
+	owner := s.others.id(b.Owner)
 	if b.OwnerSimulated {
-		ball := s.balls.play(partOf(b), rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
+		ball := s.balls.set(keyOf(b), rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
 		if ball != nil && ball.Owner() != owner {
 			s.check(ball.Give(owner))
 		}
 		return
 	}
-	if b.Owner == s.protagonist {
+	if b.Owner == s.followed {
 		owner = netsync.Nobody // the player asks for it, and lets it go, by itself
 	}
-	box := s.boxes.play(partOf(b), rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), netsync.Nobody)
+	box := s.boxes.set(keyOf(b), rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), netsync.Nobody)
 	if box != nil && box.Owner() != owner && box.Owner() != s.player {
 		s.check(box.Give(owner))
 	}
 }
 
-func (s *stage) actGrip(g rules.Grip) {
+func (s *stage) setGrip(g rules.Grip) {
 	b := s.script.room.Body(g.Body)
 	if b == nil {
 		return
 	}
-	if g.Player == s.protagonist && !b.OwnerSimulated {
+	if g.Player == s.followed && !b.OwnerSimulated {
 		g.Player = s.player
 	} else {
-		g.Player = s.extras.id(g.Player)
+		g.Player = s.others.id(g.Player)
 	}
 	g.Body = s.idOf(b)
-	s.grips.play(part{id: g.Body, player: g.Player}, g, g.Player)
+	s.grips.set(key{id: g.Body, player: g.Player}, g, g.Player)
 }
 
 // idOf returns the id that a recorded body has on the stage, or 0.
 func (s *stage) idOf(b *rules.Body) rules.ID {
-	if a := s.boxes.actors[partOf(b)]; a != nil {
+	if a := s.boxes.objects[keyOf(b)]; a != nil {
 		return a.ID()
 	}
-	if a := s.balls.actors[partOf(b)]; a != nil {
+	if a := s.balls.objects[keyOf(b)]; a != nil {
 		return a.ID()
 	}
 	return 0
 }
 
-// A part identifies something in the recording. An id is not enough, since a
+// A key identifies something in the recording. An id is not enough, since a
 // server that restarts uses its ids again.
-type part struct {
+type key struct {
 	id     rules.ID
 	born   rules.Tick
 	prop   rules.PropNumber
@@ -180,29 +180,29 @@ type part struct {
 	player rules.PlayerID
 }
 
-func partOf(b *rules.Body) part { return part{id: b.ID, born: b.Born, prop: b.Prop} }
+func keyOf(b *rules.Body) key { return key{id: b.ID, born: b.Born, prop: b.Prop} }
 
-// A cast is the objects of one prefab, by the parts that they play.
-type cast[T any] struct {
-	stage  *stage
-	prefab *netsync.Prefab[T]
-	actors map[part]*actor[T]
+// A mirror is the objects of one prefab, by what they stand for in the recording.
+type mirror[T any] struct {
+	stage   *stage
+	prefab  *netsync.Prefab[T]
+	objects map[key]*mirrored[T]
 
-	ownerWrites bool // so while it has an owner, its state is up to that extra
+	ownerWrites bool // so while it has an owner, its state is up to that player
 }
 
-type actor[T any] struct {
+type mirrored[T any] struct {
 	*netsync.Object[T]
-	played rules.Tick
+	tick rules.Tick // on which it was last set
 }
 
-func newCast[T any](s *stage, prefab *netsync.Prefab[T]) cast[T] {
-	return cast[T]{stage: s, prefab: prefab, actors: make(map[part]*actor[T])}
+func newMirror[T any](s *stage, prefab *netsync.Prefab[T]) mirror[T] {
+	return mirror[T]{stage: s, prefab: prefab, objects: make(map[key]*mirrored[T])}
 }
 
-// play gives a part's object its state for this tick, and spawns it if need be.
-func (c cast[T]) play(p part, state T, owner rules.PlayerID) *netsync.Object[T] {
-	a := c.actors[p]
+// set gives an object its state for this tick, and spawns it if need be.
+func (c mirror[T]) set(p key, state T, owner rules.PlayerID) *netsync.Object[T] {
+	a := c.objects[p]
 	if a == nil {
 		origin := p.prop.Origin()
 		origin.Owner = owner
@@ -210,27 +210,27 @@ func (c cast[T]) play(p part, state T, owner rules.PlayerID) *netsync.Object[T] 
 		if c.stage.check(err); err != nil {
 			return nil
 		}
-		a = &actor[T]{Object: o}
-		c.actors[p] = a
+		a = &mirrored[T]{Object: o}
+		c.objects[p] = a
 	} else if a.Alive() && (!c.ownerWrites || a.Owner() == netsync.Nobody) {
 		c.stage.check(a.Set(state))
 	}
-	a.played = c.stage.server.Tick()
+	a.tick = c.stage.server.Tick()
 	return a.Object
 }
 
-// evict destroys the object that plays one of a map's props, if there is one.
-func (c cast[T]) evict(prop rules.PropNumber) {
+// evict destroys the object that stands for one of a map's props, if there is one.
+func (c mirror[T]) evict(prop rules.PropNumber) {
 	if o := c.prefab.Named(c.stage.server, prop.Origin().Name); o != nil {
 		c.stage.check(o.Destroy())
 	}
 }
 
-// dismiss destroys the objects that were not played on this tick.
-func (c cast[T]) dismiss() {
-	for p, a := range c.actors {
-		if a.played != c.stage.server.Tick() {
-			delete(c.actors, p)
+// sweep destroys the objects that were not set on this tick.
+func (c mirror[T]) sweep() {
+	for p, a := range c.objects {
+		if a.tick != c.stage.server.Tick() {
+			delete(c.objects, p)
 			if a.Alive() {
 				c.stage.check(a.Destroy())
 			}
