@@ -51,7 +51,8 @@ func (s *simulation) watch(n netsync.Node) {
 			if !on.Alive() || c.Serial <= last.Serial || c.Roll != 0 && last.Roll != 0 && c.Roll != last.Roll+1 {
 				s.Fatalf("%+v: event %+v after %+v, on an object that is alive: %t", between, c, last, on.Alive())
 			}
-			s.heard[between] = call{c.Serial, max(c.Roll, last.Roll)}
+			s.heard[between] = call{Serial: c.Serial, Roll: max(c.Roll, last.Roll)}
+			s.checkCall(n, on, from, c)
 			s.meddle(n, kind, on)
 		})
 	}
@@ -69,6 +70,9 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 			if to == created {
 				s.noteOwner(n, o)
 			}
+			if n == s.server {
+				s.noteVersion(o)
+			}
 			s.checkState(n, o)
 			s.meddle(n, kind, o)
 		}
@@ -78,7 +82,10 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 		Created: advance(absent, created), Loaded: advance(created, loaded),
 		Started: advance(loaded, started), Updated: advance(started, started),
 		// An object may be destroyed at any stage, but only once.
-		Destroyed: func(o *netsync.Object[piece], _ netsync.Cause) { advance(max(stages[o.ID()], created), absent)(o) },
+		Destroyed: func(o *netsync.Object[piece], why netsync.Cause) {
+			s.checkEnd(n, o, why)
+			advance(max(stages[o.ID()], created), absent)(o)
+		},
 		OwnerChanged: func(o *netsync.Object[piece], previous netsync.PlayerID) {
 			if n == s.server && previous != s.owners[o.ID()] {
 				s.Fatalf("object %d was taken from %d while %d owned it", o.ID(), previous, s.owners[o.ID()])
@@ -97,6 +104,7 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 		CheckSpawn: func(netsync.PlayerID, *piece, netsync.Origin) error { return verdict() },
 		CheckWrite: func(o *netsync.Object[piece], state *piece) error {
 			s.writes++
+			s.checked[o.ID()] = state.Serial
 			if state.Writer != o.Owner() {
 				s.Fatalf("player %d wrote object %d while %d owned it", state.Writer, o.ID(), o.Owner())
 			}
@@ -108,6 +116,7 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 }
 
 func (s *simulation) noteOwner(n netsync.Node, o *netsync.Object[piece]) {
+	s.checkHandOver(n, o)
 	if n == s.server {
 		s.grants++
 		s.ownedUntil[claim{o.ID(), s.owners[o.ID()]}] = s.serial
@@ -160,6 +169,7 @@ func (s *simulation) shows(p netsync.PlayerID, o *netsync.Object[piece]) bool {
 }
 
 func (s *simulation) checkConverged() {
+	s.checkThroughout()
 	equal(s.room, "players", len(s.server.Players()), len(s.active))
 	describe := func(into *transcript, o *netsync.Object[piece], state piece) {
 		into.add("%d %q in group %d by %d, owner %d, pending %t: %+v", o.ID(), o.Name(), o.Group(), o.Creator(), o.Owner(), o.Pending(), state)
@@ -167,9 +177,7 @@ func (s *simulation) checkConverged() {
 	for _, p := range s.active {
 		same(s.room, "players", p.Players(), s.server.Players())
 		equal(s.room, "master", p.Master(), s.server.Master())
-		for _, from := range append([]netsync.PlayerID{netsync.Nobody}, s.server.Players()...) {
-			equal(s.room, "last roll call heard", s.heard[conversation{from, p.Player()}].Roll, s.rolls[from])
-		}
+		equal(s.room, "events never heard", len(s.owed[p.Player()]), 0)
 		var got, want transcript
 		for _, kind := range s.kinds {
 			for o := range kind.All(p.Client) {

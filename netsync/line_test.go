@@ -195,3 +195,20 @@ func TestAProtocol1ClientPlaysBesideANewOne(t *testing.T) {
 		s.restsExactly(a)
 	})
 }
+
+func TestAnOutageIsNotTakenForASlowLine(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		healthy := simnet.Conditions{RTT: 40 * ms}
+		r.conditions = healthy
+		s := newSwarm(r, 20)
+		a := r.join()
+		a.frame = func() { near(r, s.bodies.Get(a.Client, 1).State(), wander(0, ticksTime(a.Tick()))) }
+		for i := range 10 {
+			r.run(3*time.Second + time.Duration(i)*70*ms)
+			equal(r, "fresh", r.staleness(a) < 50*ms, true)
+			a.path.Set(simnet.Conditions{RTT: 40 * ms, Loss: 1})
+			r.run(time.Duration(1+i%3) * 700 * ms)
+			a.path.Set(healthy)
+		}
+	})
+}

@@ -16,6 +16,7 @@ import (
 
 var (
 	seeds   = flag.Uint64("seeds", 200, "how many seeds TestSimulation plays")
+	from    = flag.Uint64("from", 1, "the first of those seeds")
 	oneSeed = flag.Uint64("seed", 0, "make TestSimulation play only this seed")
 )
 
@@ -23,24 +24,25 @@ var (
 // then heals the network. This file is what they do, and invariants_test.go is
 // what must hold meanwhile and afterwards.
 func TestSimulation(t *testing.T) {
-	first, last := uint64(1), *seeds
+	first, last := *from, *from+*seeds-1
 	if *oneSeed != 0 {
 		first, last = *oneSeed, *oneSeed
 	}
 	var total tally
-	for seed := first; seed <= last; seed++ {
+	for seed, failures := first, 0; seed <= last && failures < 10; seed++ {
 		if !t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { simulate(t, seed, &total) }) {
-			t.Fatalf("repeat with: go test ./netsync -run TestSimulation -seed %d", seed)
+			t.Errorf("repeat with: go test ./netsync -run TestSimulation -seed %d", seed)
+			failures++
 		}
 	}
 	t.Logf("%+v", total)
-	if last-first >= 50 && min(total.grants, total.refusals, total.writes, total.events, total.disclosures, total.compared) == 0 {
+	if last-first >= 50 && min(total.grants, total.refusals, total.writes, total.events, total.disclosures, total.compared, total.ordered, total.burdens) == 0 {
 		t.Error("something that the invariants check never happened")
 	}
 }
 
 // A tally shows that the invariants had something to check.
-type tally struct{ grants, refusals, writes, events, disclosures, compared int }
+type tally struct{ grants, refusals, writes, events, disclosures, compared, ordered, burdens int }
 
 type (
 	piece struct {
@@ -54,6 +56,7 @@ type (
 	call struct {
 		Serial int // counts a sender's events
 		Roll   int // counts those on the anchor, which none may miss
+		After  int // the serial of the write that its sender made before it, if that owns the object
 	}
 	pieceKind struct {
 		*netsync.Prefab[piece]
@@ -70,12 +73,14 @@ type simulation struct {
 	chance *rand.Rand
 	kinds  []pieceKind
 
-	active  []*player
-	scopes  map[netsync.PlayerID]scope
-	serial  int
-	healing bool
-	rolls   map[netsync.PlayerID]int
+	active   []*player
+	scopes   map[netsync.PlayerID]scope
+	serial   int
+	healing  bool
+	rolls    map[netsync.PlayerID]int
+	burdened *burdened // in one game of eight
 	ledger
+	history
 }
 
 // A scope is what the server has been told to show a player.
@@ -87,7 +92,7 @@ type scope struct {
 func simulate(t *testing.T, seed uint64, total *tally) {
 	s := &simulation{
 		room: newRoom(t, linkKinds[seed%2], seed), tally: total, chance: rand.New(rand.NewPCG(seed, 0)),
-		scopes: map[netsync.PlayerID]scope{}, rolls: map[netsync.PlayerID]int{}, ledger: newLedger(),
+		scopes: map[netsync.PlayerID]scope{}, rolls: map[netsync.PlayerID]int{}, ledger: newLedger(), history: newHistory(),
 	}
 	s.configure(netsync.ServerConfig{Relay: true, Timeout: time.Minute})
 	for i, rules := range [][]netsync.Rule{
@@ -101,6 +106,9 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	}
 	s.watch(s.server)
 	spawn(s.room, s.kinds[0].Prefab, s.server, piece{})
+	if s.chance.IntN(8) == 0 {
+		s.burdened = s.burden(s.chance.IntN(2) == 0)
+	}
 	for range 1 + s.chance.IntN(4) {
 		s.arrive()
 	}
@@ -109,6 +117,9 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 		s.disturb()
 		for range s.chance.IntN(4) {
 			s.act(s.somebody())
+		}
+		if s.burdened != nil {
+			s.checkBurden(s.burdened)
 		}
 		s.checkThroughout()
 	})
@@ -121,13 +132,14 @@ func pick[T any](s *simulation, from ...T) T { return from[s.chance.IntN(len(fro
 func (s *simulation) faults() simnet.Conditions {
 	return simnet.Conditions{
 		RTT: pick(s, 0, 10*ms, 60*ms, 250*ms), Jitter: pick(s, 0, 10*ms, 100*ms),
-		Loss: pick(s, 0, 0.02, 0.1, 0.5), Duplicate: pick(s, 0, 0.2), Kbps: pick(s, 0, 0, 0, 64),
+		Loss: pick(s, 0, 0.02, 0.1, 0.5), Duplicate: pick(s, 0, 0.2), Kbps: pick(s, 0, 0, 0, 16, 64),
 	}
 }
 
 func (s *simulation) arrive() {
 	s.conditions = s.faults()
 	p := s.dial(s.schema, netsync.ClientConfig{Timeout: time.Minute})
+	p.link.first = s.chance.IntN(6) == 0
 	s.watch(p.Client)
 	s.active = append(s.active, p)
 }
@@ -142,7 +154,7 @@ func (s *simulation) disturb() {
 	i := s.chance.IntN(len(s.active))
 	p := s.active[i]
 	switch {
-	case roll < 6:
+	case roll < 6 || s.burdened != nil && p == s.burdened.player:
 	case roll < 9:
 		pick(s, p.Close, func() { p.path.Fail(errors.New("reset")) })()
 		s.active = slices.Delete(s.active, i, i+1)
@@ -156,12 +168,15 @@ func (s *simulation) disturb() {
 		s.rescope(p.Player())
 	case roll < 39 && p.Joined():
 		s.server.SetMaxKbps(p.Player(), pick(s, 0, 1, 4, 20))
+	case roll < 43 && p.Joined() && !p.link.first:
+		p.path.SetDatagrams(s.chance.IntN(2) == 0)
 	}
 }
 
 func (s *simulation) rescope(p netsync.PlayerID) {
 	to := scope{groups: pick(s, nil, []netsync.Group{1}, []netsync.Group{1, 2}), limit: pick(s, 0.0, 20, 50)}
 	s.scopes[p] = to
+	delete(s.owed, p)
 	s.server.SetGroups(p, to.groups...)
 	rule := func(o *netsync.Object[piece]) netsync.Interest {
 		switch x := o.State().X; {
@@ -190,8 +205,10 @@ func (s *simulation) rescope(p netsync.PlayerID) {
 
 // written returns the fields that follow from a write's serial number.
 func written(serial int) (x float64, trail []uint8) {
-	return float64(serial*37%1024) * pixelStep, []uint8{uint8(serial), uint8(serial >> 8), 3}[:serial%4]
+	return writtenX(serial), []uint8{uint8(serial), uint8(serial >> 8), 3}[:serial%4]
 }
+
+func writtenX(serial int) float64 { return float64(serial*37%1024) * pixelStep }
 
 func (s *simulation) rewrite(n netsync.Node, state piece) piece {
 	s.serial++
@@ -233,12 +250,19 @@ func (s *simulation) act(n netsync.Node) {
 	}
 }
 
+// spawnAny spawns a piece, which now and then lives just long enough for an event.
 func (s *simulation) spawnAny(n netsync.Node, kind pieceKind) {
-	_, _ = kind.SpawnWith(n, s.rewrite(n, piece{Born: s.serial}), netsync.Origin{
+	state := s.rewrite(n, piece{Born: s.serial})
+	defer clear(state.Trail) // the object must not share it
+	o, err := kind.SpawnWith(n, state, netsync.Origin{
 		Owner: pick(s, n.Player(), netsync.Nobody),
 		Group: pick[netsync.Group](s, 0, 0, 0, 1, 2),
 		Name:  pick(s, "", "", "", "king", "queen"),
 	})
+	if err == nil && s.chance.IntN(6) == 0 {
+		s.sendCall(n, kind, o, netsync.ToAll)
+		_ = o.Destroy()
+	}
 }
 
 func (s *simulation) actOn(n netsync.Node, kind pieceKind, o *netsync.Object[piece]) {
@@ -246,7 +270,15 @@ func (s *simulation) actOn(n netsync.Node, kind pieceKind, o *netsync.Object[pie
 	case roll < 2:
 		s.spawnAny(n, kind)
 	case roll < 45:
-		_ = pick(s, o.Set, o.Set, o.Set, o.Teleport)(s.rewrite(n, o.State()))
+		state := s.rewrite(n, o.State())
+		if pick(s, o.Set, o.Set, o.Set, o.Teleport)(state) == nil {
+			s.wrote[claim{o.ID(), n.Player()}] = state.Serial
+			if n == s.server {
+				s.noteVersion(o)
+			}
+		}
+		clear(state.Trail)
+		clear(o.State().Trail)
 	case roll < 62:
 		_ = o.Request()
 	case roll < 68:
@@ -255,12 +287,10 @@ func (s *simulation) actOn(n netsync.Node, kind pieceKind, o *netsync.Object[pie
 		_ = o.Give(pick(s, append([]netsync.PlayerID{netsync.Nobody}, n.Players()...)...))
 	case roll < 76:
 		_ = o.Destroy()
-	case roll < 78:
-		o.SetRate(pick(s, 5.0, 30, tickRate))
+	case roll < 80:
+		o.SetRate(pick(s, 0, 5.0, 30, 50, tickRate))
 	default:
-		s.serial++
-		to := pick(s, netsync.ToServer, netsync.ToOwner, netsync.ToMaster, netsync.ToOthers, netsync.ToAll, netsync.ToPlayer(2))
-		_ = kind.call.Send(o, to, call{Serial: s.serial})
+		s.sendCall(n, kind, o, pick(s, netsync.ToServer, netsync.ToOwner, netsync.ToMaster, netsync.ToOthers, netsync.ToAll, netsync.ToPlayer(2)))
 	}
 }
 
@@ -272,8 +302,9 @@ func (s *simulation) callTheRoll(n netsync.Node) {
 	}
 }
 
-// heal mends every link and eases the caps, but leaves scopes as they are. It ends with a
-// roll call, which shows up any event that went missing before.
+// heal mends every link, eases the caps and restarts what was stopped, but leaves
+// scopes as they are. A roll call shows up any event that went missing before, and
+// waits for the queues to empty.
 func (s *simulation) heal() {
 	s.healing = true
 	for _, p := range s.players { // the goodbye of one who has left may be on its way
@@ -281,10 +312,49 @@ func (s *simulation) heal() {
 		p.path.Set(simnet.Conditions{RTT: 10 * ms})
 		s.server.SetMaxKbps(p.Player(), pick(s, 0, 20))
 	}
-	s.during(3*time.Second, s.checkThroughout)
-	s.callTheRoll(s.server)
-	for _, p := range s.active {
-		s.callTheRoll(p.Client)
+	s.until("all who are left have joined", func() bool {
+		s.checkThroughout()
+		return len(s.server.Players()) == len(s.active) && !slices.ContainsFunc(s.active, func(p *player) bool { return !p.Joined() })
+	})
+	for range 2 {
+		for _, n := range s.present() {
+			for _, kind := range s.kinds {
+				for o := range kind.All(n) {
+					o.SetRate(tickRate)
+				}
+			}
+			s.callTheRoll(n)
+		}
+		s.until("all have heard the roll call", func() bool {
+			s.checkThroughout()
+			return s.allHeard()
+		})
 	}
-	s.during(time.Second/2, s.checkThroughout)
+	for range 2 { // a cap may owe for earlier frames, and an owner's last write is then still to be relayed
+		since := s.server.Tick() + tickRate/4
+		s.until("all have had a frame", func() bool {
+			return !slices.ContainsFunc(s.active, func(p *player) bool { return p.Tick() < since })
+		})
+	}
+	s.run(time.Second / 2)
+}
+
+func (s *simulation) present() []netsync.Node {
+	nodes := []netsync.Node{s.server}
+	for _, p := range s.active {
+		nodes = append(nodes, p.Client)
+	}
+	return nodes
+}
+
+func (s *simulation) allHeard() bool {
+	nodes := s.present()
+	for _, to := range nodes {
+		for _, from := range nodes {
+			if s.heard[conversation{from.Player(), to.Player()}].Roll != s.rolls[from.Player()] {
+				return false
+			}
+		}
+	}
+	return true
 }

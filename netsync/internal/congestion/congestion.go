@@ -18,8 +18,8 @@ import (
 const (
 	interval    = 500 * time.Millisecond // between decisions
 	decrease    = 0.85
-	increase    = 1.08
-	minCapacity = 500 // bytes a second
+	increase    = 1.04 // at first; see decide
+	minCapacity = 500  // bytes a second
 	maxInFlight = 4096
 
 	// A receiver acknowledges at least every 250 ms, and may take a moment more.
@@ -42,6 +42,7 @@ type Controller struct {
 	base     time.Duration // the round trip with no queue
 	recent   measure
 	previous time.Duration // the least round trip of the interval before
+	clear    int           // intervals in a row with no queue at all
 	drain    drain
 }
 
@@ -55,7 +56,7 @@ type packet struct {
 type measure struct {
 	since         time.Time // zero before the first of all
 	sent, arrived int64     // the totals then
-	samples       int
+	first         time.Time // when the first came
 	least         time.Duration
 }
 
@@ -156,12 +157,16 @@ func (c *Controller) Acknowledge(number int64, held time.Duration, arrived int64
 		c.base, c.recent = c.RoundTrip, next
 	}
 	c.base = min(c.base, c.RoundTrip)
-	c.recent.least, c.recent.samples = min(c.recent.least, c.RoundTrip), c.recent.samples+1
+	if c.recent.least == math.MaxInt64 {
+		c.recent.first = now
+	}
+	c.recent.least = min(c.recent.least, c.RoundTrip)
 	switch {
 	case c.drain.state != flowing:
 		c.continueDrain(number)
 		c.recent = next
-	case now.Sub(c.recent.since) >= interval && c.recent.samples > 1:
+	case now.Sub(c.recent.since) >= interval && now.Sub(c.recent.first) >= interval/3:
+		// Acknowledgements that come all at once tell of an outage, not of a queue.
 		c.decide(next)
 		c.recent = next
 	}
@@ -184,6 +189,10 @@ func (c *Controller) decide(end measure) {
 	m := c.recent
 	arrived, queue := end.arrived-m.arrived, m.least-c.base
 	carried := float64(arrived) / end.since.Sub(m.since).Seconds()
+	c.clear++
+	if queue > c.longQueue()/8 {
+		c.clear = 0
+	}
 	switch limited := c.capacity > 0; {
 	case queue > c.longQueue():
 		c.drain = drain{state: emptying, until: c.newest(0), least: m.least, carried: carried}
@@ -195,7 +204,8 @@ func (c *Controller) decide(end measure) {
 	case c.Pressure == 0 && c.capacity > 2*carried:
 		c.capacity = 0
 	default:
-		c.capacity *= increase
+		// The longer no queue forms, the further off the limit is likely to be.
+		c.capacity *= min(math.Pow(increase, float64(max(c.clear-2, 1))), 2)
 	}
 	c.previous = m.least
 }
@@ -219,5 +229,6 @@ func (c *Controller) continueDrain(acknowledged int64) {
 }
 
 func (c *Controller) limit(carried float64) {
+	c.clear = 0
 	c.capacity = max(min(c.rate(), decrease*carried), minCapacity)
 }

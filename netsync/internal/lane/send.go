@@ -256,15 +256,20 @@ func (l *Lane) endDatagram() {
 // acknowledge notes that the other end has everything below a number. A resending
 // is timed too, or a timeout shorter than the round trip could never grow.
 func (l *Lane) acknowledge(below uint64) {
-	measure := func(since time.Time) { l.roundTrip += (min(l.now.Sub(since), maxRoundTrip) - l.roundTrip) / 8 }
 	if l.resentEnd != 0 && below >= l.resentEnd {
-		measure(l.resentAt)
+		l.measure(l.resentAt)
 		l.resentEnd = 0
 	}
 	if oldest := l.next - uint64(len(l.unacked)); below > oldest && below <= l.next {
-		measure(l.unacked[below-oldest-1].sentAt)
+		l.measure(l.unacked[below-oldest-1].sentAt)
 		l.forget(int(below - oldest))
 	}
+}
+
+// measure follows a shorter round trip quickly, so that a queue that has gone delays no resending.
+func (l *Lane) measure(sentAt time.Time) {
+	miss := min(l.now.Sub(sentAt), maxRoundTrip) - l.roundTrip
+	l.roundTrip += min(miss/8, miss/3)
 }
 
 func (l *Lane) forget(n int) {
