@@ -174,7 +174,10 @@ func (p *posted) isFor(c *connection) bool {
 
 // reaches reports whether a connection is to get the event.
 func (p *posted) reaches(c *connection) bool {
-	return p.isFor(c) && (p.on.alive && c.sees(p.on) || !p.on.alive && c.holds(p.on))
+	if !p.on.alive {
+		return p.isFor(c) && c.holds(p.on) && !slices.Contains(c.endedUnseen, p.on.id)
+	}
+	return p.isFor(c) && c.sees(p.on)
 }
 
 func (c *Client) send(t *table, on *object, to Target, payload []byte) error {

@@ -79,7 +79,9 @@ func (s *Server) sendLastRow(o *object) {
 		hears := o.server.exact && slices.ContainsFunc(s.posted, func(p posted) bool { return p.on == o && p.isFor(c) })
 		known, holds := c.known(o)
 		switch {
-		case !holds && (!hears || c.version == 1), !c.sees(o):
+		case !holds && (!hears || c.version == 1):
+		case !c.sees(o):
+			c.endedUnseen = append(c.endedUnseen, o.id)
 		case hears || o.server.announced:
 			s.sendRow(c, o)
 		case c.version == 1:

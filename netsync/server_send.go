@@ -15,6 +15,7 @@ type sender struct {
 	held        []posted // events for it alone, from before it was playing
 	early, late []byte   // messages for the next frame
 	optional    int      // how many of those bytes are Unreliable events
+	endedUnseen []ID     // objects that were out of its scope when they ended, on this tick
 	roster      int      // the list of players that it has
 
 	base, last delta.Snapshot // the baseline, and the last whole frame
@@ -68,6 +69,7 @@ func (s *Server) sendFrame(c *connection) {
 	c.control.Advance(1 / float64(s.tickRate))
 	whole := c.last.Tick == 0 || c.control.Allows(s.now) && !c.candidates.full()
 	s.gatherMessages(c, whole)
+	c.endedUnseen = c.endedUnseen[:0]
 	silence := s.duration(float64(s.tick - c.sentAt))
 	overdue := silence >= heartbeat
 	if whole {

@@ -336,7 +336,7 @@ func (s *simulation) heal() {
 			return !slices.ContainsFunc(s.active, func(p *player) bool { return p.Tick() < since })
 		})
 	}
-	s.run(time.Second / 2)
+	s.run(time.Second)
 }
 
 func (s *simulation) present() []netsync.Node {
