@@ -26,6 +26,7 @@ type (
 	secret struct {
 		author  netsync.PlayerID
 		written int
+		blind   bool // its author had not been sent the secret that it replaces
 	}
 	conversation struct{ from, to netsync.PlayerID }
 )
@@ -36,7 +37,7 @@ func newLedger() ledger {
 
 func (s *simulation) newSecret(author netsync.PlayerID) string {
 	text := fmt.Sprint("secret ", s.serial)
-	s.secrets[text] = secret{author, s.serial}
+	s.secrets[text] = secret{author: author, written: s.serial}
 	return text
 }
 
@@ -78,8 +79,11 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 		}
 	}
 	verdict := func() error { return pick(s, nil, nil, nil, nil, nil, errors.New("no")) }
+	appeared, disappeared := s.watchView(n, kind)
 	return netsync.Hooks[piece]{
-		Created: advance(absent, created), Loaded: advance(created, loaded),
+		Appeared: appeared, Disappeared: disappeared,
+		UpdatedFrom: func(_ *netsync.Object[piece], previous piece) { previous.scribble() },
+		Created:     advance(absent, created), Loaded: advance(created, loaded),
 		Started: advance(loaded, started), Updated: advance(started, started),
 		// An object may be destroyed at any stage, but only once.
 		Destroyed: func(o *netsync.Object[piece], why netsync.Cause) {
@@ -108,6 +112,9 @@ func (s *simulation) hooks(n netsync.Node, kind pieceKind) netsync.Hooks[piece] 
 			if state.Writer != o.Owner() {
 				s.Fatalf("player %d wrote object %d while %d owned it", state.Writer, o.ID(), o.Owner())
 			}
+			if s.secrets[state.Secret].blind {
+				s.Fatalf("player %d overwrote the secret of object %d without having seen it", state.Writer, o.ID())
+			}
 			state.Writer = pick(s, state.Writer, state.Writer, 999) // an amendment
 			s.meddle(n, kind, o)
 			return verdict()
@@ -127,7 +134,9 @@ func (s *simulation) noteOwner(n netsync.Node, o *netsync.Object[piece]) {
 
 // checkState fails on a state that nobody wrote, or that gives a secret away.
 func (s *simulation) checkState(n netsync.Node, o *netsync.Object[piece]) {
+	s.checkView(n, o)
 	state := o.State()
+	defer state.scribble()
 	if _, trail := written(state.Serial); !slices.Equal(state.Trail, trail) {
 		s.Fatalf("player %d: object %d is garbled: %+v", n.Player(), o.ID(), state)
 	}

@@ -47,8 +47,9 @@ type tally struct{ grants, refusals, writes, events, disclosures, compared, orde
 type (
 	piece struct {
 		X      float64 `net:"step=0.0625,lerp"`
-		Serial int     // of the write, which decides X and Trail too
+		Serial int     // of the write, which decides X, Trail and Chain too
 		Trail  []uint8
+		Chain  []body
 		Writer netsync.PlayerID
 		Born   int    `net:"init"`
 		Secret string `net:"to=owner"`
@@ -97,8 +98,8 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	s.configure(netsync.ServerConfig{Relay: true, Timeout: time.Minute})
 	for i, rules := range [][]netsync.Rule{
 		{netsync.Transferable, netsync.ReleaseOnLeave},
-		{netsync.OwnerWrites},
-		{netsync.OwnerWrites, netsync.Transferable, netsync.MasterOnLeave},
+		{netsync.OwnerWrites, netsync.OnView},
+		{netsync.OwnerWrites, netsync.Transferable, netsync.MasterOnLeave, netsync.OnView, netsync.Rewindable},
 		{netsync.OwnerWrites, netsync.Transferable, netsync.ReleaseOnLeave, netsync.Reliable},
 	} {
 		p := netsync.Register[piece](s.schema, fmt.Sprint("kind ", i), append(rules, netsync.ClientsSpawn, netsync.OwnerDestroys)...)
@@ -125,6 +126,10 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	})
 	s.heal()
 	s.checkConverged()
+	s.checkViewsConverged()
+	if seed%4 < 2 {
+		s.checkSmooth()
+	}
 }
 
 func pick[T any](s *simulation, from ...T) T { return from[s.chance.IntN(len(from))] }
@@ -214,6 +219,7 @@ func (s *simulation) rewrite(n netsync.Node, state piece) piece {
 	s.serial++
 	state.Serial, state.Writer = s.serial, n.Player()
 	state.X, state.Trail = written(s.serial)
+	state.Chain = []body{{X: state.X}}
 	if s.chance.IntN(3) == 0 {
 		state.Secret = s.newSecret(n.Player())
 	}
@@ -253,7 +259,7 @@ func (s *simulation) act(n netsync.Node) {
 // spawnAny spawns a piece, which now and then lives just long enough for an event.
 func (s *simulation) spawnAny(n netsync.Node, kind pieceKind) {
 	state := s.rewrite(n, piece{Born: s.serial})
-	defer clear(state.Trail) // the object must not share it
+	defer state.scribble()
 	o, err := kind.SpawnWith(n, state, netsync.Origin{
 		Owner: pick(s, n.Player(), netsync.Nobody),
 		Group: pick[netsync.Group](s, 0, 0, 0, 1, 2),
@@ -271,14 +277,14 @@ func (s *simulation) actOn(n netsync.Node, kind pieceKind, o *netsync.Object[pie
 		s.spawnAny(n, kind)
 	case roll < 45:
 		state := s.rewrite(n, o.State())
+		s.noteBlindWrite(n, o, state)
 		if pick(s, o.Set, o.Set, o.Set, o.Teleport)(state) == nil {
 			s.wrote[claim{o.ID(), n.Player()}] = state.Serial
 			if n == s.server {
 				s.noteVersion(o)
 			}
 		}
-		clear(state.Trail)
-		clear(o.State().Trail)
+		state.scribble()
 	case roll < 62:
 		_ = o.Request()
 	case roll < 68:

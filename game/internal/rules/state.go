@@ -117,8 +117,8 @@ type BlockState struct {
 type Look struct {
 	// View is the part of the arena on screen. Zero asks for all of it.
 	View Rect `net:"step=1"`
-	// Unsynced asks for everything, with no cap on bandwidth, so that a
-	// missing object never passes for desync.
+	// Unsynced asks for everything, so that a missing object never passes for
+	// desync. It does not lift the server's cap on bandwidth.
 	Unsynced bool
 }
 

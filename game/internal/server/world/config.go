@@ -14,7 +14,7 @@ import (
 type Config struct {
 	Settings rules.Settings
 	Limits   Limits
-	// MaxKbps caps what each synced client is sent. 0 is no cap.
+	// MaxKbps caps what each client is sent. 0 is no cap.
 	MaxKbps int
 	// Wait keeps the arena empty until Start is called.
 	Wait bool

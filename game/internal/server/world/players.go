@@ -14,11 +14,12 @@ type hand = netsync.Object[rules.HandState]
 
 // A player is the state that the world keeps for one connection.
 type player struct {
-	id      rules.PlayerID
-	hand    *hand
-	grip    *netsync.Object[rules.Grip] // nil while the hand is empty
-	owned   int                         // boxes and props
-	toldOld bool                        // see tellOldClients
+	id       rules.PlayerID
+	hand     *hand
+	grip     *netsync.Object[rules.Grip] // nil while the hand is empty
+	owned    int                         // boxes and props
+	toldOld  bool                        // see tellOldClients
+	unsynced bool                        // as its last Look said
 
 	spawns, edits, commands *rate.Limiter
 }

@@ -1,7 +1,10 @@
 package world
 
 import (
+	"fmt"
+
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
 )
 
 // scopeMargin is how far beyond a player's view things are sent, at least. It covers
@@ -10,11 +13,11 @@ const scopeMargin = 400
 
 // onLook sets what a player is sent. Until they say, it is everything.
 func (w *World) onLook(p *player, look rules.Look) error {
-	kbps := w.config.MaxKbps
-	if look.Unsynced {
-		kbps = 0
+	if kbps := w.config.MaxKbps; kbps > 0 && look.Unsynced && !p.unsynced {
+		text := fmt.Sprintf("This server sends at most %d kbit/s: news that it holds back adds to the drift", kbps)
+		w.logError(rules.Notices.Send(w.room, netsync.ToPlayer(p.id), rules.Notice{Text: text}))
 	}
-	w.server.SetMaxKbps(p.id, kbps)
+	p.unsynced = look.Unsynced
 	if w.feed.hidesPoses(p.id) {
 		return nil
 	}
