@@ -51,7 +51,8 @@ func (o *Object[T]) set(state T, teleport bool) error {
 }
 
 // SetRate limits how often this node sends the state, when it is the authority.
-// The default is every tick. At 0 nothing is sent until the rate is raised.
+// The default is every tick. At 0 nothing is sent until the rate is raised. An
+// event, a change of owner or the object's end sends a waiting state at any rate.
 func (o *Object[T]) SetRate(perSecond float64) {
 	var period float64
 	if perSecond > 0 {

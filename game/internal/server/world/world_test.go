@@ -188,15 +188,15 @@ func TestAPlayerIsSentWhatIsNearTheirView(t *testing.T) {
 	c.wantInSync()
 }
 
-func TestSyncOffIsNotCapped(t *testing.T) {
+func TestSyncOffDoesNotLiftTheCapAndIsToldSo(t *testing.T) {
 	const kbps = 48
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Rain), MaxKbps: kbps})
-	capped, unsynced := r.join("capped"), r.join("unsynced")
-	send(unsynced, rules.Looks, rules.Look{Unsynced: true})
+	c := r.join("unsynced")
+	send(c, rules.Looks, rules.Look{Unsynced: true})
+	send(c, rules.Looks, rules.Look{Unsynced: true, View: rules.Rect{Max: rules.Vec{X: 64, Y: 64}}})
 	r.run(6 * time.Second)
-	unsynced.wantInSync()
-	if got := capped.path.Down().Bytes * 8 / 6000; got > kbps*11/10 || unsynced.path.Down().Bytes*8/6000 < 3*kbps/2 {
-		t.Errorf("the capped client got %d kbit/s, and the other %d bytes", got, unsynced.path.Down().Bytes)
+	if got := c.path.Down().Bytes * 8 / 6000; got > kbps*11/10 || len(c.refusals) != 1 || !strings.Contains(c.refusals[0], "48 kbit/s") {
+		t.Errorf("the client got %d kbit/s, and was told %q", got, c.refusals)
 	}
 }
 
