@@ -126,6 +126,10 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	})
 	s.heal()
 	s.checkConverged()
+	s.checkViewsConverged()
+	if seed%4 < 2 {
+		s.checkSmooth()
+	}
 }
 
 func pick[T any](s *simulation, from ...T) T { return from[s.chance.IntN(len(from))] }
