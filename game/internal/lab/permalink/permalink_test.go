@@ -119,3 +119,21 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExportCarriesItsMapAndALinkNamesIt(t *testing.T) {
+	want := lab.DefaultSettings()
+	want.Room.Scene, want.Room.Map = rules.Custom, rules.DefaultSettings(rules.Bridge).Room().Map
+	exported, err := Decode(EncodeWithMap(want), lab.DefaultSettings())
+	if err != nil || !exported.Room.Room().SameLevel(want.Room.Room()) {
+		t.Fatalf("the export opens as %+v, %v", exported.Room, err)
+	}
+	pour, _ := Decode("scene=pour", exported)
+	if back, err := Decode(Encode(exported), pour); back != exported || err != nil || len(Encode(exported)) > 100 {
+		t.Errorf("%s gives %+v, %v", Encode(exported), back.Room, err)
+	}
+	for _, query := range []string{"scene=map", EncodeWithMap(want)[:200]} {
+		if s, err := Decode(query, lab.DefaultSettings()); err == nil || s.Validate() != nil {
+			t.Errorf("%s gives %+v, %v", query, s.Room, err)
+		}
+	}
+}

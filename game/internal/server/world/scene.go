@@ -65,6 +65,7 @@ func (w *World) startScene(which rules.Scene) {
 func (w *World) setRoom(settings rules.Settings, round uint32) {
 	w.current = settings.Room()
 	w.current.Round, w.current.Pace, w.level = round, w.room.State().Pace, w.current.Level()
+	w.snap.Room.Map = w.current.Map // so that rooms share it, and none decodes it again
 	w.logError(errors.Join(w.room.Set(w.current), w.current.Publish(w.server)))
 }
 

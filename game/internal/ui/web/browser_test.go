@@ -129,8 +129,9 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
 		exported := lab.DefaultSettings()
 		exported.Room.Seed = 42
+		exported.Room.Map = rules.DefaultSettings(rules.Bridge).Room().Map
 		root := t.TempDir()
-		must(t, realSite(t).export(root+"/lab", permalink.Encode(exported)))
+		must(t, realSite(t).export(root+"/lab", permalink.EncodeWithMap(exported)))
 		files := httptest.NewServer(http.FileServer(http.Dir(root)))
 		defer files.Close()
 
@@ -143,6 +144,14 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		})
 		b.keys("n")
 		b.await(`location.search == "?scene=pour&seed=42&sync=snap&against=smooth&net=wifi"`)
+
+		b.open(files.URL + "/lab/?scene=map")
+		b.awaitGame()
+		eventually(t, "the exported map's planks to show", func() bool {
+			_, found := b.look(view.Wood)
+			return found
+		})
+		b.await(`location.search.startsWith("?scene=map&") && !location.search.includes("map=")`)
 
 		b.open(files.URL + "/lab/?scene=<i>moon&rrt=200ms&Loss=5%")
 		b.awaitProblem(`"<i>moon"`)
