@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/boxfall/boxfall/physics"
@@ -224,7 +225,12 @@ func newSpace(l Level) *physics.Space {
 		Solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
 		Solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
 	}
-	for _, b := range append(walls, l.Solids...) {
+	solids := slices.Concat(walls, l.Solids)
+	if l.Scene.HasMap() {
+		// Chipmunk does not balance its tree, so a long row added in order takes quadratic time.
+		rand.New(rand.NewPCG(0, 0)).Shuffle(len(solids), func(i, j int) { solids[i], solids[j] = solids[j], solids[i] })
+	}
+	for _, b := range solids {
 		if _, err := space.Add(fixed(b)); err != nil {
 			panic(err) // a map's solids have been checked, so a scene's code is wrong
 		}

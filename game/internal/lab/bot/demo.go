@@ -22,7 +22,7 @@ type demo struct {
 }
 
 func (d *demo) plan(_ *rand.Rand, f *player.Frame) []Move {
-	if d.before == nil {
+	if d.before == nil || len(d.before) == 0 && len(f.Bodies) > 0 {
 		d.before = append([]rules.Body{}, f.Bodies...)
 		return []Move{{For: 250 * ms}}
 	}
