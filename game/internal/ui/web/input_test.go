@@ -33,7 +33,7 @@ func TestAMouseAndAForeignKeyboardOverPlainHTTP(t *testing.T) {
 	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.preload(`delete Element.prototype.requestFullscreen; delete Element.prototype.webkitRequestFullscreen`) // as on an iPhone
-		b.join(insecure(s.Addr()), "Ada")                                                                         // first, and so the master
+		b.join(insecure(s.Addr())+"/?transport=ws", "Ada")                                                        // first, and so the master
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 200)
 		if b.text("isSecureContext") != "false" {

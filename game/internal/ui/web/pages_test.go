@@ -15,7 +15,7 @@ import (
 func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
 	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
-		b.open(insecure(s.Addr()))
+		b.open(insecure(s.Addr()) + "/?transport=ws")
 		b.fill("#name", "Ada")
 		b.fill("#room", "a/b"+enterKey)
 		b.awaitProblem("may not contain")
@@ -28,7 +28,7 @@ func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
 		b.frames()
 		b.text(`addEventListener("copy", () => (window.copied = document.activeElement.value))`)
 		b.keys(enterKey)
-		b.await(fmt.Sprintf(`window.copied == %q && location.href == copied`, insecure(s.Addr())+"/"+room))
+		b.await(fmt.Sprintf(`window.copied == %q && location.origin + location.pathname == copied`, insecure(s.Addr())+"/"+room))
 		joinNatively(t, s.Addr()+"/"+room, "").await("a friend to find her there", present("Ada"))
 	})
 }

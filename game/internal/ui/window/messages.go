@@ -1,7 +1,6 @@
 package window
 
 import (
-	"fmt"
 	"image/color"
 	"slices"
 	"time"
@@ -30,29 +29,32 @@ type herald struct {
 	master rules.PlayerID
 	blocks int
 	noLane string // the last cause announced
+	loss   string // what was last said about a reset, which other news must not replace
 	away   bool   // the link has been lost, and is not back yet
 }
 
 func (h *herald) update(f *player.Frame, status session.Status, news *toast) {
-	if why := fmt.Sprint(status.NoLane); status.NoLane != nil && why != h.noLane {
-		h.noLane, *news = why, say("Playing over the WebSocket: "+why)
-	}
+	tellLoss := func(text string) { h.loss, *news = text, say(text) }
 	switch lost := h.blocks > 0 && len(f.Blocks) == 0; {
 	case !f.Joined:
 		h.away = h.joined
 		return
 	case h.away && status.Reset && lost:
-		*news = say("The room was reset while you were away, and its blocks are gone")
+		tellLoss("The room was reset while you were away, and its blocks are gone")
 	case h.away && status.Reset:
-		*news = say("The room was reset while you were away")
+		tellLoss("The room was reset while you were away")
 	case h.away && lost:
-		*news = say("Reconnected. The blocks that were here are gone")
+		tellLoss("Reconnected. The blocks that were here are gone")
+	case news.text == h.loss && news.left > 0:
 	case h.away:
 		*news = mention("Reconnected")
 	case h.joined && f.Room.Name() != h.scene:
 		*news = mention("Scene: " + f.Room.Name())
 	case h.joined && f.Master != h.master && f.Master == f.Me:
 		*news = say("You are the master now: you can clear the boxes and change the scene")
+	case status.NoLane != nil && status.NoLane.Error() != h.noLane:
+		h.noLane = status.NoLane.Error()
+		*news = say("Playing over the WebSocket: " + h.noLane)
 	}
 	h.away, h.joined, h.scene, h.master = false, true, f.Room.Name(), f.Master
 	h.blocks = len(f.Blocks)

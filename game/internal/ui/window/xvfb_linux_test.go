@@ -43,9 +43,9 @@ type desktop struct {
 	dir     string
 }
 
-func newDesktop(tb testing.TB, width, height int) *desktop {
+func newDesktop(tb testing.TB, width, height int, tools ...string) *desktop {
 	tb.Helper()
-	for _, tool := range []string{"Xvfb", "xdotool"} {
+	for _, tool := range append(tools, "Xvfb", "xdotool") {
 		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") == "true" {
 			tb.Fatal(err)
 		} else if err != nil {
