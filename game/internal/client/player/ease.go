@@ -1,23 +1,23 @@
 package player
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 const (
-	// stiffness is the natural frequency, in radians a tick, of the critically
-	// damped spring that takes an offset away.
-	stiffness = 0.2
+	// A critically damped spring takes an offset away. These are its natural
+	// frequencies, in radians a tick. It is firm for a body that is held or touches
+	// another, where a swerve does not show and a lasting offset would.
+	firm, softest, soft = 0.45, 0.08, 0.2
+	// maxSwerve is the acceleration, in pixels a tick squared, that sets the
+	// frequency between softest and soft for a body in flight.
 	maxSwerve = 0.4
-	keepVel   = 1
-	passes    = 2
-	patience  = 0.97
-	slack     = 2
-)
-
-const (
+	// slack is how deep, in pixels, an offset may draw one body in another.
+	slack = 2
 	// negligible is the offset, in pixels, that is dropped.
 	negligible = 0.05
 	// glideTicks is the length of a glide. It leaves a frame or two of a
@@ -35,10 +35,8 @@ type easer struct {
 
 type offset struct {
 	rules.Pose
-	rate rules.Pose // a tick
-	// reach is the most that keeping clear of other bodies may make of it, in
-	// pixels. It shrinks, so a body on the wrong side of another still gets home.
-	reach float64
+	rate     rules.Pose // a tick
+	touching bool       // another body, in the last frame
 	// glide is the number of ticks left, if it must be gone by a set time.
 	glide float64
 }
@@ -46,24 +44,21 @@ type offset struct {
 // An eased body is one of a frame's, with its offset and its true place.
 type eased struct {
 	*rules.Body
-	*offset
-	place rules.Pose
+	offset *offset
+	place  rules.Pose
 }
 
-// absorb keeps a body on screen where it was and moving as it was, when its true
-// state has changed from one to another.
-func (e *easer) absorb(from, to *rules.Body) {
-	if from.Pose == to.Pose {
+// absorb keeps a body where it was on screen, when its place has changed from
+// one pose to another.
+func (e *easer) absorb(id rules.ID, from, to rules.Pose) {
+	if from == to {
 		return
 	}
-	o := e.offsets[to.ID]
-	if o == nil {
-		o = new(offset)
-		e.offsets[to.ID] = o
+	if e.offsets[id] == nil {
+		e.offsets[id] = new(offset)
 	}
-	o.Pose = minus(plus(from.Pose, o.Pose, 1), to.Pose)
-	o.rate = coast(coast(o.rate, from.Motion, keepVel), to.Motion, -keepVel)
-	o.reach = max(o.reach, o.Pos().Len())
+	o := e.offsets[id]
+	o.Pose = minus(plus(from, o.Pose, 1), to)
 }
 
 // glide starts a body from where it was last drawn, and has it home in a fixed
@@ -87,101 +82,89 @@ func (e *easer) apply(f *Frame, level *rules.Level, ticks float64) {
 	e.eased = e.eased[:0]
 	for i := range f.Bodies {
 		b := &f.Bodies[i]
-		o := e.offsets[b.ID]
-		if o == nil {
-			continue
-		}
-		if o.wear(ticks, f.Grip(b.ID) != nil); extent(o.Pose, b)+extent(o.rate, b) >= negligible {
-			e.eased = append(e.eased, eased{b, o, b.Pose})
-			b.Pose = plus(b.Pose, o.Pose, 1)
+		if o := e.offsets[b.ID]; o != nil {
+			if o.wear(ticks, f.Grip(b.ID) != nil); extent(o.Pose, b)+extent(o.rate, b) >= negligible {
+				e.eased = append(e.eased, eased{b, o, b.Pose})
+				b.Pose = plus(b.Pose, o.Pose, 1)
+			}
 		}
 	}
-	e.separate(f, level)
+	for range 2 { // to get out of a corner, or along a row of bodies
+		for _, b := range e.eased {
+			if !b.Pinned {
+				e.keepOutOfBodies(b, f.Bodies)
+				b.keepOutOfLevel(level, f.Blocks)
+			}
+		}
+	}
 	clear(e.offsets)
 	for _, b := range e.eased {
-		b.offset.Pose, e.offsets[b.ID] = minus(b.Body.Pose, b.place), b.offset
+		b.offset.Pose, e.offsets[b.ID] = minus(b.Pose, b.place), b.offset
 	}
 }
 
 func (o *offset) wear(ticks float64, held bool) {
 	if o.glide > 0 {
 		left := max(o.glide-ticks, 0)
-		o.Pose, o.rate = plus(rules.Pose{}, o.Pose, smoothStep(left/glideTicks)/smoothStep(o.glide/glideTicks)), rules.Pose{}
-		o.glide, o.reach = left, o.Pos().Len()
+		o.Pose, o.rate = times(o.Pose, smoothStep(left/glideTicks)/smoothStep(o.glide/glideTicks)), rules.Pose{}
+		o.glide = left
 		return
 	}
-	w := stiffness
-	if !held {
-		w = min(w, math.Sqrt(maxSwerve/o.Pos().Len()))
+	w := firm
+	if !held && !o.touching {
+		w = min(max(math.Sqrt(maxSwerve/o.Pos().Len()), softest), soft)
 	}
-	w = max(w, minStiffness)
 	decay, drift := math.Exp(-w*ticks), plus(o.rate, o.Pose, w)
-	o.Pose = plus(rules.Pose{}, plus(o.Pose, drift, ticks), decay)
-	o.rate = plus(rules.Pose{}, plus(o.rate, drift, -w*ticks), decay)
-	o.reach = max(o.reach*math.Pow(patience, ticks), 0)
+	o.Pose, o.rate = times(plus(o.Pose, drift, ticks), decay), times(plus(o.rate, drift, -w*ticks), decay)
+	o.touching = false
 }
-
-const minStiffness = 0.08
 
 func smoothStep(x float64) float64 { return x * x * (3 - 2*x) }
 
-// separate stops offsets from drawing a body deeper in another, or in the level,
-// than its true place is.
-func (e *easer) separate(f *Frame, level *rules.Level) {
-	for range passes {
-		for _, b := range e.eased {
-			if b.Pinned || b.glide > 0 {
-				continue
-			}
-			placed, wanted := *b.Body, b.Body.Pose
-			placed.Pose = b.place
-			for i := range f.Bodies {
-				other := &f.Bodies[i]
-				if other == b.Body {
-					continue
-				}
-				if out := b.OverlapWith(other); out.Len() > slack {
-					truly := *other
-					truly.Pose = e.place(other)
-					b.push(out, max(placed.OverlapWith(&truly).Len(), slack))
-				}
-			}
-			if off := b.Body.Pose.Pos().Sub(b.place.Pos()); off.Len() > max(b.reach, wanted.Pos().Sub(b.place.Pos()).Len()) {
-				to := b.place.Pos().Add(off.Scale(max(b.reach, wanted.Pos().Sub(b.place.Pos()).Len()) / off.Len()))
-				b.Body.Pose.X, b.Body.Pose.Y = to.X, to.Y
+// keepOutOfBodies stops an offset from drawing a body deeper in another than their
+// true places are. It never makes the offset longer, so a body that is on the
+// wrong side of another still gets home.
+func (e *easer) keepOutOfBodies(b eased, bodies []rules.Body) {
+	length := b.Pose.Pos().Sub(b.place.Pos()).Len()
+	if b.offset.glide > 0 || length < slack/2 {
+		return
+	}
+	for i := range bodies {
+		if other := &bodies[i]; other != b.Body {
+			out := b.OverlapWith(other)
+			if b.offset.touching = b.offset.touching || out != (rules.Vec{}); out.Len() > slack {
+				b.push(out, max(e.placed(b.Body).OverlapWith(e.placed(other)).Len(), slack))
 			}
 		}
 	}
-	for _, b := range e.eased {
-		for side := 0; side < 2 && !b.Pinned; side++ { // a corner has two
-			if out := level.Overlap(b.Body, f.Blocks); out.Len() > 1 {
-				placed := *b.Body
-				placed.Pose = b.place
-				b.push(out, max(level.Overlap(&placed, f.Blocks).Len(), 1))
-			}
-		}
+	if now := b.Pose.Pos().Sub(b.place.Pos()); now.Len() > length {
+		b.Pose = plus(b.Pose, rules.Pose{X: now.X, Y: now.Y}, length/now.Len()-1)
 	}
 }
 
-// place returns the true place of a body of the frame that is being eased.
-func (e *easer) place(b *rules.Body) rules.Pose {
-	for _, other := range e.eased {
-		if other.Body == b {
-			return other.place
-		}
+// placed returns a body of the frame at its true place.
+func (e *easer) placed(b *rules.Body) *rules.Body {
+	placed := *b
+	if i, found := slices.BinarySearchFunc(e.eased, b.ID, func(e eased, id rules.ID) int { return cmp.Compare(e.ID, id) }); found {
+		placed.Pose = e.eased[i].place
 	}
-	return b.Pose
+	return &placed
+}
+
+// keepOutOfLevel does the same for walls, solids and blocks.
+func (b eased) keepOutOfLevel(level *rules.Level, blocks []rules.Block) {
+	if out := level.Overlap(b.Body, blocks); out.Len() > 1 {
+		placed := rules.Body{Def: b.Def, Pose: b.place}
+		b.push(out, max(level.Overlap(&placed, blocks).Len(), 1))
+	}
 }
 
 // push moves a body along out, until it is no deeper in something than allowed.
 func (b eased) push(out rules.Vec, allowed float64) {
-	depth := out.Len()
-	if depth <= allowed {
-		return
-	}
-	normal := rules.Pose{X: out.X / depth, Y: out.Y / depth}
-	b.Body.Pose = plus(b.Body.Pose, normal, depth-allowed)
-	if inwards := b.rate.X*normal.X + b.rate.Y*normal.Y; inwards < 0 {
-		b.rate = plus(b.rate, normal, -inwards)
+	depth, rate := out.Len(), &b.offset.rate
+	if depth > allowed {
+		normal := rules.Pose{X: out.X / depth, Y: out.Y / depth}
+		b.Pose = plus(b.Pose, normal, depth-allowed)
+		*rate = plus(*rate, normal, max(-rate.X*normal.X-rate.Y*normal.Y, 0))
 	}
 }

@@ -16,6 +16,8 @@ func plus(p, d rules.Pose, k float64) rules.Pose {
 	return rules.Pose{X: p.X + d.X*k, Y: p.Y + d.Y*k, Angle: p.Angle + d.Angle*k}
 }
 
+func times(d rules.Pose, k float64) rules.Pose { return plus(rules.Pose{}, d, k) }
+
 // coast returns a pose after some ticks of a steady motion.
 func coast(p rules.Pose, m rules.Motion, ticks float64) rules.Pose {
 	return plus(p, rules.Pose{X: m.Velocity.X, Y: m.Velocity.Y, Angle: m.Spin}, ticks/rules.TickRate)

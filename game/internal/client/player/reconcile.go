@@ -40,9 +40,9 @@ func (t *timeline) reconcile() bool {
 func (t *timeline) easeCorrections() {
 	t.before, t.shown = t.shown, t.before
 	t.sample(&t.shown, t.moment)
-	for i := range t.shown.Bodies {
-		if b := &t.shown.Bodies[i]; t.before.Body(b.ID) != nil {
-			t.easer.absorb(t.before.Body(b.ID), b)
+	for _, b := range t.shown.Bodies {
+		if was := t.before.Body(b.ID); was != nil {
+			t.easer.absorb(b.ID, was.Pose, b.Pose)
 		}
 	}
 }

@@ -35,9 +35,7 @@ func (s smooth) correctExtrapolation(last *Frame) {
 	for i := range last.Bodies {
 		b := &last.Bodies[i]
 		if truth, ok := s.room.pose(b.ID, b.At); ok && !last.Shown[i].Predicted && !ownedBall(b) {
-			guessed, known := *b, *b
-			guessed.Pose, known.Pose = s.easer.unease(b), truth
-			s.easer.absorb(&guessed, &known)
+			s.easer.absorb(b.ID, s.easer.unease(b), truth)
 		}
 	}
 }
