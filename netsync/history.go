@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/clock"
+	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -23,6 +24,18 @@ const (
 // object that is sent at a lower rate, or written by its owner, that is earlier
 // than [Client.ViewClock]; for one that is predicted it is [Client.InputClock].
 func (o *Object[T]) ViewClock() time.Duration { return o.core.side().shownAt(&o.core) }
+
+// Coarseness returns how a bandwidth cap has cut down what this client is sent of
+// the object: its quantised lerp fields are rounded to a multiple of that many
+// steps, and sent once in that many ticks. Both are 1 if nothing is cut. A game
+// that checks a prediction against State needs to know.
+func (o *Object[T]) Coarseness() (steps int, ticks Tick) {
+	var d delta.Detail
+	if o.core.client != nil {
+		d = o.core.client.detail
+	}
+	return d.Steps(), Tick(d.Interval())
+}
 
 // StateAt returns the state as it was sent for a reading of the server's clock,
 // interpolated as View does. To judge what a player saw, have the client send the

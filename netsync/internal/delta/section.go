@@ -41,6 +41,7 @@ type Detail uint8
 const Coarsest Detail = wire.MaxShift + 5
 
 func (d Detail) shift() uint8    { return min(uint8(d), wire.MaxShift) }
+func (d Detail) Steps() int      { return 1 << d.shift() }
 func (d Detail) Interval() int64 { return 1 << (uint8(d) - d.shift()) }
 
 func (s *Section) Detail(i int) Detail { return s.sends[i].detail }

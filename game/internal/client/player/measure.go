@@ -48,7 +48,8 @@ func (s *scorer) score(f *Frame, r *room) {
 			return false
 		}
 		s.errors[d.id] = math.NaN()
-		if truth, ok := r.pose(d.id, d.at); ok && d.at <= r.known && d.at > r.known-remembered {
+		_, interval := r.coarseness(d.id) // a cap may withhold the pose of that tick
+		if truth, ok := r.pose(d.id, d.at); ok && d.at <= r.known && d.at > r.known-remembered && interval == 1 {
 			s.errors[d.id] = d.pos.Sub(truth.Pos()).Len()
 		}
 		return true

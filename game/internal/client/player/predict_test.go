@@ -53,7 +53,7 @@ func TestPredictionHoldsWhereItCannotBeExact(t *testing.T) {
 	for name, c := range map[string]struct {
 		kbps int
 		late bool
-	}{"after a late join": {late: true}} {
+	}{"after a late join": {late: true}, "under a cap": {kbps: 16}, "c2": {kbps: 10}, "c3": {kbps: 24}} {
 		t.Run(name, func(t *testing.T) {
 			s := newStageWith(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), MaxKbps: c.kbps})
 			if c.late {

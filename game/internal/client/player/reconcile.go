@@ -60,7 +60,7 @@ func (t *timeline) agree(server, simulated *rules.Snapshot) bool {
 		if b.Pending {
 			continue
 		}
-		if len(rest) == 0 || rest[0].ID != b.ID || !t.room.simulates(b) && (b.Driven != rest[0].Driven || strayed(rest[0].Pose, b)) {
+		if len(rest) == 0 || rest[0].ID != b.ID || !t.room.simulates(b) && (b.Driven != rest[0].Driven || t.strayed(rest[0].Pose, server.Tick, i)) {
 			return false
 		}
 		rest = rest[1:]
@@ -68,8 +68,10 @@ func (t *timeline) agree(server, simulated *rules.Snapshot) bool {
 	return len(rest) == 0
 }
 
-func strayed(pose rules.Pose, server *rules.Body) bool {
-	return extent(minus(pose, server.Pose), server) > tolerance
+// strayed reports whether a pose is wrong for the i'th body of a confirmed tick.
+func (t *timeline) strayed(pose rules.Pose, at rules.Tick, i int) bool {
+	s := t.slot(at)
+	return extent(minus(pose, s.confirmed.Bodies[i].Pose), &s.confirmed.Bodies[i]) > s.tolerances[i]
 }
 
 // takeConfirmed makes the scene for a tick out of its snapshot.
@@ -113,8 +115,8 @@ func (t *timeline) correct(confirmed *rules.Snapshot) {
 	}
 	for i := range confirmed.Bodies {
 		b := &confirmed.Bodies[i]
-		if body := t.sim.Body(b.ID); body != nil && !b.Driven && !ownedBall(b) && strayed(body.Pose(), b) {
-			_ = body.Place(b.Pose, t.room.motionAfter(b.ID, confirmed.Tick)) // what the physics refuses stays where it was
+		if body := t.sim.Body(b.ID); body != nil && !b.Driven && !ownedBall(b) && t.strayed(body.Pose(), confirmed.Tick, i) {
+			_ = body.Place(b.Pose, t.motion(b.ID, confirmed.Tick, body.Motion())) // what the physics refuses stays where it was
 		}
 	}
 }

@@ -57,8 +57,9 @@ type timeline struct {
 // A tick is what is known of one of the server's ticks. Each snapshot is valid
 // only if its Tick is the one asked for, and holds only the region.
 type tick struct {
-	confirmed rules.Snapshot // as the server sent it
-	simulated rules.Snapshot // what the sim followed, with the sim's poses
+	confirmed  rules.Snapshot // as the server sent it
+	tolerances []float64      // for each of its bodies
+	simulated  rules.Snapshot // what the sim followed, with the sim's poses
 }
 
 // A checkpoint is the sim as it was when tick was next.
@@ -95,6 +96,7 @@ func (t *timeline) confirm(snap *rules.Snapshot) {
 	kept.Tick, kept.Room, kept.Blocks = snap.Tick, snap.Room, t.blocks
 	kept.Bodies = t.region.crop(kept.Bodies[:0], snap.Bodies, t.room.client.Player())
 	kept.Grips = append(kept.Grips[:0], snap.Grips...)
+	t.allowForCap(t.slot(snap.Tick))
 }
 
 // update brings the timeline up to the newest input, and fills shown. The frame
