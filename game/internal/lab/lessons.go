@@ -41,8 +41,8 @@ var lessons = []Lesson{
 		[2]player.Mode{player.Snap, player.Smooth}, Streams(simnet.Mobile.Conditions()),
 	},
 	{
-		"Predict what you touch",
-		"Drag a crate around. The right client simulates it ahead of the server, which still has the last word." + ballAdvice,
+		"Predict, and roll back",
+		"Drag a crate around. The right client simulates the whole room ahead of the server, which still has the last word." + ballAdvice,
 		[2]player.Mode{player.Smooth, player.Predict}, Streams(farAway),
 	},
 	{

@@ -48,10 +48,16 @@ func (t *timeline) keepBallsOnPath(scene *rules.Snapshot) {
 	}
 }
 
-// publishBalls sends the state of the player's balls to everybody else.
+// publishBalls sends the state of the player's balls to everybody else. The server
+// applies it on arrival, so it is that of the moment at which it should arrive.
 func (t *timeline) publishBalls() {
-	for i := range t.shown.Bodies {
-		b := &t.shown.Bodies[i]
+	r := t.room
+	if r.ownBall() == nil {
+		return
+	}
+	t.sample(&t.before, min(max(r.clock+ticks(r.client.Stats().RTT)/2, float64(r.newest.Tick)), t.moment))
+	for i := range t.before.Bodies {
+		b := &t.before.Bodies[i]
 		if !t.room.simulates(b) {
 			continue
 		}

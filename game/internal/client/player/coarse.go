@@ -25,17 +25,20 @@ func (r *room) coarseness(id rules.ID) (steps int, interval rules.Tick) {
 func (t *timeline) allowForCap(s *tick) {
 	snap, client := &s.confirmed, t.room.client
 	before := t.lastConfirmed(snap.Tick - 1)
-	s.tolerances = s.tolerances[:0]
+	s.tolerances, t.coarse = s.tolerances[:0], false
 	for i := range snap.Bodies {
 		b := &snap.Bodies[i]
 		steps, interval := t.room.coarseness(b.ID)
 		within := tolerance * float64(steps)
 		if steps > 1 && before != nil {
+			t.coarse = true
 			switch was := before.Body(b.ID); {
 			case was != nil && was.Pending && b.Born >= snap.Tick:
 				b.Pose = was.Pose
 			case interval > 1 && (was == nil || was.Pose == b.Pose):
 				within = math.Inf(1)
+			case interval > 1: // it is from some tick since the last
+				within += extent(minus(b.Pose, was.Pose), b)
 			}
 		}
 		s.tolerances = append(s.tolerances, within)

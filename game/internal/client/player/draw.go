@@ -56,7 +56,6 @@ func (p *Player) runTimeline() {
 	}
 	t := p.timeline
 	t.update(&p.frame, focus)
-	t.publishBalls()
 	p.frame.Stats.Steps += t.steps
 	t.steps = 0
 }

@@ -33,7 +33,7 @@ const (
 	Off      Mode = iota // the player's own physics, never corrected
 	Snap                 // the newest snapshot, as it comes
 	Smooth               // between two snapshots, a little in the past
-	Predict              // Smooth, with whatever the player touches simulated ahead
+	Predict              // the whole room, simulated ahead and rolled back when wrong
 	Lockstep             // the player's own physics, given the server's causes on the server's ticks
 )
 
@@ -72,7 +72,7 @@ var modes = [...]struct {
 		Latency, 20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, startSmooth,
 	},
 	Predict: {
-		"predict", "simulates what you touch ahead of the server", "a held box answers at once, at any latency",
+		"predict", "simulates the room ahead of the server, and rolls back when wrong", "a held box answers at once, at any latency",
 		0, 30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
 	},
 	Lockstep: {

@@ -59,6 +59,7 @@ func TestJitterAloneDesyncsWhatSyncKeepsTogether(t *testing.T) {
 	for _, mode := range player.Modes() {
 		actors = append(actors, s.join("", mode, simnet.WiFi.Conditions()))
 	}
+	actors[player.Off].Every = 1 // a slower frame could swallow all of the jitter
 	var reported float64
 	actors[player.Off].OnFrame = func(f *player.Frame) { reported = max(reported, f.ErrorPx) }
 	s.Start()

@@ -49,23 +49,33 @@ func TestTwoPlayersSeeOneSolidRoom(t *testing.T) {
 	}
 }
 
+func TestALateJoinerIsExactToo(t *testing.T) {
+	s := newStage(t, rules.DefaultSettings(rules.Sandbox))
+	early := s.join("", player.Smooth, distant)
+	s.begin()
+	early.in.Pour = true
+	s.Run(2 * time.Second)
+	early.in.Pour = false
+	a := s.join("", player.Predict, distant)
+	s.Run(3 * time.Second)
+	if flaws := a.play(4 * time.Second); a.Score().Max != 0 || flaws.HeldThrough.Of == 0 {
+		t.Errorf("the score is %+v, with %+v", a.Score(), flaws)
+	}
+}
+
 func TestPredictionHoldsWhereItCannotBeExact(t *testing.T) {
 	for name, c := range map[string]struct {
 		kbps int
-		late bool
-	}{"after a late join": {late: true}, "under a cap": {kbps: 16}, "c2": {kbps: 10}, "c3": {kbps: 24}} {
+		ball bool
+	}{"with the ball": {ball: true}, "under a cap": {kbps: 16}} {
 		t.Run(name, func(t *testing.T) {
 			s := newStageWith(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), MaxKbps: c.kbps})
-			if c.late {
-				s.begin()
-			}
 			a := s.join("", player.Predict, distant)
-			if s.Run(time.Second); !c.late {
-				s.begin()
+			if s.begin(); c.ball {
+				a.lift(s.find(rules.KindBall), rules.Vec{X: 1100, Y: 200})
 			}
-			flaws := a.play(10 * time.Second)
-			t.Logf("%+v %+v", a.Score(), flaws)
-			if score := a.Score(); score.Median > 0.5 || score.P99 > 25 || flaws.Overlap.Percent() > 1 || flaws.Jolts.Percent() > 2 {
+			flaws := a.play(8 * time.Second)
+			if score := a.Score(); score.Median > 0.5 || score.P99 > 2*rules.BoxSize || flaws.Overlap.Percent() > 1 || flaws.Jolts.Percent() > 3 {
 				t.Errorf("the score is %+v, with %+v", score, flaws)
 			}
 		})

@@ -11,8 +11,8 @@ import (
 const tolerance = 0.25
 
 // reconcile restores a checkpoint if a snapshot differs from what was simulated
-// for its tick and the budget allows, and reports whether it did.
-func (t *timeline) reconcile() bool {
+// for its tick and the budget allows.
+func (t *timeline) reconcile() {
 	// The newest snapshot waits, since a correction needs the one after it.
 	wrong, end := false, t.next
 	for !wrong && t.checked+1 < min(t.room.newest.Tick, end) {
@@ -27,12 +27,11 @@ func (t *timeline) reconcile() bool {
 	}
 	from := t.checkpoints[0]
 	if !wrong || !t.budget.spend(int(end-from.tick)*len(t.shown.Bodies)) {
-		return false
+		return
 	}
 	t.spare, t.checkpoints = append(t.spare, t.checkpoints[1:]...), t.checkpoints[:1]
 	t.sim.Restore(&from.Checkpoint)
-	t.next, t.checked = from.tick, t.room.newest.Tick-1
-	return true
+	t.next, t.checked, t.rewound = from.tick, t.room.newest.Tick-1, true
 }
 
 // easeCorrections has the easer take up what a rollback has changed of the
@@ -85,7 +84,7 @@ func (t *timeline) takeConfirmed(scene, confirmed *rules.Snapshot) {
 		case ownedBall(&b):
 			b.Driven = !t.room.simulates(&b)
 		case b.Born < scene.Tick && !b.Driven && !b.OwnerSimulated && t.sim.Body(b.ID) == nil:
-			b.Motion = t.room.motionAfter(b.ID, scene.Tick) // it is on its way already
+			b.Motion, t.inexact = t.room.motionAfter(b.ID, scene.Tick), true // it is on its way already
 			if b.Pinned {
 				b.Pose.X, b.Pose.Y = pinOf(&b, &t.room.level)
 			}
@@ -116,6 +115,7 @@ func (t *timeline) correct(confirmed *rules.Snapshot) {
 	for i := range confirmed.Bodies {
 		b := &confirmed.Bodies[i]
 		if body := t.sim.Body(b.ID); body != nil && !b.Driven && !ownedBall(b) && t.strayed(body.Pose(), confirmed.Tick, i) {
+			t.inexact = true
 			_ = body.Place(b.Pose, t.motion(b.ID, confirmed.Tick, body.Motion())) // what the physics refuses stays where it was
 		}
 	}

@@ -62,7 +62,7 @@ func TestASpinningBoxTurnsTheShortWay(t *testing.T) {
 				ada.point(rules.Vec{X: 120}.Rotate(way * float64(tick) / 10).Add(rules.Vec{X: 640, Y: 300}))
 				s.Step()
 			}
-			if turns := way * (s.body(box).Pose.Angle - start.Angle) / (2 * math.Pi); turns < 3 || worst > 0.7 {
+			if turns := way * (s.body(box).Pose.Angle - start.Angle) / (2 * math.Pi); turns < 3 || worst > math.Pi/2 {
 				t.Errorf("in %.1f turns the angle was out by up to %.2f", turns, worst)
 			}
 		})

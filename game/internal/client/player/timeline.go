@@ -44,11 +44,15 @@ type timeline struct {
 	undo        rules.Checkpoint
 	blocks      []rules.Block // the newest, which ticks share and never change
 
+	rewound bool // and yet to be run forward again
+	inexact bool // the sim has taken something from rounded poses
+	coarse  bool // a cap has cut down the newest snapshot
+
 	// shown is the room at moment, which is fractional.
 	shown  rules.Snapshot
 	moment float64
 	head   rules.Snapshot // the poses at next
-	before rules.Snapshot // shown, as it was before a rollback
+	before rules.Snapshot // memory for another moment
 	leapt  bool           // moment has not simply moved on
 	capped bool           // by maxLead
 	steps  int64          // since the last frame
@@ -109,14 +113,13 @@ func (t *timeline) update(last *Frame, focus rules.Vec) {
 
 	// Input up to due decides the poses of due+2: see rules.HandAt.
 	limit := float64(r.newest.Tick + maxLead)
-	moment := max(min(r.due+2, limit), float64(r.newest.Tick+1), t.moment)
+	moment := min(max(r.due+2, float64(r.newest.Tick+1), t.moment), limit)
 	end := rules.Tick(math.Ceil(moment))
 	t.capped, t.leapt = moment == limit, moment-t.moment > r.step+maxStep/2
-	rolledBack := false
-	if len(t.checkpoints) == 0 || end-t.checkpoints[0].tick >= timelineLength || t.lastConfirmed(t.checkpoints[0].tick) == nil {
+	if !t.reaches(end) {
 		t.restart(last, end)
-	} else {
-		rolledBack = t.reconcile()
+	} else if !t.rewound {
+		t.reconcile()
 	}
 	for t.next < end-1 {
 		// The next rollback will most likely be to the newest snapshot.
@@ -129,19 +132,30 @@ func (t *timeline) update(last *Frame, focus rules.Vec) {
 	// The last step is taken before its input is known, so it is undone.
 	t.sim.Save(&t.undo)
 	t.step()
-	if rolledBack && t.easer != nil {
+	if t.rewound && t.easer != nil && t.moment >= float64(t.checkpoints[0].tick) {
 		t.easeCorrections()
 	}
-	t.moment = moment
+	t.moment, t.rewound = moment, false
 	t.sample(&t.shown, moment)
+	t.publishBalls()
 	t.sim.Restore(&t.undo)
 	t.next--
+}
+
+// reaches reports whether the timeline can go on to a tick, and still keep all
+// that a rollback needs.
+func (t *timeline) reaches(end rules.Tick) bool {
+	if len(t.checkpoints) == 0 || t.room.newest.Tick < t.checked {
+		return false
+	}
+	oldest := t.checkpoints[0].tick
+	return end >= t.next && end-oldest < timelineLength && t.lastConfirmed(oldest) != nil
 }
 
 // restart begins again from the newest snapshot alone.
 func (t *timeline) restart(last *Frame, end rules.Tick) {
 	newest := t.room.newest.Tick
-	t.sim, t.next, t.checked, t.leapt = rules.Sim{}, newest, newest, true
+	t.sim, t.next, t.checked, t.leapt, t.rewound = rules.Sim{}, newest, newest, true, false
 	t.checkpoints, t.spare = nil, nil
 	t.save()
 	// A ball that the player simulates carries on from where it is drawn.
@@ -154,6 +168,14 @@ func (t *timeline) restart(last *Frame, end rules.Tick) {
 			}
 		}
 	}
+}
+
+// adopt carries on from the server's own sim, as it was at the end of a recent tick.
+func (t *timeline) adopt(sim rules.Sim, at rules.Tick) {
+	t.sim, t.next, t.checked = sim, at+1, t.room.client.Tick()-1
+	t.checkpoints, t.rewound, t.inexact = nil, true, false
+	t.sim.Step()
+	t.save()
 }
 
 func (t *timeline) save() {

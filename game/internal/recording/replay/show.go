@@ -119,7 +119,7 @@ func (s *Show) Frame() *player.Frame {
 func (s *Show) Gauge() rig.Gauge {
 	g := s.Client.Gauge
 	if s.recorded != nil {
-		g.ErrorPx = s.recorded.frame.ErrorPx
+		g.ErrorPx, g.Known = s.recorded.frame.ErrorPx, !s.recorded.frame.ErrorUnknown
 	}
 	return g
 }

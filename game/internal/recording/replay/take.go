@@ -104,7 +104,7 @@ func film(ctx context.Context, show *Show, start time.Duration) (piece, error) {
 	for tick := rules.Tick(0); err == nil && tick < rules.TickRate; tick++ {
 		err = show.RunTo(ctx, start+rules.Duration(tick))
 		e := entry{at: rules.Duration(tick), played: true, frame: *show.Frame()}
-		e.frame.ErrorPx = show.Gauge().ErrorPx
+		e.frame.ErrorPx, e.frame.ErrorUnknown = show.Gauge().ErrorPx, !show.Gauge().Known
 		err = errors.Join(err, w.add(&e))
 	}
 	if err != nil {

@@ -24,12 +24,19 @@ var graphs = [...]struct {
 	name, unit string
 	least      float64 // the smallest scale, so that noise looks like noise
 	tint       color.NRGBA
-	read       func(*player.Frame) float64
+	read       func(*player.Frame) float64 // NaN if it is unknown
 }{
-	{"error", "px", 2, view.Warn, func(f *player.Frame) float64 { return f.ErrorPx }},
+	{"error", "px", 2, view.Warn, errorOf},
 	{"received", "B/tick", 20, view.Accent, func(f *player.Frame) float64 { return f.Stats.BytesPerTick }},
 	{"round trip", "ms", 20, view.Vivid[9], func(f *player.Frame) float64 { return f.Stats.RTT.Seconds() * 1000 }},
 	{"buffer", "ms", 20, view.Good, func(f *player.Frame) float64 { return f.Stats.Buffered.Seconds() * 1000 }},
+}
+
+func errorOf(f *player.Frame) float64 {
+	if f.ErrorUnknown {
+		return math.NaN()
+	}
+	return f.ErrorPx
 }
 
 // A column has the highest readings of its time, so that no spike is lost.
@@ -105,15 +112,20 @@ func (s *scope) graph(c *canvas, r view.Rect, index int) {
 	g := graphs[index]
 	latest, peak := 0.0, 0.0
 	for _, col := range s.columns {
-		latest = col.values[index]
-		peak = max(peak, latest)
+		if latest = col.values[index]; latest > peak {
+			peak = latest
+		}
+	}
+	reading := fmt.Sprintf("%.1f %s", latest, g.unit)
+	if math.IsNaN(latest) {
+		reading = "unknown"
 	}
 	title := view.Rect{X: r.X, Y: r.Y, W: r.W, H: 16}
 	if r.H >= 32 { // or else it is written over the graph
 		cutTop(&r, title.H)
 	}
 	c.Write(small(label(g.name, title.X, title.Center().Y, view.Muted)))
-	c.Write(aligned(view.Right, bold(small(label(fmt.Sprintf("%.1f %s", latest, g.unit), title.X+title.W, title.Center().Y, g.tint)))))
+	c.Write(aligned(view.Right, bold(small(label(reading, title.X+title.W, title.Center().Y, g.tint)))))
 
 	r = padded(r, 0, 2)
 	c.Add(view.Panel(r, 2, view.Grid))
@@ -124,7 +136,7 @@ func (s *scope) graph(c *canvas, r view.Rect, index int) {
 		if col.stalled {
 			c.Add(view.Panel(view.Rect{X: at.X - 1, Y: r.Y, W: 2, H: r.H}, 0, view.Fade(view.Bad, 0.7)))
 		}
-		if i > 0 {
+		if i > 0 && !math.IsNaN(previous.Y+at.Y) {
 			c.Add(view.Line(previous, at, 1.4, g.tint))
 		}
 		previous = at

@@ -153,7 +153,7 @@ func (s *labScreen) drawClient(c *canvas, camera view.Camera, dock view.Rect, si
 		c.frameInWarning(camera.Area)
 	}
 	c.layer(camera.Area)
-	c.errorReadout(camera.Area, f.ErrorPx)
+	c.errorReadout(camera.Area, f)
 	c.messages(camera.Area, &toast{}, f.Notices)
 	if dock.W > 0 {
 		c.layer(dock)

@@ -12,13 +12,15 @@ import (
 
 // errorReadout writes, in the top right of an arena, how far the picture is from
 // the server's. It grows when that is far enough to see.
-func (c *canvas) errorReadout(arena view.Rect, px float64) {
+func (c *canvas) errorReadout(arena view.Rect, f *player.Frame) {
 	if c.bare {
 		return
 	}
-	l := aligned(view.Right, label(fmt.Sprintf("error %.1f px", px), arena.X+arena.W-margin, arena.Y+16, view.Muted))
-	if px >= rules.BoxSize/4 {
-		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", px), titleText, true, view.Warn
+	l := aligned(view.Right, label(fmt.Sprintf("error %.1f px", f.ErrorPx), arena.X+arena.W-margin, arena.Y+16, view.Muted))
+	if f.ErrorUnknown {
+		l.Text = "error unknown"
+	} else if f.ErrorPx >= rules.BoxSize/4 {
+		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", f.ErrorPx), titleText, true, view.Warn
 	}
 	c.backing(around(view.Point{X: l.At.X - l.Width()/2, Y: l.At.Y}, l.Width()+8, l.Size+8), 1)
 	c.Write(l)

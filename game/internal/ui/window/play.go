@@ -250,7 +250,7 @@ func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
 	c.layer(arena)
 	c.roster(arena, f)
 	p.invitation.corner(c, arena, p.public())
-	c.errorReadout(arena, f.ErrorPx)
+	c.errorReadout(arena, f)
 	c.scrollBar(camera, levelOf(&f.Snapshot))
 	if !p.instruments {
 		p.coach.draw(c, camera, &f.Snapshot)

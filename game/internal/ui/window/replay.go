@@ -71,7 +71,7 @@ func (v *viewer) frame(c *canvas) screen {
 	c.roster(arena, f)
 	c.scrollBar(v.camera, level)
 	if v.Source() != replay.Recorded || v.file.ByPlayer() {
-		c.errorReadout(arena, f.ErrorPx)
+		c.errorReadout(arena, f)
 		if f.Mode == player.Off {
 			c.frameInWarning(arena)
 		}
