@@ -60,6 +60,6 @@ func BenchmarkTick(b *testing.B) {
 		b.ReportMetric(result.CaptureMs, "capture-ms")
 		b.ReportMetric(result.RulesMs, "rules-ms")
 		b.ReportMetric(result.EncodeMs, "encode-ms")
-		b.ReportMetric(result.CaptureEncodePct, "%-of-step")
+		b.ReportMetric(result.OverStepPct, "%-over-step")
 	}
 }

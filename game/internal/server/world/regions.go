@@ -1,6 +1,8 @@
 package world
 
 import (
+	"math"
+
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -10,8 +12,7 @@ import (
 const regionWidth, regionHeight = 512, 1024
 
 func regionAt(p rules.Vec) netsync.Region {
-	const farthest = 1 << 20 // a view comes from a client, and may be anywhere
-	return netsync.Region{X: int32(min(max(p.X/regionWidth, 0), farthest)), Y: int32(min(max(p.Y/regionHeight, 0), farthest))}
+	return netsync.Region{X: max(int32(p.X), 0) / regionWidth, Y: max(int32(p.Y), 0) / regionHeight}
 }
 
 // partition sorts boxes and blocks into regions. A map's props may be of any size,
@@ -19,8 +20,9 @@ func regionAt(p rules.Vec) netsync.Region {
 func (w *World) partition() {
 	rules.Blocks.Partition(w.server, func(o *block) netsync.Region { return regionAt(o.State().Cell.Centre()) })
 	rules.Boxes.Partition(w.server, func(o *box) netsync.Region {
-		r := regionAt(o.State().Pose().Pos())
-		if o.Name() != "" {
+		state := o.State()
+		r := regionAt(rules.Vec{X: state.X, Y: state.Y})
+		if state.Kind != rules.KindBox && o.Name() != "" { // the name is a cache miss
 			r.Y = ^r.Y
 		}
 		return r
@@ -29,8 +31,9 @@ func (w *World) partition() {
 
 // regionRule sends the regions that two areas touch, and a map's props wherever they are.
 func regionRule(near, far rules.Rect) func(netsync.Region) netsync.Interest {
+	bounds := rules.Rect{Max: rules.Vec{X: math.MaxInt32, Y: math.MaxInt32}} // a view comes from a client, and may be anywhere
 	touches := func(area rules.Rect, r netsync.Region) bool {
-		first, last := regionAt(area.Min), regionAt(area.Max)
+		first, last := regionAt(bounds.Clamp(area.Min)), regionAt(bounds.Clamp(area.Max))
 		return first.X <= r.X && r.X <= last.X && first.Y <= r.Y && r.Y <= last.Y
 	}
 	return func(r netsync.Region) netsync.Interest {

@@ -125,11 +125,13 @@ func (w *World) tick() {
 	w.config.OnPhase(Stepping)
 	w.sim.Step()
 
+	w.config.OnPhase(Rules)
+	w.expire() // first, or each client would be sent a last pose that it never draws
+
 	w.config.OnPhase(Capturing)
 	w.publishPoses()
 
 	w.config.OnPhase(Rules)
-	w.expire()
 	w.playScene()
 	w.tellOldClients()
 	w.applyEdits()
