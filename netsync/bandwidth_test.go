@@ -227,3 +227,27 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestClientsTakeTurnsAtALongerFrameInterval(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions.Loss, r.conditions.Jitter = 0, 0
+	bodies := netsync.Register[body](r.schema, "body")
+	o, err := bodies.Spawn(r.server, body{})
+	r.ok(err)
+	r.simulate = func() { r.ok(o.Set(body{X: float64(r.server.Tick())})) }
+	a, b := r.join(), r.join()
+	r.server.SetFrameInterval(2)
+	r.settle()
+	frames := r.server.Stats().Frames
+	r.during(time.Second, func() {
+		if frames++; r.server.Stats().Frames != frames {
+			r.Fatal("a tick did not send exactly one of the two a frame")
+		}
+		for _, p := range []*player{a, b} {
+			seen := bodies.Get(p, o.ID())
+			if moment := p.ViewClock().Seconds() * tickRate; seen.State().X != float64(p.Tick()) || math.Abs(seen.View().X-moment) > 0.1 {
+				r.Fatalf("on tick %d a client has %v, and shows %v at %.2f", p.Tick(), seen.State().X, seen.View().X, moment)
+			}
+		}
+	})
+}

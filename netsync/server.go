@@ -87,6 +87,8 @@ type Server struct {
 	epoch   time.Time // when tick number paced = 0 was due
 	paced   int64
 
+	frameInterval Tick
+
 	connections []*connection
 	byPlayer    map[PlayerID]*connection
 	tokens      map[tokenDigest]PlayerID // of those who are here or absent

@@ -67,7 +67,7 @@ func (s *Server) broadcast() {
 // otherwise only what must reach it.
 func (s *Server) sendFrame(c *connection) {
 	c.control.Advance(1 / float64(s.tickRate))
-	whole := c.last.Tick == 0 || c.control.Allows(s.now) && !c.candidates.full()
+	whole := c.last.Tick == 0 || s.hasTurn(c) && c.control.Allows(s.now) && !c.candidates.full()
 	s.gatherMessages(c, whole)
 	c.endedUnseen = c.endedUnseen[:0]
 	silence := s.duration(float64(s.tick - c.sentAt))
@@ -254,6 +254,15 @@ func (s *Server) appendSections(b []byte) []byte {
 		b = wire.AppendBytes(wire.AppendUint(b, step.index<<1), step.data)
 	}
 	return b
+}
+
+// SetFrameInterval sends each client state only on every so many ticks, 1 by default.
+// In a crowded room the writes to the sockets are most of a tick. Clients take turns,
+// so ticks stay even, and what [Server.SetMaxKbps] never holds back does not wait.
+func (s *Server) SetFrameInterval(ticks int) { s.frameInterval = Tick(ticks) }
+
+func (s *Server) hasTurn(c *connection) bool {
+	return s.frameInterval <= 1 || (s.tick+Tick(c.number))%s.frameInterval == 0
 }
 
 // SetMaxKbps caps what a player is sent, in kilobits a second; 0 lifts the cap.

@@ -12,8 +12,8 @@ import (
 
 // The server's processors are shared between the rooms by max-min fairness: a room
 // that needs less than an equal share gets all that it needs, and the others split
-// the rest. A room keeps within its share by holding back new boxes and, where that
-// is not enough, by running slower. Loads and shares are in cores.
+// the rest. A room keeps within its share by holding back new boxes, then by sending a
+// crowd every other frame, and last by running slower. Loads and shares are in cores.
 
 const (
 	budgetPeriod = 250 * time.Millisecond
@@ -25,6 +25,9 @@ const (
 	// minBoxes, which admits each standard scene however busy the machine is.
 	firstBoxes = 1200
 	minBoxes   = 256
+
+	// minCrowd is the fewest players whose frames are worth thinning out.
+	minCrowd = 32
 )
 
 // A budget knows the load of each room that is awake.
@@ -66,6 +69,7 @@ func fairShare(loads []float64, cores float64) (level float64) {
 type governor struct {
 	boxes    float64   // that the room may hold
 	slowdown float64   // how many times too long its ticks are for its share; 0 if they fit
+	crowd    int       // how many players there were when frames were thinned out; 0 if they are not
 	ticks    []float64 // the load of each tick since the last review
 	reviewAt time.Time
 }
@@ -80,7 +84,7 @@ func (g *governor) observe(ticks int, took time.Duration) {
 
 // review sets the room's limits anew, when that is due. The number of boxes falls
 // in proportion to the overload, and rises only while the room is using it.
-func (g *governor) review(now time.Time, b *budget, boxes int) {
+func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	if now.Before(g.reviewAt) || len(g.ticks) == 0 {
 		return
 	}
@@ -102,9 +106,23 @@ func (g *governor) review(now time.Time, b *budget, boxes int) {
 	}
 	g.boxes = max(g.boxes, minBoxes*share, 4)
 
+	switch {
+	case g.crowd == 0 && players >= minCrowd && median > share:
+		g.crowd = players
+	case load < headroom*share/2, players < g.crowd*3/4: // every frame would fit again, or may
+		g.crowd = 0
+	}
+
 	if g.slowdown = 0; share < 1 && median > share {
 		g.slowdown = median / share
 	}
+}
+
+func (g *governor) frameInterval() int {
+	if g.crowd > 0 {
+		return 2
+	}
+	return 1
 }
 
 // pause returns how long after an update's start the next may begin.

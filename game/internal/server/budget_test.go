@@ -15,9 +15,13 @@ type model struct {
 	governor
 	fixed, perBox float64
 	wanted, held  int
+	players       int
 }
 
-func (m *model) load() float64 { return m.fixed + m.perBox*float64(m.held) }
+func (m *model) load() float64 {
+	const perFrame = 0.004
+	return m.fixed + m.perBox*float64(m.held) + perFrame*float64(m.players)/float64(m.frameInterval())
+}
 
 // pace is the share of its ticks that the room runs.
 func (m *model) pace() float64 { return 1 / max(m.slowdown, 1) }
@@ -26,14 +30,14 @@ func (m *model) pace() float64 { return 1 / max(m.slowdown, 1) }
 func govern(rooms ...*model) {
 	var b budget
 	for _, m := range rooms {
-		m.boxes = firstBoxes
+		m.boxes, m.reviewAt = firstBoxes, time.Time{}
 	}
 	for now := (time.Time{}); now.Before(time.Time{}.Add(time.Minute)); now = now.Add(budgetPeriod) {
 		for _, m := range rooms {
 			m.held -= m.held / 20
 			m.held = max(m.held, min(m.held+m.wanted/20+1, m.wanted, int(m.boxes)))
 			m.observe(30, time.Duration(30*m.load()*float64(tickBudget)))
-			m.review(now, &b, m.held)
+			m.review(now, &b, m.held, m.players)
 		}
 	}
 }
@@ -63,6 +67,16 @@ func TestSixtyBusyRoomsLeaveAQuietOneItsPace(t *testing.T) {
 		}
 		if busy := rooms[1]; total > 2*headroom+0.01 || quiet.pace() != 1 || quiet.held != quiet.wanted || (busy.pace() == 1) != (fixed < 0.01) {
 			t.Errorf("%.2f cores in all; the quiet room has %d boxes at pace %.2f, and a busy one %d at %.2f", total, quiet.held, quiet.pace(), busy.held, busy.pace())
+		}
+	}
+}
+
+func TestOnlyACrowdThatDoesNotFitIsSentEveryOtherFrame(t *testing.T) {
+	m := &model{fixed: 0.1}
+	for _, c := range []struct{ players, interval int }{{200, 1}, {300, 2}, {280, 2}, {200, 1}} {
+		m.players = c.players
+		if govern(m); m.frameInterval() != c.interval || m.load() > 1 {
+			t.Errorf("%d players get a frame every %d ticks, at a load of %.2f", c.players, m.frameInterval(), m.load())
 		}
 	}
 }

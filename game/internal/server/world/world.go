@@ -145,6 +145,9 @@ func (w *World) tick() {
 	w.logError(w.feed.Tick(&w.sim, &w.snap))
 }
 
+// SetFrameInterval sends each player a frame on every so many ticks.
+func (w *World) SetFrameInterval(ticks int) { w.server.SetFrameInterval(ticks) }
+
 // Snapshot copies the exact state of the last tick.
 func (w *World) Snapshot(into *rules.Snapshot) { into.CopyFrom(&w.snap) }
 
