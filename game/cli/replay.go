@@ -18,7 +18,7 @@ func replayCommand() command {
 		summary: "play a saved game in a window",
 		about: `
 R in a window makes such a file, and so does 'boxfall serve --record DIR'. Drag the
-timeline to scrub; keys 1 to 4 show the same game in each sync mode.`,
+timeline to scrub; keys 1 to 5 show the same game in each sync mode.`,
 		setup: func(*pflag.FlagSet) action { return showReplay },
 	}
 }

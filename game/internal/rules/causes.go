@@ -168,7 +168,7 @@ func put[T any](items []T, item T, id func(*T) ID, keep bool) []T {
 	return slices.Replace(items, i, end, item)
 }
 
-// A causeCoder writes or reads causes. docs/protocol.md specifies the bytes.
+// A causeCoder writes or reads causes.
 type causeCoder struct {
 	coder
 	lastID ID

@@ -1,6 +1,7 @@
 package player
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,6 +19,8 @@ const (
 	maxBehind  = rules.TickRate
 	paceWindow = 2 * time.Second
 )
+
+const fetching = "Fetching the server's simulation"
 
 // lockstep is the mode Lockstep: the server's physics, given the server's causes
 // on the very ticks that the server applied them. It is sent no poses.
@@ -46,10 +49,7 @@ func startLockstep(p *Player) syncer {
 func (l *lockstep) running() bool { return l.room.lockstep != nil }
 
 func (l *lockstep) advance(elapsed time.Duration) {
-	l.elapsed = ticks(elapsed)
-	if l.running() {
-		l.elapsed *= float64(l.after.Room.Pace) / 100 // an overloaded server slows down
-	}
+	l.elapsed = ticks(elapsed) * float64(cmp.Or(l.after.Room.Pace, 100)) / 100 // an overloaded server slows down
 	l.playout.now += l.elapsed
 	l.stream.want.Causes = true
 	l.stream.want.NoPoses = l.chosen == l.mode && (l.running() || !l.frame.Joined)
@@ -75,6 +75,7 @@ func (l *lockstep) prepare() bool {
 	} else if s.err != nil {
 		l.fallBack(Predict, "No lockstep, so this is predict: "+s.err.Error())
 	}
+	l.frame.Status = fetching // until there is something to draw
 	return l.running() || l.frame.Joined
 }
 
@@ -156,7 +157,7 @@ func (l *lockstep) replace(snap *rules.Snapshot, reading rules.Reading) {
 
 func (l *lockstep) draw(f *Frame) bool {
 	if !l.running() {
-		f.Status = "Fetching the server's simulation"
+		f.Status = fetching
 		return l.smooth.draw(f)
 	}
 	f.CopyFrom(&l.room.viewed)

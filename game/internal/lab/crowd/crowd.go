@@ -70,6 +70,7 @@ func behaviour(name string, seed uint64) (bot.Behaviour, error) {
 type client struct {
 	*session.Session
 	behaviour bot.Behaviour
+	drains    bool
 	updated   time.Time
 
 	// These mark the first frame.
@@ -129,7 +130,7 @@ func (c Config) newClient(i int) *client {
 		s.Player.OnSnapshot = nil
 	}
 	b, _ := behaviour(c.Behaviour, s.Player.Seed) // Run has checked the name
-	return &client{Session: session.New(s), behaviour: b}
+	return &client{Session: session.New(s), behaviour: b, drains: c.Behaviour == Drain}
 }
 
 func (m *client) update(now time.Time) session.Status {
@@ -138,8 +139,10 @@ func (m *client) update(now time.Time) session.Status {
 		input = m.behaviour.Next(now.Sub(m.joined), m.Player().Frame())
 	}
 	m.Update(now, input)
-	if m.joined.IsZero() && m.Status().State == session.Playing {
-		m.joined, m.frames, m.bytes = now, m.Player().Frame().Stats.Frames, m.BytesReceived()
+	// In lockstep the first frame is the one that the server's start makes.
+	f := m.Player().Frame()
+	if m.joined.IsZero() && m.Status().State == session.Playing && (f.Joined || f.Mode != player.Lockstep || m.drains) {
+		m.joined, m.frames, m.bytes = now, f.Stats.Frames, m.BytesReceived()
 	}
 	m.updated = now
 	return m.Status()
