@@ -76,6 +76,8 @@ var firefoxPrefs = object{
 	"toolkit.telemetry.enabled": false, "datareporting.policy.dataSubmissionEnabled": false, "datareporting.healthreport.uploadEnabled": false,
 	"dom.security.https_first": false, "webgl.force-enabled": true,
 	"media.peerconnection.ice.loopback": true, "media.peerconnection.ice.obfuscate_host_addresses": false,
+	// Without such a permission Firefox uses only its default route, which it will not pair with loopback.
+	"permissions.default.microphone": 1,
 }
 
 func startFirefox(t *testing.T, d device) (url string, capabilities object) {
