@@ -60,9 +60,9 @@ func perform(inputs []player.Input) func(time.Time, *player.Frame) player.Input 
 }
 
 // grabApart measures the grab response for a trial that had no grab, in a short
-// game of its own with the same mode and network: a hand lifts a crate.
+// game of its own with the same mode and network: a hand lifts a box.
 func (t *trial) grabApart(ctx context.Context) error {
-	o := Options{Settings: rules.DefaultSettings(rules.Tower), Duration: 3*time.Second + 4*t.network.RTT}
+	o := Options{Settings: rules.DefaultSettings(rules.Empty), Duration: 3*time.Second + 6*t.network.RTT}
 	o.Settings.Seed = t.seed
 	apart, err := newTrial(&o, t.source, t.network)
 	if err != nil {
