@@ -70,8 +70,8 @@ func (l *lockstep) prepare() bool {
 		l.checkPace()
 	}
 	if desync, _ := errors.AsType[*rules.Desync](s.err); desync != nil {
-		l.fallBack(Predict, fmt.Sprintf("Lockstep keeps losing sync, so this is predict. The server (%s) and this build (%s) do not compute alike",
-			desync.Server, desync.Client))
+		l.fallBack(Predict, fmt.Sprintf("Desync again on tick %d, so this is predict. Lockstep needs the server (%s) and this build (%s) to round alike",
+			desync.Tick, desync.Server, desync.Client))
 	} else if s.err != nil {
 		l.fallBack(Predict, "No lockstep, so this is predict: "+s.err.Error())
 	}
