@@ -88,6 +88,7 @@ type Client struct {
 	baselines          []*delta.Snapshot // those that the server may name as a baseline, oldest first
 	spare              []*delta.Snapshot
 	shown              delta.Snapshot // the newest
+	rowBytes           int            // of state that messages have added since
 	quietBefore        Tick           // nothing had changed up to this tick, before the frame being applied
 	spawned, despawned []*object
 	changed            []changedObject

@@ -146,6 +146,7 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 			}
 		}
 		c.shown.CopyFrom(next)
+		c.rowBytes = 0
 	}
 
 	for _, o := range c.spawned {

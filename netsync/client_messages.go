@@ -1,13 +1,15 @@
 package netsync
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
+
+// maxRowBytes bounds the state that messages add to a client between two whole frames.
+const maxRowBytes = 64 << 20
 
 // handleMessages handles one of a frame's two lists of messages.
 func (c *Client) handleMessages(data []byte) error {
@@ -53,8 +55,12 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 			t.inbound.CopyFrom(o.shared)
 		}
 		t.inbound.ReadChanges(r)
-		if err := checkSize(t.Size(t.inbound)); err != nil || len(t.objects) > 2*delta.MaxObjects {
-			r.Fail(cmp.Or(err, ErrTooLarge))
+		c.rowBytes += t.inbound.Weigh()
+		if o != nil {
+			c.rowBytes -= o.shared.Weigh()
+		}
+		if c.rowBytes > maxRowBytes || len(t.objects) > 2*delta.MaxObjects {
+			r.Fail(ErrTooLarge)
 		}
 		if r.Err() == nil && (o != nil || m == msgAdd) {
 			c.applyRow(t, id, o)

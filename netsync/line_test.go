@@ -114,7 +114,6 @@ func TestOnlyWhatMustArriveMayExceedACap(t *testing.T) {
 				s.bodies.Handle(a.Client, netsync.Hooks[body]{OwnerChanged: func(*netsync.Object[body], netsync.PlayerID) { heard++ }})
 				notes.Handle(a.Client, netsync.Hooks[note]{Updated: func(*netsync.Object[note]) { heard++ }})
 				down, _ := r.kbps(a, 5*time.Second, func() {
-					r.ok(far.Set(note{N: len(what) / 20 * int(r.server.Tick())}))
 					if r.server.Tick()%6 != 0 {
 						return
 					}
@@ -125,6 +124,9 @@ func TestOnlyWhatMustArriveMayExceedACap(t *testing.T) {
 						r.ok(s.objects[sent].Give(a.Player()))
 					case "reliable state":
 						r.ok(near.Set(note{N: sent, Text: bulky[:1000]}))
+					case "unseen reliable state":
+						r.ok(far.Set(note{N: int(r.server.Tick())}))
+						sent--
 					default:
 						sent--
 					}

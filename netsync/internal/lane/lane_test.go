@@ -16,20 +16,17 @@ const (
 	limit = 16 << 20
 )
 
-// A gauge is a link that checks the size of its datagrams, and counts what is sent reliably.
+// A gauge is a link that checks the size of its datagrams.
 type gauge struct {
 	lane.Link
-	t        *testing.T
-	size     int
-	reliable int
+	t    *testing.T
+	size int
 }
 
 func (g *gauge) MaxDatagram() int { return g.size }
 
 func (g *gauge) Send(packet []byte, reliable bool) error {
-	if reliable {
-		g.reliable++
-	} else if len(packet) > g.size {
+	if !reliable && len(packet) > g.size {
 		g.t.Fatalf("a datagram of %d bytes, on a link that carries %d", len(packet), g.size)
 	}
 	return g.Link.Send(packet, reliable)
@@ -42,7 +39,6 @@ type pair struct {
 	chance   *rand.ChaCha8
 	network  *simnet.Network
 	path     *simnet.Path
-	gauge    *gauge
 	from, to *lane.Lane
 	waiting  [][]byte
 }
@@ -50,8 +46,7 @@ type pair struct {
 func newPair(t *testing.T, seed uint64, c simnet.Conditions, size int) *pair {
 	p := &pair{t: t, seed: seed, chance: rand.NewChaCha8([32]byte{byte(seed)}), network: simnet.New(seed)}
 	p.path = p.network.Datagram(c)
-	p.gauge = &gauge{Link: p.path.Server(), t: t, size: size}
-	p.from, p.to = lane.New(p.gauge, limit), lane.New(p.path.Client(), limit)
+	p.from, p.to = lane.New(&gauge{p.path.Server(), t, size}, limit), lane.New(p.path.Client(), limit)
 	p.from.Start()
 	p.to.Start()
 	p.step()
