@@ -29,8 +29,8 @@ func (s *Sim) Restore(c *Checkpoint) {
 
 // copyFrom makes s refer to the same space and bodies, in its own lists.
 func (s *Sim) copyFrom(from *Sim) {
-	own := *s
-	*s = *from
-	s.blocks, s.bodies = append(own.blocks[:0], from.blocks...), append(own.bodies[:0], from.bodies...)
-	s.grips, s.spare = append(own.grips[:0], from.grips...), own.spare
+	s.room, s.space = from.room, from.space
+	s.blocks = append(s.blocks[:0], from.blocks...)
+	s.bodies = append(s.bodies[:0], from.bodies...)
+	s.grips = append(s.grips[:0], from.grips...)
 }

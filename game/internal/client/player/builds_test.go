@@ -22,10 +22,8 @@ import (
 // the stage. The result runs the room for a frame, and returns the remote's.
 func (s *stage) remote(emulator, setting string, flags ...string) func() player.Frame {
 	t := s.t
-	if _, err := exec.LookPath(emulator); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+	if os.Getenv("CI") != "true" {
+		t.Skipf("needs CI=true and %s: the first build for another processor takes a minute", emulator)
 	}
 	binary := filepath.Join(t.TempDir(), "remote")
 	build := exec.Command("go", append(append([]string{"build", "-o", binary}, flags...), "./testdata/remote")...)

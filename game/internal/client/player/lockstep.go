@@ -50,7 +50,7 @@ func (l *lockstep) running() bool { return l.room.lockstep != nil }
 
 func (l *lockstep) advance(elapsed time.Duration) {
 	l.elapsed = ticks(elapsed) * float64(cmp.Or(l.after.Room.Pace, 100)) / 100 // an overloaded server slows down
-	l.playout.now += l.elapsed
+	l.local += l.elapsed
 	l.stream.want.Causes = true
 	l.stream.want.NoPoses = l.chosen == l.mode && (l.running() || !l.frame.Joined)
 }
@@ -82,7 +82,7 @@ func (l *lockstep) prepare() bool {
 // play takes one step, or the start.
 func (l *lockstep) play() {
 	s := &l.stream
-	if desync := s.step(l.Player.now); desync != nil {
+	if desync, found := s.step(l.now); found {
 		l.frame.Stats.Desyncs++
 		l.feedback.remark(fmt.Sprintf("Desync on tick %d, between the server (%s) and this build (%s). Starting again from the server's state",
 			desync.Tick, desync.Server, desync.Client))
@@ -108,7 +108,7 @@ func (l *lockstep) play() {
 
 // checkPace leaves the mode if this machine is too slow for the room.
 func (l *lockstep) checkPace() {
-	now, behind := l.Player.now, l.behind()
+	now, behind := l.now, l.behind()
 	if now.Sub(l.lookedAt) < paceWindow && behind > maxBehind {
 		return
 	}
@@ -161,7 +161,7 @@ func (l *lockstep) draw(f *Frame) bool {
 		return l.smooth.draw(f)
 	}
 	f.CopyFrom(&l.room.viewed)
-	f.Stats.Delay, f.Stats.Buffered = duration(l.room.clock-l.head), duration(float64(l.playout.newest)-l.head)
+	f.Stats.Delay, f.Stats.Buffered = duration(l.room.clock-l.head), duration(float64(l.newest)-l.head)
 	f.Stats.Stalled, f.Stats.Resting = l.stalled, false
 	leapt := l.leapt
 	l.leapt = false

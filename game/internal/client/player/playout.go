@@ -20,19 +20,19 @@ const (
 // A playout is lockstep's jitter buffer: a clock that runs as close behind the
 // arrival of the causes as it can without often having to wait. Times are in ticks.
 type playout struct {
-	now    float64 // local time, at the server's pace
+	local  float64 // time, at the server's pace
 	head   float64 // the moment to draw
 	newest rules.Tick
 
-	// lags has, for each arrival, how far the newest tick before it was behind now.
+	// lags has, for each arrival, how far the newest tick before it was behind local.
 	lags, sorted []float64
-	lag          float64 // how far head should be behind now
+	lag          float64 // how far head should be behind local
 }
 
 // start puts the playhead on the first tick of a simulation.
 func (p *playout) start(tick rules.Tick) {
 	if p.lags == nil {
-		p.newest, p.lag = tick, p.now-float64(tick)+rules.BatchTicks
+		p.newest, p.lag = tick, p.local-float64(tick)+rules.BatchTicks
 	}
 	p.head = max(p.head, float64(tick))
 }
@@ -42,7 +42,7 @@ func (p *playout) arrived(newest rules.Tick) {
 	if newest <= p.newest {
 		return
 	}
-	p.lags = append(p.lags[max(len(p.lags)+1-arrivals, 0):], p.now-float64(p.newest))
+	p.lags = append(p.lags[max(len(p.lags)+1-arrivals, 0):], p.local-float64(p.newest))
 	p.newest = newest
 	p.sorted = append(p.sorted[:0], p.lags...)
 	slices.Sort(p.sorted)
@@ -52,12 +52,12 @@ func (p *playout) arrived(newest rules.Tick) {
 
 // behind returns how far the playhead is behind its place, or behind the newest
 // tick if that is earlier.
-func (p *playout) behind() float64 { return min(p.now-p.lag, float64(p.newest)) - p.head }
+func (p *playout) behind() float64 { return min(p.local-p.lag, float64(p.newest)) - p.head }
 
 // advance moves the playhead by the time that has passed, hurried or slowed towards
 // its place, and by no more than limit. It reports whether it had to wait for causes.
 func (p *playout) advance(elapsed, limit float64) (stalled bool) {
-	gap := p.now - p.lag - (p.head + elapsed)
+	gap := p.local - p.lag - (p.head + elapsed)
 	to := p.head + min(elapsed+max(gap*min(elapsed/settle, 1), -0.1*elapsed), limit)
 	p.head = max(p.head, min(to, float64(p.newest)))
 	return to > float64(p.newest)

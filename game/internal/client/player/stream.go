@@ -72,21 +72,21 @@ func (p *Player) subscribe() {
 	s.sent = s.want
 }
 
-// step plays the next tick or start, which must be Ready. It returns the desync
-// that this reveals, if any.
-func (s *stream) step(now time.Time) *rules.Desync {
+// step plays the next tick or start, which must be Ready. It reports any desync
+// that this reveals.
+func (s *stream) step(now time.Time) (_ rules.Desync, found bool) {
 	err := s.Step()
 	desync, ok := errors.AsType[*rules.Desync](err)
 	if !ok {
 		if err != nil {
 			s.fail(err)
 		}
-		return nil
+		return rules.Desync{}, false
 	}
 	s.desyncs = append(s.desyncs[max(len(s.desyncs)+1-maxDesyncs, 0):], now)
 	if len(s.desyncs) == maxDesyncs && now.Sub(s.desyncs[0]) < desyncMemory {
 		s.fail(desync)
 	}
 	s.want.Restart = true
-	return desync
+	return *desync, true
 }
