@@ -217,3 +217,14 @@ func TestLessonShowsDatagramsAheadOfAStream(t *testing.T) {
 		t.Errorf("caption %d is shown for clients with different losses", l.Lesson())
 	}
 }
+
+func TestSkippingThroughTheLessonsDropsNobody(t *testing.T) {
+	l := start(t, 0)
+	for i := range 4 * len(lessons) {
+		l.Teach(i)
+		l.Update(frame, player.Input{Pour: true})
+	}
+	if run(l, 2*time.Second, player.Input{}); l.Err() != nil {
+		t.Error(l.Err())
+	}
+}

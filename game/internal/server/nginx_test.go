@@ -103,6 +103,12 @@ func TestNginxKeepsEachRoomOnOneOfTwoServers(t *testing.T) {
 		t.Errorf("/metrics is public: status %d", status)
 	}
 
+	address, err := session.ParseAddress(front)
+	must(t, err)
+	direct := &client{Session: session.New(session.Config{Address: address, Transport: session.UDP})}
+	a.clients = append(a.clients, direct)
+	a.await("a lane that bypasses the proxy", direct.is(session.Playing))
+
 	// A browser names the proxy as its origin, and a liar names another address.
 	conn, response, err := websocket.DefaultDialer.Dial("wss"+strings.TrimPrefix(front, "https")+"/ws/liar",
 		http.Header{"Origin": {front}, "X-Forwarded-For": {"203.0.113.1"}})
