@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/boxfall/boxfall/game/internal/client/session"
 )
 
 // startNginx runs docs/nginx.conf, with only its addresses and files changed.
