@@ -27,7 +27,7 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	if flags&flagRoundTrip != 0 {
 		c.clock.AddRoundTrip(readDuration(r).Seconds())
 		if c.version > 1 {
-			c.delivered += int64(r.UpTo(uint64(c.sent - c.delivered)))
+			c.delivered += int64(min(r.Uint(), uint64(c.sent-c.delivered))) // a played-back capture counts another client's
 			c.control.Acknowledge(c.delivered, readDuration(r), congestion.NoLoss, c.now)
 		}
 	}

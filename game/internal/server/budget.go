@@ -25,9 +25,6 @@ const (
 	// minBoxes, which admits each standard scene however busy the machine is.
 	firstBoxes = 1200
 	minBoxes   = 256
-
-	// minCrowd is the fewest players whose frames are worth thinning out.
-	minCrowd = 32
 )
 
 // A budget knows the load of each room that is awake.
@@ -67,9 +64,9 @@ func fairShare(loads []float64, cores float64) (level float64) {
 
 // A governor keeps one room within its share.
 type governor struct {
-	boxes    float64   // that the room may hold
-	slowdown float64   // how many times too long its ticks are for its share; 0 if they fit
-	crowd    int       // how many players there were when frames were thinned out; 0 if they are not
+	boxes    float64 // that the room may hold
+	slowdown float64 // how many times too long its ticks are for its share; 0 if they fit
+	thinning thinning
 	ticks    []float64 // the load of each tick since the last review
 	reviewAt time.Time
 }
@@ -106,26 +103,48 @@ func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	}
 	g.boxes = max(g.boxes, minBoxes*share, 4)
 
-	switch {
-	case g.crowd == 0 && players >= minCrowd && median > share:
-		g.crowd = players
-	case load < headroom*share/2, players < g.crowd*3/4: // every frame would fit again, or may
-		g.crowd = 0
-	}
-
+	g.thinning.review(now, median/share, players)
 	if g.slowdown = 0; share < 1 && median > share {
 		g.slowdown = median / share
 	}
 }
 
-func (g *governor) frameInterval() int {
-	if g.crowd > 0 {
-		return 2
-	}
-	return 1
-}
-
 // pause returns how long after an update's start the next may begin.
 func (g *governor) pause(ticks int) time.Duration {
 	return min(time.Duration(g.slowdown*float64(ticks)*float64(tickBudget)), budgetPeriod)
+}
+
+const (
+	minCrowd = 32 // the fewest players whose frames are worth thinning out
+	// maxLag is well under the backlog that a room gives up, so it loses no ticks.
+	maxLag = 120 * time.Millisecond
+)
+
+// A thinning sends a crowd every other frame while its room cannot keep up. Only
+// trying tells whether it can again, so the full rate is retried with backoff.
+type thinning struct {
+	lag     time.Duration // that ticks over their share have built up
+	wait    time.Duration // the last one before a retry
+	retryAt time.Time     // zero while every frame is sent
+}
+
+// review takes the part of the room's share that a tick fills.
+func (t *thinning) review(now time.Time, fill float64, players int) {
+	t.lag = min(max(t.lag+time.Duration((fill-1)*float64(budgetPeriod)), 0), maxLag)
+	switch {
+	case players < minCrowd || fill < 0.5: // twice as much would fit
+		*t = thinning{}
+	case t.retryAt.IsZero() && t.lag == maxLag:
+		t.wait = min(max(2*t.wait, 2*time.Second), time.Minute)
+		t.retryAt = now.Add(t.wait)
+	case now.After(t.retryAt) && t.lag == 0:
+		t.retryAt = time.Time{}
+	}
+}
+
+func (t *thinning) frameInterval() int {
+	if t.retryAt.IsZero() {
+		return 1
+	}
+	return 2
 }

@@ -15,13 +15,9 @@ type model struct {
 	governor
 	fixed, perBox float64
 	wanted, held  int
-	players       int
 }
 
-func (m *model) load() float64 {
-	const perFrame = 0.004
-	return m.fixed + m.perBox*float64(m.held) + perFrame*float64(m.players)/float64(m.frameInterval())
-}
+func (m *model) load() float64 { return m.fixed + m.perBox*float64(m.held) }
 
 // pace is the share of its ticks that the room runs.
 func (m *model) pace() float64 { return 1 / max(m.slowdown, 1) }
@@ -30,14 +26,14 @@ func (m *model) pace() float64 { return 1 / max(m.slowdown, 1) }
 func govern(rooms ...*model) {
 	var b budget
 	for _, m := range rooms {
-		m.boxes, m.reviewAt = firstBoxes, time.Time{}
+		m.boxes = firstBoxes
 	}
 	for now := (time.Time{}); now.Before(time.Time{}.Add(time.Minute)); now = now.Add(budgetPeriod) {
 		for _, m := range rooms {
 			m.held -= m.held / 20
 			m.held = max(m.held, min(m.held+m.wanted/20+1, m.wanted, int(m.boxes)))
 			m.observe(30, time.Duration(30*m.load()*float64(tickBudget)))
-			m.review(now, &b, m.held, m.players)
+			m.review(now, &b, m.held, 1)
 		}
 	}
 }
@@ -72,11 +68,25 @@ func TestSixtyBusyRoomsLeaveAQuietOneItsPace(t *testing.T) {
 }
 
 func TestOnlyACrowdThatDoesNotFitIsSentEveryOtherFrame(t *testing.T) {
-	m := &model{fixed: 0.1}
-	for _, c := range []struct{ players, interval int }{{200, 1}, {300, 2}, {280, 2}, {200, 1}} {
-		m.players = c.players
-		if govern(m); m.frameInterval() != c.interval || m.load() > 1 {
-			t.Errorf("%d players get a frame every %d ticks, at a load of %.2f", c.players, m.frameInterval(), m.load())
+	var (
+		thin thinning
+		now  = time.Unix(0, 0)
+	)
+	// thinned plays with frames that fill so much of a tick, and returns for how long they were thinned out.
+	thinned := func(d time.Duration, frames float64, players int) (total time.Duration) {
+		for end := now.Add(d); now.Before(end); now = now.Add(budgetPeriod) {
+			thin.review(now, 0.3+frames/float64(thin.frameInterval()), players)
+			total += time.Duration(thin.frameInterval()-1) * budgetPeriod
 		}
+		return total
+	}
+	if d := thinned(time.Minute, 0.65, 256) + thinned(budgetPeriod, 1, 256) + thinned(time.Minute, 0.6, 256) + thinned(time.Minute, 2, 8); d > 0 {
+		t.Errorf("a crowd that fits, a hiccup or a few players were thinned out for %v", d)
+	}
+	if d := thinned(time.Second, 1, 256) + thinned(time.Minute, 0.6, 256); d == 0 || d > 3*time.Second {
+		t.Errorf("an overload of a second thinned frames out for %v", d)
+	}
+	if d := thinned(5*time.Minute, 1, 256); d < 295*time.Second {
+		t.Errorf("an overload of five minutes thinned frames out for only %v", d)
 	}
 }

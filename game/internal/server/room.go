@@ -98,7 +98,7 @@ func (r *room) Update(now time.Time) (next time.Time) {
 		r.reportAt = now.Add(reportPeriod)
 		r.report()
 		r.governor.review(now, &r.server.budget, r.reported.Boxes, r.reported.Players)
-		r.SetFrameInterval(r.governor.frameInterval())
+		r.SetFrameInterval(r.governor.thinning.frameInterval())
 		r.SetBudget(int(r.governor.boxes))
 	}
 	if paused := now.Add(r.governor.pause(r.ticks)); paused.After(next) {

@@ -7,6 +7,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -32,6 +33,17 @@ func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
 	if err != nil || ref.verified < 1000 || len(ref.packets) < rules.TickRate-5 {
 		t.Fatalf("%d poses verified, %d packets, %v", ref.verified, len(ref.packets), err)
 	}
+
+	// The floor plays those packets to bots that send at a pace of their own.
+	path = network.Stream(simnet.Conditions{})
+	bot := netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{Drain: true})
+	for i, packet := range ref.packets {
+		_ = path.Server().Send(packet, true)
+		if network.Advance(time.Millisecond); bot.Update(network.Now()) != nil {
+			t.Fatalf("packet %d: %v", i, bot.Update(network.Now()))
+		}
+	}
+
 	seen[0].poses[150][3].X += 1.1 * rules.Quantum
 	if _, err := playReference(t.Context(), settings, time.Second, seen); err == nil {
 		t.Error("a wrong pose passed")
