@@ -47,6 +47,7 @@ func inBrowsers(t *testing.T, d device, test func(*testing.T, *tab)) {
 var chromiumFlags = []string{
 	"--headless", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
 	"--host-resolver-rules=MAP boxfall.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
+	"--remote-debugging-pipe",                                // so that it ends when ChromeDriver does
 	"--use-angle=swiftshader", "--enable-unsafe-swiftshader", // WebGL with no GPU
 	"--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter", "--allow-loopback-in-peer-connection",
 }
@@ -125,6 +126,7 @@ func start(t *testing.T, cmd *exec.Cmd, pattern string) string {
 	out, err := cmd.StdoutPipe()
 	must(t, err)
 	cmd.Stderr = cmd.Stdout
+	endWithTest(cmd)
 	must(t, cmd.Start())
 	t.Cleanup(func() {
 		if cmd.Process.Signal(os.Interrupt) != nil {
