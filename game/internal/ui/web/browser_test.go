@@ -145,6 +145,7 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		b.keys("n")
 		b.await(`location.search == "?scene=pour&seed=42&sync=snap&against=smooth&net=wifi"`)
 
+		b.resize(image.Pt(1600, 1100)) // so that a plank is thicker than the patch that look needs
 		b.open(files.URL + "/lab/?scene=map")
 		b.awaitGame()
 		eventually(t, "the exported map's planks to show", func() bool {
@@ -153,6 +154,7 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		})
 		b.await(`location.search.startsWith("?scene=map&") && !location.search.includes("map=")`)
 
+		b.resize(desktop.size)
 		b.open(files.URL + "/lab/?scene=<i>moon&rrt=200ms&Loss=5%")
 		b.awaitProblem(`"<i>moon"`)
 		b.awaitProblem(`unknown parameter "rrt"`)
