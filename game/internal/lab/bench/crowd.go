@@ -3,7 +3,6 @@ package bench
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -211,7 +210,13 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 		Boxes: round(boxes / frames), Held: round(held / frames),
 		CPU: round((after.cpu - before.cpu) / seconds), MemoryMB: round(max(before.memory, after.memory) / 1e6),
 	}
-	row.VerifiedPoses, row.DifferingPoses, err = g.verify(ctx)
+	// A newcomer may be sent other ticks than the decoders, when clients take turns.
+	for tries := 0; err == nil && tries < 4 && row.VerifiedPoses+row.DifferingPoses == 0; tries++ {
+		row.VerifiedPoses, row.DifferingPoses, err = g.verify(ctx)
+	}
+	if err == nil && row.VerifiedPoses <= row.DifferingPoses {
+		err = fmt.Errorf("of the poses that were compared, %d agree and %d differ", row.VerifiedPoses, row.DifferingPoses)
+	}
 	return row, err
 }
 
@@ -237,10 +242,7 @@ func (g *gathering) verify(ctx context.Context) (same, different int, err error)
 			}
 		}
 	}
-	if err == nil && same <= different {
-		err = errors.Join(fmt.Errorf("of the poses that were compared, %d agree and %d differ", same, different), newcomer.room.Status().Err)
-	}
-	return same, different, err
+	return same, different, cmp.Or(err, newcomer.room.Status().Err)
 }
 
 func (r crowdResult) Table() string {
