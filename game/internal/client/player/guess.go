@@ -64,7 +64,7 @@ const (
 	// handSpan is the number of ticks over which a hand's speed is taken.
 	handSpan = rules.Tick(4)
 	// handMemory is the time, in ticks, in which a guessed hand slows by a factor of e.
-	handMemory = 20.0
+	handMemory = 60.0
 )
 
 // extrapolate returns where another player's grip will aim on a later tick: it

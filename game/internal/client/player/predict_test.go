@@ -1,6 +1,7 @@
 package player_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
@@ -147,4 +149,46 @@ func TestTheErrorIsTrueOrUnknown(t *testing.T) {
 		a.Path.Cut()
 		s.until("it is unknown", 3*time.Second, func() bool { return a.frame().ErrorUnknown })
 	})
+}
+
+// BenchmarkFrame times the updates of two players who pour all the time and play
+// unscripted, at 200 ms. What predict takes beyond smooth is the prediction.
+func BenchmarkFrame(b *testing.B) {
+	for _, mode := range []player.Mode{player.Smooth, player.Predict} {
+		b.Run(mode.String(), func(b *testing.B) {
+			r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: seed})
+			if err != nil {
+				b.Fatal(err)
+			}
+			var began time.Time
+			var frames []time.Duration
+			for i := range uint64(2) {
+				hand, start := bot.Unscripted(seed+i), r.Now()
+				r.Join(rig.ClientConfig{
+					Player: player.Config{Mode: mode}, Net: distant, Every: 2,
+					Input: func(now time.Time, f *player.Frame) player.Input {
+						in := hand.Next(now.Sub(start), f)
+						in.Pour, began = true, time.Now()
+						return in
+					},
+					OnFrame: func(*player.Frame) { frames = append(frames, time.Since(began)) },
+				})
+			}
+			r.Start()
+			r.Run(5 * time.Second) // until boxes expire as fast as they come
+			frames = nil
+			for b.Loop() {
+				r.Run(10 * time.Second)
+			}
+			var total time.Duration
+			for _, frame := range frames {
+				total += frame
+			}
+			slices.Sort(frames)
+			b.ReportMetric(total.Seconds()*1000/float64(len(frames)), "mean-ms/frame")
+			b.ReportMetric(frames[len(frames)/2].Seconds()*1000, "median-ms/frame")
+			b.ReportMetric(frames[len(frames)*99/100].Seconds()*1000, "p99-ms/frame")
+			b.ReportMetric(float64(len(r.Server().Bodies)), "bodies")
+		})
+	}
 }

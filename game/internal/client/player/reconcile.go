@@ -98,7 +98,7 @@ func (t *timeline) takeConfirmed(scene, confirmed *rules.Snapshot) {
 func pinOf(b *rules.Body, level *rules.Level) (x, y float64) {
 	pin := b.Pose.Pos()
 	for _, prop := range level.Props {
-		if prop.Def == b.Def {
+		if prop.Prop == b.Prop && prop.Kind == b.Kind {
 			pin = rules.Round(prop.Pose.Pos())
 		}
 	}

@@ -15,8 +15,8 @@ const (
 	roomBudget = 9000
 	ballBudget = 2000
 	// refillTicks is how long a whole budget takes to earn. A rollback that costs
-	// a third of it can be had on every frame at 60 Hz.
-	refillTicks = 6
+	// an eighth of it can be had on every frame at 60 Hz.
+	refillTicks = 16
 )
 
 // A budget is a token bucket of body-steps for rollbacks.
@@ -25,8 +25,10 @@ type budget struct {
 	tokens float64
 }
 
+// earn takes a frame's time. A slow frame earns little more than one at 60 Hz, so a
+// machine that falls behind rolls back less often.
 func (b *budget) earn(ticks float64) {
-	b.tokens = min(b.tokens+ticks*float64(b.size)/refillTicks, float64(b.size))
+	b.tokens = min(b.tokens+min(ticks, 2.5)*float64(b.size)/refillTicks, float64(b.size))
 }
 
 // spend reports whether a rollback may happen now. A full bucket pays for any.
