@@ -138,7 +138,8 @@ func read[T any](l *loader, path string) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	into, line := new(T), 0
+	into := new(T)
+	var line int
 	switch start := bytes.TrimSpace(data); {
 	case bytes.HasPrefix(start, []byte("<")):
 		d := xml.NewDecoder(bytes.NewReader(data))

@@ -41,7 +41,7 @@ func TestABrowserAndABotPlayTogether(t *testing.T) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 300)
-		b.join("http://"+s.Addr(), "Ada")
+		b.join("http://" + s.Addr())
 
 		if got := b.text(`["width", "height"].map(side => document.querySelector("canvas").getBoundingClientRect()[side])`); got != "640,460" {
 			t.Errorf("the canvas measures %s, and does not fill the page", got)
@@ -50,7 +50,7 @@ func TestABrowserAndABotPlayTogether(t *testing.T) {
 			t.Errorf("the download's progress ended at %s", got)
 		}
 		b.lift(bot, box, "Ada")
-		bot.provoke("the browser's box", func() { b.keys("w") }, boxes(2))
+		bot.provoke("the browser's box", func() { b.keys("w") }, hasSecondBox)
 	})
 }
 
@@ -59,7 +59,7 @@ func TestAHiddenTabLetsGoAndComesBack(t *testing.T) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle)
-		b.join("http://"+s.Addr(), "Ada")
+		b.join("http://" + s.Addr())
 		b.lift(bot, box, "Ada")
 
 		b.another()
@@ -96,7 +96,7 @@ func TestAPhonePlaysThroughATLSProxyWithAPassword(t *testing.T) {
 		b.lift(bot, box, name)
 		b.letGo()
 		bot.await("the finger to let go", free(box.ID))
-		bot.provoke("the first button to pour", func() { b.point(to(image.Pt(25, 600)), down); b.letGo() }, boxes(2))
+		bot.provoke("the first button to pour", func() { b.point(to(image.Pt(25, 600)), down); b.letGo() }, hasSecondBox)
 	})
 }
 
@@ -148,8 +148,8 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		b.resize(image.Pt(1600, 1100)) // so that a plank is thicker than the patch that look needs
 		b.open(files.URL + "/lab/?scene=map")
 		b.awaitGame()
-		eventually(t, "the exported map's planks to show", func() bool {
-			_, found := b.look(view.Wood)
+		eventually(t, "the exported map's wheel to show", func() bool {
+			_, found := b.look(view.Vivid[:]...)
 			return found
 		})
 		b.await(`location.search.startsWith("?scene=map&") && !location.search.includes("map=")`)

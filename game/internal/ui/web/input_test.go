@@ -33,7 +33,7 @@ func TestAMouseAndAForeignKeyboardOverPlainHTTP(t *testing.T) {
 	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.preload(`delete Element.prototype.requestFullscreen; delete Element.prototype.webkitRequestFullscreen`) // as on an iPhone
-		b.join(insecure(s.Addr())+"/?transport=ws", "Ada")                                                        // first, and so the master
+		b.join(insecure(s.Addr()) + "/?transport=ws")                                                             // first, and so the master
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 200)
 		if b.text("isSecureContext") != "false" {
@@ -66,7 +66,7 @@ func TestAMouseAndAForeignKeyboardOverPlainHTTP(t *testing.T) {
 		bot.provoke("AZERTY's W to pour", func() {
 			b.send(key("keydown", ",", "KeyM"), key("keyup", ",", "KeyM"))
 			b.send(key("keydown", "w", "KeyZ"), key("keyup", "w", "KeyZ"))
-		}, boxes(2))
+		}, hasSecondBox)
 		if !bot.sees(func(f *player.Frame) bool { return f.Room.Scene == rules.Rain }) {
 			t.Error("AZERTY's comma has changed the scene")
 		}
@@ -78,7 +78,7 @@ func TestAFingerMayBeQuickOrWideOfTheMark(t *testing.T) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 150)
-		b.join("http://"+s.Addr(), "Ada")
+		b.join("http://" + s.Addr())
 
 		bot.provoke("a finger beside the box to lift it", func() {
 			b.send(finger("pointerup", image.Point{}))
@@ -90,6 +90,6 @@ func TestAFingerMayBeQuickOrWideOfTheMark(t *testing.T) {
 		bot.await("a cancelled touch to let go", free(box.ID))
 
 		sky := image.Pt(100, 300)
-		bot.provoke("a tap between two frames to drop a box", func() { b.send(finger("pointerdown", sky), finger("pointerup", sky)) }, boxes(2))
+		bot.provoke("a tap between two frames to drop a box", func() { b.send(finger("pointerdown", sky), finger("pointerup", sky)) }, hasSecondBox)
 	})
 }

@@ -55,7 +55,7 @@ func TestAPageThatIsNotSecureGetsALaneAndSurvivesItsLoss(t *testing.T) {
 		s := startDrizzle(t, netip.AddrPort{})
 		bot := joinNatively(t, s.Addr(), "")
 		b.preload(watchLanes)
-		b.join(insecure(s.Addr()), "Ada")
+		b.join(insecure(s.Addr()))
 		if b.text("isSecureContext") != "false" {
 			t.Fatal("the origin is secure")
 		}
@@ -75,7 +75,7 @@ func TestABrowserWithUDPBlockedPlaysUnlessItAskedForUDP(t *testing.T) {
 		must(t, err)
 		defer deaf.Close()
 		s := startDrizzle(t, netip.MustParseAddrPort(deaf.LocalAddr().String()))
-		b.join(insecure(s.Addr()), "Ada")
+		b.join(insecure(s.Addr()))
 		b.pours(joinNatively(t, s.Addr(), ""))
 
 		b.open(fmt.Sprintf("http://%s/?transport=udp", s.Addr()))

@@ -111,9 +111,7 @@ func present(name string) func(*player.Frame) bool {
 	}
 }
 
-func boxes(atLeast int) func(*player.Frame) bool {
-	return func(f *player.Frame) bool { return len(f.Bodies) >= atLeast }
-}
+func hasSecondBox(f *player.Frame) bool { return len(f.Bodies) >= 2 }
 
 // lifted is true while the named player holds the box well off the floor.
 func lifted(box rules.ID, name string) func(*player.Frame) bool {

@@ -136,10 +136,11 @@ func (b *tab) awaitGame() {
 	b.frames()
 }
 
-func (b *tab) join(url, name string) {
+// join enters a room as Ada.
+func (b *tab) join(url string) {
 	b.t.Helper()
 	b.open(url)
-	b.fill("#name", name)
+	b.fill("#name", "Ada")
 	b.click("#play")
 	b.awaitGame()
 }

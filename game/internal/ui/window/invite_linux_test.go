@@ -39,7 +39,8 @@ type room struct {
 	Players, Boxes int
 }
 
-func findRoom(t *testing.T, s *server.Server, name string) room {
+// grenier returns the room of that name.
+func grenier(t *testing.T, s *server.Server) room {
 	t.Helper()
 	response, err := http.Get(s.URLs()[0] + "/rooms")
 	if err != nil {
@@ -50,7 +51,7 @@ func findRoom(t *testing.T, s *server.Server, name string) room {
 	if err := json.NewDecoder(response.Body).Decode(&rooms); err != nil {
 		t.Fatal(err)
 	}
-	if i := slices.IndexFunc(rooms, func(r room) bool { return r.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(rooms, func(r room) bool { return r.Name == "grenier" }); i >= 0 {
 		return rooms[i]
 	}
 	return room{}
@@ -83,11 +84,11 @@ func TestALinkIsPastedAndCopiedOnAFrenchDesktop(t *testing.T) {
 	d.await("the link is in the fields", func() bool { return whiteness(d.screen()) > whiteness(menu)+50 })
 	d.do("key Return")
 	d.await("the arena is up", shows(view.Good))
-	d.await("it has joined that room", func() bool { return findRoom(t, s, "grenier").Players == 1 })
+	d.await("it has joined that room", func() bool { return grenier(t, s).Players == 1 })
 
-	before := findRoom(t, s, "grenier").Boxes
+	before := grenier(t, s).Boxes
 	d.do("key w")
-	d.await("the key marked W has poured", func() bool { return findRoom(t, s, "grenier").Boxes > before })
+	d.await("the key marked W has poured", func() bool { return grenier(t, s).Boxes > before })
 	d.do("key l")
 	d.await("the QR code is up", shows(view.Text))
 	d.do("key Return")
@@ -95,7 +96,7 @@ func TestALinkIsPastedAndCopiedOnAFrenchDesktop(t *testing.T) {
 	d.do("key Escape")
 	d.await("the card has closed", func() bool { return !shows(view.Text)() })
 	d.do("key Escape")
-	d.await("it has left for the menu", func() bool { return findRoom(t, s, "grenier").Players == 0 })
+	d.await("it has left for the menu", func() bool { return grenier(t, s).Players == 0 })
 }
 
 // whiteness counts the pixels of text that was typed, which is lighter than a hint.

@@ -136,7 +136,7 @@ func TestALabRestartedWhilePausedShowsOnlyTheNewRun(t *testing.T) {
 		}
 	}
 	for _, r := range s.monitor.records {
-		if rules.Tick(r.Tick) > s.Server().Tick {
+		if r.Tick > s.Server().Tick {
 			t.Errorf("on tick %d the monitor lists %+v", s.Server().Tick, r)
 		}
 	}
