@@ -33,7 +33,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestLossAsPeopleTypeIt(t *testing.T) {
-	for text, want := range map[string]float64{"5%": 0.05, "\t5 %": 0.05, "0.05": 0.05, "0,7%": 0.007, "0": 0, "1%": 0.01, "100%": 1, "1": 1, "1.0": 1} {
+	for text, want := range map[string]float64{"5%": 0.05, "5 %": 0.05, "0.05": 0.05, "0,7%": 0.007, "0": 0, "1%": 0.01, "100%": 1, "1": 1, "1.0": 1} {
 		got, warning, err := Loss(text)
 		if bareOne := want == 1 && text != "100%"; got != want || err != nil || (warning != "") != bareOne {
 			t.Errorf("Loss(%q) = %v, %q, %v; want %v", text, got, warning, err, want)

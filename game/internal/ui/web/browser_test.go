@@ -37,7 +37,7 @@ func (b *tab) lift(bot *native, box rules.Body, name string) {
 }
 
 func TestABrowserAndABotPlayTogether(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 300)
@@ -55,7 +55,7 @@ func TestABrowserAndABotPlayTogether(t *testing.T) {
 }
 
 func TestAHiddenTabLetsGoAndComesBack(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle)
@@ -75,7 +75,7 @@ func TestAHiddenTabLetsGoAndComesBack(t *testing.T) {
 }
 
 func TestAPhonePlaysThroughATLSProxyWithAPassword(t *testing.T) {
-	inBrowsers(t, phone, func(t *testing.T, b *tab) {
+	inBrowser(t, phone, func(t *testing.T, b *tab) {
 		const room, name, password = "Комната 部屋?", "<b>Зоя</b>", "open sesame"
 		s := startServer(t, anyPort, password)
 		proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Addr()}))
@@ -101,7 +101,7 @@ func TestAPhonePlaysThroughATLSProxyWithAPassword(t *testing.T) {
 }
 
 func TestThePageReportsAServerThatIsDownAndTriesAgain(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.open("http://" + s.Addr())
 		b.await(`document.querySelector("#loading").hidden`)
@@ -126,7 +126,7 @@ func (b *tab) excuseLostConnections() {
 }
 
 func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		exported := lab.DefaultSettings()
 		exported.Room.Seed = 42
 		exported.Room.Map = rules.DefaultSettings(rules.Bridge).Room().Map

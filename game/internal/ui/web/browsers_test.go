@@ -4,6 +4,7 @@ package web
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"image"
 	"io"
@@ -37,11 +38,17 @@ func insecure(addr string) string {
 	return "http://boxfall.test:" + port
 }
 
-// inBrowsers runs a test in each browser, on a blank page with a new profile.
-func inBrowsers(t *testing.T, d device, test func(*testing.T, *tab)) {
+// Both in one run would come near go test's limit of ten minutes on a small machine.
+var firefox = flag.Bool("firefox", false, "run the browser tests in Firefox in place of Chromium")
+
+// inBrowser runs a test on a blank page with a new profile.
+func inBrowser(t *testing.T, d device, test func(*testing.T, *tab)) {
 	t.Helper()
-	t.Run("chromium", func(t *testing.T) { test(t, newTab(t, d, startChromium)) })
-	t.Run("firefox", func(t *testing.T) { test(t, newTab(t, d, startFirefox)) })
+	if *firefox {
+		test(t, newTab(t, d, startFirefox))
+	} else {
+		test(t, newTab(t, d, startChromium))
+	}
 }
 
 var chromiumFlags = []string{
@@ -95,13 +102,13 @@ func startFirefox(t *testing.T, d device) (url string, capabilities object) {
 	}
 	must(t, os.WriteFile(filepath.Join(profile, "user.js"), []byte(prefs.String()), 0o666))
 
-	firefox := exec.Command(program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0")
-	firefox.Env = os.Environ()
+	browser := exec.Command(program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0")
+	browser.Env = os.Environ()
 	if runtime.GOOS == "linux" { // where it has WebGL only through an X server
 		xvfb := exec.Command(need(t, "Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "64x64x24")
-		firefox.Env = append(firefox.Env, "DISPLAY=:"+start(t, xvfb, `^(\d+)$`))
+		browser.Env = append(browser.Env, "DISPLAY=:"+start(t, xvfb, `^(\d+)$`))
 	}
-	return start(t, firefox, `listening on (ws://\S+)`) + "/session", object{}
+	return start(t, browser, `listening on (ws://\S+)`) + "/session", object{}
 }
 
 // need returns the first of the programs that is installed.

@@ -30,7 +30,7 @@ func finger(kind string, at image.Point) string {
 }
 
 func TestAMouseAndAForeignKeyboardOverPlainHTTP(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.preload(`delete Element.prototype.requestFullscreen; delete Element.prototype.webkitRequestFullscreen`) // as on an iPhone
 		b.join(insecure(s.Addr()) + "/?transport=ws")                                                             // first, and so the master
@@ -74,7 +74,7 @@ func TestAMouseAndAForeignKeyboardOverPlainHTTP(t *testing.T) {
 }
 
 func TestAFingerMayBeQuickOrWideOfTheMark(t *testing.T) {
-	inBrowsers(t, phone, func(t *testing.T, b *tab) {
+	inBrowser(t, phone, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle + 150)

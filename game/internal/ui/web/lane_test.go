@@ -51,7 +51,7 @@ func (b *tab) pours(bot *native) {
 }
 
 func TestAPageThatIsNotSecureGetsALaneAndSurvivesItsLoss(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startDrizzle(t, netip.AddrPort{})
 		bot := joinNatively(t, s.Addr(), "")
 		b.preload(watchLanes)
@@ -70,7 +70,7 @@ func TestAPageThatIsNotSecureGetsALaneAndSurvivesItsLoss(t *testing.T) {
 }
 
 func TestABrowserWithUDPBlockedPlaysUnlessItAskedForUDP(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		deaf, err := net.ListenPacket("udp", anyPort)
 		must(t, err)
 		defer deaf.Close()

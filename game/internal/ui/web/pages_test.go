@@ -13,7 +13,7 @@ import (
 )
 
 func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.open(insecure(s.Addr()) + "/?transport=ws")
 		b.fill("#name", "Ada")
@@ -34,7 +34,7 @@ func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
 }
 
 func TestAPasswordIsAskedForWheneverTheServerWantsAnother(t *testing.T) {
-	inBrowsers(t, device{size: image.Pt(640, 260)}, func(t *testing.T, b *tab) {
+	inBrowser(t, device{size: image.Pt(640, 260)}, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
 		b.open("http://" + s.Addr())
 		b.await(`document.querySelector("#loading").hidden`)
@@ -54,7 +54,7 @@ func TestAPasswordIsAskedForWheneverTheServerWantsAnother(t *testing.T) {
 }
 
 func TestWhatStopsThePageIsNamedWithAWayOn(t *testing.T) {
-	inBrowsers(t, desktop, func(t *testing.T, b *tab) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		page := realSite(t).handler(false)
 		var fault atomic.Int32
 		s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
