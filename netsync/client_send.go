@@ -101,7 +101,7 @@ func (c *Client) sendPacket() {
 	case c.acked != c.arriving && (len(c.out) == 0 || c.probed || c.now.Sub(c.ackedAt) >= ackEvery):
 		c.packet = c.appendAcknowledgement(append(b, packetInput|flagAcknowledges), c.acked)
 	default:
-		c.packet = append(b, packetInput)
+		c.packet = append(c.packet[:0], packetInput)
 	}
 	c.packet = append(c.packet, c.out...)
 	c.transmit(c.packet, c.urgent || c.version == 1)

@@ -187,11 +187,12 @@ func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
 	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
 		return err
 	}
-	if !t.has(Unreliable) {
+	switch {
+	case !t.has(Unreliable):
 		c.sendWrite(on)
-	} else if c.control.HasRoom(len(c.out)+len(payload), c.now) {
+	case c.control.HasRoom(len(c.out)+len(payload), c.now):
 		c.writes += len(payload)
-	} else {
+	default:
 		return nil
 	}
 	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))

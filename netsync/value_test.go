@@ -110,7 +110,7 @@ func TestAWritersStateIsExactlyWhatItSet(t *testing.T) {
 	r := newRoom(t, stream, roomSeed)
 	want := diary{time.Now(), []float64{0.25}, []int{}}
 	got := spawn(r, netsync.Register[diary](r.schema, "diary"), r.server, want).State()
-	if got.At != want.At || got.Exact[0] != 0.25 || got.Empty == nil { //nolint:staticcheck // the same bits, not just the same instant
+	if got.At != want.At || got.Exact[0] != 0.25 || got.Empty == nil {
 		r.Errorf("got %+v, want %+v", got, want)
 	}
 }

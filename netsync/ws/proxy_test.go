@@ -56,7 +56,7 @@ func TestDialGoesThroughAProxy(t *testing.T) {
 		go func() { _, _ = io.Copy(far, conn); _ = far.Close() }()
 		_, _ = io.Copy(conn, far)
 	})
-	address, accepted := listen(t, Options{})
+	address, accepted := listen(t)
 	client, err := dial(t.Context(), address, via("http", proxy))
 	if err != nil {
 		t.Fatal(err)
@@ -72,7 +72,7 @@ func TestAFailingProxyIsNamed(t *testing.T) {
 	answering := func(text string) string {
 		return fakeProxy(t, func(conn net.Conn, _ *http.Request) { _, _ = io.WriteString(conn, text) })
 	}
-	address, _ := listen(t, Options{})
+	address, _ := listen(t)
 	cases := []struct{ scheme, host, want string }{
 		{"http", answering("HTTP/1.1 407\r\n\r\n"), "HTTP 407 Proxy Authentication Required"},
 		{"http", answering("HTTP/1.1 403 No\r\nContent-Length: 99\r\n\r\n"), "HTTP 403 Forbidden"},

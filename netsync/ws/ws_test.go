@@ -24,11 +24,11 @@ const patience = 30 * time.Second
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // listen serves Accept, and returns its URL and the connections that it makes.
-func listen(t *testing.T, o Options) (string, <-chan *Conn) {
+func listen(t *testing.T) (string, <-chan *Conn) {
 	t.Helper()
 	accepted := make(chan *Conn, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if conn, err := Accept(w, r, o); err == nil {
+		if conn, err := Accept(w, r, Options{}); err == nil {
 			closeAtEnd(t, conn)
 			accepted <- conn
 		}
@@ -55,7 +55,7 @@ func awaitDone(t *testing.T, conn *Conn) {
 
 func pair(t *testing.T) (client, server *Conn) {
 	t.Helper()
-	url, accepted := listen(t, Options{})
+	url, accepted := listen(t)
 	client, err := Dial(t.Context(), url)
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +67,7 @@ func pair(t *testing.T) (client, server *Conn) {
 // rawPair has a bare gorilla client, which reads only when told to.
 func rawPair(t *testing.T) (*websocket.Conn, *Conn) {
 	t.Helper()
-	url, accepted := listen(t, Options{})
+	url, accepted := listen(t)
 	client, response, err := websocket.DefaultDialer.Dial(url, nil)
 	if err != nil {
 		t.Fatal(err)
