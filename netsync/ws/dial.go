@@ -40,7 +40,9 @@ func dial(ctx context.Context, address string, findProxy func(*http.Request) (*u
 			}
 			return proxy, err
 		},
-		NetDialContext: func(dialCtx context.Context, network, to string) (conn net.Conn, err error) {
+		NetDialContext: func(dialCtx context.Context, network, to string) (net.Conn, error) {
+			var conn net.Conn
+			var err error
 			if tunnels(proxy) {
 				conn, err = tunnel(dialCtx, proxy, to)
 			} else {

@@ -7,6 +7,8 @@ import (
 	"crypto/tls"
 	"net/http"
 	"net/http/httptest"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +68,9 @@ func TestABurstOfLargePacketsDoesNotCutOffAPeer(t *testing.T) {
 
 // Starting a goroutine allocates, so this also shows that none is started.
 func TestAPacketStartsNoGoroutine(t *testing.T) {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector empties pools at random, so TLS allocates")
+	}
 	for name, pair := range pairs {
 		t.Run(name, func(t *testing.T) {
 			_, server := pair(t)
