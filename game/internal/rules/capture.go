@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync"
@@ -13,8 +14,8 @@ type Reading uint8
 const (
 	// Newest is the last state that arrived or was written.
 	Newest Reading = iota
-	// Viewed is the interpolated state on a client. On the server it is the
-	// state rounded as the clients get it.
+	// Viewed is the room at the moment of a client's view: what existed then, and
+	// its interpolated state. On the server it is the state rounded as the clients get it.
 	Viewed
 )
 
@@ -25,14 +26,30 @@ func read[T any](o *netsync.Object[T], r Reading) T {
 	return o.State()
 }
 
+// existing yields the objects that a reading has. The level is always the newest,
+// so a view that is still in the round before shows none of that round's objects.
+func existing[T any](p *netsync.Prefab[T], n netsync.Node, r Reading) iter.Seq[*netsync.Object[T]] {
+	return func(yield func(*netsync.Object[T]) bool) {
+		viewed := r == Viewed
+		for room := range Rooms.All(n) {
+			viewed = viewed && room.View().Round == room.State().Round
+		}
+		if viewed {
+			p.InView(n)(yield)
+		} else {
+			p.All(n)(yield)
+		}
+	}
+}
+
 // Capture fills the snapshot with all that a server or a client knows, and
 // reuses the snapshot's memory. Room is zero until a client has the first frame.
 // Each body is At the newest tick: a client that takes Viewed states corrects that.
 func (s *Snapshot) Capture(n netsync.Node, r Reading) {
 	s.CaptureRoom(n, r)
-	s.CaptureBlocks(n)
+	s.CaptureBlocks(n, r)
 	s.Bodies = s.Bodies[:0]
-	for o := range Boxes.All(n) {
+	for o := range existing(Boxes, n, r) {
 		s.CaptureBox(o, r)
 	}
 	s.CaptureBalls(n, r)
@@ -53,16 +70,16 @@ func (s *Snapshot) CaptureRoom(n netsync.Node, r Reading) {
 			Pos: h.Pos, Shown: h.Shown, Holding: h.Holding, HandOver: h.HandOver,
 		})
 	}
-	for o := range Grips.All(n) {
+	for o := range existing(Grips, n, r) {
 		s.Grips = append(s.Grips, read(o, r))
 	}
 }
 
 // CaptureBlocks replaces the blocks.
-func (s *Snapshot) CaptureBlocks(n netsync.Node) {
+func (s *Snapshot) CaptureBlocks(n netsync.Node, r Reading) {
 	s.Blocks = s.Blocks[:0]
-	for o := range Blocks.All(n) {
-		b := o.State()
+	for o := range existing(Blocks, n, r) {
+		b := read(o, r)
 		s.Blocks = append(s.Blocks, Block{ID: o.ID(), Cell: b.Cell, Health: b.Health})
 	}
 }
@@ -82,7 +99,7 @@ func (s *Snapshot) CaptureBox(o *netsync.Object[BoxState], r Reading) {
 
 // CaptureBalls adds or replaces the bodies that their owners simulate.
 func (s *Snapshot) CaptureBalls(n netsync.Node, r Reading) {
-	for o := range Balls.All(n) {
+	for o := range existing(Balls, n, r) {
 		b, prop := read(o, r), PropNamed(o.Name())
 		s.put(Body{
 			ID: o.ID(), Def: s.Room.Map.Def(KindBall, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,

@@ -8,22 +8,22 @@ var Schema = new(netsync.Schema)
 // The prefabs.
 var (
 	// Rooms has one object, which the server writes.
-	Rooms = netsync.Register[Room](Schema, "room")
+	Rooms = netsync.Register[Room](Schema, "room", netsync.OnView)
 
 	// Boxes have server authority: owning one gives the right to steer it.
-	Boxes = netsync.Register[BoxState](Schema, "box", netsync.ClientsSpawn, netsync.Transferable, netsync.ReleaseOnLeave)
+	Boxes = netsync.Register[BoxState](Schema, "box", netsync.ClientsSpawn, netsync.Transferable, netsync.ReleaseOnLeave, netsync.OnView)
 
 	// Balls have owner authority: owning one gives the right to say where it is.
-	Balls = netsync.Register[BallState](Schema, "ball", netsync.OwnerWrites, netsync.Transferable, netsync.ReleaseOnLeave)
+	Balls = netsync.Register[BallState](Schema, "ball", netsync.OwnerWrites, netsync.Transferable, netsync.ReleaseOnLeave, netsync.OnView)
 
 	// Hands has an object for each player, who owns and writes it.
 	Hands = netsync.Register[HandState](Schema, "hand", netsync.OwnerWrites)
 
 	// Grips has an object for each body that is held.
-	Grips = netsync.Register[Grip](Schema, "grip")
+	Grips = netsync.Register[Grip](Schema, "grip", netsync.OnView)
 
 	// Blocks change only through Edits.
-	Blocks = netsync.Register[BlockState](Schema, "block")
+	Blocks = netsync.Register[BlockState](Schema, "block", netsync.OnView)
 
 	// MapParts hold the room's Map, if it has one. Released clients lack them.
 	MapParts = netsync.Register[MapPart](Schema, "map part", netsync.Reliable)
@@ -42,6 +42,6 @@ var (
 
 // The events that the server sends to players, on the room.
 var (
-	Hits    = netsync.RegisterEvent[Hit](Rooms, "hit")
+	Hits    = netsync.RegisterEvent[Hit](Rooms, "hit", netsync.OnView)
 	Notices = netsync.RegisterEvent[Notice](Rooms, "notice")
 )

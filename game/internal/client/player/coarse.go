@@ -11,10 +11,10 @@ import (
 
 // coarseness is that of a body's object.
 func (r *room) coarseness(id rules.ID) (steps int, interval rules.Tick) {
-	if o := rules.Boxes.Get(r.client, id); o != nil {
+	if o := find(rules.Boxes, r.client, id); o != nil {
 		return o.Coarseness()
 	}
-	if o := rules.Balls.Get(r.client, id); o != nil {
+	if o := find(rules.Balls, r.client, id); o != nil {
 		return o.Coarseness()
 	}
 	return 1, 1

@@ -71,9 +71,16 @@ func (p *predict) draw(f *Frame) bool {
 		return g.Player == p.room.client.Player() || t.shown.Body(g.Body) != nil
 	})
 	f.Grips = append(f.Grips, t.shown.Grips...)
-	f.Bodies = slices.DeleteFunc(f.Bodies, func(b rules.Body) bool {
-		expired := b.Expires > 0 && float64(b.Expires) <= t.moment
-		return t.shown.Body(b.ID) == nil && (expired || t.region.whole())
-	})
+	// The timeline is ahead of the newest snapshot, so that says what exists.
+	f.Blocks, f.Bodies = append(f.Blocks[:0], p.room.newest.Blocks...), f.Bodies[:0]
+	for _, b := range p.room.newest.Bodies {
+		if t.shown.Body(b.ID) != nil {
+			f.Bodies = append(f.Bodies, b)
+		} else if viewed := p.room.viewed.Body(b.ID); viewed != nil && !t.region.whole() {
+			if expired := b.Expires > 0 && float64(b.Expires) <= t.moment; !expired && !unborn(*viewed) {
+				f.Bodies = append(f.Bodies, *viewed)
+			}
+		}
+	}
 	return t.leapt
 }

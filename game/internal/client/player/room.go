@@ -115,13 +115,26 @@ func (r *room) capture() {
 
 // pose returns where the server had a body, up to about half a second ago.
 func (r *room) pose(id rules.ID, tick float64) (rules.Pose, bool) {
-	if o := rules.Boxes.Get(r.client, id); o != nil {
+	if o := find(rules.Boxes, r.client, id); o != nil {
 		return o.ViewAt(duration(tick)).Pose(), true
 	}
-	if o := rules.Balls.Get(r.client, id); o != nil {
+	if o := find(rules.Balls, r.client, id); o != nil {
 		return o.ViewAt(duration(tick)).Pose(), true
 	}
 	return rules.Pose{}, false
+}
+
+// find returns an object that the client has, or whose end its view has yet to reach.
+func find[T any](p *netsync.Prefab[T], client *netsync.Client, id rules.ID) *netsync.Object[T] {
+	if o := p.Get(client, id); o != nil {
+		return o
+	}
+	for o := range p.InView(client) {
+		if o.ID() == id {
+			return o
+		}
+	}
+	return nil
 }
 
 // motionAfter returns the motion of a body in the server's step after a tick: from

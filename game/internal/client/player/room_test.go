@@ -79,8 +79,8 @@ func TestABoxThatLivesBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 		a.Every, a.in.Pour = 12, true
 		a.OnFrame = func(f *player.Frame) {
 			for _, b := range append(f.Ghosts, f.Bodies...) {
-				if !b.Pending && b.Expires <= f.Tick {
-					t.Errorf("%v: box %d is drawn after tick %d, and expired on %d", mode, b.ID, f.Tick, b.Expires)
+				if !b.Pending && float64(b.Expires) < b.At {
+					t.Errorf("%v: box %d is drawn at tick %.1f, and expired on %d", mode, b.ID, b.At, b.Expires)
 				}
 			}
 		}

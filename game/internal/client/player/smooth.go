@@ -23,9 +23,7 @@ func (s smooth) draw(f *Frame) bool {
 		s.correctExtrapolation(f)
 	}
 	f.CopyFrom(&r.viewed)
-	f.Bodies = slices.DeleteFunc(f.Bodies, func(b rules.Body) bool {
-		return b.Kind == rules.KindBox && b.At < float64(b.Born) && !s.ahead(b.ID)
-	})
+	f.Bodies = slices.DeleteFunc(f.Bodies, unborn)
 	return r.view-r.lastView > r.step+maxStep/2 // as at the end of a long stall
 }
 
@@ -40,5 +38,6 @@ func (s smooth) correctExtrapolation(last *Frame) {
 	}
 }
 
-// ahead reports whether the mode Predict draws a body from its timeline.
-func (s smooth) ahead(id rules.ID) bool { return s.mode == Predict && s.timeline.shown.Body(id) != nil }
+// unborn reports whether a box is at a moment before its birth. A player's spawn
+// exists from when it is asked for, and may name a later tick.
+func unborn(b rules.Body) bool { return b.Kind == rules.KindBox && b.At < float64(b.Born) }

@@ -22,7 +22,7 @@ func (w *World) follow() {
 	s, c := &w.snap, &w.changes
 	s.CaptureRoom(w.server, rules.Viewed)
 	if c.blocks {
-		s.CaptureBlocks(w.server)
+		s.CaptureBlocks(w.server, rules.Viewed)
 	}
 	w.dropGone()
 	c.unborn = slices.DeleteFunc(c.unborn, func(o *box) bool {
