@@ -103,6 +103,9 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		o.relayDelay = max(float64(d.tick)-a.At, 0)
 	case stamp == 0:
 		o.relayDelay = 0
+	case !a.Change && !o.history.Empty():
+		o.history.Amend(r, t.Layout) // the same write again, which a cap has rounded otherwise
+		return
 	}
 	o.history.Add(r, t.Layout, a, 4+int(n.ticks(d.keep)))
 }

@@ -191,7 +191,7 @@ func (s *simulation) checkConverged() {
 		for _, kind := range s.kinds {
 			for o := range kind.All(p.Client) {
 				describe(&got, o, o.State())
-				equal(s.room, "view", o.View().X, o.State().X)
+				equal(s.room, fmt.Sprintf("player %d's view of object %d", p.Player(), o.ID()), o.View().X, o.State().X)
 				if o.Name() != "" {
 					equal(s.room, "by name", kind.Named(p.Client, o.Name()) == o, true)
 				}

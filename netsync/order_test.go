@@ -1,6 +1,7 @@
 package netsync_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -132,4 +133,36 @@ func TestAnEventOnABriefObjectIsHeard(t *testing.T) {
 		s.until("all have come and gone", func() bool { return len(heard) == 60 && count(s.shells, s.watcher.Client) == 0 })
 		got.want(s.room)
 	})
+}
+
+func TestAnOwnerWhoLosesAndRegainsAnObjectInATickTakesTheServersState(t *testing.T) {
+	for _, c := range []struct {
+		name            string
+		justSpawned, v1 bool
+		group           netsync.Group
+	}{
+		{name: "in the tick of its spawn", justSpawned: true},
+		{name: "likewise in protocol 1", justSpawned: true, v1: true},
+		{name: "out of scope meanwhile", group: 1},
+		{name: "likewise in protocol 1", group: 1, v1: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := newRoom(t, stream, roomSeed)
+			r.conditions = calm
+			shells := netsync.Register[shell](r.schema, "shell", netsync.ClientsSpawn, netsync.OwnerWrites)
+			owner := r.dial(r.schema, netsync.ClientConfig{})
+			owner.link.first = c.v1
+			r.settle()
+			shells.Handle(r.server, netsync.Hooks[shell]{Updated: func(o *netsync.Object[shell]) {
+				r.ok(errors.Join(o.Give(netsync.Nobody), o.Set(shell{Power: 2}), o.Give(owner.Player())))
+			}})
+			o := spawnWith(r, shells, owner.Client, shell{}, netsync.Origin{Owner: owner.Player(), Group: c.group})
+			if !c.justSpawned {
+				r.settle()
+			}
+			r.ok(o.Set(shell{Power: 1}))
+			r.settle()
+			equal(r, "the owner's state", o.State().Power, 2)
+		})
+	}
 }

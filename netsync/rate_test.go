@@ -167,4 +167,32 @@ func TestATagThatCannotApplyIsAcceptedWithAWarning(t *testing.T) {
 	spawn(r, netsync.Register[odd](r.schema, "odd"), r.server, odd{})
 	r.says(r.log.String(), "WARN", `prefab \"odd\"`, "Name: lerp", "Flags: lerp", "Tags: lerp", "Count: step", "Fixed: lerp", "Pieces: init")
 	equal(r, "warnings", strings.Count(r.log.String(), "\n"), 6)
+
+	notes := netsync.Register[note](r.schema, "note")
+	r.ok(netsync.RegisterEvent[dot](notes, "poke").Send(spawn(r, notes, r.server, note{}), netsync.ToAll, dot{}))
+	r.says(r.log.String(), `event \"note.poke\"`, "X: lerp and init apply to state")
+}
+
+func TestACapThatLiftsBetweenTwoWritesDoesNotStopTheView(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+	newSwarm(r, 60)
+	owner, other := r.join(), r.join()
+	id := spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
+	mine, theirs := seen(r, dots, owner.Client, id), seen(r, dots, other.Client, id)
+	mine.SetRate(10)
+	write := func() { r.ok(mine.Set(dotAt(owner.Clock()))) }
+	for round := range 12 { // each at another point between the writes
+		r.server.SetMaxKbps(other.Player(), 16)
+		r.until("the dot is rounded", func() bool { write(); steps, _ := theirs.Coarseness(); return steps > 1 })
+		r.during(time.Duration(round)*tick, write)
+		r.server.SetMaxKbps(other.Player(), 0)
+		r.during(time.Second, func() {
+			write()
+			if drawn, want := theirs.View().X, dotAt(theirs.ViewClock()).X; math.Abs(drawn-want) > 1 {
+				r.Fatalf("in round %d it is drawn at %v, and its clock says %v", round, drawn, want)
+			}
+		})
+	}
 }

@@ -113,6 +113,9 @@ func (s *Schema) declare(d *declaration, t reflect.Type, rules []Rule) *declarat
 	if err != nil {
 		panic(fmt.Sprintf("netsync: %v: %v", d, err))
 	}
+	if d.kind == eventKind {
+		d.Ignored = append(d.Ignored, d.TagsOfState()...)
+	}
 	s.declarations = append(s.declarations, d)
 	return d
 }

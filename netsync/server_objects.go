@@ -15,19 +15,20 @@ import (
 
 // A serverObject is what only the server knows of an object.
 type serverObject struct {
-	changedAt  Tick    // when its state was last published
-	region     *region // nil if its prefab is not partitioned, and once it is dead
-	regionName Region
-	touched    bool // it is in its encoder's list
-	urgent     bool // it has a change, not yet published, that every client must hear
-	exact      bool // on this tick no cap coarsens it,
-	announced  bool // and no cap holds it back
-	orphaned   bool // it goes to the next master
-	lastOwner  PlayerID
-	payer      PlayerID // the client that last supplied its state
-	weight     int32    // what that client is billed
-	ask        ask
-	remembered layout.Row // the last row in its history
+	changedAt    Tick    // when its state was last published
+	region       *region // nil if its prefab is not partitioned, and once it is dead
+	regionName   Region
+	touched      bool // it is in its encoder's list
+	urgent       bool // it has a change, not yet published, that every client must hear
+	exact        bool // on this tick no cap coarsens it,
+	announced    bool // and no cap holds it back
+	orphaned     bool // it goes to the next master
+	lastOwner    PlayerID
+	creatorStamp int64    // see passStamp
+	payer        PlayerID // the client that last supplied its state
+	weight       int32    // what that client is billed
+	ask          ask
+	remembered   layout.Row // the last row in its history
 }
 
 func (s *Server) wireIndex(d *declaration) int       { return d.index }

@@ -33,7 +33,7 @@ func (s *Server) announce(o *object) {
 
 func (s *Server) forgetExact() {
 	for _, o := range s.exact {
-		o.server.exact, o.server.announced = false, false
+		o.server.exact, o.server.announced, o.server.creatorStamp = false, false, 0
 		if !o.alive {
 			for _, c := range s.connections {
 				delete(c.ahead, o.id)
@@ -59,7 +59,7 @@ func (s *Server) flushUrgent(o *object) {
 	}
 	s.publish(o)
 	for _, c := range s.connections {
-		if c.holds(o) && c.sees(o) {
+		if c.follows(o) {
 			s.sendRow(c, o)
 		}
 	}
@@ -90,7 +90,6 @@ func (s *Server) sendLastRow(o *object) {
 		}
 		if _, ok := c.ahead[o.id]; ok {
 			s.keepExact(o)
-
 		}
 	}
 }
@@ -106,6 +105,12 @@ func (c *connection) known(o *object) (layout.Row, bool) {
 func (c *connection) holds(o *object) bool {
 	_, holds := c.known(o)
 	return holds
+}
+
+// follows reports whether a client holds an object, and sees it or has just lost it.
+func (c *connection) follows(o *object) bool {
+	known, holds := c.known(o)
+	return holds && (c.sees(o) || PlayerID(o.table.Header(known)[layout.HeadOwner]) == c.player)
 }
 
 // visibleRow returns the object's row as the client may see it, in the table's draft row.
@@ -148,10 +153,7 @@ func (c *connection) mustHear(o *object) bool {
 	if !o.alive || !o.server.announced || !c.has(o.table) {
 		return false
 	}
-	if known, holds := c.known(o); holds {
-		return c.sees(o) || PlayerID(o.table.Header(known)[layout.HeadOwner]) == c.player
-	}
-	return (o.table.has(Reliable) || o.owner == c.player || o.creator == c.player) && c.sees(o)
+	return c.follows(o) || (o.table.has(Reliable) || o.owner == c.player || o.creator == c.player) && c.sees(o)
 }
 
 func (s *Server) mustSend(c *connection) bool {

@@ -169,11 +169,24 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 	s.markUrgent(o)
 	s.publishNow(o) // the next writer starts from the last one's state
 	s.editHeader(o, func() {
+		s.passStamp(o, to)
 		o.server.lastOwner, o.owner = o.owner, to
-		o.table.Header(o.live)[layout.HeadStamp] = 0 // the next owner's stamps start afresh
 	})
 	s.recordStep(RecordOwner, to, o, 0)
 	o.tellOwner()
+}
+
+// passStamp starts the next owner's stamps afresh. But a client can spawn, write, lose
+// and regain an object in one tick. It then sees no change of owner, and is still
+// waiting for its stamp to come back.
+func (s *Server) passStamp(o *object, to PlayerID) {
+	stamp := &o.table.Header(o.live)[layout.HeadStamp]
+	if c := s.byPlayer[o.owner]; c != nil && o.owner == o.creator && !c.holds(o) {
+		o.server.creatorStamp = *stamp
+	}
+	if *stamp = 0; to == o.creator {
+		*stamp = o.server.creatorStamp
+	}
 }
 
 // releaseHeld frees what a silent player may not keep.

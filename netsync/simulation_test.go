@@ -336,7 +336,8 @@ func (s *simulation) heal() {
 			return s.allHeard()
 		})
 	}
-	for range 2 { // a cap may owe for earlier frames, and an owner's last write is then still to be relayed
+	s.until("every write has gone", s.allSent) // an uplink that was full is trusted again only by degrees
+	for range 2 {                              // a cap may owe for earlier frames, and an owner's last write is then still to be relayed
 		since := s.server.Tick() + tickRate/4
 		s.until("all have had a frame", func() bool {
 			return !slices.ContainsFunc(s.active, func(p *player) bool { return p.Tick() < since })
@@ -351,6 +352,19 @@ func (s *simulation) present() []netsync.Node {
 		nodes = append(nodes, p.Client)
 	}
 	return nodes
+}
+
+func (s *simulation) allSent() bool {
+	for _, p := range s.active {
+		for _, kind := range s.kinds {
+			for o := range kind.All(p.Client) {
+				if sent, err := o.Sent(); !sent && err == nil {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }
 
 func (s *simulation) allHeard() bool {

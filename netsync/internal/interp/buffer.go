@@ -82,7 +82,7 @@ func (b *Buffer) slices(i int, l *layout.Layout) []string {
 }
 
 // grow adds a sample with the values of the one before, if there is one.
-func (b *Buffer) grow(at float64, l *layout.Layout) []float64 {
+func (b *Buffer) grow(at float64, l *layout.Layout) {
 	if b.count*b.width < len(b.samples) {
 		b.count++
 	} else if b.first++; b.first == b.count {
@@ -94,11 +94,9 @@ func (b *Buffer) grow(at float64, l *layout.Layout) []float64 {
 		copy(b.slices(b.count-1, l), b.slices(b.count-2, l))
 	}
 	s[0] = at
-	return s
 }
 
-// Add records a row, in a buffer of size samples. Its angles are unwrapped to turn
-// the short way.
+// Add records a row, in a buffer of size samples.
 func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 	if b.samples == nil {
 		b.width = 1 + len(l.Lerped)
@@ -121,19 +119,26 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 			b.grow(start, l) // it stood still until then
 		}
 	}
-	s := b.grow(a.At, l)
+	b.grow(a.At, l)
+	b.Amend(r, l)
+	if a.Change {
+		b.addChange(r, l, a.At)
+	}
+}
+
+// Amend gives the newest sample a row's values. Its angles are unwrapped to turn
+// the short way.
+func (b *Buffer) Amend(r layout.Row, l *layout.Layout) {
+	s := b.sample(b.count - 1)
 	for i, f := range l.Lerped {
 		v := f.Number(r.Words[f.Slot])
-		if f.IsAngle() && !first {
+		if f.IsAngle() && b.count > 1 {
 			v += 2 * math.Pi * math.Round((s[1+i]-v)/(2*math.Pi))
 		}
 		s[1+i] = v
 	}
 	for i, f := range l.LerpedSlices {
 		b.slices(b.count-1, l)[i] = r.Blobs[f.Slot]
-	}
-	if a.Change {
-		b.addChange(r, l, a.At)
 	}
 }
 

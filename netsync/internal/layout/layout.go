@@ -162,6 +162,17 @@ func (l *Layout) noteIgnored(name, text string, under []*Field) {
 	}
 }
 
+// TagsOfState returns a line for each field whose tag means nothing in a value
+// that is sent only once.
+func (l *Layout) TagsOfState() (lines []string) {
+	for _, f := range l.Fields {
+		if f.lerps || f.Init {
+			lines = append(lines, f.Name+": lerp and init apply to state, and an event happens once")
+		}
+	}
+	return lines
+}
+
 func (f *Field) rounds() bool {
 	return f.Step > 0 || f.element != nil && slices.ContainsFunc(f.element.Fields, (*Field).rounds)
 }
