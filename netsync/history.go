@@ -88,8 +88,9 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		return
 	}
 	rate := min(h[layout.HeadInterval], layout.MaxInterval)
-	interval := float64(max(d.interval, rate))
-	a.Span, a.Lag = max(interval, float64(d.tick-d.quiet)), interval-1
+	// The state before this one may have been sent in any frame that was skipped.
+	interval, skipped := float64(max(d.interval, rate)), float64(max(d.tick-d.quiet-1, 0))
+	a.Span, a.Lag = interval+skipped, interval-1
 	switch stamp := h[layout.HeadStamp]; {
 	case stamp == 0 && rate > 1 && !o.history.Empty():
 		// It was published on its last turn, even if that frame was lost.
@@ -98,7 +99,7 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		// An owner writes when it draws, so its interval is only the least that it takes.
 		slowest := max(n.ticks(slowestWriter), 1.5*float64(rate))
 		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*float64(n.tickRate))
-		a.Span, a.Relayed = max(a.Span, slowest), true
+		a.Span, a.Relayed = max(interval, slowest)+skipped, true
 		a.Lag = float64(d.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
 		o.relayDelay = max(float64(d.tick)-a.At, 0)
 	case stamp == 0:

@@ -110,6 +110,25 @@ func TestAnySendRateIsMetSmoothlyAndSaysWhatItShows(t *testing.T) {
 	}
 }
 
+func TestASlowWriterIsDrawnSmoothlyWhenFramesAreSkipped(t *testing.T) {
+	for _, ownerWrites := range []bool{false, true} {
+		r := newRoom(t, stream, roomSeed)
+		r.conditions = calm
+		r.server.SetFrameInterval(7)
+		dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+		var writer netsync.Node = r.server
+		if ownerWrites {
+			writer = r.join().Client
+		}
+		id := spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: writer.Player()}).ID()
+		mine, theirs := seen(r, dots, writer, id), seen(r, dots, r.join().Client, id)
+		mine.SetRate(30)
+		r.evenly(func() float64 { return theirs.View().X }, func(d time.Duration, each func()) {
+			r.during(d, func() { r.ok(mine.Set(dotAt(writer.Clock()))); each() })
+		})
+	}
+}
+
 func TestLerpWorksInSlices(t *testing.T) {
 	type (
 		link struct {

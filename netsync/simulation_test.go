@@ -175,6 +175,8 @@ func (s *simulation) disturb() {
 		s.server.SetMaxKbps(p.Player(), pick(s, 0, 1, 4, 20))
 	case roll < 43 && p.Joined() && !p.link.first:
 		p.path.SetDatagrams(s.chance.IntN(2) == 0)
+	case roll == 43:
+		s.server.SetFrameInterval(pick(s, 1, 2, 4))
 	}
 }
 
@@ -337,11 +339,15 @@ func (s *simulation) heal() {
 		})
 	}
 	s.until("every write has gone", s.allSent) // an uplink that was full is trusted again only by degrees
-	for range 2 {                              // a cap may owe for earlier frames, and an owner's last write is then still to be relayed
-		since := s.server.Tick() + tickRate/4
-		s.until("all have had a frame", func() bool {
-			return !slices.ContainsFunc(s.active, func(p *player) bool { return p.Tick() < since })
-		})
+	// A cap may owe for earlier frames, and an owner's last write is then still to be relayed.
+	// A new object is the sign of a frame with state, which a heartbeat is not.
+	signs := netsync.Register[note](s.schema, "sign")
+	for range 2 {
+		s.run(time.Second / 4)
+		sign := spawn(s.room, signs, s.server, note{})
+		for _, p := range s.active {
+			seen(s.room, signs, p.Client, sign.ID())
+		}
 	}
 	s.run(time.Second)
 }
