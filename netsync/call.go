@@ -68,7 +68,7 @@ func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Dur
 	n.calls = append(n.calls, openCall{replies: replies, number: number, on: o, callee: callee, sent: n.side.uptime(), timeout: timeout, done: func(err error) {
 		var r reply[R]
 		if err == nil {
-			r = detached(replies, *draft[reply[R]](replies))
+			r = detached(replies, draft[reply[R]](replies))
 		}
 		if r.Refused {
 			err = &Refusal{By: callee, Reason: cleanReason(r.Reason)}

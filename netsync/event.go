@@ -77,7 +77,7 @@ func (e *Event[T, E]) Handle(n Node, handler func(on *Object[T], from PlayerID, 
 	t := n.core().table(e.declaration)
 	t.handler = nil
 	if handler != nil {
-		t.handler = func(on *object, from PlayerID) { handler(typed[T](on), from, detached(t, *draft[E](t))) }
+		t.handler = func(on *object, from PlayerID) { handler(typed[T](on), from, detached(t, draft[E](t))) }
 	}
 }
 

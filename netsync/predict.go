@@ -74,7 +74,7 @@ func (p *prediction[T, I]) predict() {
 	p.reconcile()
 	tick := min(max(c.InputTick(), p.first+1), p.first+Tick(c.ticks(maxPrediction)))
 	p.before, p.after = p.at(tick-1), p.at(tick)
-	typed[T](t.drawn).state = detached(t, p.after)
+	typed[T](t.drawn).state = detached(t, &p.after)
 	t.Shift(t.drawn.state, layout.RefTo(&p.after), layout.RefTo(&p.before), min(max(float64(tick)-c.ticks(c.InputClock()), 0), 1))
 	t.Shift(t.drawn.state, layout.RefTo(&p.right), layout.RefTo(&p.wrong), p.remainder())
 }
@@ -96,7 +96,7 @@ func (p *prediction[T, I]) at(tick Tick) T {
 	state := p.states[last-p.first]
 	for next := last + 1; next <= tick; next++ {
 		input, _ := p.input.At(c, c.player, next)
-		state = p.step(detached(t, state), input)
+		state = p.step(detached(t, &state), input)
 		if next <= settled {
 			p.states = append(p.states, state)
 		}
@@ -121,7 +121,7 @@ func (p *prediction[T, I]) reconcile() {
 	}
 	if continuous {
 		c.stats.Corrections++
-		drawn := detached(t, p.states[last-p.first])
+		drawn := detached(t, &p.states[last-p.first])
 		t.Shift(layout.RefTo(&drawn), layout.RefTo(&p.right), layout.RefTo(&p.wrong), p.remainder())
 		p.wrong, p.correctedAt = drawn, c.InputClock()
 	}

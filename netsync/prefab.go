@@ -146,7 +146,7 @@ func (p *Prefab[T]) Handle(n Node, h Hooks[T]) {
 	}
 	if h.CheckWrite != nil {
 		erased.checkWrite = func(o *object) error {
-			*state = detached(t, *draft[T](t))
+			*state = detached(t, draft[T](t))
 			defer func() { *draft[T](t) = *state }()
 			return h.CheckWrite(typed[T](o), state)
 		}

@@ -13,7 +13,12 @@ import (
 //
 // A state is a value: what goes into an object or comes out of one is a copy, its
 // slices too. Only fields that are not synced are shared, as by any assignment.
-func (o *Object[T]) State() T { return detached(o.core.table, o.state) }
+func (o *Object[T]) State() T {
+	if !o.core.table.Refers() {
+		return o.state
+	}
+	return detached(o.core.table, &o.state)
+}
 
 // View returns the state to draw. On a client its lerp fields are interpolated
 // at [Object.ViewClock], and the others are the newest, or with [OnView] of that
@@ -40,13 +45,13 @@ func (o *Object[T]) ViewAt(clock time.Duration) T {
 // changes nothing, if this node is not the object's authority, if the state
 // encodes to more than 16 KB, or if a quantised field is not finite. Fields
 // tagged init keep their values.
-func (o *Object[T]) Set(state T) error { return o.set(state, false) }
+func (o *Object[T]) Set(state T) error { return o.set(&state, false) }
 
 // Teleport is Set, and proxies jump to the state instead of moving to it.
-func (o *Object[T]) Teleport(state T) error { return o.set(state, true) }
+func (o *Object[T]) Teleport(state T) error { return o.set(&state, true) }
 
-func (o *Object[T]) set(state T, teleport bool) error {
-	*draft[T](o.core.table) = state
+func (o *Object[T]) set(state *T, teleport bool) error {
+	*draft[T](o.core.table) = *state
 	return o.core.set(teleport)
 }
 
@@ -163,11 +168,11 @@ func (o *object) round(state layout.Ref) {
 }
 
 // detached returns a copy of a state that shares no synced memory with it.
-func detached[T any](t *table, state T) T {
-	if t.Refers() {
-		clone := state // only this one escapes
-		t.Detach(layout.RefTo(&clone))
-		return clone
+func detached[T any](t *table, state *T) T {
+	if !t.Refers() {
+		return *state
 	}
-	return state
+	clone := *state // only this one escapes
+	t.Detach(layout.RefTo(&clone))
+	return clone
 }

@@ -149,9 +149,10 @@ func (s *Snapshot) Put(index int, next *Section) {
 	for len(s.sections) <= index {
 		s.sections = append(s.sections, nil)
 	}
-	next.Retain()
-	s.sections[index].Release()
-	s.sections[index] = next
+	if was := s.sections[index]; was != next {
+		s.sections[index] = next.Retain()
+		was.Release()
+	}
 }
 
 func (s *Snapshot) CopyFrom(other *Snapshot) {

@@ -111,7 +111,10 @@ func (t *Track) Add(s Sample, oldest int64) {
 // the sample before it, or zero. It reports whether the input is known: covered,
 // or at rest for no more than patience ticks.
 func (t *Track) At(tick, patience int64, words []int64) (known bool) {
-	next, _ := slices.BinarySearchFunc(t.spans, tick, func(s span, tick int64) int { return int(max(min(s.to-tick, 1), -1)) })
+	next := len(t.spans)
+	for next > 0 && t.spans[next-1].to >= tick { // the tick is nearly always among the last few
+		next--
+	}
 	switch {
 	case next < len(t.spans) && t.spans[next].from < tick:
 		s := t.Sample(next)
