@@ -13,7 +13,7 @@ import (
 // The server's processors are shared between the rooms by max-min fairness: a room
 // that needs less than an equal share gets all that it needs, and the others split
 // the rest. A room keeps within its share by holding back new boxes, then by sending a
-// crowd every other frame, and last by running slower. Loads and shares are in cores.
+// crowd fewer frames, and last by running slower. Loads and shares are in cores.
 
 const (
 	budgetPeriod = 250 * time.Millisecond
@@ -21,8 +21,9 @@ const (
 	// the sockets, the collector, and boxes that cost more once they have landed.
 	headroom = 0.7
 
-	// A room with a core to itself starts with firstBoxes, and is never held below
-	// minBoxes, which admits each standard scene however busy the machine is.
+	// A room with a core to itself starts with firstBoxes. It may always have minBoxes,
+	// which admits each standard scene however busy the machine is, but a crowd that
+	// is sent fewer frames has fewer boxes in proportion.
 	firstBoxes = 1200
 	minBoxes   = 256
 )
@@ -101,9 +102,9 @@ func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	case g.boxes < firstBoxes: // the overload is over, and must not hold back the next scene
 		g.boxes *= 1 + (1-fill)/10
 	}
-	g.boxes = max(g.boxes, minBoxes*share, 4)
+	g.boxes = max(g.boxes, minBoxes*share/float64(g.thinning.frameInterval()), 4)
 
-	g.thinning.review(now, median/share, players)
+	g.thinning.review(now, load/share, players)
 	if g.slowdown = 0; share < 1 && median > share {
 		g.slowdown = median / share
 	}
@@ -112,39 +113,4 @@ func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 // pause returns how long after an update's start the next may begin.
 func (g *governor) pause(ticks int) time.Duration {
 	return min(time.Duration(g.slowdown*float64(ticks)*float64(tickBudget)), budgetPeriod)
-}
-
-const (
-	minCrowd = 32 // the fewest players whose frames are worth thinning out
-	// maxLag is well under the backlog that a room gives up, so it loses no ticks.
-	maxLag = 120 * time.Millisecond
-)
-
-// A thinning sends a crowd every other frame while its room cannot keep up. Only
-// trying tells whether it can again, so the full rate is retried with backoff.
-type thinning struct {
-	lag     time.Duration // that ticks over their share have built up
-	wait    time.Duration // the last one before a retry
-	retryAt time.Time     // zero while every frame is sent
-}
-
-// review takes the part of the room's share that a tick fills.
-func (t *thinning) review(now time.Time, fill float64, players int) {
-	t.lag = min(max(t.lag+time.Duration((fill-1)*float64(budgetPeriod)), 0), maxLag)
-	switch {
-	case players < minCrowd || fill < 0.5: // twice as much would fit
-		*t = thinning{}
-	case t.retryAt.IsZero() && t.lag == maxLag:
-		t.wait = min(max(2*t.wait, 2*time.Second), time.Minute)
-		t.retryAt = now.Add(t.wait)
-	case now.After(t.retryAt) && t.lag == 0:
-		t.retryAt = time.Time{}
-	}
-}
-
-func (t *thinning) frameInterval() int {
-	if t.retryAt.IsZero() {
-		return 1
-	}
-	return 2
 }

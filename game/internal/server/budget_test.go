@@ -66,27 +66,3 @@ func TestSixtyBusyRoomsLeaveAQuietOneItsPace(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyACrowdThatDoesNotFitIsSentEveryOtherFrame(t *testing.T) {
-	var (
-		thin thinning
-		now  = time.Unix(0, 0)
-	)
-	// thinned plays with frames that fill so much of a tick, and returns for how long they were thinned out.
-	thinned := func(d time.Duration, frames float64, players int) (total time.Duration) {
-		for end := now.Add(d); now.Before(end); now = now.Add(budgetPeriod) {
-			thin.review(now, 0.3+frames/float64(thin.frameInterval()), players)
-			total += time.Duration(thin.frameInterval()-1) * budgetPeriod
-		}
-		return total
-	}
-	if d := thinned(time.Minute, 0.65, 256) + thinned(budgetPeriod, 1, 256) + thinned(time.Minute, 0.6, 256) + thinned(time.Minute, 2, 8); d > 0 {
-		t.Errorf("a crowd that fits, a hiccup or a few players were thinned out for %v", d)
-	}
-	if d := thinned(time.Second, 1, 256) + thinned(time.Minute, 0.6, 256); d == 0 || d > 3*time.Second {
-		t.Errorf("an overload of a second thinned frames out for %v", d)
-	}
-	if d := thinned(5*time.Minute, 1, 256); d < 295*time.Second {
-		t.Errorf("an overload of five minutes thinned frames out for only %v", d)
-	}
-}

@@ -46,8 +46,9 @@ type crowdRow struct {
 	DownKbps float64 `json:"down_kbit_per_s"` // to the average player
 	UpKbps   float64 `json:"up_kbit_per_s"`
 
-	Boxes    float64 `json:"boxes"` // on average, not counting props
-	Held     float64 `json:"held"`  // bodies, on average
+	Frames   float64 `json:"frames_per_s"` // to the average player
+	Boxes    float64 `json:"boxes"`        // on average, not counting props
+	Held     float64 `json:"held"`         // bodies, on average
 	CPU      float64 `json:"server_cpu"`
 	MemoryMB float64 `json:"server_mb"`
 
@@ -207,7 +208,8 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 		TickMs:   round(1000 * (after.tickSeconds - before.tickSeconds) / ticks),
 		PacePct:  round(100 * ticks / rules.TickRate / seconds),
 		DownKbps: kbps(downAfter - down), UpKbps: kbps(upAfter - up),
-		Boxes: round(boxes / frames), Held: round(held / frames),
+		Frames: round((after.frames - before.frames) / seconds / float64(len(g.players))),
+		Boxes:  round(boxes / frames), Held: round(held / frames),
 		CPU: round((after.cpu - before.cpu) / seconds), MemoryMB: round(max(before.memory, after.memory) / 1e6),
 	}
 	// A newcomer may be sent other ticks than the decoders, when clients take turns.
@@ -246,9 +248,9 @@ func (g *gathering) verify(ctx context.Context) (same, different int, err error)
 }
 
 func (r crowdResult) Table() string {
-	table, tls := "workload\tplayers\tms a tick\tpace\tkbit/s down\tup\tboxes\theld\tserver cores\tMB\tposes verified\tdiffering\n", ""
+	table, tls := "workload\tplayers\tms a tick\tpace\tframes/s\tkbit/s down\tup\tboxes\theld\tserver cores\tMB\tposes verified\tdiffering\n", ""
 	for _, row := range r {
-		table += fmt.Sprintf("%s\t%d\t%.2f\t%.0f%%\t%.0f\t%.1f\t%.0f\t%.0f\t%.2f\t%.0f\t%d\t%d\n", row.Workload, row.Players, row.TickMs, row.PacePct,
+		table += fmt.Sprintf("%s\t%d\t%.2f\t%.0f%%\t%.0f\t%.0f\t%.1f\t%.0f\t%.0f\t%.2f\t%.0f\t%d\t%d\n", row.Workload, row.Players, row.TickMs, row.PacePct, row.Frames,
 			row.DownKbps, row.UpKbps, row.Boxes, row.Held, row.CPU, row.MemoryMB, row.VerifiedPoses, row.DifferingPoses)
 		if row.TLSRatio > 0 {
 			tls = fmt.Sprintf("\nWith TLS, %s with %d players takes %.2f times the server's CPU.\n", row.Workload, row.Players, row.TLSRatio)

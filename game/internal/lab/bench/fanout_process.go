@@ -86,7 +86,7 @@ type usage struct {
 	cpu    float64 // seconds, user and system
 	memory float64 // bytes resident
 
-	ticks, tickSeconds float64
+	ticks, tickSeconds, frames float64
 }
 
 func scrapeAfter(ctx context.Context, site string, wait time.Duration) (usage, error) {
@@ -117,5 +117,5 @@ func scrapeAfter(ctx context.Context, site string, wait time.Duration) (usage, e
 	}
 	// macOS tells the resident size only through cgo; what Go has mapped is near it.
 	return usage{now, cpu, cmp.Or(values["process_resident_memory_bytes"], values["go_memstats_sys_bytes"]),
-		values["boxfall_tick_seconds_count"], values["boxfall_tick_seconds_sum"]}, nil
+		values["boxfall_tick_seconds_count"], values["boxfall_tick_seconds_sum"], values["boxfall_frames_total"]}, nil
 }
