@@ -114,7 +114,8 @@ func (c *Clock) Advance(local, limit float64, first bool) {
 	elapsed := max(local-c.local, 0)
 	c.local = local
 	trip, _ := c.RoundTrip()
-	server, view := local+c.fastest+trip/2, local+c.slowest-viewMargin
+	// Samples from a queue that has since drained may be any amount too slow.
+	server, view := local+c.fastest+trip/2, local+max(c.slowest, c.fastest-MaxDelay)-viewMargin
 	if first {
 		c.Server, c.View = server, view
 		return

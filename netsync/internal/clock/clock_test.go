@@ -30,3 +30,18 @@ func TestTheJitterBufferCoversTheGapsBetweenFrames(t *testing.T) {
 		}
 	}
 }
+
+// A queue of 2 s drains by degrees, so that no frame is early or late enough to restart the clock.
+func TestTheViewKeepsUpWithAQueueThatDrains(t *testing.T) {
+	const step = 0.01
+	var c clock.Clock
+	for i := range 400 {
+		local := float64(i) * step
+		newest := local - min(max(2-(local-2)*10, 0), 2)
+		c.Observe(local, newest, true)
+		c.Advance(local, newest, i == 0)
+		if local > 2.5 && newest-c.View > 2*clock.MaxDelay {
+			t.Fatalf("at %.2f s the view is %.2f s behind the newest frame", local, newest-c.View)
+		}
+	}
+}
