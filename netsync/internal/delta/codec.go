@@ -10,6 +10,7 @@ package delta
 
 import (
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
@@ -32,7 +33,7 @@ type Visibility struct {
 // so every client that has the first can be sent the same ones.
 type Codec struct {
 	layout      *layout.Layout
-	spare       []*Section
+	spare       [bits.UintSize][]*Section // by size class
 	empty       Section
 	stillTrails []wire.Trail
 	Zero        layout.Row
@@ -71,8 +72,8 @@ func NewCodec(l *layout.Layout) *Codec {
 	}
 }
 
-// begin starts a section, and returns it with one reference.
-func (c *Codec) begin(tick int64) *Section {
+// begin starts a section of about so many objects, and returns it with one reference.
+func (c *Codec) begin(tick int64, objects int) *Section {
 	c.tick, c.lastDetail, c.lastNew = tick, 0, -1
 	c.odds = odds{
 		added: wire.Even, unusual: wire.Rare, removed: wire.Even, redetailed: wire.Even,
@@ -81,16 +82,19 @@ func (c *Codec) begin(tick int64) *Section {
 	for i := range c.fieldOdds {
 		c.fieldOdds[i] = wire.Even / 4
 	}
-	return c.newSection()
+	return c.newSection(objects)
 }
 
-func (c *Codec) newSection() *Section {
-	if last := len(c.spare) - 1; last >= 0 {
-		s := c.spare[last]
-		c.spare = c.spare[:last]
+// newSection reuses only a section that was made for about as many objects. Otherwise
+// each of a crowd's thousands would in time grow to the size of the largest region.
+func (c *Codec) newSection(objects int) *Section {
+	class := bits.Len(uint(objects))
+	if last := len(c.spare[class]) - 1; last >= 0 {
+		s := c.spare[class][last]
+		c.spare[class] = c.spare[class][:last]
 		return s.Retain()
 	}
-	return &Section{codec: c, refs: 1}
+	return &Section{codec: c, class: class, refs: 1}
 }
 
 func (c *Codec) OrEmpty(s *Section) *Section {
@@ -105,7 +109,7 @@ func (c *Codec) OrEmpty(s *Section) *Section {
 func (c *Codec) Encode(b []byte, base *Section, objects []Object, visibility []Visibility, tick int64) ([]byte, *Section) {
 	base = c.OrEmpty(base)
 	c.match(base.IDs, objects, visibility)
-	next := c.begin(tick)
+	next := c.begin(tick, len(base.IDs)+len(c.added))
 	c.encoded++
 	next.serial, next.from = c.encoded, base.serial
 	c.coder.Encode(b)
@@ -155,7 +159,7 @@ func (c *Codec) match(ids []uint64, objects []Object, visibility []Visibility) {
 // decodeRows is the inverse of Encode.
 func (c *Codec) decodeRows(data []byte, base *Section, tick int64) (*Section, error) {
 	base = c.OrEmpty(base)
-	next := c.begin(tick)
+	next := c.begin(tick, len(base.IDs))
 	c.coder.Decode(data)
 	for old := 0; c.coder.Err() == nil; {
 		more := c.coder.Flag(&c.odds.added, false)

@@ -46,7 +46,7 @@ func (c *Codec) Join(parts []Part) *Section {
 	if len(parts) == 1 && parts[0].Slot == 0 {
 		return parts[0].Retain()
 	}
-	s := c.newSection()
+	s := c.newSection(0)
 	for _, p := range parts {
 		s.parts = append(s.parts, Part{p.Slot, p.Retain()})
 	}
@@ -70,7 +70,7 @@ func (c *Codec) Decode(data []byte, base *Section, tick int64) (*Section, error)
 			return c.decodeRows(data, base, tick)
 		}
 	}
-	next := c.newSection()
+	next := c.newSection(len(c.OrEmpty(base).IDs))
 	err := c.decodeParts(next, data, base, tick)
 	if err == nil && len(next.parts) == 1 && next.parts[0].Slot == 0 {
 		defer next.Release()

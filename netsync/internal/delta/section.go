@@ -12,6 +12,7 @@ import (
 // never changes once made, so frames and clients share it by counting references.
 type Section struct {
 	codec *Codec
+	class int // of size, among the codec's spares
 	refs  int
 
 	IDs    []uint64 // sorted; the other slices hold a stretch for each
@@ -128,7 +129,7 @@ func (s *Section) Release() {
 		s.parts, s.serial, s.from, s.lost = s.parts[:0], 0, 0, s.lost[:0]
 		clear(s.blobs)
 		s.IDs, s.sends, s.words, s.blobs, s.trails = s.IDs[:0], s.sends[:0], s.words[:0], s.blobs[:0], s.trails[:0]
-		s.codec.spare = append(s.codec.spare, s)
+		s.codec.spare[s.class] = append(s.codec.spare[s.class], s)
 	}
 }
 
