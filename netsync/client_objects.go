@@ -168,8 +168,11 @@ func (d *drawRate) advance(elapsed time.Duration) {
 }
 
 // writeInterval returns the ticks between writes that others should expect. That is
-// more than the object's interval if this client's frames are slow.
+// more than the object's interval if this client's frames are slow, or its line is full.
 func (c *Client) writeInterval(o *object) int64 {
+	if c.lineFull && !o.table.has(Reliable) {
+		return o.interval + int64(math.Ceil(c.ticks(min(c.now.Sub(c.allowedAt), slowestFrame))))
+	}
 	if frame := min(c.draws.gaps[0], c.draws.gaps[1], slowestFrame); frame > slowestWriter*3/4 {
 		return max(o.interval, int64(math.Ceil(c.ticks(frame))))
 	}

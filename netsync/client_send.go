@@ -25,6 +25,8 @@ type outbox struct {
 	sent, delivered int64 // packets of input
 	control         congestion.Controller
 	counted         lane.Traffic
+	allowedAt       time.Time // when writes could last go
+	lineFull        bool      // they have been held back since
 }
 
 // ackEvery is how often a client that is sending anyway acknowledges frames. One
@@ -72,6 +74,9 @@ func (c *Client) sendDueWrites() {
 				}
 			}
 		}
+	}
+	if c.lineFull = !allowed; allowed {
+		c.allowedAt = c.now
 	}
 }
 

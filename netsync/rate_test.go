@@ -68,6 +68,33 @@ func TestASlowOwnerIsDrawnSmoothly(t *testing.T) {
 	}
 }
 
+func TestAnOwnerOnAThinUplinkIsDrawnSmoothly(t *testing.T) {
+	for _, kbps := range []int{32, 64, 128} {
+		t.Run(fmt.Sprint(kbps, " kbit/s"), func(t *testing.T) {
+			r := newRoom(t, stream, roomSeed)
+			r.conditions = calm
+			dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+			owner, other := r.join(), r.join()
+			var id netsync.ID
+			for range 20 {
+				id = spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
+			}
+			theirs := seen(r, dots, other.Client, id)
+			owner.path.Set(simnet.Conditions{RTT: calm.RTT, Kbps: kbps})
+			play := func(d time.Duration, each func()) {
+				r.during(d, func() {
+					for mine := range dots.All(owner.Client) {
+						r.ok(mine.Set(dotAt(owner.Clock())))
+					}
+					each()
+				})
+			}
+			play(15*time.Second, func() {})
+			r.evenly(func() float64 { return theirs.View().X }, play)
+		})
+	}
+}
+
 func TestAnySendRateIsMetSmoothlyAndSaysWhatItShows(t *testing.T) {
 	for _, c := range [][2]int{{120, 10}, {120, 50}, {60, 50}, {50, 20}, {30, 20}, {120, 7}} {
 		for _, ownerWrites := range []bool{false, true} {
