@@ -14,7 +14,9 @@ import (
 const (
 	// A peer is taken not to be reading when more waits for it than spoolSize
 	// and a burst of the largest packet that is waiting, or than maxSpoolSize.
-	spoolSize    = 1 << 20
+	// netsync keeps 1 MiB of pieces on their way, with frames behind them, and a
+	// batch that holds as much again counts until its last byte has been written.
+	spoolSize    = 4 << 20
 	burstPackets = 8
 	maxSpoolSize = spoolSize + 2*netsync.MaxServerPacket
 	// closeGrace is how long a goodbye may take to leave and be answered.

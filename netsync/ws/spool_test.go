@@ -4,15 +4,20 @@ package ws
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/tls"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/boxfall/boxfall/netsync"
 )
 
 // securePair is rawPair over TLS, with or without a Listener.
@@ -97,4 +102,52 @@ func TestAPacketStartsNoGoroutine(t *testing.T) {
 func hasDirectWrites(t *testing.T) bool {
 	_, server := rawPair(t)
 	return directWriter(server.spool.Conn) != nil
+}
+
+// A trickle is a connection that is read 4 KB a millisecond.
+type trickle struct{ net.Conn }
+
+func (c trickle) Read(p []byte) (int, error) {
+	time.Sleep(time.Millisecond)
+	return c.Conn.Read(p[:min(len(p), 4<<10)])
+}
+
+func TestAWorldOfMegabytesComesDownASlowLine(t *testing.T) {
+	type page struct{ Text []byte }
+	schema := new(netsync.Schema)
+	pages := netsync.Register[page](schema, "page")
+	server := netsync.NewServer(schema, netsync.ServerConfig{Timeout: patience, Left: func(_ netsync.PlayerID, cause error) { t.Fatal(cause) }})
+	for range 100 {
+		text := make([]byte, 16000)
+		_, _ = rand.Read(text)
+		if _, err := pages.Spawn(server, page{text}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	url, accepted := listen(t)
+	var slow *spool
+	dialer := websocket.Dialer{NetDial: func(network, to string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(t.Context(), network, to)
+		if err != nil {
+			return nil, err
+		}
+		slow = newSpool(trickle{conn}).engage()
+		return slow, nil
+	}}
+	socket, response, err := dialer.Dial(url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	near, far := newConn(socket, slow, netsync.MaxServerPacket), <-accepted
+	closeAtEnd(t, near)
+	// Loopback's buffer would take the whole world. A slow line's never grows so large.
+	_ = far.spool.Conn.(*net.TCPConn).SetWriteBuffer(64 << 10)
+	server.Accept(far)
+	for client := netsync.NewClient(schema, near, netsync.ClientConfig{Timeout: patience}); !client.Joined(); time.Sleep(time.Millisecond) {
+		server.Update(time.Now())
+		if err := client.Update(time.Now()); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
