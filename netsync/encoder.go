@@ -6,6 +6,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
 // An encoder makes one prefab's sections on the server. It works region by region,
@@ -112,6 +113,9 @@ func (r *region) view(view int) []delta.Visibility {
 func (t *table) viewOf(v *regionView, c *connection) int {
 	cache := &v.cache
 	uniform, known := v.shared && !t.Limited && t.encoder.grouped == 0, &cache.uniform[min(v.interest, Near)][c.control.Pressure]
+	if c.control.Pressure > wire.MaxShift && len(c.ahead) > 0 {
+		known = new(int) // what it has been sent by message makes the view its own
+	}
 	if uniform && *known != 0 {
 		return *known - 1
 	}

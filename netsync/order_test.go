@@ -166,3 +166,28 @@ func TestAnOwnerWhoLosesAndRegainsAnObjectInATickTakesTheServersState(t *testing
 		})
 	}
 }
+
+func TestACapNeverTakesAStateBackToBeforeAnEvent(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		r.configure(netsync.ServerConfig{MaxKbps: 12})
+		r.conditions = calm
+		newSwarm(r, 100)
+		dots := netsync.Register[dot](r.schema, "dot")
+		poke := netsync.RegisterEvent[float64](dots, "poke")
+		o, swarm := spawn(r, dots, r.server, dot{}), r.simulate
+		r.simulate = func() {
+			swarm()
+			if r.ok(o.Set(dotAt(r.server.Clock()))); r.server.Tick()%29 == 0 {
+				r.ok(poke.Send(o, netsync.ToAll, o.State().X))
+			}
+		}
+		a := r.join()
+		var heard float64
+		poke.Handle(a.Client, func(_ *netsync.Object[dot], _ netsync.PlayerID, x float64) { heard = x })
+		r.during(20*time.Second, func() {
+			if x := dots.Get(a.Client, o.ID()).State().X; x < heard-32*0.01 { // it may be rounded
+				r.Fatalf("it is at %v, after an event at %v", x, heard)
+			}
+		})
+	})
+}

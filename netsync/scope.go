@@ -5,6 +5,7 @@ import (
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
 // Interest is how much an object matters to one client.
@@ -126,6 +127,9 @@ func (c *connection) visibility(o *object, restingSince Tick) delta.Visibility {
 		coarse -= ownedGrace
 	case interest != Far:
 		coarse -= nearGrace
+	}
+	if coarse > wire.MaxShift && c.ahead[o.id].object != nil {
+		coarse = wire.MaxShift // out of its turn, the frame would put back the row from before the message
 	}
 	return delta.Visibility{Roles: roles, Detail: delta.Detail(max(min(coarse, int(delta.Coarsest)), 0))}
 }
