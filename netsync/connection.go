@@ -58,20 +58,30 @@ func (s *Server) Accept(link Link) {
 	s.connections = append(s.connections, c)
 }
 
-// Kick ends a player's connection, and tells the player why.
+// Kick ends a player's connection after the events sent so far, and tells the player why.
 func (s *Server) Kick(p PlayerID, reason string) {
 	if c := s.byPlayer[p]; c != nil {
+		s.sendParting(c)
 		s.disconnect(c, errors.New(reason))
 	}
 }
 
-// Close ends every connection, and tells the players why. No more ticks run.
+// Close sends the states and events that are waiting, ends every connection, and
+// tells the players why. No more ticks run.
 func (s *Server) Close(reason string) {
 	s.closed = true
-	for _, c := range s.connections {
-		s.disconnect(c, errors.New(reason))
+	defer func() { // even if a scope rule panics, as it may in a room that is closed for a panic
+		for _, c := range s.connections {
+			s.disconnect(c, errors.New(reason))
+		}
+		s.expireCalls(errors.New("the room is closed"))
+	}()
+	for o := range s.objects {
+		s.sendLastRow(o)
 	}
-	s.expireCalls(errors.New("the room is closed"))
+	for _, c := range s.connections {
+		s.sendParting(c)
+	}
 }
 
 // disconnect ends a connection for a cause that the client should hear.

@@ -191,3 +191,25 @@ func TestACapNeverTakesAStateBackToBeforeAnEvent(t *testing.T) {
 		})
 	})
 }
+
+func TestTheServersLastWordsAreHeard(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		var got transcript
+		for _, p := range s.players {
+			s.burst.Handle(p.Client, func(on *netsync.Object[shell], _ netsync.PlayerID, _ shell) { got.add("%d", on.State().Power) })
+		}
+		o, silent := s.writtenBy(s.server), s.writtenBy(s.server)
+		s.ok(errors.Join(o.Set(shell{Power: 1}), s.burst.Send(o, netsync.ToPlayer(s.owner.Player()), shell{})))
+		s.server.Kick(s.owner.Player(), "out")
+		s.settle()
+		got.want(s.room, "1")
+		s.fails(s.owner.err, "out")
+
+		s.ok(errors.Join(o.Set(shell{Power: 2}), s.burst.Send(o, netsync.ToAll, shell{}), silent.Set(shell{Power: 3})))
+		s.server.Close("over")
+		s.settle()
+		got.want(s.room, "2")
+		s.fails(s.watcher.err, "over")
+		equal(s.room, "the last state", s.shells.Get(s.watcher.Client, silent.ID()).State().Power, 3)
+	})
+}

@@ -88,6 +88,7 @@ type Server struct {
 	paced   int64
 
 	frameInterval Tick
+	broadcasting  bool // it stays set after a panic, when some have had the tick's messages
 
 	connections []*connection
 	byPlayer    map[PlayerID]*connection

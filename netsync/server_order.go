@@ -94,6 +94,17 @@ func (s *Server) sendLastRow(o *object) {
 	}
 }
 
+// sendParting sends the tick's messages so far to a client that will get no more frames.
+func (s *Server) sendParting(c *connection) {
+	if c.state != playing || c.last.Tick == 0 || c.version == 1 || s.broadcasting {
+		return
+	}
+	s.gatherMessages(c, false)
+	if s.sendDueRows(c); c.hasMessages() {
+		s.sendPartialFrame(c)
+	}
+}
+
 // known returns the row that a client holds for an object, if it has the object.
 func (c *connection) known(o *object) (layout.Row, bool) {
 	if sent, ok := c.ahead[o.id]; ok {

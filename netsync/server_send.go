@@ -38,6 +38,7 @@ const restAfter = 6
 
 // broadcast ends a tick: it publishes what has changed and sends the frames.
 func (s *Server) broadcast() {
+	s.broadcasting = true
 	s.growTables()
 	for _, t := range s.prefabs {
 		s.publishTouched(t)
@@ -61,6 +62,7 @@ func (s *Server) broadcast() {
 	s.next.Clear()
 	clear(s.posted)
 	s.posted, s.postBytes = s.posted[:0], s.postBytes[:0]
+	s.broadcasting = false
 }
 
 // sendFrame sends a client a whole frame if its cap and its link allow, and
