@@ -31,9 +31,14 @@ func (c *Client) attach(o *object)           { o.client = new(clientObject) }
 func (c *Client) pending(o *object) bool {
 	return o.alive && (o.client.unconfirmed || o.client.claim.serial != 0)
 }
-func (c *Client) viewClock() time.Duration           { return c.ViewClock() }
-func (c *Client) setInterval(o *object, ticks int64) { o.interval = ticks }
-func (c *Client) wrote(o *object)                    { o.client.unrounded, o.client.setAt = true, c.Clock() }
+func (c *Client) viewClock() time.Duration { return c.ViewClock() }
+func (c *Client) wrote(o *object)          { o.client.unrounded, o.client.setAt = true, c.Clock() }
+
+func (c *Client) setInterval(o *object, ticks int64) {
+	if o.interval = ticks; ticks > 0 { // a longer period from before is not waited out
+		o.client.writeAt = min(o.client.writeAt, c.ticks(c.now.Sub(c.start))+o.period)
+	}
+}
 
 // moment interpolates unless the client has state of its own to show. Asking for
 // an object is not enough: until it is written or granted, it moves as before.

@@ -242,3 +242,19 @@ func TestACapThatLiftsBetweenTwoWritesDoesNotStopTheView(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOwnersHigherRateAppliesAtOnce(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	notes := netsync.Register[note](r.schema, "note", netsync.OwnerWrites)
+	owner := r.join()
+	o := spawnWith(r, notes, r.server, note{}, netsync.Origin{Owner: owner.Player()})
+	mine := seen(r, notes, owner.Client, o.ID())
+	for i, rate := range []float64{0.1, 60} {
+		mine.SetRate(rate)
+		r.ok(mine.Set(note{N: i + 1}))
+		if took := r.until("the server has it", func() bool { return o.State().N == i+1 }); took > 100*ms {
+			t.Errorf("at a rate of %v, the write took %v", rate, took)
+		}
+	}
+}
