@@ -267,7 +267,17 @@ func (c *Client) destroy(o *object) error {
 	if err := o.mayDestroy(c.player, o.apparentOwner()); err != nil {
 		return err
 	}
+	// Ahead of the grant it would strand a write, or be rejected while the owner is asked.
+	if o.client.claim.wants && (o.dirty || o.owner != Nobody) {
+		o.client.claim.ends = true
+	} else {
+		c.sendDestroy(o)
+	}
+	return nil
+}
+
+// sendDestroy sends an object's last write, then its end.
+func (c *Client) sendDestroy(o *object) {
 	c.sendWrite(o)
 	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id))
-	return nil
 }

@@ -213,3 +213,15 @@ func TestTheServersLastWordsAreHeard(t *testing.T) {
 		equal(s.room, "the last state", s.shells.Get(s.watcher.Client, silent.ID()).State().Power, 3)
 	})
 }
+
+func TestARequestersDestroyFollowsItsGrantAndItsWrite(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		for _, writer := range []netsync.Node{s.server, s.owner.Client} {
+			id := s.writtenBy(writer).ID()
+			o, mine := s.shells.Get(s.server, id), s.shells.Get(s.watcher.Client, id)
+			s.ok(errors.Join(mine.Request(), mine.Set(shell{Power: 7}), mine.Destroy()))
+			s.until("it has gone", func() bool { return !o.Alive() })
+			equal(s.room, "its last state", o.State().Power, 7)
+		}
+	})
+}

@@ -34,6 +34,7 @@ type claim struct {
 	serial uint64 // 0 for none
 	wants  bool
 	letGo  bool // released since the request, but a write is waiting for the grant
+	ends   bool // destroyed since the request, which is waiting likewise
 }
 
 func (c *Client) apparentOwner(o *object) PlayerID {
@@ -105,7 +106,7 @@ func (c *Client) release(o *object) error {
 	if err := c.usable(o.table); err != nil {
 		return err
 	}
-	if o.client.claim.wants && o.dirty {
+	if o.client.claim.wants && (o.dirty || o.client.claim.ends) {
 		o.client.claim.letGo = true
 		o.tellOwner()
 	} else {
@@ -149,8 +150,11 @@ func (c *Client) settleClaim(o *object, serial uint64, refusal *Refusal, size in
 	if serial != o.client.claim.serial {
 		return // a later claim has replaced it
 	}
-	released := o.client.claim.letGo
+	released, ends := o.client.claim.letGo, o.client.claim.ends
 	o.client.claim = claim{}
+	if ends && o.owner == c.player {
+		c.sendDestroy(o)
+	}
 	if released && o.owner == c.player {
 		c.letGo(o)
 		return
