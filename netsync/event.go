@@ -148,7 +148,7 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 		start := len(s.postBytes)
 		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
 		p.message = slices.Clip(s.postBytes[start:])
-		s.posted = append(s.posted, p)
+		s.posted, on.server.hadEvents = append(s.posted, p), true
 	}
 	s.record(RecordEvent, from, on, t.name, len(payload))
 	if t.handler != nil && (to == ToServer || to == ToAll || to == ToOthers && from != Nobody) {

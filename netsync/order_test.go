@@ -225,3 +225,25 @@ func TestARequestersDestroyFollowsItsGrantAndItsWrite(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUnreliableEventOnABriefObjectIsHeardIfThereIsRoom(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	notes := netsync.Register[note](r.schema, "note")
+	spark := netsync.RegisterEvent[note](notes, "spark", netsync.Unreliable)
+	free, capped := r.join(), r.join()
+	r.server.SetMaxKbps(capped.Player(), 16)
+	heard := 0
+	spark.Handle(free.Client, func(*netsync.Object[note], netsync.PlayerID, note) { heard++ })
+	sent := 0
+	down, _ := r.kbps(capped, 5*time.Second, func() {
+		o := spawn(r, notes, r.server, note{Text: bulky[:100]})
+		r.ok(errors.Join(spark.Send(o, netsync.ToAll, note{}), o.Destroy()))
+		sent++
+	})
+	r.settle()
+	equal(r, "events heard with no cap", heard, sent)
+	if down > 16*1.1 {
+		t.Errorf("%.0f kbit/s under a cap of 16", down)
+	}
+}

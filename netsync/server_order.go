@@ -72,11 +72,19 @@ func (s *Server) sendLastRow(o *object) {
 		return
 	}
 	s.publishNow(o)
+	var events []*posted
+	for i := 0; o.server.hadEvents && i < len(s.posted); i++ {
+		if s.posted[i].on == o {
+			events = append(events, &s.posted[i])
+		}
+	}
 	for _, c := range s.connections {
 		if c.state != playing {
 			continue
 		}
-		hears := o.server.exact && slices.ContainsFunc(s.posted, func(p posted) bool { return p.on == o && p.isFor(c) })
+		hears := slices.ContainsFunc(events, func(p *posted) bool {
+			return p.isFor(c) && (!p.event.has(Unreliable) || s.hasTurn(c) && c.control.HasRoom(len(c.early)+o.live.Weigh()+len(p.message), s.now))
+		})
 		known, holds := c.known(o)
 		switch {
 		case !holds && (!hears || c.version == 1):
