@@ -258,3 +258,22 @@ func TestAnOwnersHigherRateAppliesAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectSaysWhatItShowsAfterALowRateIsRaised(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	dots := netsync.Register[dot](r.schema, "dot")
+	o := spawn(r, dots, r.server, dot{})
+	theirs := seen(r, dots, r.join().Client, o.ID())
+	r.simulate = func() { r.ok(o.Set(dotAt(r.server.Clock()))) }
+	o.SetRate(0.2)
+	r.run(20 * time.Second)
+	o.SetRate(tickRate)
+	r.settle()
+	r.during(5*time.Second, func() {
+		if drawn, want := theirs.View().X, dotAt(theirs.ViewClock()).X; math.Abs(drawn-want) > 1 {
+			r.Fatalf("it is drawn at %v, and its clock says %v", drawn, want)
+		}
+	})
+	equal(r, "its clock", theirs.ViewClock(), r.players[0].ViewClock())
+}

@@ -121,6 +121,9 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 	}
 	b.grow(a.At, l)
 	b.Amend(r, l)
+	if b.count == size { // after a rise in rate, the lag may reach back to what has been forgotten
+		b.lag = min(b.lag, max(a.View-b.Oldest(), b.lagGoal))
+	}
 	if a.Change {
 		b.addChange(r, l, a.At)
 	}
