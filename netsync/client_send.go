@@ -61,7 +61,11 @@ func (c *Client) flush() {
 
 // sendDueWrites skips latest-wins writes while the line is full, so that the next are fresh.
 func (c *Client) sendDueWrites() {
-	allowed, now := c.control.Allows(c.now), c.ticks(c.now.Sub(c.start))
+	asOf := c.now
+	if _, total := c.link.Progress(); total > 0 {
+		asOf = c.frameAt // the server's reports are behind a large frame, and say nothing by being late
+	}
+	allowed, now := c.control.Allows(asOf), c.ticks(c.now.Sub(c.start))
 	for _, t := range c.prefabs {
 		if !t.has(OwnerWrites) || !allowed && !t.has(Reliable) {
 			continue

@@ -214,3 +214,24 @@ func TestAnOutageIsNotTakenForASlowLine(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOwnerWritesOnWhileALargeFrameComesDown(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		r.conditions = simnet.Conditions{RTT: 40 * ms, Kbps: 256}
+		notes := netsync.Register[note](r.schema, "note", netsync.OwnerWrites)
+		a := r.join()
+		o := spawnWith(r, notes, r.server, note{}, netsync.Origin{Owner: a.Player()})
+		mine := seen(r, notes, a.Client, o.ID())
+		write := func() { r.ok(mine.Set(note{N: int(r.server.Tick())})) }
+		r.during(2*time.Second, write)
+		for i := range 40 {
+			spawn(r, notes, r.server, note{Text: bulky[i:]})
+		}
+		r.during(20*time.Second, func() {
+			if write(); ticksTime(r.server.Tick()-netsync.Tick(o.State().N)) > 500*ms {
+				r.Fatal("the owner's state is half a second old, on an idle uplink")
+			}
+		})
+		equal(r, "objects", count(notes, a.Client), 41)
+	})
+}
