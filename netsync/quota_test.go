@@ -1,6 +1,7 @@
 package netsync_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"testing"
@@ -125,4 +126,23 @@ func TestOwnerIsNotChargedForItsAnswers(t *testing.T) {
 		}
 	}
 	r.ok(owner.err)
+}
+
+func TestPacketsThatShareADatagramEachCount(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	a := r.dial(r.schema, netsync.ClientConfig{})
+	sent := uint64(0)
+	a.link.sent = func([]byte, bool) { sent++ }
+	r.settle()
+	a.paused = true
+	for next := sent - 1; next < 20_000; r.step() { // the hello has no number
+		packet := binary.AppendUvarint([]byte{0x10, 0, 0, 0}, next)
+		for range 500 {
+			packet, next = append(packet, 3, 0x42), next+1 // a symbol that is an empty input
+		}
+		_ = a.path.Client().Send(packet, true)
+	}
+	r.settle()
+	r.fails(r.left[a.Player()], "too many messages")
 }

@@ -72,6 +72,8 @@ func (s *Server) receivePacket(c *connection) (bool, error) {
 		c.heard, c.silent = s.now, false
 		s.stats.BytesReceived += size
 		err = s.charge(c, int(packets+size/bytesAMessage))
+	} else if packet != nil { // a datagram may hold hundreds
+		err = s.charge(c, 1)
 	}
 	if packet == nil || err != nil {
 		return false, err
