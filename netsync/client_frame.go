@@ -149,15 +149,7 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 		c.rowBytes = 0
 	}
 
-	for _, o := range c.spawned {
-		if !o.introduced {
-			o.introduce()
-		}
-	}
-	for _, o := range c.spawned {
-		o.call(o.table.hooks.started)
-	}
-	c.tellChanges(0)
+	c.runHooks()
 	err := c.handleMessages(late)
 	for _, o := range c.despawned {
 		if o.client.claim.wants {
@@ -166,8 +158,22 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 		}
 		o.table.remove(o, Nobody, o.client.cause)
 	}
-	clear(c.spawned)
 	clear(c.despawned)
-	c.spawned, c.despawned = c.spawned[:0], c.despawned[:0]
+	c.despawned = c.despawned[:0]
 	return err
+}
+
+// runHooks tells the game of the rows that have arrived.
+func (c *Client) runHooks() {
+	for _, o := range c.spawned {
+		if !o.introduced {
+			o.introduce()
+		}
+	}
+	for _, o := range c.spawned {
+		o.call(o.table.hooks.started)
+	}
+	clear(c.spawned)
+	c.spawned = c.spawned[:0]
+	c.tellChanges(0)
 }

@@ -38,6 +38,7 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 	switch m {
 	case msgEvent:
 		from, payload := readPlayer(r), r.Bytes()
+		c.runHooks() // an early event may be on an object that has only just been added
 		if o = c.tables[t.on.index].get(id); valid() {
 			c.handleEvent(t, o, from, payload)
 		}

@@ -106,13 +106,14 @@ func (t *table) decodeEvent(payload []byte) error {
 	return t.ReadValue(&r, t.draft.state)
 }
 
-// A posted event waits for the end of the tick, when scope is decided.
+// A posted event waits for the end of the tick, when scope is decided, or for its object's next owner.
 type posted struct {
 	event   *table
 	on      *object
 	only    PlayerID // Nobody for everyone
 	except  PlayerID
 	message []byte
+	flushed bool // see flushEvents
 }
 
 func (s *Server) send(t *table, on *object, to Target, payload []byte) error {
@@ -148,7 +149,7 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 		start := len(s.postBytes)
 		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
 		p.message = slices.Clip(s.postBytes[start:])
-		s.posted, on.server.hadEvents = append(s.posted, p), true
+		s.posted, on.server.hasEvents = append(s.posted, p), true
 	}
 	s.record(RecordEvent, from, on, t.name, len(payload))
 	if t.handler != nil && (to == ToServer || to == ToAll || to == ToOthers && from != Nobody) {

@@ -78,6 +78,33 @@ func TestAHandlerSeesTheStateThatWasSetBeforeItsEvent(t *testing.T) {
 	})
 }
 
+func TestAnEventIsHeardBeforeTheChangeOfOwnerThatFollowsIt(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		var got transcript
+		o := s.writtenBy(s.owner.Client)
+		s.shells.Handle(s.watcher.Client, netsync.Hooks[shell]{
+			Started:      func(*netsync.Object[shell]) { got.add("started") },
+			OwnerChanged: func(o *netsync.Object[shell], _ netsync.PlayerID) { got.add("owner %d", o.Owner()) },
+		})
+		s.burst.Handle(s.watcher.Client, func(on *netsync.Object[shell], _ netsync.PlayerID, _ shell) { got.add("event under %d", on.Owner()) })
+		s.ok(errors.Join(s.burst.Send(o, netsync.ToOthers, shell{}), o.Release()))
+		s.settle()
+		o = spawn(s.room, s.shells, s.server, shell{})
+		s.ok(errors.Join(s.burst.Send(o, netsync.ToAll, shell{}), o.Give(s.owner.Player())))
+		s.settle()
+		got.want(s.room, "event under 1", "owner 0", "started", "event under 0", "owner 1")
+	})
+}
+
+func TestAnOwnerHearsAnEventOnAnObjectThatItThenLosesSightOf(t *testing.T) {
+	onEachRange(t, func(s *shellRange) {
+		o, heard := spawnWith(s.room, s.shells, s.server, shell{}, netsync.Origin{Owner: s.owner.Player(), Group: 1}), 0
+		s.burst.Handle(s.owner.Client, func(*netsync.Object[shell], netsync.PlayerID, shell) { heard++ })
+		s.ok(errors.Join(s.burst.Send(o, netsync.ToOwner, shell{}), o.Give(netsync.Nobody)))
+		s.until("it has heard, and lost the object", func() bool { return heard == 1 && s.shells.Get(s.owner.Client, o.ID()) == nil })
+	})
+}
+
 func TestTheEndOfAWritersTurnStrandsNoWrite(t *testing.T) {
 	last := shell{X: 5 * pixelStep, Power: 100}
 	onEachRange(t, func(s *shellRange) {

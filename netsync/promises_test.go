@@ -1,6 +1,7 @@
 package netsync_test
 
 import (
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync"
@@ -14,6 +15,7 @@ import (
 type history struct {
 	versions  map[int]int                       // by the write's serial
 	sentAfter map[int]int                       // the version that each was sent after, by its serial
+	sentUnder map[int]netsync.PlayerID          // the object's owner then, likewise
 	handed    map[claim]int                     // the version at an owner's first grant
 	granted   map[netsync.ID]int                // the serial at the last grant
 	wrote     map[claim]int                     // the serial of a node's last write
@@ -23,7 +25,10 @@ type history struct {
 }
 
 func newHistory() history {
-	return history{map[int]int{}, map[int]int{}, map[claim]int{}, map[netsync.ID]int{}, map[claim]int{}, map[netsync.ID]int{}, map[claim]int{}, map[netsync.PlayerID]map[int]bool{}}
+	return history{
+		map[int]int{}, map[int]int{}, map[int]netsync.PlayerID{}, map[claim]int{}, map[netsync.ID]int{},
+		map[claim]int{}, map[netsync.ID]int{}, map[claim]int{}, map[netsync.PlayerID]map[int]bool{},
+	}
 }
 
 func (s *simulation) noteVersion(o *netsync.Object[piece]) int {
@@ -47,7 +52,7 @@ func (s *simulation) sendCall(n netsync.Node, kind pieceKind, o *netsync.Object[
 		c.After = mine
 	}
 	if n == s.server && o.Alive() {
-		s.sentAfter[c.Serial] = s.noteVersion(o)
+		s.sentAfter[c.Serial], s.sentUnder[c.Serial] = s.noteVersion(o), o.Owner()
 		for _, p := range s.active {
 			if id := p.Player(); to == netsync.ToAll && p.Joined() && !p.link.first && o.Group() == 0 && s.scopes[id].limit == 0 {
 				if s.owed[id] == nil {
@@ -60,22 +65,30 @@ func (s *simulation) sendCall(n netsync.Node, kind pieceKind, o *netsync.Object[
 	_ = kind.call.Send(o, to, c)
 }
 
-// checkCall fails if an event has overtaken the state that was set before it.
+// checkCall fails if an event has overtaken the state that was set before it, or a
+// change of owner has overtaken the event.
 func (s *simulation) checkCall(n netsync.Node, on *netsync.Object[piece], from netsync.PlayerID, c call) {
 	state := on.State()
 	delete(s.owed[n.Player()], c.Serial)
 	switch version := s.versions[state.Serial]; {
 	case n == s.server:
-		s.sentAfter[c.Serial] = s.noteVersion(on)
+		s.sentAfter[c.Serial], s.sentUnder[c.Serial] = s.noteVersion(on), on.Owner()
 		if on.Owner() == from && c.After > s.granted[on.ID()] && s.checked[on.ID()] != c.After {
 			s.Fatalf("player %d's event %+v came before its write to object %d", from, c, on.ID())
 		}
 	case s.sentAfter[c.Serial] == 0 || !watches(n, on):
 	case version < s.sentAfter[c.Serial], version == s.sentAfter[c.Serial] && state.X != writtenX(state.Serial):
 		s.Fatalf("player %d heard event %+v on object %d with an older state: %+v", n.Player(), c, on.ID(), state)
+	case on.Owner() != s.sentUnder[c.Serial] && s.hearsInOrder(n):
+		s.Fatalf("player %d heard event %+v on object %d after it had passed to %d", n.Player(), c, on.ID(), on.Owner())
 	default:
 		s.ordered++
 	}
+}
+
+// hearsInOrder leaves out protocol 1 and a first frame, where events can only follow the rows.
+func (s *simulation) hearsInOrder(n netsync.Node) bool {
+	return slices.ContainsFunc(s.active, func(p *player) bool { return p.Client == n && !p.link.first && p.Stats().Frames > 1 })
 }
 
 // checkHandOver fails if a client hears of an owner before the state that it was handed.

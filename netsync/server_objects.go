@@ -22,7 +22,7 @@ type serverObject struct {
 	urgent       bool // it has a change, not yet published, that every client must hear
 	exact        bool // on this tick no cap coarsens it,
 	announced    bool // and no cap holds it back
-	hadEvents    bool // ever, for a client
+	hasEvents    bool // among those posted
 	orphaned     bool // it goes to the next master
 	lastOwner    PlayerID
 	creatorStamp int64    // see passStamp

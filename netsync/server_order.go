@@ -65,6 +65,46 @@ func (s *Server) flushUrgent(o *object) {
 	}
 }
 
+// flushEvents precedes a change of owner. Events follow a frame's rows, so those on
+// the object, and all that were sent before them, go ahead with rows of their own.
+func (s *Server) flushEvents(o *object) {
+	if !o.server.hasEvents {
+		return
+	}
+	end := len(s.posted)
+	for end > 0 && s.posted[end-1].on != o {
+		end--
+	}
+	for i := range s.posted[:end] {
+		p := &s.posted[i]
+		if p.flushed {
+			continue
+		}
+		if p.flushed = true; !p.on.heldBack() {
+			s.publishNow(p.on) // so that it is in the region of the row that goes
+		}
+		for _, c := range s.connections {
+			if !c.takesEarly() || !p.reaches(c) || !s.fitsEarly(c, p) {
+				continue
+			}
+			if s.tellRoster(c); p.on.alive {
+				s.sendRow(c, p.on)
+			}
+			c.early = append(c.early, p.message...)
+		}
+	}
+}
+
+// takesEarly reports whether a client can be sent an event and its object outside a whole frame.
+func (c *connection) takesEarly() bool {
+	return c.state == playing && c.last.Tick != 0 && c.version > 1
+}
+
+// fitsEarly reports whether an event is worth sending with its object's row.
+func (s *Server) fitsEarly(c *connection, p *posted) bool {
+	return !p.event.has(Unreliable) || s.hasTurn(c) && c.control.HasRoom(len(c.early)+p.on.live.Weigh()+len(p.message), s.now)
+}
+
 // sendLastRow precedes an object's end. It sends the last state to the clients that
 // hold the object, and the object to those that are about to hear an event on it.
 func (s *Server) sendLastRow(o *object) {
@@ -73,7 +113,7 @@ func (s *Server) sendLastRow(o *object) {
 	}
 	s.publishNow(o)
 	var events []*posted
-	for i := 0; o.server.hadEvents && i < len(s.posted); i++ {
+	for i := 0; o.server.hasEvents && i < len(s.posted); i++ {
 		if s.posted[i].on == o {
 			events = append(events, &s.posted[i])
 		}
@@ -83,7 +123,7 @@ func (s *Server) sendLastRow(o *object) {
 			continue
 		}
 		hears := slices.ContainsFunc(events, func(p *posted) bool {
-			return p.isFor(c) && (!p.event.has(Unreliable) || s.hasTurn(c) && c.control.HasRoom(len(c.early)+o.live.Weigh()+len(p.message), s.now))
+			return p.isFor(c) && s.fitsEarly(c, p)
 		})
 		known, holds := c.known(o)
 		switch {
@@ -104,7 +144,7 @@ func (s *Server) sendLastRow(o *object) {
 
 // sendParting sends the tick's messages so far to a client that will get no more frames.
 func (s *Server) sendParting(c *connection) {
-	if c.state != playing || c.last.Tick == 0 || c.version == 1 || s.broadcasting {
+	if !c.takesEarly() || s.broadcasting {
 		return
 	}
 	s.gatherMessages(c, false)

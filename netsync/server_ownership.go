@@ -165,6 +165,7 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 		refusal = &Refusal{Reason: "the server has decided otherwise"}
 	}
 	s.endAsk(o, refusal)
+	s.flushEvents(o)
 	s.flushUrgent(o)
 	s.markUrgent(o)
 	s.publishNow(o) // the next writer starts from the last one's state

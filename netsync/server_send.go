@@ -60,6 +60,9 @@ func (s *Server) broadcast() {
 	}
 	s.forgetExact()
 	s.next.Clear()
+	for _, p := range s.posted {
+		p.on.server.hasEvents = false
+	}
 	clear(s.posted)
 	s.posted, s.postBytes = s.posted[:0], s.postBytes[:0]
 	s.broadcasting = false
@@ -175,22 +178,26 @@ func (s *Server) countSent(c *connection) int64 {
 // gatherMessages adds what the tick has for a client to its messages. Unreliable
 // events go only with a whole frame.
 func (s *Server) gatherMessages(c *connection, whole bool) {
+	s.tellRoster(c)
+	s.tellLateInputs(c)
+	s.subjects = s.subjects[:0]
+	for i := range s.posted {
+		switch p := &s.posted[i]; {
+		case p.flushed && c.takesEarly() || !p.reaches(c):
+		case !p.event.has(Unreliable):
+			c.late, s.subjects = append(c.late, p.message...), append(s.subjects, p.on)
+		case whole && c.control.HasRoom(c.optional+len(p.message), s.now):
+			c.late, c.optional = append(c.late, p.message...), c.optional+len(p.message)
+		}
+	}
+}
+
+func (s *Server) tellRoster(c *connection) {
 	if c.roster != s.rosters {
 		c.roster = s.rosters
 		c.early = wire.AppendUint(append(c.early, byte(msgPlayers)), len(s.players))
 		for _, p := range s.players {
 			c.early = wire.AppendUint(c.early, p)
-		}
-	}
-	s.tellLateInputs(c)
-	s.subjects = s.subjects[:0]
-	for i := range s.posted {
-		switch p := &s.posted[i]; {
-		case !p.reaches(c):
-		case !p.event.has(Unreliable):
-			c.late, s.subjects = append(c.late, p.message...), append(s.subjects, p.on)
-		case whole && c.control.HasRoom(c.optional+len(p.message), s.now):
-			c.late, c.optional = append(c.late, p.message...), c.optional+len(p.message)
 		}
 	}
 }
