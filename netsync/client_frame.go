@@ -171,6 +171,7 @@ func (c *Client) runHooks() {
 		}
 	}
 	for _, o := range c.spawned {
+		o.client.starting = false
 		o.call(o.table.hooks.started)
 	}
 	clear(c.spawned)

@@ -14,6 +14,7 @@ import (
 // A clientObject is what only a client knows of an object.
 type clientObject struct {
 	unconfirmed bool // spawned here, and not yet in a frame
+	starting    bool // it is among the client's spawned
 	claim       claim
 	cause       Cause        // to give when a frame lacks it
 	detail      delta.Detail // of its shared row
@@ -86,7 +87,7 @@ func (c *Client) merge(t *table, s *delta.Section) {
 // confirm starts an object that was spawned here, when the server first sends it.
 func (c *Client) confirm(o *object) {
 	if o.client.unconfirmed {
-		o.client.unconfirmed, c.spawned = false, append(c.spawned, o)
+		o.client.unconfirmed, o.client.starting, c.spawned = false, true, append(c.spawned, o)
 		c.bindName(o) // a rival may have had the name meanwhile
 	}
 }
@@ -102,7 +103,7 @@ func (c *Client) applyRow(t *table, id ID, o *object) {
 	c.receiveRow(o, t.inbound, 0)
 	if o.client.unconfirmed {
 		c.confirm(o)
-	} else if !slices.Contains(c.spawned, o) {
+	} else if !o.client.starting {
 		c.tellChanges(told) // before another row replaces this one
 	}
 }
@@ -113,7 +114,7 @@ func (c *Client) spawnFromRow(t *table, id ID, r layout.Row, d delta.Detail) *ob
 	o.creator, o.group, o.name = PlayerID(h[layout.HeadCreator]), Group(h[layout.HeadGroup]), r.Blobs[layout.HeadName]
 	o.owner, o.told = PlayerID(h[layout.HeadOwner]), PlayerID(h[layout.HeadOwner])
 	c.receiveRow(o, r, d)
-	c.spawned = append(c.spawned, o)
+	o.client.starting, c.spawned = true, append(c.spawned, o)
 	return o
 }
 
