@@ -105,6 +105,25 @@ func TestAnOwnerHearsAnEventOnAnObjectThatItThenLosesSightOf(t *testing.T) {
 	})
 }
 
+func TestANewcomersEventOnAnObjectThatHasGoneIsDropped(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	notes := netsync.Register[note](r.schema, "note")
+	say := netsync.RegisterEvent[note](notes, "say")
+	r.configure(netsync.ServerConfig{Joined: func(p netsync.PlayerID, _ netsync.Link) {
+		brief := spawn(r, notes, r.server, note{})
+		r.ok(errors.Join(say.Send(brief, netsync.ToPlayer(p), note{N: 1}), brief.Destroy()))
+	}})
+	a, o := r.join(), spawn(r, notes, r.server, note{})
+	r.simulate = func() { // events are going ahead of a change of owner on the tick that it arrives
+		r.ok(errors.Join(say.Send(o, netsync.ToAll, note{}), o.Give(a.Player()), o.Give(netsync.Nobody)))
+	}
+	heard := map[int]bool{}
+	say.Handle(r.dial(r.schema, netsync.ClientConfig{}).Client, func(_ *netsync.Object[note], _ netsync.PlayerID, e note) { heard[e.N] = true })
+	r.settle()
+	equal(r, "it heard only of the object that lasts", heard[0] && !heard[1], true)
+}
+
 func TestTheEndOfAWritersTurnStrandsNoWrite(t *testing.T) {
 	last := shell{X: 5 * pixelStep, Power: 100}
 	onEachRange(t, func(s *shellRange) {

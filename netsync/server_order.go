@@ -80,7 +80,7 @@ func (s *Server) flushEvents(o *object) {
 		if p.flushed {
 			continue
 		}
-		if p.flushed = true; !p.on.heldBack() {
+		if p.flushed = true; p.on.alive && !p.on.heldBack() {
 			s.publishNow(p.on) // so that it is in the region of the row that goes
 		}
 		for _, c := range s.connections {
