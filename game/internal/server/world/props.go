@@ -34,6 +34,23 @@ func (w *World) onBuild(p *player, build rules.Build) error {
 	return nil
 }
 
+// standPlaced spawns the players' props anew, after a reset. One place may have been
+// used for any number of them in turn, and together they would be a heap. So only the
+// first goes back there, and the others stay where they were.
+func (w *World) standPlaced() {
+	const deep = 8 // pixels; a prop placed on another that had settled overlaps it by less
+	var stood []rules.Body
+	for i, prop := range w.placed {
+		taken := slices.ContainsFunc(stood, func(other rules.Body) bool { return prop.OverlapWith(&other).Len() > deep })
+		if last := w.snap.Body(prop.ID); taken && last != nil {
+			prop.Pose = last.Pose
+		} else {
+			stood = append(stood, prop)
+		}
+		w.placed[i].ID = w.spawn(prop)
+	}
+}
+
 func (w *World) onDismantle(p *player, d rules.Dismantle) error {
 	o, i := rules.Boxes.Get(w.server, d.Body), slices.IndexFunc(w.placed, func(b rules.Body) bool { return b.ID == d.Body })
 	switch {

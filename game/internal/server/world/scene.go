@@ -56,9 +56,7 @@ func (w *World) startScene(which rules.Scene) {
 	for _, prop := range w.level.Props {
 		w.spawn(prop)
 	}
-	for i, prop := range w.placed {
-		w.placed[i].ID = w.spawn(prop)
-	}
+	w.standPlaced()
 }
 
 // setRoom tells the players of a scene and its level.
