@@ -3,6 +3,8 @@
 package server
 
 import (
+	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,4 +52,33 @@ func TestRecordingStopsAtItsLimitAndDeletesNothing(t *testing.T) {
 	must(t, os.Remove(filepath.Join(dir, "old.boxfall")))
 	s.join("attic")
 	s.await("recording to resume", logged("msg=recording room=attic"))
+}
+
+// A stuckRecorder has a disk that does not answer until the channel is closed.
+type stuckRecorder chan struct{}
+
+func (stuckRecorder) Tick(*rules.Snapshot) {}
+func (stuckRecorder) Path() string         { return "stuck.boxfall" }
+func (stuckRecorder) Size() int64          { return 0 }
+func (stuckRecorder) Err() error           { return nil }
+func (r stuckRecorder) Close() error       { <-r; return nil }
+
+func TestAStuckDiskDoesNotHoldUpTheShutdown(t *testing.T) {
+	t.Parallel()
+	stuck := make(stuckRecorder)
+	defer close(stuck)
+	for _, c := range []Config{
+		{OpenTrace: func() (Recorder, error) { return stuck, nil }},
+		{RecordDir: t.TempDir(), CreateReplay: func(string, string, time.Time) (Replay, error) { return stuck, nil }},
+	} {
+		logs := new(logBuffer)
+		c.Addr, c.Settings, c.Logger = "127.0.0.1:0", rules.DefaultSettings(rules.Empty), slog.New(slog.NewTextHandler(logs, nil))
+		c.timing.shutdown = 100 * time.Millisecond
+		s, err := Start(c)
+		must(t, err)
+		// On a busy machine the room itself may be late.
+		if err := s.Close(); !errors.Is(err, errStuckDisk) && !strings.Contains(logs.String(), "rooms that are stuck") {
+			t.Errorf("Close returned %v", err)
+		}
+	}
 }

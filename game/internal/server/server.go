@@ -125,11 +125,15 @@ func (s *Server) roomFailed(name string, err error) {
 }
 
 // Close tells the players, finishes saving and waits for every goroutine. It gives
-// up on a room that has not stopped within a second.
+// up on a room that has not stopped within a second, and on the disk half a second
+// after that.
 func (s *Server) Close() error { return s.close() }
+
+var errStuckDisk = errors.New("gave up waiting for the disk: a trace or a replay may lack its end")
 
 func (s *Server) shutDown() error {
 	defer s.stopLog()
+	late := time.After(s.config.timing.shutdown * 3 / 2)
 	ctx, cancel := context.WithTimeout(context.Background(), s.config.timing.shutdown)
 	defer cancel()
 	_ = s.http.Close()          // a download that is still going is not worth waiting for
@@ -140,8 +144,17 @@ func (s *Server) shutDown() error {
 		s.log.Error("not waiting for rooms that are stuck", "rooms", stuck)
 		return nil
 	}
-	s.workers.Wait()
-	return s.closeFiles()
+	closed := make(chan error, 1)
+	go func() {
+		s.workers.Wait()
+		closed <- s.closeFiles()
+	}()
+	select {
+	case err := <-closed:
+		return err
+	case <-late:
+		return errStuckDisk
+	}
 }
 
 func (s *Server) openFiles() (err error) {
