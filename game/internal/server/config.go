@@ -73,6 +73,7 @@ type timing struct {
 	keepBuilt time.Duration // or for whoever built in it
 	shutdown  time.Duration // for the rooms to say goodbye
 	renewal   time.Duration // between readings of the certificate
+	recount   time.Duration // between measurements of the replays' folder
 }
 
 func (c Config) withDefaults() Config {
@@ -91,6 +92,7 @@ func (c Config) withDefaults() Config {
 		keepBuilt: cmp.Or(c.timing.keepBuilt, 24*time.Hour),
 		shutdown:  cmp.Or(c.timing.shutdown, time.Second),
 		renewal:   cmp.Or(c.timing.renewal, time.Minute),
+		recount:   cmp.Or(c.timing.recount, 10*time.Second),
 	}
 	return c
 }

@@ -5,7 +5,9 @@ package server
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +38,13 @@ const minFileSize = 4096
 type replayDir struct {
 	path  string
 	limit int64
-	used  atomic.Int64
+
+	// An open replay counts wherever it has been moved to, since it goes on growing there.
+	closed, growing atomic.Int64 // bytes
+	measuredAt      atomic.Pointer[time.Time]
+
+	mu   sync.Mutex      // held while the disk is used, so never during a tick
+	open map[string]bool // by file name
 }
 
 // check finds out at start-up, and not when a room opens, that replays cannot be kept.
@@ -56,19 +64,58 @@ func (d *replayDir) check() error {
 	return nil
 }
 
-// measure counts the replays that are there, those of earlier runs included.
+// measure counts the closed replays that are there, those of earlier runs included.
 func (d *replayDir) measure() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	var used int64
 	entries, _ := os.ReadDir(d.path) // creating a replay will tell what is wrong
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".boxfall") {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".boxfall") && !d.open[entry.Name()] {
 			used += max(info.Size(), minFileSize)
 		}
 	}
-	d.used.Store(used)
+	now := time.Now()
+	d.closed.Store(used)
+	d.measuredAt.Store(&now)
 }
 
-func (d *replayDir) full() bool { return d.used.Load() >= d.limit }
+// stale reports, to one caller, that the last measurement is older than a period.
+func (d *replayDir) stale(period time.Duration) bool {
+	at := d.measuredAt.Load()
+	return at != nil && time.Since(*at) >= period && d.measuredAt.CompareAndSwap(at, nil)
+}
+
+func (d *replayDir) create(f func() (Replay, error)) (*replay, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	file, err := f()
+	if err != nil {
+		return nil, err
+	}
+	d.open[filepath.Base(file.Path())] = true
+	return &replay{Replay: file}, nil
+}
+
+// count adds what an open replay has grown by.
+func (d *replayDir) count(r *replay) {
+	size := max(r.Size(), minFileSize)
+	d.growing.Add(size - r.counted)
+	r.counted = size
+}
+
+func (d *replayDir) close(r *replay) error {
+	err := r.Close()
+	d.count(r)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.open, filepath.Base(r.Path()))
+	d.growing.Add(-r.counted) // first, or a room could find the folder full
+	d.closed.Add(r.counted)
+	return err
+}
+
+func (d *replayDir) full() bool { return d.closed.Load()+d.growing.Load() >= d.limit }
 
 func (d *replayDir) errFull() error {
 	return fmt.Errorf("the replays in %s have reached the limit of %d MB: move some away, or raise --max-record-mb", d.path, d.limit/1e6)
@@ -93,12 +140,12 @@ func (r *room) startRecording() {
 		r.log.Warn("not recording", "error", dir.errFull())
 		return
 	}
-	file, err := r.server.config.CreateReplay(dir.path, r.name, time.Now())
+	file, err := dir.create(func() (Replay, error) { return r.server.config.CreateReplay(dir.path, r.name, time.Now()) })
 	if err != nil {
 		r.log.Error("not recording", "error", err)
 		return
 	}
-	r.replay = &replay{Replay: file}
+	r.replay = file
 	r.log.Info("recording", "file", file.Path())
 }
 
@@ -111,13 +158,16 @@ func (r *room) record(snapshot *rules.Snapshot) {
 		return
 	}
 	r.replay.Tick(snapshot)
-	dir, size := r.server.replays, max(r.replay.Size(), minFileSize)
-	dir.used.Add(size - r.replay.counted)
-	r.replay.counted = size
-	if dir.full() {
+	dir := r.server.replays
+	dir.count(r.replay)
+	if dir.stale(r.server.config.timing.recount) {
+		r.server.workers.Go(dir.measure) // replays may have been moved away
+	}
+	full := dir.full()
+	if full {
 		r.log.Warn("stopped recording", "error", dir.errFull())
 	}
-	if dir.full() || r.replay.Err() != nil {
+	if full || r.replay.Err() != nil {
 		r.stopRecording()
 	}
 }
@@ -131,9 +181,8 @@ func (r *room) stopRecording() {
 		return
 	}
 	r.server.workers.Go(func() {
-		if err := replay.Close(); err != nil {
+		if err := r.server.replays.close(replay); err != nil {
 			r.log.Error("the recording is incomplete", "error", err)
 		}
-		r.server.replays.used.Add(max(replay.Size()-replay.counted, 0))
 	})
 }

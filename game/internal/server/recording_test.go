@@ -54,6 +54,32 @@ func TestRecordingStopsAtItsLimitAndDeletesNothing(t *testing.T) {
 	s.await("recording to resume", logged("msg=recording room=attic"))
 }
 
+// A sizedReplay is as large as the test says.
+type sizedReplay struct{ bulkyReplay }
+
+func (*sizedReplay) Tick(*rules.Snapshot) {}
+
+func TestReplaysThatAreMovedAwayStopCountingUnlessTheyStillGrow(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	old, file := filepath.Join(dir, "old.boxfall"), &sizedReplay{bulkyReplay{path: filepath.Join(t.TempDir(), "moved.boxfall")}}
+	must(t, os.WriteFile(old, make([]byte, 700e3), 0o600))
+	s := start(t, Config{
+		RecordDir: dir, Limits: Limits{RecordMB: 1}, timing: timing{recount: time.Nanosecond},
+		CreateReplay: func(string, string, time.Time) (Replay, error) { return file, nil },
+	})
+	c := s.join("")
+	must(t, os.Remove(old))
+	s.await("the folder to be measured", func() bool { return s.replays.closed.Load() == 0 })
+	stopped := func() bool { return strings.Contains(s.logs.String(), "stopped recording") }
+	file.size.Store(900e3)
+	if s.awaitTicks(c, 10); stopped() {
+		t.Fatal("recording stopped under the limit")
+	}
+	file.size.Store(1e6)
+	s.await("the limit", stopped)
+}
+
 // A stuckRecorder has a disk that does not answer until the channel is closed.
 type stuckRecorder chan struct{}
 

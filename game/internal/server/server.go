@@ -163,7 +163,7 @@ func (s *Server) openFiles() (err error) {
 		s.store, err = store.Open(c.WorldFile)
 	}
 	if err == nil && c.RecordDir != "" {
-		s.replays = &replayDir{path: c.RecordDir, limit: int64(c.Limits.RecordMB) * 1e6}
+		s.replays = &replayDir{path: c.RecordDir, limit: int64(c.Limits.RecordMB) * 1e6, open: map[string]bool{}}
 		err = s.replays.check()
 	}
 	if err == nil && c.OpenTrace != nil {
