@@ -124,9 +124,9 @@ func TestNginxKeepsEachRoomOnOneOfTwoServers(t *testing.T) {
 		t.Error("a client chose its own address")
 	}
 
+	// One after the other, as in an upgrade.
 	for down, up := range map[*stage]string{a: "b", b: "a"} {
 		must(t, down.Close())
-		front := "https://" + startNginx(t, a, b) // one that has yet to find a server dead
 		for range 2 {
 			if status, page := get(t, front+"/client/boxfall.wasm"); page != up {
 				t.Errorf("with only server %s up, the client got status %d", up, status)
