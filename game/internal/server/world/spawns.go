@@ -70,6 +70,10 @@ var (
 	errBusy = errors.New("the server is busy: new boxes are held back until some have gone")
 )
 
+// roomClaim is how long a claim to room outlasts its spawner's last try. It must span
+// the pause between two clicks, or only those who pour would gain by it.
+const roomClaim = 5 * rules.TickRate
+
 // admitBox reports why a box may not appear at a point on this tick.
 func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
 	s, capacity, tick := w.spawner(by), min(w.limits.Boxes, arenaHolds(w.level.Arena, len(w.blocks))), w.server.Tick()
@@ -77,16 +81,18 @@ func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
 	reserved, claimed := w.claimsAgainst(s, at)
 	switch {
 	case w.boxes >= limit-min(reserved, limit/4):
-		s.roomUntil, w.claimsUntil = tick+rules.TickRate, tick+rules.TickRate
+		s.roomUntil, w.claimsUntil = tick+roomClaim, tick+roomClaim
 		if limit < capacity {
 			return errBusy
 		}
 		return fmt.Errorf("the room is full of boxes: the limit is %d", limit)
 	case claimed || w.inHeap(at, by == netsync.Nobody):
-		s.place, s.placeUntil, w.claimsUntil = at, tick+2*rules.PourInterval, tick+rules.TickRate
+		s.place, s.placeUntil, w.claimsUntil = at, tick+2*rules.PourInterval, tick+roomClaim
 		return errHeap
 	}
-	s.placeUntil = 0
+	if s.placeUntil = 0; tick < s.roomUntil {
+		s.roomUntil, w.claimsUntil = tick+roomClaim, tick+roomClaim
+	}
 	return nil
 }
 

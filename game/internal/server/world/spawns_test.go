@@ -84,6 +84,26 @@ func TestTheBudgetIsSharedAndWhoeverIsHeldBackIsTold(t *testing.T) {
 	r.clients[2].wantRefusal("the server is busy")
 }
 
+func TestAPlayerWhoClicksNowAndThenGetsRoomFromAFastScene(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Rain)
+	settings.SpawnRate = 200
+	r := open(t, world.Config{Settings: settings})
+	r.SetBudget(40)
+	c := r.join("")
+	click := func(times int) {
+		for i := range times {
+			r.run(1500 * time.Millisecond)
+			c.spawn(200+100*float64(i), 300)
+		}
+		r.run(moment)
+	}
+	click(3) // the scene's first boxes have yet to go
+	c.refusals = nil
+	if click(8); len(c.refusals) > 0 {
+		t.Errorf("%d of 8 boxes were refused: %s", len(c.refusals), c.refusals[0])
+	}
+}
+
 func TestAFastSceneStopsAtWhatTheArenaHolds(t *testing.T) {
 	for _, scene := range []rules.Scene{rules.Rain, rules.Pour} {
 		settings := rules.DefaultSettings(scene)
