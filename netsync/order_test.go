@@ -112,6 +112,7 @@ func TestANewcomersEventOnAnObjectThatHasGoneIsDropped(t *testing.T) {
 	say := netsync.RegisterEvent[note](notes, "say")
 	r.configure(netsync.ServerConfig{Joined: func(p netsync.PlayerID, _ netsync.Link) {
 		brief := spawn(r, notes, r.server, note{})
+		brief.SetRate(10)
 		r.ok(errors.Join(say.Send(brief, netsync.ToPlayer(p), note{N: 1}), brief.Destroy()))
 	}})
 	a, o := r.join(), spawn(r, notes, r.server, note{})
