@@ -18,6 +18,7 @@ import (
 	"errors"
 	"log"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"sync"
@@ -163,7 +164,7 @@ func (s *Server) openFiles() (err error) {
 		s.store, err = store.Open(c.WorldFile)
 	}
 	if err == nil && c.RecordDir != "" {
-		s.replays = &replayDir{path: c.RecordDir, limit: int64(c.Limits.RecordMB) * 1e6, open: map[string]bool{}}
+		s.replays = &replayDir{path: c.RecordDir, limit: min(int64(c.Limits.RecordMB), math.MaxInt64/1_000_000) * 1e6, open: map[string]bool{}}
 		err = s.replays.check()
 	}
 	if err == nil && c.OpenTrace != nil {
