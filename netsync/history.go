@@ -18,6 +18,9 @@ const (
 	// motion and not for a pause, unless the owner has said that it writes less often.
 	slowestWriter = 50 * time.Millisecond
 	slowestFrame  = 500 * time.Millisecond // that an owner says so for
+	// relayJitter is the most that an owner's object is held back in case its next write
+	// is as late as a recent one. Anything later was a stall, and is not waited for again.
+	relayJitter = 200 * time.Millisecond
 )
 
 // ViewClock returns the reading of the server's clock that View shows. For an
@@ -99,7 +102,7 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		// An owner writes when it draws, so its interval is only the least that it takes.
 		slowest := max(n.ticks(slowestWriter), 1.5*float64(rate))
 		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*float64(n.tickRate))
-		a.Span, a.Relayed = max(interval, slowest)+skipped, true
+		a.Span, a.Reserve = max(interval, slowest)+skipped, n.ticks(relayJitter)
 		a.Lag = float64(d.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
 		o.relayDelay = max(float64(d.tick)-a.At, 0)
 	case stamp == 0:

@@ -95,6 +95,25 @@ func TestAnOwnerOnAThinUplinkIsDrawnSmoothly(t *testing.T) {
 	}
 }
 
+func TestAnOwnersStallIsSoonForgotten(t *testing.T) {
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+	owner, other := r.join(), r.join()
+	id := spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
+	mine, theirs := seen(r, dots, owner.Client, id), seen(r, dots, other.Client, id)
+	write := func() { r.ok(mine.Set(dotAt(owner.Clock()))) }
+	r.during(2*time.Second, write)
+	usual := other.ViewClock() - theirs.ViewClock()
+	owner.path.Set(simnet.Conditions{RTT: 2 * time.Second})
+	r.during(3*time.Second, write)
+	owner.path.Set(calm)
+	r.during(6*time.Second, write)
+	if behind := other.ViewClock() - theirs.ViewClock(); behind > usual+200*ms {
+		r.Errorf("it is drawn %v behind the rest, and was %v", behind, usual)
+	}
+}
+
 func TestAnySendRateIsMetSmoothlyAndSaysWhatItShows(t *testing.T) {
 	for _, c := range [][2]int{{120, 10}, {120, 50}, {60, 50}, {50, 20}, {30, 20}, {120, 7}} {
 		for _, ownerWrites := range []bool{false, true} {

@@ -54,7 +54,7 @@ type Arrival struct {
 	At      float64 // the frame's tick, or earlier for a relayed write
 	Span    float64 // the longest that the move to this state can have taken
 	Lag     float64 // what it takes to be shown between samples
-	Relayed bool
+	Reserve float64 // the most of an earlier, greater lag to keep beyond that
 	Jump    bool    // it is not moved to
 	Change  bool    // its fields without lerp are to be kept too
 	View    float64 // the time on show now
@@ -104,8 +104,8 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 	}
 	first, last := b.count == 0, b.Newest()
 	b.lag, b.lagSince = b.lagAt(a.View), a.View
-	if a.Relayed && !first {
-		a.Lag = max(a.Lag, b.lagGoal-lagDecay*min(a.At-last, a.Span))
+	if !first {
+		a.Lag = max(a.Lag, min(b.lagGoal-lagDecay*min(a.At-last, a.Span), a.Lag+a.Reserve))
 	}
 	b.lagGoal, b.movedAt = a.Lag, a.Frame
 	if first || a.View-max(b.lag, b.lagGoal) >= last {
