@@ -68,13 +68,15 @@ type governor struct {
 	boxes    float64 // that the room may hold
 	slowdown float64 // how many times too long its ticks are for its share; 0 if they fit
 	thinning thinning
-	ticks    []float64 // the load of each tick since the last review
+	ticks    []float64     // the load of each tick since the last review
+	behind   time.Duration // the worst backlog since then
 	reviewAt time.Time
 }
 
 // observe notes an update. One pause of the whole process must not pass for a heavy
 // room, so a tick counts as four times its budget at most.
-func (g *governor) observe(ticks int, took time.Duration) {
+func (g *governor) observe(ticks int, took, behind time.Duration) {
+	g.behind = max(g.behind, behind)
 	for range ticks {
 		g.ticks = append(g.ticks, min(float64(took)/float64(ticks)/float64(tickBudget), 4))
 	}
@@ -104,7 +106,8 @@ func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	}
 	g.boxes = max(g.boxes, minBoxes*share/float64(g.thinning.frameInterval()), 4)
 
-	g.thinning.review(now, load/share, players)
+	g.thinning.review(now, load/share, g.behind, players)
+	g.behind = 0
 	if g.slowdown = 0; share < 1 && median > share {
 		g.slowdown = median / share
 	}

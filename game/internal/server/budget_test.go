@@ -32,7 +32,7 @@ func govern(rooms ...*model) {
 		for _, m := range rooms {
 			m.held -= m.held / 20
 			m.held = max(m.held, min(m.held+m.wanted/20+1, m.wanted, int(m.boxes)))
-			m.observe(30, time.Duration(30*m.load()*float64(tickBudget)))
+			m.observe(30, time.Duration(30*m.load()*float64(tickBudget)), 0)
 			m.review(now, &b, m.held, 1)
 		}
 	}

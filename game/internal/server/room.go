@@ -93,7 +93,7 @@ func (r *room) Update(now time.Time) (next time.Time) {
 	next = r.World.Update(now)
 	took := time.Since(start)
 	r.server.metrics.observeTicks(r.ticks, took)
-	r.governor.observe(r.ticks, took)
+	r.governor.observe(r.ticks, took, now.Add(took).Sub(next))
 	if now.After(r.reportAt) {
 		r.reportAt = now.Add(reportPeriod)
 		r.report()

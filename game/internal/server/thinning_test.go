@@ -18,9 +18,10 @@ func (m *crowdModel) play(d time.Duration, fixed, frames float64, players int) (
 	var backlog time.Duration
 	for end := m.now.Add(d); m.now.Before(end); m.now = m.now.Add(budgetPeriod) {
 		fill := fixed + frames/float64(m.frameInterval())
+		before := backlog
 		backlog = max(backlog+time.Duration((fill-1)*float64(budgetPeriod)), 0)
 		worst = max(worst, backlog)
-		if m.review(m.now, fill, players); m.skip > 0 {
+		if m.review(m.now, fill, max(before, backlog), players); m.skip > 0 {
 			thinned += budgetPeriod
 		}
 	}
@@ -36,7 +37,8 @@ func TestACrowdThatFitsIsSentEveryFrame(t *testing.T) {
 		players int
 	}{
 		{"a crowd that fits", time.Minute, 0.55, 256},
-		{"a hiccup", budgetPeriod, 0.75, 256},
+		{"one that only just fits", time.Minute, 0.68, 256},
+		{"a hiccup", budgetPeriod, 1, 256},
 		{"a few players", time.Minute, 2, 8},
 	} {
 		if thinned, _ := m.play(c.lasts, 0.3, c.frames, c.players); thinned > 0 {
@@ -53,10 +55,10 @@ func TestACrowdThatDoesNotFitLosesFramesAndNoTicks(t *testing.T) {
 	for _, c := range []struct {
 		fixed, frames float64
 		interval      int
-	}{{0.3, 0.65, 2}, {0.3, 1, 2}, {0.6, 0.8, 3}, {0.65, 0.9, 4}} {
+	}{{0.3, 0.85, 2}, {0.3, 1, 2}, {0.6, 0.9, 3}, {0.7, 1, 4}} {
 		var m crowdModel
 		thinned, worst := m.play(5*time.Minute, c.fixed, c.frames, 256)
-		if thinned < 285*time.Second || worst > 200*time.Millisecond || m.frameInterval() != c.interval {
+		if thinned < 270*time.Second || worst >= 250*time.Millisecond || m.frameInterval() != c.interval {
 			t.Errorf("%+v: thinned out for %v, to one frame in %d, and was %v behind", c, thinned, m.frameInterval(), worst)
 		}
 	}
