@@ -85,7 +85,7 @@ func startOnAnyPort(config server.Config, chosen bool) (*server.Server, error) {
 
 // hostIn makes a game that of the server's host, who is always its master.
 func hostIn(g *window.Game, s *server.Server) (err error) {
-	g.Public, g.Session.Player.Hello.Token = publicHost(s), s.HostToken()
+	g.Public, g.Session.Player.Hello.HostKey = publicHost(s), s.HostKey()
 	g.Welcome = "You are hosting. L shows the invitation"
 	if s.LocalOnly() {
 		g.Welcome = "You are hosting, for this machine only"

@@ -56,12 +56,12 @@ func TestTheMenusHostKeepsItsServerUntilThePasswordChanges(t *testing.T) {
 	defer func() { must(t, host.stop()) }()
 	var games [3]window.Game
 	games[2].Session.Player.Hello.Password = "sesame"
-	var tokens []string
+	var keys []string
 	for i := range games {
 		must(t, host.start(&games[i], "127.0.0.1:0", false))
-		tokens = append(tokens, games[i].Session.Player.Hello.Token)
+		keys = append(keys, games[i].Session.Player.Hello.HostKey)
 	}
-	if tokens[0] != tokens[1] || tokens[1] == tokens[2] || tokens[2] != host.running.HostToken() {
-		t.Errorf("the host's tokens were %q", tokens)
+	if keys[0] != keys[1] || keys[1] == keys[2] || keys[2] != host.running.HostKey() {
+		t.Errorf("the host's keys were %q", keys)
 	}
 }

@@ -65,6 +65,6 @@ func (p *play) run(ctx context.Context, call call) error {
 		}
 	}
 	env := []string{passwordVariable + "=" + player.Hello.Password, publicVariable + "=" + publicHost(running)}
-	err = runWindows(ctx, args, env, running.HostToken(), call.stdout)
+	err = runWindows(ctx, args, env, running.HostKey(), call.stdout)
 	return errors.Join(err, running.Close())
 }

@@ -22,9 +22,9 @@ import (
 // for each, as "boxfall join". These variables tell such a child its part. They
 // are not flags because they are of no use to a person.
 const (
-	tileVariable   = "BOXFALL_TILE"   // where to sit
-	publicVariable = "BOXFALL_PUBLIC" // the address for its invitation
-	tokenVariable  = "BOXFALL_TOKEN"  // the host's, for the first window only
+	tileVariable    = "BOXFALL_TILE"     // where to sit
+	publicVariable  = "BOXFALL_PUBLIC"   // the address for its invitation
+	hostKeyVariable = "BOXFALL_HOST_KEY" // the host's, for the first window only
 )
 
 // checkDisplay says what can still be done where no window can open.
@@ -37,8 +37,8 @@ func checkDisplay() error {
 
 // runWindows runs a child process with each list of arguments, and returns when
 // all have ended. One that is closed, or that fails, leaves the others playing.
-// The first is given the host's token, and so is the master.
-func runWindows(ctx context.Context, args [][]string, env []string, hostToken string, stdout io.Writer) error {
+// The first is given the host's key, and so is the master.
+func runWindows(ctx context.Context, args [][]string, env []string, hostKey string, stdout io.Writer) error {
 	program, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find this program, to open its windows: %w", err)
@@ -49,7 +49,7 @@ func runWindows(ctx context.Context, args [][]string, env []string, hostToken st
 		child.Env = append(append(os.Environ(), env...), fmt.Sprintf("%s=%d/%d", tileVariable, i, len(args)))
 		child.Stdout = stdout
 		if i == 0 {
-			child.Env = append(child.Env, tokenVariable+"="+hostToken)
+			child.Env = append(child.Env, hostKeyVariable+"="+hostKey)
 		}
 		group.Go(func() error { return runWindow(ctx, child) })
 	}
@@ -84,7 +84,7 @@ func asChild(ctx context.Context, g *window.Game) context.Context {
 	if _, err := fmt.Sscanf(os.Getenv(tileVariable), "%d/%d", &tile.Index, &tile.Count); err != nil {
 		return ctx
 	}
-	g.Tile, g.Public, g.Session.Player.Hello.Token = tile, os.Getenv(publicVariable), os.Getenv(tokenVariable)
+	g.Tile, g.Public, g.Session.Player.Hello.HostKey = tile, os.Getenv(publicVariable), os.Getenv(hostKeyVariable)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()

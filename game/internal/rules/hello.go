@@ -18,14 +18,14 @@ const maxHelloField = 1024
 type Hello struct {
 	Name     string
 	Password string
-	// Token, from an earlier connection, asks to return as the same player.
-	Token string
+	// HostKey, if it is the server's, makes the player the master.
+	HostKey string
 }
 
 // Encode returns the bytes for netsync's handshake: each field after its length.
 func (h Hello) Encode() []byte {
 	var b []byte
-	for _, field := range []string{h.Name, h.Password, h.Token} {
+	for _, field := range []string{h.Name, h.Password, h.HostKey} {
 		b = append(binary.AppendUvarint(b, uint64(len(field))), field...)
 	}
 	return b
@@ -37,13 +37,13 @@ func DecodeHello(b []byte) (Hello, error) {
 	if len(b) == 0 {
 		return h, nil
 	}
-	for _, field := range []*string{&h.Name, &h.Password, &h.Token} {
+	for _, field := range []*string{&h.Name, &h.Password, &h.HostKey} {
 		size, n := binary.Uvarint(b)
 		if n <= 0 || size > uint64(len(b)-n) {
 			return Hello{}, errors.New("the greeting is cut short")
 		}
 		if size > maxHelloField {
-			return Hello{}, fmt.Errorf("the name, password or token is longer than %d bytes", maxHelloField)
+			return Hello{}, fmt.Errorf("the name, password or host key is longer than %d bytes", maxHelloField)
 		}
 		*field, b = string(b[n:n+int(size)]), b[n+int(size):]
 	}

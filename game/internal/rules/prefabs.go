@@ -30,7 +30,7 @@ var (
 )
 
 // The events that a player sends to the server, on their own hand. Only the
-// master's Clears and SceneChanges are obeyed.
+// master's Clears, SceneChanges and Kicks are obeyed.
 var (
 	Looks        = netsync.RegisterEvent[Look](Hands, "look", netsync.OwnerOnly)
 	Edits        = netsync.RegisterEvent[Edit](Hands, "edit", netsync.OwnerOnly)
@@ -38,6 +38,7 @@ var (
 	Dismantles   = netsync.RegisterEvent[Dismantle](Hands, "dismantle", netsync.OwnerOnly)
 	Clears       = netsync.RegisterEvent[Clear](Hands, "clear", netsync.OwnerOnly)
 	SceneChanges = netsync.RegisterEvent[SceneChange](Hands, "scene", netsync.OwnerOnly)
+	Kicks        = netsync.RegisterEvent[Kick](Hands, "kick", netsync.OwnerOnly)
 )
 
 // The events that the server sends to players, on the room.

@@ -157,6 +157,12 @@ type Hit struct {
 // A Clear asks the server to remove every box. Props and blocks stay.
 type Clear struct{}
 
+// A Kick asks the server to remove another player from the room.
+type Kick struct{ Player PlayerID }
+
+// Kicked is the reason that such a player is given.
+const Kicked = "the master has removed you from the room"
+
 // A SceneChange asks the server to start a scene, or to reset the one that is
 // playing. Blocks stay.
 type SceneChange struct{ Scene Scene }

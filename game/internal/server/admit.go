@@ -62,14 +62,14 @@ func (s *Server) admit(r *http.Request, greeting []byte) (netsync.Admission, err
 		return netsync.Admission{}, refusal{wrongPassword, "wrong password"}
 	}
 	room, from := r.PathValue("room"), s.clientAddr(r).String()
-	return netsync.Admission{Joined: func(in *netsync.Server, player rules.PlayerID) {
+	return netsync.Admission{Master: sameSecret(hello.HostKey, s.hostKey), Joined: func(in *netsync.Server, player rules.PlayerID) {
 		s.log.Info("player joined", "room", room, "player", player, "returning", in.Resumed(player), "from", from)
 	}}, nil
 }
 
-// HostToken returns the Hello.Token of the one player who is the master of any
+// HostKey returns the Hello.HostKey that makes a player the master of any
 // room that they join, whoever came first.
-func (s *Server) HostToken() string { return s.hostToken }
+func (s *Server) HostKey() string { return s.hostKey }
 
 // sameSecret compares digests, so that its time does not tell the length either.
 func sameSecret(a, b string) bool {

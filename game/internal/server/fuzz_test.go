@@ -22,7 +22,7 @@ var silence = slog.New(slog.DiscardHandler)
 // Whatever comes first on a connection, only the password gets it to a room.
 func FuzzHandshake(f *testing.F) {
 	const password = "open sesame"
-	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", Token: "ABC"}} {
+	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", HostKey: "ABC"}} {
 		f.Add([]byte(greeting + string(hello.Encode())))
 		f.Add([]byte("\x0fnetsync\x01\x03ABC" + string(hello.Encode())))
 	}

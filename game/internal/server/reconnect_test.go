@@ -54,14 +54,14 @@ func TestAReturningPlayerCanTellAFreshRoomFromTheirOwn(t *testing.T) {
 func TestTheHostIsMasterWhoeverCameFirst(t *testing.T) {
 	t.Parallel()
 	s := start(t, Config{})
-	oldToken, friend := s.HostToken(), s.join("den")
+	oldKey, friend := s.HostKey(), s.join("den")
 	must(t, s.Close())
 	s.restart()
 	s.await("the friend to be back", func() bool { return friend.Status().Reconnects == 1 })
-	if guest := s.dial(s.Addr()+"/den", rules.Hello{Token: oldToken}); guest.frame().Master != friend.frame().Me {
-		t.Error("a token of another server made a master")
+	if guest := s.dial(s.Addr()+"/den", rules.Hello{HostKey: oldKey}); guest.frame().Master != friend.frame().Me {
+		t.Error("the key of another server made a master")
 	}
-	host := s.dial(s.Addr()+"/den", rules.Hello{Token: s.HostToken()})
+	host := s.dial(s.Addr()+"/den", rules.Hello{HostKey: s.HostKey()})
 	s.await("all to see the host as master", func() bool {
 		return friend.frame().Master == host.frame().Me && host.frame().Master == host.frame().Me
 	})

@@ -5,7 +5,6 @@ package server
 import (
 	"crypto/rand"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -64,18 +63,10 @@ func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
 	return r, nil
 }
 
-// minToken is the length of 128 random bits, as rand.Text writes them.
-const minToken = 26
-
-// admit gives a player a token, or confirms the one that they came back with. The
-// reply is TOKEN.INSTANCE: a client sends it whole as its next Hello.Token, and can
-// tell from a new instance that the room was reset.
-func (r *room) admit(_ netsync.Link, hello rules.Hello) (netsync.Admission, error) {
-	token, _, _ := strings.Cut(hello.Token, ".")
-	if len(token) != minToken {
-		token = rand.Text()
-	}
-	return netsync.Admission{Token: token, Reply: []byte(token + "." + r.instance), Master: sameSecret(token, r.server.hostToken)}, nil
+// admit tells a player which room of this name they are in, so that one who
+// reconnects can tell if it was reset.
+func (r *room) admit(netsync.Link, rules.Hello) (netsync.Admission, error) {
+	return netsync.Admission{Reply: []byte(r.instance)}, nil
 }
 
 func (r *room) left(player rules.PlayerID, cause error) {

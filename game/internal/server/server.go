@@ -50,9 +50,9 @@ type Server struct {
 	dialling *throttle
 	budget   budget
 
-	hostToken string
-	workers   sync.WaitGroup
-	close     func() error
+	hostKey string
+	workers sync.WaitGroup
+	close   func() error
 
 	mu    sync.Mutex
 	rooms map[string]world.Stats // as last reported
@@ -65,12 +65,12 @@ func Start(c Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config:    c,
-		sockets:   newConnCount(),
-		requests:  newConnCount(),
-		dialling:  newThrottle(c.Limits.ConnectionsPerAddress),
-		hostToken: rand.Text(),
-		rooms:     map[string]world.Stats{},
+		config:   c,
+		sockets:  newConnCount(),
+		requests: newConnCount(),
+		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
+		hostKey:  rand.Text(),
+		rooms:    map[string]world.Stats{},
 	}
 	s.log, s.stopLog = limitLog(c.Logger)
 	var err error

@@ -52,6 +52,9 @@ func (p *Player) act(in Input) {
 	p.showHand(o)
 	p.pour(in.Pour)
 	p.report(p.lookAt(o, in.View))
+	if in.Kick != netsync.Nobody {
+		p.report(rules.Kicks.Send(o, netsync.ToServer, rules.Kick{Player: in.Kick}))
+	}
 	if in.Clear {
 		p.report(rules.Clears.Send(o, netsync.ToServer, rules.Clear{}))
 	}

@@ -19,10 +19,11 @@ type Input struct {
 
 	// These act once for each update in which they are true.
 
-	Spawn                   bool     // a box at the pointer
-	Place, Remove, Punch    bool     // the block in the pointer's cell
-	Clear, NextScene, Reset bool     // the master's commands
-	Dismantle               rules.ID // a prop to remove, of those that players placed
+	Spawn                   bool           // a box at the pointer
+	Place, Remove, Punch    bool           // the block in the pointer's cell
+	Clear, NextScene, Reset bool           // the master's commands
+	Kick                    rules.PlayerID // another player, for the master to remove
+	Dismantle               rules.ID       // a prop to remove, of those that players placed
 
 	// Prop, if it is not zero, is what Place places instead of a block.
 	Prop rules.Kind

@@ -37,6 +37,7 @@ import (
 // Config describes a player.
 type Config struct {
 	Hello rules.Hello
+	Token string // see netsync.ClientConfig
 	Mode  Mode
 	// Seed, with the player's ID, chooses the colours and angles of spawns.
 	Seed uint64
@@ -90,11 +91,8 @@ func New(link netsync.Link, c Config) *Player {
 }
 
 // Reconnect carries on over a new link, as the same player if the server still
-// knows the token that it gave. The last frame stays until the room arrives.
+// knows its token. The last frame stays until the room arrives.
 func (p *Player) Reconnect(link netsync.Link) {
-	if token := p.room.client.Reply(); len(token) > 0 {
-		p.config.Hello.Token = string(token)
-	}
 	p.traffic.retire(p.room.client.Stats())
 	p.room.client.Close()
 	p.connect(link)
@@ -102,7 +100,7 @@ func (p *Player) Reconnect(link netsync.Link) {
 
 func (p *Player) connect(link netsync.Link) {
 	r := &room{unconfirmed: map[rules.ID]bool{}, client: netsync.NewClient(rules.Schema, link, netsync.ClientConfig{
-		Hello: p.config.Hello.Encode(), Frame: p.heard,
+		Hello: p.config.Hello.Encode(), Token: p.config.Token, Frame: p.heard,
 		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
 	})}
 	p.connection = connection{
@@ -117,6 +115,9 @@ func (p *Player) Close() { p.room.client.Close() }
 
 // Joined reports whether the server has let the player in, over the present link.
 func (p *Player) Joined() bool { return p.room.client.Joined() }
+
+// Instance tells the room that was joined from an earlier one of its name.
+func (p *Player) Instance() string { return string(p.room.client.Reply()) }
 
 // Frame returns what there is to draw. Each update fills the same frame anew.
 func (p *Player) Frame() *Frame { return &p.frame }

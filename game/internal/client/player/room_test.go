@@ -11,7 +11,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
-	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -123,12 +122,8 @@ func TestAFastClockOrSlowUpdatesStillTrackTheServer(t *testing.T) {
 }
 
 func TestReconnectKeepsThePictureAndReturnsWithTheToken(t *testing.T) {
-	var tokens []string
-	s := newStageWith(t, world.Config{Settings: bare(), Admit: func(_ netsync.Link, h rules.Hello) (netsync.Admission, error) {
-		tokens = append(tokens, h.Token)
-		return netsync.Admission{Reply: []byte("ticket")}, nil
-	}})
-	a := s.join("Ada", player.Predict, distant)
+	s := newStage(t, bare())
+	a := s.client(rig.ClientConfig{Player: player.Config{Token: "ticket", Mode: player.Predict}, Net: distant, Every: 2})
 	s.begin()
 	box := a.settledBox(600)
 	a.lift(box, aloft)
@@ -138,7 +133,7 @@ func TestReconnectKeepsThePictureAndReturnsWithTheToken(t *testing.T) {
 		t.Fatal("the end of the link went unreported")
 	}
 
-	before := a.frame().Stats
+	before, me := a.frame().Stats, a.frame().Me
 	a.in.Grab = false
 	a.reconnect(distant)
 	s.Run(50 * ms)
@@ -148,8 +143,8 @@ func TestReconnectKeepsThePictureAndReturnsWithTheToken(t *testing.T) {
 	s.Run(2 * time.Second)
 	a.agrees()
 	a.lift(box, aloft)
-	if now := a.frame().Stats; len(tokens) != 2 || tokens[1] != "ticket" || now.Frames <= before.Frames || now.GrabsGranted != 2 {
-		t.Errorf("the tokens were %q, and the totals are %+v", tokens, now)
+	if now := a.frame().Stats; a.frame().Me != me || now.Frames <= before.Frames || now.GrabsGranted != 2 {
+		t.Errorf("player %d returned as %d, and the totals are %+v", me, a.frame().Me, now)
 	}
 }
 

@@ -8,7 +8,6 @@ package session
 
 import (
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -71,16 +70,15 @@ func (c *client) Joined() bool { return c.Player.Joined() && !c.needsLane }
 func New(c Config) *Session {
 	s := &Session{config: c, network: simnet.New(c.Player.Seed)}
 	s.client.needsLane = c.Transport == UDP
-	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp, Final: aboutPassword}, s.connect)
+	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp, Final: final}, s.connect)
 	return s
 }
 
-// connect leaves the token to the player: in protocol 1 it is the server that
-// chooses one, and it travels in Boxfall's own hello.
-func (s *Session) connect(link netsync.Link, _ string) *client {
+func (s *Session) connect(link netsync.Link, token string) *client {
 	s.received = s.BytesReceived()
 	s.path = s.network.Wrap(link, s.config.Net)
 	if s.client.Player == nil {
+		s.config.Player.Token = token
 		s.client.Player = player.New(s.path.Client(), s.config.Player)
 	} else {
 		s.client.Reconnect(s.path.Client())
@@ -97,7 +95,7 @@ func (s *Session) Update(now time.Time, input player.Input) {
 	before := s.room.Status().State
 	s.room.Update(now)
 	if before != Playing && s.room.Status().State == Playing {
-		_, instance, _ := strings.Cut(s.client.Token(), ".")
+		instance := s.client.Instance()
 		s.reset, s.instance = before == Reconnecting && instance != s.instance, instance
 	}
 }

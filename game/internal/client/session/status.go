@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/rooms"
 )
@@ -37,6 +38,9 @@ func (s Status) WantsPassword() bool {
 	refusal, ok := errors.AsType[*netsync.Refusal](s.Err)
 	return ok && aboutPassword(refusal)
 }
+
+// final reports whether trying again would be useless, or unwelcome.
+func final(r *netsync.Refusal) bool { return aboutPassword(r) || r.Reason == rules.Kicked }
 
 // aboutPassword goes by the text, which is all that a refusal has.
 func aboutPassword(r *netsync.Refusal) bool { return strings.HasSuffix(r.Reason, " password") }

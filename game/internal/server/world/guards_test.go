@@ -147,7 +147,7 @@ func TestAdmission(t *testing.T) {
 			switch {
 			case h.Password == "wrong":
 				return netsync.Admission{}, errors.New("wrong password")
-			case h.Token != "":
+			case h.HostKey != "":
 				return netsync.Admission{Resume: 1}, nil
 			}
 			return netsync.Admission{}, nil
@@ -172,7 +172,7 @@ func TestAdmission(t *testing.T) {
 	}
 	wantRefused(r.join("third"), "the room is full")
 
-	back := connect(rules.Hello{Name: "back", Token: "t"}.Encode())
+	back := connect(rules.Hello{Name: "back", HostKey: "t"}.Encode())
 	r.run(moment)
 	if back.err != nil || back.Player() != 1 || first.err == nil || len(second.snap.Hands) != 2 || joined != 3 || left != 1 {
 		t.Errorf("a return to a full room gave %v and hands %v, after %d joins and %d leaves", back.err, second.snap.Hands, joined, left)

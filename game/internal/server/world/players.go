@@ -42,11 +42,30 @@ func (w *World) admit(link netsync.Link, greeting []byte) (netsync.Admission, er
 	return admission, nil
 }
 
-// hueStride is the golden angle, which keeps any run of players' colours apart.
-const hueStride = 98
+// freeHue returns a player's own hue or, if somebody here has one like it, the
+// colour of the wheel that stands clear of theirs.
+func (w *World) freeHue(id rules.PlayerID) rules.Hue {
+	const stride, colours = 98, 12 // the golden angle; hues are drawn in this many colours
+	colour := func(hue int) int { return (hue*colours + 128) / 256 }
+	distance := func(hue int) int {
+		least := colours
+		for _, p := range w.players {
+			d := (colour(hue) - colour(int(p.hand.State().Hue)) + colours) % colours
+			least = min(least, d, colours-d)
+		}
+		return least
+	}
+	hue := int((40 + stride*id) % 256)
+	for i := 0; i < colours && distance(hue) < 2; i++ {
+		if other := 256 * i / colours; distance(other) > distance(hue) {
+			hue = other
+		}
+	}
+	return rules.Hue(hue)
+}
 
 func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
-	state := rules.HandState{Name: name, Hue: rules.Hue((40 + hueStride*id) % 256)}
+	state := rules.HandState{Name: name, Hue: w.freeHue(id)}
 	if state.Name == "" {
 		state.Name = fmt.Sprintf("Player %d", id)
 	}
@@ -95,6 +114,17 @@ func (w *World) handleHands() {
 	handle(w, rules.Dismantles, w.onDismantle)
 	handle(w, rules.Clears, w.onClear)
 	handle(w, rules.SceneChanges, w.onSceneChange)
+	handle(w, rules.Kicks, w.onKick)
+}
+
+func (w *World) onKick(p *player, kick rules.Kick) error {
+	if err := w.mayCommand(p, "remove a player"); err != nil {
+		return err
+	}
+	if kick.Player != p.id && w.players[kick.Player] != nil {
+		w.server.Kick(kick.Player, rules.Kicked)
+	}
+	return nil
 }
 
 // handle has f answer an event from a player, who is told of any error.

@@ -39,7 +39,7 @@ func TestMenuShowsErrorsAndThenJoins(t *testing.T) {
 func TestAFriendJoinsAHostedRoomByItsCopiedLink(t *testing.T) {
 	s, address := serve(t, server.Config{})
 	alice := newUser(t, newMenu(Menu{Game: game(address, "Alice"), Host: func(g *Game, _ string, _ bool) error {
-		g.Session.Address, g.Session.Player.Hello.Token = address, s.HostToken()
+		g.Session.Address, g.Session.Player.Hello.HostKey = address, s.HostKey()
 		return nil
 	}}), true)
 	var clipboard string

@@ -1,0 +1,52 @@
+//go:build !js
+
+package server
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+func TestOnlyTheMasterRemovesAPlayerWhoStaysOut(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	master, pest := s.join("den"), s.join("den")
+	s.awaitTicks(pest, 12)
+	pest.act(rules.Vec{}, player.Input{Kick: master.frame().Me})
+	s.await("the refusal", pest.noticed("only the master"))
+
+	master.act(rules.Vec{}, player.Input{Kick: pest.frame().Me})
+	s.await("the removal", func() bool { return !pest.is(session.Playing)() && len(master.frame().Hands) == 1 })
+	if status := pest.Status(); status.State != session.Failed || !strings.Contains(status.String(), rules.Kicked) {
+		t.Errorf("the removed player has %q", status)
+	}
+}
+
+func TestPlayersHaveColoursOfTheirOwnWhoeverHasComeAndGone(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	first := s.join("den")
+	for range 3 {
+		var guests []*client
+		for range len(view.Vivid) - 1 {
+			guests = append(guests, s.join("den"))
+		}
+		s.await("a full wheel", func() bool { return len(first.frame().Hands) == len(view.Vivid) })
+		for i, a := range first.frame().Hands {
+			for _, b := range first.frame().Hands[:i] {
+				if view.Color(a.Hue) == view.Color(b.Hue) {
+					t.Errorf("players %d and %d have one colour", a.Player, b.Player)
+				}
+			}
+		}
+		for _, guest := range guests {
+			guest.Close()
+		}
+		s.await("the guests to go", func() bool { return len(first.frame().Hands) == 1 })
+	}
+}
