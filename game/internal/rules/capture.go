@@ -86,9 +86,9 @@ func (s *Snapshot) CaptureBlocks(n netsync.Node, r Reading) {
 
 // CaptureBox adds or replaces one body.
 func (s *Snapshot) CaptureBox(o *netsync.Object[BoxState], r Reading) {
-	b, prop := read(o, r), PropNamed(o.Name())
+	b := read(o, r)
 	body := Body{
-		ID: o.ID(), Def: s.Room.Map.Def(b.Kind, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(),
+		ID: o.ID(), Def: s.Room.Map.Def(b.Kind, b.Prop), Prop: b.Prop, Hue: b.Hue, Pose: b.Pose(),
 		At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Pending: b.Born == 0 || b.Born > s.Tick,
 	}
 	if b.Kind == KindBox && s.Room.Lifetime > 0 && b.Born != 0 {
@@ -100,9 +100,9 @@ func (s *Snapshot) CaptureBox(o *netsync.Object[BoxState], r Reading) {
 // CaptureBalls adds or replaces the bodies that their owners simulate.
 func (s *Snapshot) CaptureBalls(n netsync.Node, r Reading) {
 	for o := range existing(Balls, n, r) {
-		b, prop := read(o, r), PropNamed(o.Name())
+		b := read(o, r)
 		s.put(Body{
-			ID: o.ID(), Def: s.Room.Map.Def(KindBall, prop), Prop: prop, Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
+			ID: o.ID(), Def: s.Room.Map.Def(KindBall, b.Prop), Prop: b.Prop, Hue: b.Hue, Pose: b.Pose(), Motion: b.Motion,
 			At: float64(s.Tick), Born: b.Born, Owner: o.Owner(), Driven: o.Owner() != netsync.Nobody && o.Owner() != n.Player(),
 		})
 	}

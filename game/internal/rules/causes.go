@@ -54,9 +54,6 @@ func (s *Sim) tell(snap, told *Snapshot) {
 			told.Bodies, rest = append(told.Bodies, b), rest[1:]
 		}
 	}
-	for i := range told.Grips {
-		told.Grips[i].Motion = Motion{}
-	}
 }
 
 // expire moves a told snapshot to a later tick, without the boxes whose time is up.

@@ -15,20 +15,19 @@ type HandInput struct {
 	Anchor  Vec `net:"step=0.0625"`
 }
 
-// HandInputs are the players' inputs. A client of protocol 1's first release sends
-// none, and is steered by its HandState instead.
+// HandInputs are the players' inputs.
 var HandInputs = netsync.RegisterInput[HandInput](Schema, "hand input")
 
-// HandAt returns the input by which a player's grip is steered on a tick, and
-// false if they send none. Taking hold and letting go act a tick after they are
+// HandAt returns the input by which a player's grip is steered on a tick.
+// Taking hold and letting go act a tick after they are
 // stamped. They can wake a body, which shows in its very next pose, whereas a
 // target shows in the pose after that. So all input is known two poses ahead.
-func HandAt(n netsync.Node, player PlayerID, tick Tick) (HandInput, bool) {
-	hand, timing := HandInputs.At(n, player, tick-1)
+func HandAt(n netsync.Node, player PlayerID, tick Tick) HandInput {
+	hand, _ := HandInputs.At(n, player, tick-1)
 	if now, _ := HandInputs.At(n, player, tick); now.Holding == hand.Holding || now.Holding == 0 {
 		hand.Target = now.Target
 	}
-	return hand, timing != netsync.Absent
+	return hand
 }
 
 // HandRate returns how many times a second a player writes their HandState, in a

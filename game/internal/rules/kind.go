@@ -56,9 +56,6 @@ var unknown = Def{Kind: 255}
 // Valid reports whether there is such a kind.
 func (k Kind) Valid() bool { return int(k) < len(kinds) }
 
-// Released reports whether the first release's clients know the kind.
-func (k Kind) Released() bool { return k <= KindBall }
-
 // Def returns the usual body of this kind.
 func (k Kind) Def() *Def {
 	if !k.Valid() {

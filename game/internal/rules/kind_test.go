@@ -7,7 +7,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-func TestReleasedKindsKeepTheirNumbers(t *testing.T) {
+func TestKindsKeepTheNumbersThatReplaysStore(t *testing.T) {
 	for number, name := range []string{"box", "crate", "domino", "seesaw", "ball"} {
 		if got := rules.Kind(number).String(); got != name {
 			t.Errorf("kind %d is the %s, and was the %s", number, got, name)

@@ -3,7 +3,6 @@ package rules
 import (
 	"errors"
 	"hash/fnv"
-	"strconv"
 	"strings"
 
 	"github.com/boxfall/boxfall/netsync"
@@ -69,24 +68,6 @@ func (m *Map) Def(kind Kind, prop PropNumber) *Def {
 		return &unknown
 	}
 	return m.level.Props[prop-1].Def
-}
-
-// Origin returns what to spawn a body with. The released prefabs have no field
-// for a PropNumber, so it travels as the object's name.
-func (p PropNumber) Origin() netsync.Origin {
-	if p == 0 {
-		return netsync.Origin{}
-	}
-	return netsync.Origin{Name: strconv.Itoa(int(p))}
-}
-
-// PropNamed is the inverse of Origin, for an object's name.
-func PropNamed(name string) PropNumber {
-	if name == "" {
-		return 0
-	}
-	n, _ := strconv.ParseUint(name, 10, 16) // 0 or the largest, if it is no number of ours
-	return PropNumber(n)
 }
 
 // A MapPart is a run of a map's bytes, which may not fit in one object. The

@@ -25,7 +25,7 @@ var (
 	// Blocks change only through Edits.
 	Blocks = netsync.Register[BlockState](Schema, "block", netsync.OnView)
 
-	// MapParts hold the room's Map, if it has one. Released clients lack them.
+	// MapParts hold the room's Map, if it has one.
 	MapParts = netsync.Register[MapPart](Schema, "map part", netsync.Reliable)
 )
 

@@ -26,7 +26,7 @@ const (
 )
 
 // scenes has a row for each Scene but Custom. The first three are code, since
-// they fit any width and released clients build them from their numbers. The
+// they fit any width. The
 // rest are the maps of their names in assets/levels.
 var scenes = [...]struct {
 	name      string

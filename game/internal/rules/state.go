@@ -42,11 +42,12 @@ func (r Room) SameLevel(other Room) bool {
 // OwnerSimulated. There are thousands, so only the pose ever changes. Velocity is not
 // sent: it follows from the poses.
 type BoxState struct {
-	X, Y  float64 `net:"step=0.0625,lerp"`
-	Angle float64 `net:"angle=4096,lerp"`
-	Kind  Kind    `net:"init"`
-	Hue   Hue     `net:"init"`
-	Born  Tick    `net:"init"` // a player may ask for a tick to come, and the server has the last word
+	X, Y  float64    `net:"step=0.0625,lerp"`
+	Angle float64    `net:"angle=4096,lerp"`
+	Kind  Kind       `net:"init"`
+	Prop  PropNumber `net:"init"`
+	Hue   Hue        `net:"init"`
+	Born  Tick       `net:"init"` // a player may ask for a tick to come, and the server has the last word
 }
 
 // Pose returns where the box is.
@@ -62,11 +63,12 @@ func (b BoxState) At(p Pose) BoxState {
 // the server does while nobody owns it. The motion is sent because the next
 // owner carries on from it.
 type BallState struct {
-	X, Y   float64 `net:"step=0.0625,lerp"`
-	Angle  float64 `net:"angle=4096,lerp"`
-	Motion Motion  `net:"step=0.0625"`
-	Hue    Hue     `net:"init"`
-	Born   Tick    `net:"init"`
+	X, Y   float64    `net:"step=0.0625,lerp"`
+	Angle  float64    `net:"angle=4096,lerp"`
+	Motion Motion     `net:"step=0.0625"`
+	Prop   PropNumber `net:"init"`
+	Hue    Hue        `net:"init"`
+	Born   Tick       `net:"init"`
 }
 
 // Pose returns where the ball is.
@@ -81,13 +83,9 @@ func (b BallState) At(p Pose, m Motion) BallState {
 // HandState is what the other players draw of a hand. The server spawns it when
 // the player joins, and the player writes it, at HandRate.
 type HandState struct {
-	Pos   Vec `net:"step=0.0625,lerp"`
-	Shown bool
-	// Holding and Anchor are as in HandInput.
-	Holding ID
-	Anchor  Vec `net:"step=0.0625"`
-	// Due is ignored. The first release's clients write it.
-	Due      float64 `net:"step=0.0625"`
+	Pos      Vec `net:"step=0.0625,lerp"`
+	Shown    bool
+	Holding  ID // as in HandInput
 	HandOver bool
 
 	Name string `net:"init"`
@@ -101,10 +99,6 @@ type Grip struct {
 	Body   ID       `net:"init"`
 	Anchor Vec      `net:"step=0.0625"`
 	Target Vec      `net:"step=0.0625,lerp"`
-
-	// Motion is the body's exact motion on this tick. It is set only for the first
-	// release's clients, which predict from it.
-	Motion Motion `net:"to=owner"`
 }
 
 // BlockState is a block on the grid.

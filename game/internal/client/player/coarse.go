@@ -45,7 +45,7 @@ func (t *timeline) allowForCap(s *tick) {
 	}
 	for o := range rules.Grips.All(client) {
 		if steps, _ := o.Coarseness(); steps > 1 && o.Owner() == client.Player() {
-			input, _ := rules.HandAt(client, client.Player(), snap.Tick)
+			input := rules.HandAt(client, client.Player(), snap.Tick)
 			if g := snap.Grip(input.Holding); g != nil && g.Player == client.Player() {
 				g.Target = input.Target
 			}

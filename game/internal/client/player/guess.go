@@ -30,7 +30,7 @@ func (t *timeline) guess(scene *rules.Snapshot) {
 	}
 
 	me := t.room.client.Player()
-	input, _ := rules.HandAt(t.room.client, me, at)
+	input := rules.HandAt(t.room.client, me, at)
 	own := rules.Grip{Player: me, Body: input.Holding, Anchor: input.Anchor, Target: input.Target}
 	// A request for what another player holds will most likely be refused.
 	if g := base.Grip(own.Body); g != nil && g.Player != me || scene.Body(own.Body) == nil || t.hand.lost(own.Body, at) {

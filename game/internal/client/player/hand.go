@@ -91,7 +91,7 @@ func (p *Player) moveHand(in Input) {
 	if h.pressed && h.input.Holding != 0 || thrown {
 		h.input.Target = h.pointer
 	}
-	_ = stamp(p.room.client, h.input) // a server that has no such input steers by showHand's state
+	_ = stamp(p.room.client, h.input) // the player has joined, and every number is finite
 }
 
 // showHand writes what the other players draw of the hand.
@@ -99,7 +99,7 @@ func (p *Player) showHand(o *netsync.Object[rules.HandState]) {
 	h := &p.hand
 	state := rules.HandState{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
 	if state.Holding != 0 {
-		state.Pos, state.Anchor = h.input.Target, h.input.Anchor
+		state.Pos = h.input.Target
 	}
 	o.SetRate(rules.HandRate(len(p.room.newest.Hands)))
 	_ = o.Set(state) // it is ours, and every number in it is finite

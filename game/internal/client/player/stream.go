@@ -15,8 +15,6 @@ const (
 	desyncMemory = time.Minute
 )
 
-var errNoStream = errors.New("this server is too old to send its causes")
-
 // A stream is the player's end of the server's stream of causes, and the exact
 // simulation that it feeds. A mode sets want on each update.
 type stream struct {
@@ -56,8 +54,8 @@ func (p *Player) subscribe() {
 	if s.want == s.sent || hand == nil {
 		return
 	}
-	if rules.Subscriptions.Send(hand, netsync.ToServer, s.want) != nil {
-		s.fail(errNoStream)
+	if err := rules.Subscriptions.Send(hand, netsync.ToServer, s.want); err != nil {
+		s.fail(err)
 		return
 	}
 	if s.want.NoPoses && !s.sent.NoPoses {

@@ -251,7 +251,6 @@ func grip(l *line, g *rules.Grip) {
 	integer(l, &g.Body)
 	l.vec(&g.Anchor)
 	l.vec(&g.Target)
-	l.motion(&g.Motion)
 }
 
 func block(l *line, b *rules.Block) {

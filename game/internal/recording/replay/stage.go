@@ -103,12 +103,6 @@ func (s *stage) apply() {
 	room := scene.Room
 	room.Round++ // a new round gives sync off a fresh simulation, as the server's was
 	s.check(cmp.Or(room.Map.Err(), s.room.Set(room), room.Publish(s.server)))
-	for _, b := range scene.Bodies {
-		if b.Prop != 0 && s.idOf(&b) == 0 { // its name may be on the object of the round before
-			s.boxes.evict(b.Prop)
-			s.balls.evict(b.Prop)
-		}
-	}
 	for i := range scene.Bodies {
 		if b := &scene.Bodies[i]; !b.Pending && b.Born <= scene.Tick {
 			s.setBody(b, scene.Tick-b.Born)
@@ -130,7 +124,7 @@ func (s *stage) setBody(b *rules.Body, age rules.Tick) {
 	born := cmp.Or(s.server.Tick()-age, -1) // 0 would mean that it is not confirmed
 	owner := s.others.id(b.Owner)
 	if b.OwnerSimulated {
-		ball := s.balls.set(keyOf(b), rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
+		ball := s.balls.set(keyOf(b), rules.BallState{Prop: b.Prop, Hue: b.Hue, Born: born}.At(b.Pose, b.Motion), netsync.Nobody)
 		if ball != nil && ball.Owner() != owner {
 			s.check(ball.Give(owner))
 		}
@@ -139,7 +133,7 @@ func (s *stage) setBody(b *rules.Body, age rules.Tick) {
 	if b.Owner == s.followed {
 		owner = netsync.Nobody // the player asks for it, and lets it go, by itself
 	}
-	box := s.boxes.set(keyOf(b), rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), netsync.Nobody)
+	box := s.boxes.set(keyOf(b), rules.BoxState{Kind: b.Kind, Prop: b.Prop, Hue: b.Hue, Born: born}.At(b.Pose), netsync.Nobody)
 	if box != nil && box.Owner() != owner && box.Owner() != s.player {
 		s.check(box.Give(owner))
 	}
@@ -204,9 +198,7 @@ func newMirror[T any](s *stage, prefab *netsync.Prefab[T]) mirror[T] {
 func (c mirror[T]) set(p key, state T, owner rules.PlayerID) *netsync.Object[T] {
 	a := c.objects[p]
 	if a == nil {
-		origin := p.prop.Origin()
-		origin.Owner = owner
-		o, err := c.prefab.SpawnWith(c.stage.server, state, origin)
+		o, err := c.prefab.SpawnWith(c.stage.server, state, netsync.Origin{Owner: owner})
 		if c.stage.check(err); err != nil {
 			return nil
 		}
@@ -217,13 +209,6 @@ func (c mirror[T]) set(p key, state T, owner rules.PlayerID) *netsync.Object[T] 
 	}
 	a.tick = c.stage.server.Tick()
 	return a.Object
-}
-
-// evict destroys the object that stands for one of a map's props, if there is one.
-func (c mirror[T]) evict(prop rules.PropNumber) {
-	if o := c.prefab.Named(c.stage.server, prop.Origin().Name); o != nil {
-		c.stage.check(o.Destroy())
-	}
 }
 
 // sweep destroys the objects that were not set on this tick.

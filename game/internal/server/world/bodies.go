@@ -54,7 +54,7 @@ const maxNotice = rules.TickRate / 4
 func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin netsync.Origin) error {
 	p := w.players[from]
 	switch {
-	case p == nil || state.Kind != rules.KindBox:
+	case p == nil || state.Kind != rules.KindBox || state.Prop != 0:
 		return errors.New("players can spawn only boxes")
 	case origin.Owner != netsync.Nobody || origin.Group != 0 || origin.Name != "":
 		return errors.New("a new box cannot have an owner, a group or a name")
@@ -70,7 +70,7 @@ func (w *World) checkSpawn(from rules.PlayerID, state *rules.BoxState, origin ne
 // checkBall keeps the ball in the arena and under the speed limit, whatever its
 // owner says. That is all that a server can do under owner authority.
 func (w *World) checkBall(o *ball, state *rules.BallState) error {
-	size := w.current.Map.Def(rules.KindBall, rules.PropNamed(o.Name())).Size
+	size := w.current.Map.Def(rules.KindBall, o.State().Prop).Size
 	at := w.level.Arena.Grow(-min(size.X, size.Y) / 4).Clamp(state.Pose().Pos()) // it sinks a little as it bounces
 	state.X, state.Y = at.X, at.Y
 	if speed := state.Motion.Velocity.Len(); speed > rules.MaxSpeed {
@@ -115,11 +115,11 @@ func (w *World) expire() {
 // spawn adds one of the server's own bodies, and returns its ID.
 func (w *World) spawn(b rules.Body) rules.ID {
 	var err error
-	born, origin := w.server.Tick(), b.Prop.Origin()
+	born, origin := w.server.Tick(), netsync.Origin{}
 	if origin.ID = w.server.Reserve(); b.OwnerSimulated {
-		_, err = rules.Balls.SpawnWith(w.server, rules.BallState{Hue: b.Hue, Born: born}.At(b.Pose, rules.Motion{}), origin)
+		_, err = rules.Balls.SpawnWith(w.server, rules.BallState{Prop: b.Prop, Hue: b.Hue, Born: born}.At(b.Pose, rules.Motion{}), origin)
 	} else {
-		_, err = rules.Boxes.SpawnWith(w.server, rules.BoxState{Kind: b.Kind, Hue: b.Hue, Born: born}.At(b.Pose), origin)
+		_, err = rules.Boxes.SpawnWith(w.server, rules.BoxState{Kind: b.Kind, Prop: b.Prop, Hue: b.Hue, Born: born}.At(b.Pose), origin)
 	}
 	w.logError(err)
 	return origin.ID

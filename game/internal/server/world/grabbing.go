@@ -64,27 +64,20 @@ const maxReach = 24
 
 // gripOf returns the grip that a player has on this tick, if any.
 func (w *World) gripOf(p *player) (rules.Grip, bool) {
-	input, stamped := rules.HandAt(w.server, p.id, w.server.Tick())
-	if !stamped { // a client of the first release, whose newest hand acts at once
-		h := p.hand.State()
-		input = rules.HandInput{Target: h.Pos, Holding: h.Holding, Anchor: h.Anchor}
-	}
+	input := rules.HandAt(w.server, p.id, w.server.Tick())
 	if input.Holding == 0 {
 		return rules.Grip{}, false
 	}
 	var def *rules.Def
 	if o := rules.Boxes.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
-		def = w.current.Map.Def(o.State().Kind, rules.PropNamed(o.Name()))
+		def = w.current.Map.Def(o.State().Kind, o.State().Prop)
 	} else if o := rules.Balls.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
-		def = w.current.Map.Def(rules.KindBall, rules.PropNamed(o.Name())) // moves nothing here, but shows who holds it
+		def = w.current.Map.Def(rules.KindBall, o.State().Prop) // moves nothing here, but shows who holds it
 	} else {
 		return rules.Grip{}, false
 	}
 	half := def.Size.Scale(0.5)
 	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(input.Anchor)
 	grip := rules.Grip{Player: p.id, Body: input.Holding, Anchor: anchor, Target: rules.Rect{Max: w.level.Size()}.Clamp(input.Target)}
-	if body := w.sim.Body(input.Holding); body != nil && !stamped {
-		grip.Motion = body.Motion()
-	}
 	return grip, true
 }

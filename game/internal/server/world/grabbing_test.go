@@ -55,25 +55,9 @@ func TestAHolderMayHandOver(t *testing.T) {
 	r.wantAt(box, 900, 300)
 }
 
-func TestAGrantCarriesTheExactMotionToTheHolderAlone(t *testing.T) {
-	r, a, b, _ := twoPlayersAndABox(t, 0)
-	box := a.spawn(800, 100)
-	r.run(300 * time.Millisecond)
-	b.grab(box, 800, 200)
-	r.until("it is granted", func() bool { return b.snap.Grip(box) != nil })
-	if got, want := b.snap.Grip(box).Motion, r.body(box).Motion; got != want || want.Velocity.Y < 200 {
-		t.Errorf("the grant says %v, and the box does %v", got, want)
-	}
-	if got := a.snap.Grip(box).Motion; got != (rules.Motion{}) {
-		t.Errorf("another player was sent %v", got)
-	}
-}
-
 func TestASpinningBoxIsThrownWithItsVelocityAndSpin(t *testing.T) {
 	r, a, _, box := twoPlayersAndABox(t, 0)
-	state := a.hand().State()
-	state.Anchor = rules.Vec{X: 14, Y: -14}
-	r.ok(a.hand().Set(state))
+	a.input.Anchor = rules.Vec{X: 14, Y: -14}
 	a.grab(box, 314, 650)
 	for i := range 30 {
 		a.point(box, 314+5*float64(i), 650-7*float64(i))
@@ -152,7 +136,8 @@ func TestAHandThatReportsNonsenseHarmsNothing(t *testing.T) {
 	r.run(moment)
 	for _, bad := range []float64{math.NaN(), math.Inf(1), 1e6, -1e6, 1e12} {
 		state := a.hand().State()
-		state.Pos, state.Anchor, state.Due = rules.Vec{X: -bad, Y: -bad}, rules.Vec{X: bad}, 0
+		state.Pos = rules.Vec{X: -bad, Y: -bad}
+		a.input.Target, a.input.Anchor = state.Pos, rules.Vec{X: bad}
 		if err := a.hand().Set(state); err == nil && (math.IsNaN(bad) || math.IsInf(bad, 0)) {
 			t.Errorf("%v was sent", bad)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server/world"
-	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -96,45 +95,5 @@ func TestPlacedPropsStandAndComeBackWithAReset(t *testing.T) {
 	send(master, rules.Dismantles, rules.Dismantle{Body: r.first(rules.KindCrate)})
 	if master.wantRefusal("only what a player placed"); len(r.snap.Bodies) != 10 {
 		t.Errorf("the tower has %d bodies", len(r.snap.Bodies))
-	}
-}
-
-// joinOld joins a client that has only the room and its notices.
-func (r *room) joinOld() *client {
-	schema := new(netsync.Schema)
-	notices := netsync.RegisterEvent[rules.Notice](netsync.Register[rules.Room](schema, "room"), "notice")
-	c := &client{room: r, path: r.network.Stream(simnet.Conditions{})}
-	r.Accept(c.path.Server())
-	c.Client = netsync.NewClient(schema, c.path.Client(), netsync.ClientConfig{})
-	notices.Handle(c.Client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, n rules.Notice) {
-		c.refusals = append(c.refusals, n.Text)
-	})
-	return c
-}
-
-func TestAClientTooOldIsToldWhyAndStillPlaysTheReleasedScenes(t *testing.T) {
-	run := func(r *room, old *client) {
-		for range rules.TickRate {
-			if r.step(); old.err == nil {
-				old.err = old.Update(r.network.Now())
-			}
-		}
-	}
-	r := open(t, world.Config{Settings: yard(t)})
-	old := r.joinOld()
-	if run(r, old); old.err == nil || !strings.Contains(old.err.Error(), `the map "yard", and your Boxfall is too old`) || old.Stats().Frames > 0 {
-		t.Errorf("after %d frames of a map: %v", old.Stats().Frames, old.err)
-	}
-
-	r = open(t, world.Config{Settings: empty(0)})
-	master := r.join("a")
-	old = r.joinOld()
-	send(master, rules.Builds, rules.Build{Kind: rules.KindPlank, Cell: rules.Cell{X: 6, Y: 16}})
-	run(r, old)
-	old.wantRefusal("has a plank")
-	send(master, rules.SceneChanges, rules.SceneChange{Scene: rules.Tower})
-	run(r, old)
-	if master.wantRefusal("skipped the maps"); old.err != nil || r.snap.Room.Scene != rules.Sandbox {
-		t.Errorf("the scene is %v, and the old client has %v", r.snap.Room.Scene, old.err)
 	}
 }

@@ -18,7 +18,6 @@ type player struct {
 	hand     *hand
 	grip     *netsync.Object[rules.Grip] // nil while the hand is empty
 	owned    int                         // boxes and props
-	toldOld  bool                        // see tellOldClients
 	unsynced bool                        // as its last Look said
 
 	spawns, edits, commands *rate.Limiter

@@ -22,7 +22,7 @@ func (w *World) partition() {
 	rules.Boxes.Partition(w.server, func(o *box) netsync.Region {
 		state := o.State()
 		r := regionAt(rules.Vec{X: state.X, Y: state.Y})
-		if state.Kind != rules.KindBox && o.Name() != "" { // the name is a cache miss
+		if state.Prop != 0 {
 			r.Y = ^r.Y
 		}
 		return r

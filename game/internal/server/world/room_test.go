@@ -68,6 +68,7 @@ func (r *room) step() {
 	for _, c := range r.clients {
 		if c.err == nil && !c.frozen {
 			c.err = c.Update(r.network.Now())
+			_ = rules.HandInputs.Set(c.Client, c.input) // it fails before joining, and for NaN
 			c.snap.Capture(c.Client, rules.Newest)
 		}
 	}
@@ -112,6 +113,7 @@ type client struct {
 	room     *room
 	path     *simnet.Path
 	snap     rules.Snapshot
+	input    rules.HandInput
 	err      error
 	frozen   bool
 	generous bool     // hands over what it holds
@@ -170,7 +172,8 @@ func (c *client) spawn(x, y float64) rules.ID {
 func (c *client) point(holding rules.ID, x, y float64) {
 	c.room.t.Helper()
 	state := c.hand().State()
-	state.Pos, state.Shown, state.Holding, state.Due = rules.Vec{X: x, Y: y}, true, holding, float64(c.Tick())
+	state.Pos, state.Shown, state.Holding = rules.Vec{X: x, Y: y}, true, holding
+	c.input.Target, c.input.Holding = state.Pos, holding
 	c.room.ok(c.hand().Set(state))
 }
 

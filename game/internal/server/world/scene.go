@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -99,9 +98,5 @@ func (w *World) onSceneChange(p *player, change rules.SceneChange) error {
 		return errors.New("there is no such scene")
 	}
 	w.scene.next = &change.Scene
-	if change.Scene.HasMap() && slices.ContainsFunc(w.server.Players(), w.isOld) {
-		change.Scene = rules.Sandbox
-		return errors.New("skipped the maps: a player's Boxfall is too old for them")
-	}
 	return nil
 }

@@ -133,7 +133,6 @@ func (w *World) tick() {
 
 	w.config.OnPhase(Rules)
 	w.playScene()
-	w.tellOldClients()
 	w.applyEdits()
 	w.steer()
 	w.follow()
