@@ -57,7 +57,18 @@ func DecodeHello(b []byte) (Hello, error) {
 // single spaces and nothing that is invisible or reorders the text around it.
 // It is an error if more than MaxName characters remain.
 func CleanName(name string) (string, error) {
-	name = strings.Map(func(r rune) rune {
+	name = oneLine(name)
+	if n := len([]rune(name)); n > MaxName {
+		return "", fmt.Errorf("the name has %d characters, and the limit is %d", n, MaxName)
+	}
+	if !strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && unicode.IsGraphic(r) }) {
+		return "", nil
+	}
+	return name, nil
+}
+
+func oneLine(text string) string {
+	text = strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
@@ -67,13 +78,6 @@ func CleanName(name string) (string, error) {
 			return r
 		}
 		return -1
-	}, name)
-	name = strings.Join(strings.Fields(name), " ")
-	if n := len([]rune(name)); n > MaxName {
-		return "", fmt.Errorf("the name has %d characters, and the limit is %d", n, MaxName)
-	}
-	if !strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && unicode.IsGraphic(r) }) {
-		return "", nil
-	}
-	return name, nil
+	}, text)
+	return strings.Join(strings.Fields(text), " ")
 }

@@ -6,14 +6,6 @@ import (
 	"github.com/boxfall/boxfall/physics"
 )
 
-// A Hinge holds a point of one of a map's props to a point of another, and
-// leaves both free to turn. Each point is relative to its prop's pose. If B is
-// 0 the hinge is a pin, and AtB is a point of the arena.
-type Hinge struct {
-	A, B     PropNumber
-	AtA, AtB Vec
-}
-
 // hinge makes the hinges of the props that have just been added. One whose
 // other prop is not in the sim is made when that is added.
 func (s *Sim) hinge(bodies []Body, added []PropNumber) {
@@ -26,7 +18,7 @@ func (s *Sim) hinge(bodies []Body, added []PropNumber) {
 			props[b.Prop] = s.Body(b.ID)
 		}
 	}
-	for _, h := range s.room.Map.level.Hinges {
+	for _, h := range s.room.Map.level.Joints {
 		a, b := props[h.A], props[h.B]
 		if a != nil && (b != nil || h.B == 0) && (slices.Contains(added, h.A) || slices.Contains(added, h.B)) {
 			_ = a.Hinge(h.AtA, b, h.AtB) // refused if both are Driven

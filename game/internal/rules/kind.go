@@ -10,6 +10,8 @@ type Def struct {
 	// These are as in physics.BodyDef.
 	Mass, Friction, Bounce, Brake, Drag float64
 	Pinned                              bool
+	// OneWay makes a solid a platform that stops only what comes from above.
+	OneWay bool
 	// OwnerSimulated gives the body owner authority: whoever grabbed it last
 	// simulates it and says where it is. The server simulates all others.
 	OwnerSimulated bool

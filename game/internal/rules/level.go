@@ -20,8 +20,12 @@ type Level struct {
 	Solids []Body
 	// Props are the bodies that the scene starts with. They have no IDs yet.
 	Props []Body
-	// Hinges join Props.
-	Hinges []Hinge
+	// Joints join Props.
+	Joints []MapJoint
+	// SpawnRate is the boxes a second that a map pours, unless the settings say otherwise.
+	SpawnRate float64
+	// Skipped says what was in a map's file and is not in the level, a phrase for each sort of thing.
+	Skipped []string
 }
 
 // SpoutDepth is how far the usual spout is below the ceiling.

@@ -29,8 +29,12 @@ func TestAMapOfVersion1StillOpens(t *testing.T) {
 		t.Fatal(m.Err())
 	}
 	b := l.Props[2]
-	got := fmt.Sprintf("%s %v %v %d %v; %v %v %.4f %v %v", l.Name, l.Arena.Max, l.Spout, len(l.Solids), l.Hinges, b.Kind, b.Pose.Pos(), b.Pose.Angle, b.Mass, b.Outline)
-	want := "yard {800 960} {300 120} 3 [{6 0 {-50 0} {510 200}} {6 7 {60 0} {-50 0}}]; shape {123.3125 426.6875} 1.5708 6 " +
+	var joints []string
+	for _, j := range l.Joints {
+		joints = append(joints, fmt.Sprint(j.Kind, j.A, j.B, j.AtA, j.AtB))
+	}
+	got := fmt.Sprintf("%s %v %v %d %v; %v %v %.4f %v %v", l.Name, l.Arena.Max, l.Spout, len(l.Solids), joints, b.Kind, b.Pose.Pos(), b.Pose.Angle, b.Mass, b.Outline)
+	want := "yard {800 960} {300 120} 3 [hinge 6 0 {-50 0} {510 200} hinge 6 7 {60 0} {-50 0}]; shape {123.3125 426.6875} 1.5708 6 " +
 		"[{-26.6875 -26.6875} {37.3125 -26.6875} {37.3125 5.3125} {5.3125 5.3125} {5.3125 37.3125} {-26.6875 37.3125}]"
 	if got != want {
 		t.Errorf("it holds\n%s\nand should hold\n%s", got, want)
@@ -63,7 +67,7 @@ func playMap(t *testing.T, m *rules.Map, ticks int) {
 func TestALargeMapTravelsInPartsAndIsDecodedOnce(t *testing.T) {
 	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
 	for i := range rules.MaxSolids {
-		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * i), Y: 600}))
+		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * (i % 4000)), Y: float64(600 - i/4000*40)}))
 	}
 	m, err := rules.NewMap(level)
 	if err != nil {
@@ -95,8 +99,9 @@ func TestHingesAtTheLimitsOfAMapStayFinite(t *testing.T) {
 		for i := range 8 {
 			def := rules.Def{Kind: rules.KindShape, Shape: rules.Rectangle(pick(0.5, 30, 60000), pick(0.5, 30, 3000)), Mass: pick(0.001, 1, 1e6), Friction: pick(0, 100), Bounce: pick(0, 1)}
 			level.Props = append(level.Props, rules.Body{Def: &def, Pose: rules.Pose{X: pick(0, 600), Y: pick(0, 300, 680)}})
-			level.Hinges = append(level.Hinges, rules.Hinge{
-				A: rules.PropNumber(i + 1), B: rules.PropNumber(random.IntN(i + 1)), AtA: rules.Vec{X: pick(0, 15, 30000)}, AtB: rules.Vec{Y: pick(0, 15, 30000)},
+			level.Joints = append(level.Joints, rules.MapJoint{
+				A: rules.PropNumber(i + 1), B: rules.PropNumber(random.IntN(i + 1)),
+				Joint: rules.Joint{AtA: rules.Vec{X: pick(0, 15, 30000)}, AtB: rules.Vec{Y: pick(0, 15, 30000)}},
 			})
 		}
 		m, err := rules.NewMap(level)

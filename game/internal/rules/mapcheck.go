@@ -15,14 +15,17 @@ import (
 // a server can ask for.
 const (
 	MinArena      = 160 // pixels, each way; the most is MaxWidth
-	MaxSolids     = 4000
+	MaxSolids     = 20_000
 	MaxProps      = 1000
-	MaxHinges     = 2000
+	MaxMapJoints  = 2000
 	MaxCorners    = 256  // of a polygon
-	MaxMapCorners = 8000 // of all polygons together
+	MaxMapCorners = 8000 // of all polygons together, where static copies of one count once
+	MaxSkipped    = 12   // phrases
+	MaxPhrase     = 200  // bytes
 
-	maxMapBytes = 256 << 10
-	maxHeaped   = 20_000 // pairs of convex parts whose bounds overlap
+	maxPartCorners = 100_000 // of the convex parts of all bodies
+	maxMapBytes    = 256 << 10
+	maxHeaped      = 20_000 // pairs of convex parts whose bounds overlap
 )
 
 // DensityUnit is the area, in square pixels, whose mass is a body's density. It
@@ -84,6 +87,9 @@ func (l *Level) check() error {
 	if !l.SpawnArea().Contains(l.Spout) {
 		return errors.New("its spout is outside the arena")
 	}
+	if !(l.SpawnRate >= 0 && l.SpawnRate <= MaxSpawnRate) {
+		return fmt.Errorf("its spawn rate must be from 0 to %d boxes a second, not %g", MaxSpawnRate, l.SpawnRate)
+	}
 	for i := range l.Solids {
 		if err := CheckSolid(&l.Solids[i]); err != nil {
 			return fmt.Errorf("static body %d: %w", i+1, err)
@@ -94,9 +100,12 @@ func (l *Level) check() error {
 			return fmt.Errorf("dynamic body %d: %w", i+1, err)
 		}
 	}
-	for i, h := range l.Hinges {
-		if h.A == 0 || h.A == h.B || int(max(h.A, h.B)) > len(l.Props) || max(h.AtA.Len(), h.AtB.Len()) > 2*MaxWidth {
-			return fmt.Errorf("hinge %d does not join two bodies", i+1)
+	for i, j := range l.Joints {
+		if j.A == 0 || j.A == j.B || int(max(j.A, j.B)) > len(l.Props) {
+			return fmt.Errorf("joint %d does not join two bodies", i+1)
+		}
+		if err := j.Check(); err != nil {
+			return fmt.Errorf("joint %d: %w", i+1, err)
 		}
 	}
 	return l.checkHeaps()

@@ -8,9 +8,9 @@ import (
 	"math"
 )
 
-// Replays keep a map's bytes, so later releases must read this version.
-// docs/levels.md specifies it.
-const mapVersion = 1
+// Replays keep a map's bytes, so later releases must read every version.
+// docs/reference/maps.md specifies them.
+const mapVersion = 2
 
 // Numbers are stored as whole multiples of these fractions.
 const (
@@ -24,8 +24,9 @@ const (
 type coder struct {
 	data    []byte // what has been written, or is left to read
 	reading bool
-	corners int // read so far
 	err     error
+
+	corners, partCorners int // read so far
 }
 
 func encodeLevel(l Level) string {
@@ -51,26 +52,61 @@ func decodeLevel(data string) (Level, error) {
 
 func (c *coder) level(l *Level) {
 	version := mapVersion
-	if integer(c, &version); version != mapVersion {
+	if integer(c, &version); version != 1 && version != mapVersion {
 		c.fail(fmt.Errorf("it is of version %d, which needs a newer Boxfall", version))
 	}
-	name := []byte(l.Name)
-	list(c, &name, "bytes in its name", 4*MaxName, func(b *byte) { integer(c, b) })
+	c.text(&l.Name, "bytes in its name", 4*MaxName)
 	c.vec(&l.Arena.Max)
 	c.vec(&l.Spout)
-	list(c, &l.Solids, "static bodies", MaxSolids, c.body)
-	list(c, &l.Props, "dynamic bodies", MaxProps, c.body)
-	list(c, &l.Hinges, "pins and hinges", MaxHinges, func(h *Hinge) {
-		integer(c, &h.A)
-		integer(c, &h.B)
-		c.vec(&h.AtA)
-		c.vec(&h.AtB)
-	})
+	if version == 1 {
+		list(c, &l.Solids, "static bodies", MaxSolids, c.body)
+		list(c, &l.Props, "dynamic bodies", MaxProps, c.body)
+		list(c, &l.Joints, "pins and hinges", MaxMapJoints, c.anchors)
+	} else {
+		list(c, &l.Solids, "static bodies", MaxSolids, c.solids())
+		list(c, &l.Props, "dynamic bodies", MaxProps, c.body)
+		list(c, &l.Joints, "joints", MaxMapJoints, c.joint)
+		c.real(&l.SpawnRate, perOne)
+		list(c, &l.Skipped, "notes of what was skipped", MaxSkipped, func(s *string) { c.text(s, "bytes in a note", MaxPhrase) })
+	}
 	if c.reading {
 		l.Scene, l.Width = Custom, l.Arena.Max.X
-		l.Name, _ = CleanName(string(name)) // one that is too long becomes no name
+		l.Name, _ = CleanName(l.Name) // one that is too long becomes no name
 		for i := range l.Props {
 			l.Props[i].Prop = PropNumber(i + 1)
+		}
+	}
+}
+
+// solids returns the layout of a static body. A painted map has thousands of
+// a few sorts, so only the first of each sort is given in full.
+func (c *coder) solids() func(*Body) {
+	var sorts []*Def
+	numbers := map[string]int{}
+	return func(b *Body) {
+		number := 0 // of the sort, from 1, or 0 for a new one
+		if !c.reading {
+			var sort coder
+			sort.body(&Body{Def: b.Def})
+			sort.flag(&b.OneWay)
+			if number = numbers[string(sort.data)]; number == 0 {
+				numbers[string(sort.data)] = len(numbers) + 1
+			}
+		}
+		integer(c, &number)
+		switch {
+		case number == 0:
+			c.body(b)
+			c.flag(&b.OneWay)
+			sorts = append(sorts, b.Def)
+		case number < 0 || number > len(sorts):
+			c.fail(errDamaged)
+		default:
+			c.pose(&b.Pose)
+			if c.reading {
+				b.Def = sorts[number-1]
+				c.countParts(b)
+			}
 		}
 	}
 }
@@ -81,9 +117,7 @@ func (c *coder) body(b *Body) {
 	}
 	integer(c, &b.Kind)
 	integer(c, &b.Hue)
-	c.real(&b.Pose.X, perPixel)
-	c.real(&b.Pose.Y, perPixel)
-	c.real(&b.Pose.Angle, perRadian)
+	c.pose(&b.Pose)
 	for _, v := range [...]*float64{&b.Mass, &b.Friction, &b.Bounce, &b.Brake, &b.Drag} {
 		c.real(v, perOne)
 	}
@@ -94,11 +128,12 @@ func (c *coder) body(b *Body) {
 	} else {
 		c.vec(&b.Size)
 	}
-	if c.corners += len(b.Outline); c.reading && c.corners > MaxMapCorners {
-		c.fail(fmt.Errorf("its polygons have more than %d corners in all, which is the limit", MaxMapCorners))
+	if !c.reading || c.err != nil {
+		return
 	}
-	switch {
-	case !c.reading || c.err != nil:
+	switch c.corners += len(b.Outline); {
+	case c.corners > MaxMapCorners:
+		c.fail(fmt.Errorf("its polygons have more than %d corners in all, which is the limit", MaxMapCorners))
 	case b.Form == FormRectangle:
 		b.Shape = Rectangle(b.Size.X, b.Size.Y)
 	case b.Form == FormCircle:
@@ -108,7 +143,52 @@ func (c *coder) body(b *Body) {
 	default:
 		c.fail(errors.New("a body has an unknown shape"))
 	}
+	c.countParts(b)
 }
+
+func (c *coder) countParts(b *Body) {
+	for _, part := range b.Parts {
+		c.partCorners += len(part)
+	}
+	if c.partCorners > maxPartCorners {
+		c.fail(fmt.Errorf("the convex parts of its bodies have more than %d corners in all, which is the limit", maxPartCorners))
+	}
+}
+
+// anchors is all that version 1 has of a joint, which is then a hinge.
+func (c *coder) anchors(j *MapJoint) {
+	integer(c, &j.A)
+	integer(c, &j.B)
+	c.vec(&j.AtA)
+	c.vec(&j.AtB)
+}
+
+func (c *coder) joint(j *MapJoint) {
+	c.anchors(j)
+	integer(c, &j.Kind)
+	c.real(&j.Angle, perRadian)
+	c.real(&j.Axis, perRadian)
+	c.real(&j.Length, perPixel)
+	for _, v := range [...]*float64{&j.Min, &j.Max, &j.Stiffness, &j.Damping, &j.Speed, &j.Torque, &j.Break} {
+		c.real(v, perOne)
+	}
+}
+
+func (c *coder) pose(p *Pose) {
+	c.real(&p.X, perPixel)
+	c.real(&p.Y, perPixel)
+	c.real(&p.Angle, perRadian)
+}
+
+// text reads as text that is safe to show.
+func (c *coder) text(s *string, what string, limit int) {
+	data := []byte(*s)
+	if list(c, &data, what, limit, func(b *byte) { integer(c, b) }); c.reading {
+		*s = oneLine(string(data))
+	}
+}
+
+var errDamaged = errors.New("it is cut short or damaged")
 
 func (c *coder) fail(err error) { c.err = cmp.Or(c.err, err) }
 
@@ -120,7 +200,7 @@ func integer[T ~int | ~int64 | ~int8 | ~int16 | ~uint8 | ~uint16 | ~uint32](c *c
 	}
 	n, size := binary.Varint(c.data)
 	if size <= 0 || int64(T(n)) != n {
-		c.fail(errors.New("it is cut short or damaged"))
+		c.fail(errDamaged)
 	}
 	if *v = 0; c.err == nil {
 		*v, c.data = T(n), c.data[size:]
@@ -158,7 +238,7 @@ func list[T any](c *coder, values *[]T, what string, limit int, each func(*T)) {
 		}
 		*values = make([]T, n)
 	}
-	for i := range *values {
+	for i := 0; i < len(*values) && c.err == nil; i++ {
 		each(&(*values)[i])
 	}
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/boxfall/boxfall/physics"
@@ -216,25 +215,7 @@ func newSpace(l Level) *physics.Space {
 	if err != nil {
 		panic(err) // every level's arena has been checked
 	}
-	const thick = 200
-	size := l.Arena.Max
-	across, upright := Rectangle(size.X+2*thick, thick), Rectangle(thick, size.Y+2*thick)
-	walls := []Body{
-		Solid(across, Vec{X: size.X / 2, Y: size.Y + thick/2}),
-		Solid(across, Vec{X: size.X / 2, Y: -thick / 2}),
-		Solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
-		Solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
-	}
-	solids := slices.Concat(walls, l.Solids)
-	if l.Scene.HasMap() {
-		// Chipmunk does not balance its tree, so a long row added in order takes quadratic time.
-		rand.New(rand.NewPCG(0, 0)).Shuffle(len(solids), func(i, j int) { solids[i], solids[j] = solids[j], solids[i] })
-	}
-	for _, b := range solids {
-		if _, err := space.Add(fixed(b)); err != nil {
-			panic(err) // a map's solids have been checked, so a scene's code is wrong
-		}
-	}
+	l.AddScenery(space)
 	return space
 }
 

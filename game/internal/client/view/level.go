@@ -73,14 +73,14 @@ func (p *Picture) fixtures(c Camera, l *rules.Level, bodies []rules.Body) {
 			p.Add(Disc(c.ToScreen(b.Pose.Pos()), 4.5*c.Zoom, Ground))
 		}
 	}
-	if len(l.Hinges) == 0 {
+	if len(l.Joints) == 0 {
 		return
 	}
 	poses := make(map[rules.PropNumber]rules.Pose, len(l.Props))
 	for i := range bodies {
 		poses[bodies[i].Prop] = bodies[i].Pose
 	}
-	for _, h := range l.Hinges {
+	for _, h := range l.Joints {
 		if pose, ok := poses[h.A]; ok {
 			pin := Disc(c.ToScreen(pose.ToWorld(h.AtA)), 6*c.Zoom, Muted)
 			pin.Border = 2 * c.Zoom

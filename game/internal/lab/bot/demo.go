@@ -52,12 +52,12 @@ func (d *demo) plan(_ *rand.Rand, f *player.Frame) []Move {
 // choose returns the highest body that is at rest, loose and light enough to
 // lift, and will outlast a throw. It is nil if there is none.
 func (d *demo) choose(f *player.Frame) *rules.Body {
-	hinges := f.Room.Level().Hinges
+	hinges := f.Room.Level().Joints
 	fit := slices.DeleteFunc(d.before, func(was rules.Body) bool {
 		b := f.Body(was.ID)
 		return b == nil || b.Pose.Pos().Sub(was.Pose.Pos()).Len() > 2 || len(b.Parts) == 0 ||
 			b.OwnerSimulated || b.Pinned || b.Mass > 50 || b.Expires != 0 && float64(b.Expires)-b.At < rules.TickRate ||
-			b.Prop != 0 && slices.ContainsFunc(hinges, func(h rules.Hinge) bool { return h.A == b.Prop || h.B == b.Prop })
+			b.Prop != 0 && slices.ContainsFunc(hinges, func(h rules.MapJoint) bool { return h.A == b.Prop || h.B == b.Prop })
 	})
 	if len(fit) == 0 {
 		return nil

@@ -14,8 +14,8 @@ import (
 const reach = 12
 
 func (l *loader) addHinges() error {
-	if len(l.hinges) > rules.MaxHinges {
-		return fmt.Errorf("it has %d pins and hinges, and the limit is %d", len(l.hinges), rules.MaxHinges)
+	if len(l.hinges) > rules.MaxMapJoints {
+		return fmt.Errorf("it has %d pins and hinges, and the limit is %d", len(l.hinges), rules.MaxMapJoints)
 	}
 	joints := map[rules.PropNumber]int{}
 	for _, it := range l.hinges {
@@ -27,11 +27,11 @@ func (l *loader) addHinges() error {
 			return it.blame(err)
 		}
 		local := func(p rules.PropNumber) rules.Vec { return l.level.Props[p-1].Pose.ToLocal(it.origin) }
-		h := rules.Hinge{A: props[0], AtA: local(props[0]), AtB: it.origin}
+		h := rules.MapJoint{A: props[0], Joint: rules.Joint{AtA: local(props[0]), AtB: it.origin}}
 		if len(props) > 1 {
 			h.B, h.AtB = props[1], local(props[1])
 		}
-		l.level.Hinges = append(l.level.Hinges, h)
+		l.level.Joints = append(l.level.Joints, h)
 		for _, p := range props {
 			if joints[p]++; joints[p] == 2 {
 				l.dampLink(p)

@@ -41,7 +41,7 @@ func Save(room *rules.Snapshot) ([]byte, error) {
 	if props := w.id - solids; solids > rules.MaxSolids || props > rules.MaxProps {
 		return nil, fmt.Errorf("the room has %d static and %d dynamic bodies, and a map may have %d and %d", solids, props, rules.MaxSolids, rules.MaxProps)
 	}
-	for _, h := range level.Hinges {
+	for _, h := range level.Joints {
 		switch a, b := ids[h.A], ids[h.B]; {
 		case a != 0 && h.B == 0:
 			w.point("pin", h.AtB, field(bodyA, "object", strconv.Itoa(a)))

@@ -168,7 +168,7 @@ func TestWhatTiledExportsIsTheSameLevel(t *testing.T) {
 				t.Fatalf("%v: %v: %s", export, err, text)
 			}
 			got, want := levelOf(load(t, out)), levelOf(load(t, source))
-			if describe(got.Solids)+describe(got.Props) != describe(want.Solids)+describe(want.Props) || len(got.Hinges) != 2 {
+			if describe(got.Solids)+describe(got.Props) != describe(want.Solids)+describe(want.Props) || len(got.Joints) != 2 {
 				t.Errorf("%v gives\n%s%s", export, describe(got.Solids), describe(got.Props))
 			}
 		}
@@ -254,8 +254,8 @@ func TestASavedRoomLoadsAsItStood(t *testing.T) {
 	if got := describe(l.Props); got != kept || l.Props[7].Kind != rules.KindDomino || l.Props[0].Hue != was.Props[0].Hue {
 		t.Errorf("the props are\n%swant\n%s", got, kept)
 	}
-	if l.Arena != was.Arena || l.Spout != was.Spout || len(l.Hinges) != 2 || l.Hinges[1].AtB.Sub(was.Hinges[1].AtB).Len() > 1 {
-		t.Errorf("the arena is %v, the spout %v and the hinges %v", l.Arena, l.Spout, l.Hinges)
+	if l.Arena != was.Arena || l.Spout != was.Spout || len(l.Joints) != 2 || l.Joints[1].AtB.Sub(was.Joints[1].AtB).Len() > 1 {
+		t.Errorf("the arena is %v, the spout %v and the hinges %v", l.Arena, l.Spout, l.Joints)
 	}
 }
 
