@@ -30,6 +30,7 @@ const (
 	KindBall
 	KindPlank
 	KindShape // a map's body with no particular look
+	KindWheel
 )
 
 var kinds = [...]struct {
@@ -43,6 +44,7 @@ var kinds = [...]struct {
 	KindBall:   {"ball", Def{Shape: Circle(56), Mass: 1.5, Friction: 0.9, Bounce: 0.75, Brake: 5, OwnerSimulated: true}},
 	KindPlank:  {"plank", Def{Shape: Rectangle(200, 16), Mass: 1.6, Friction: 0.9, Bounce: 0.2}},
 	KindShape:  {"shape", Def{Shape: Rectangle(BoxSize, BoxSize), Mass: 1, Friction: 0.7, Bounce: 0.2}},
+	KindWheel:  {"wheel", Def{Shape: Circle(64), Mass: 1.2, Friction: 1.6, Bounce: 0.1, Brake: 0.3}},
 }
 
 func init() {

@@ -34,7 +34,7 @@ var (
 var (
 	Looks        = netsync.RegisterEvent[Look](Hands, "look", netsync.OwnerOnly)
 	Edits        = netsync.RegisterEvent[Edit](Hands, "edit", netsync.OwnerOnly)
-	Builds       = netsync.RegisterEvent[Build](Hands, "build", netsync.OwnerOnly)
+	Builds       = netsync.RegisterEvent[Stand](Hands, "build", netsync.OwnerOnly)
 	Dismantles   = netsync.RegisterEvent[Dismantle](Hands, "dismantle", netsync.OwnerOnly)
 	Clears       = netsync.RegisterEvent[Clear](Hands, "clear", netsync.OwnerOnly)
 	SceneChanges = netsync.RegisterEvent[SceneChange](Hands, "scene", netsync.OwnerOnly)

@@ -44,7 +44,7 @@ func (d *Desync) Error() string {
 }
 
 // Receive takes the next piece of the stream. After an error, Reset.
-func (r *Replica) Receive(p Piece) error {
+func (r *Replica) Receive(p StreamPiece) error {
 	if r.unplayed+len(r.partial)+len(p.Data) > maxUnplayed || len(r.records) > TickRate/BatchTicks*60 {
 		r.partial = nil
 		return errors.New("the server's causes have piled up unplayed")

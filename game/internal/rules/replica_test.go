@@ -88,7 +88,7 @@ func (h *host) batch() []byte {
 
 func feed(r *rules.Replica, record []byte) error {
 	half := len(record) / 2
-	err := errors.Join(r.Receive(rules.Piece{Left: len(record) - half, Data: record[:half]}), r.Receive(rules.Piece{Data: record[half:]}))
+	err := errors.Join(r.Receive(rules.StreamPiece{Left: len(record) - half, Data: record[:half]}), r.Receive(rules.StreamPiece{Data: record[half:]}))
 	for err == nil && r.Ready() {
 		err = r.Step()
 	}
@@ -156,7 +156,7 @@ func TestAReplicaBoundsWhatItKeepsAndCleansWhatItShows(t *testing.T) {
 	}
 	var err error
 	for i := 0; err == nil && i < 3000; i++ {
-		err = r.Receive(rules.Piece{Left: 1, Data: make([]byte, 16<<10)})
+		err = r.Receive(rules.StreamPiece{Left: 1, Data: make([]byte, 16<<10)})
 	}
 	if err == nil || !strings.Contains(err.Error(), "piled up") {
 		t.Errorf("an endless record gave %v", err)

@@ -16,6 +16,7 @@ type Snapshot struct {
 	Hands  []Hand
 	Grips  []Grip
 	Blocks []Block
+	Joints []BodyJoint
 }
 
 // A Body is a box, a prop, or one of a level's solids.
@@ -45,6 +46,11 @@ type Body struct {
 	// Pending marks a box that has yet to be born, or that the server has yet to
 	// confirm. A Sim leaves it out.
 	Pending bool
+
+	// Placed marks a piece of the build, and Still one that is held where it is.
+	Placed, Still bool
+	// Unsaved marks a piece that has yet to reach the server's disk. It is drawn faint.
+	Unsaved bool
 }
 
 // A Hand is a player's pointer and name.
@@ -67,6 +73,8 @@ type Block struct {
 	ID     ID
 	Cell   Cell
 	Health uint8 // punches left, from BlockHealth down to 1
+	// Unsaved is as in Body.
+	Unsaved bool
 }
 
 // Body returns the body with that ID, or nil.
@@ -125,4 +133,5 @@ func (s *Snapshot) CopyFrom(from *Snapshot) {
 	s.Hands = append(s.Hands[:0], from.Hands...)
 	s.Grips = append(s.Grips[:0], from.Grips...)
 	s.Blocks = append(s.Blocks[:0], from.Blocks...)
+	s.Joints = append(s.Joints[:0], from.Joints...)
 }

@@ -11,6 +11,8 @@ type Room struct {
 	// Pace is the percentage of real time that the server manages to simulate.
 	// It is below 100 while the room is overloaded.
 	Pace uint8
+	// Saving says what becomes of the build.
+	Saving Saving
 
 	// Map is the level of a scene that has one. It travels in MapParts, so read
 	// a room with ReadRoom or Snapshot.Capture.
@@ -116,29 +118,13 @@ type Look struct {
 	Unsynced bool
 }
 
-// An Action is something to do to a cell of the grid.
-type Action uint8
-
-// The actions.
-const (
-	Place Action = iota
-	Remove
-	Punch
-)
-
-// An Edit asks the server to act on a cell.
-type Edit struct {
-	Action Action
-	Cell   Cell
-}
-
-// A Build asks the server to stand a prop in a cell, as Snapshot.Stand does.
-type Build struct {
+// A Stand asks the server to stand a prop in a cell, as Snapshot.Stand does.
+type Stand struct {
 	Kind Kind
 	Cell Cell
 }
 
-// A Dismantle asks the server to remove a prop that a Build placed.
+// A Dismantle asks the server to remove a prop that a Stand placed.
 type Dismantle struct{ Body ID }
 
 // A Hit tells everybody of a punch that landed.

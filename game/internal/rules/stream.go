@@ -20,7 +20,7 @@ import (
 var (
 	Subscriptions = netsync.RegisterEvent[Subscription](Hands, "subscribe", netsync.OwnerOnly)
 	Reaches       = netsync.RegisterEvent[Reach](Hands, "reach", netsync.OwnerOnly)
-	Pieces        = netsync.RegisterEvent[Piece](Rooms, "causes")
+	Pieces        = netsync.RegisterEvent[StreamPiece](Rooms, "causes")
 	// PosesBacks answers each Subscription that ends NoPoses.
 	PosesBacks = netsync.RegisterEvent[struct{}](Rooms, "poses back")
 )
@@ -42,8 +42,8 @@ type Reach struct{ Body ID }
 // ReachTicks is how long the server goes on sending a body that was reached for.
 const ReachTicks = 4 * TickRate
 
-// A Piece is a run of a record's bytes, of which Left more are to come.
-type Piece struct {
+// A StreamPiece is a run of a record's bytes, of which Left more are to come.
+type StreamPiece struct {
 	Left int
 	Data []byte
 }

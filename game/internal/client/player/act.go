@@ -78,7 +78,7 @@ func (p *Player) build(o *netsync.Object[rules.HandState], in Input) {
 	cell := rules.CellAt(p.hand.pointer)
 	if in.Place && in.Prop != rules.KindBox {
 		in.Place = false
-		p.report(rules.Builds.Send(o, netsync.ToServer, rules.Build{Kind: in.Prop, Cell: cell}))
+		p.report(rules.Builds.Send(o, netsync.ToServer, rules.Stand{Kind: in.Prop, Cell: cell}))
 	}
 	if in.Dismantle != 0 {
 		p.report(rules.Dismantles.Send(o, netsync.ToServer, rules.Dismantle{Body: in.Dismantle}))

@@ -28,7 +28,7 @@ type stream struct {
 }
 
 func (s *stream) listen(client *netsync.Client) {
-	rules.Pieces.Handle(client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, piece rules.Piece) {
+	rules.Pieces.Handle(client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, piece rules.StreamPiece) {
 		if err := s.Receive(piece); !s.sent.Causes {
 			s.Reset()
 		} else if err != nil {

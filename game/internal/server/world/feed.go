@@ -217,7 +217,7 @@ func (f *Feed) send(s *subscriber) error {
 		if s.credit, s.sent = s.credit-size, s.sent+size; size == len(rest) {
 			s.queue, s.sent = slices.Delete(s.queue, 0, 1), 0
 		}
-		if err := rules.Pieces.Send(f.room, netsync.ToPlayer(s.hand.Owner()), rules.Piece{Left: len(rest) - size, Data: rest[:size]}); err != nil {
+		if err := rules.Pieces.Send(f.room, netsync.ToPlayer(s.hand.Owner()), rules.StreamPiece{Left: len(rest) - size, Data: rest[:size]}); err != nil {
 			return err
 		}
 	}

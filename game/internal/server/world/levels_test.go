@@ -56,7 +56,7 @@ func TestAHandReachesAllOfATallMap(t *testing.T) {
 func TestPlacedPropsStandAndComeBackWithAReset(t *testing.T) {
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Empty)})
 	master, other := r.join("a"), r.join("b")
-	for _, b := range []rules.Build{{Kind: rules.KindDomino, Cell: rules.Cell{X: 4, Y: 16}}, {Kind: rules.KindDomino, Cell: rules.Cell{X: 8, Y: 16}},
+	for _, b := range []rules.Stand{{Kind: rules.KindDomino, Cell: rules.Cell{X: 4, Y: 16}}, {Kind: rules.KindDomino, Cell: rules.Cell{X: 8, Y: 16}},
 		{Kind: rules.KindPlank, Cell: rules.Cell{X: 6, Y: 14}}, {Kind: rules.KindCrate, Cell: rules.Cell{X: 6, Y: 14}}} {
 		send(other, rules.Builds, b)
 		r.run(moment)
@@ -73,11 +73,11 @@ func TestPlacedPropsStandAndComeBackWithAReset(t *testing.T) {
 	standing()
 
 	for _, c := range []*client{master, other} { // on one tick
-		send(c, rules.Builds, rules.Build{Kind: rules.KindCrate, Cell: rules.Cell{X: 20, Y: 16}})
+		send(c, rules.Builds, rules.Stand{Kind: rules.KindCrate, Cell: rules.Cell{X: 20, Y: 16}})
 	}
 	other.wantRefusal("no room for a crate")
 	send(other, rules.Dismantles, rules.Dismantle{Body: r.snap.Bodies[4].ID})
-	send(other, rules.Builds, rules.Build{Kind: rules.KindBall})
+	send(other, rules.Builds, rules.Stand{Kind: rules.KindBall})
 	other.wantRefusal("no such prop")
 
 	other.grab(r.first(rules.KindDomino), 900, 300)

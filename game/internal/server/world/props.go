@@ -13,7 +13,7 @@ const maxPlaced = 500
 
 // onBuild places a prop. It stays until the scene changes, and a reset stands
 // it where it was placed.
-func (w *World) onBuild(p *player, build rules.Build) error {
+func (w *World) onBuild(p *player, build rules.Stand) error {
 	switch {
 	case !w.allow(p.edits):
 		return fmt.Errorf("too fast: the limit is %d edits a second", w.limits.EditsPerSecond)

@@ -13,7 +13,7 @@ func TestAResetMakesNoHeapOfPropsThatWerePlacedInOneCell(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(0)})
 	c, cell := r.join(""), rules.CellAt(rules.Vec{X: 640, Y: 100})
 	for range crates {
-		send(c, rules.Builds, rules.Build{Kind: rules.KindCrate, Cell: cell})
+		send(c, rules.Builds, rules.Stand{Kind: rules.KindCrate, Cell: cell})
 		r.run(2 * time.Second) // it falls clear
 	}
 	for range 2 {

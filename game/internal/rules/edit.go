@@ -1,0 +1,44 @@
+package rules
+
+// An Action is what an Edit does.
+type Action uint8
+
+// The actions, and the fields of an Edit that each reads.
+const (
+	Place  Action = iota // a block in Cell
+	Remove               // the block in Cell
+	Punch                // the block in Cell
+
+	PlacePiece  // of Kind at Pose, held still
+	RemovePiece // A, with its joints
+	Join        // AtA on A to AtB on B, or to that point of the arena if B is 0, by a Joint
+	RemoveJoint // A
+	Hold        // the machine that A is part of: it is held still
+	Free        // the machine that A is part of: it moves again
+	FreeAll     // every machine with a piece that this player holds still
+	TakeMotors  // of the machine that A is part of: this player drives them, and no others
+	Undo        // this player's last edit
+)
+
+// An Edit is one thing that a player does to the build. It names pieces by ID
+// and points relative to them, so it means the same however late it arrives.
+type Edit struct {
+	Action   Action
+	Cell     Cell
+	Kind     Kind
+	Pose     Pose
+	Joint    JointKind
+	A, B     ID
+	AtA, AtB Vec
+}
+
+// A BodyJoint is a joint in a room: a player's, or one of the map's.
+type BodyJoint struct {
+	ID   ID
+	A, B ID // B is 0 for the arena
+	Joint
+	// Driver is the player whose keys turn a motor, or nobody.
+	Driver PlayerID
+	// Placed and Unsaved are as in Body.
+	Placed, Unsaved bool
+}
