@@ -82,7 +82,7 @@ func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
 func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 	core := []string{"./netsync", "./netsync/internal/..."}
 	rules := append([]string{"./physics/...", "./assets", game + "rules/..."}, core...)
-	player := append([]string{game + "client/player/...", game + "client/typeface"}, rules...)
+	player := append([]string{game + "client/player/...", game + "client/typeface", "./netsync/lab/picture/..."}, rules...)
 	allowed := map[string][]string{
 		"./netsync":            core,
 		"./netsync/ws":         core,
@@ -114,7 +114,7 @@ func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 
 func TestEachLibraryHasOneImporter(t *testing.T) {
 	homes := map[string][]string{
-		"github.com/hajimehoshi/ebiten": {game + "ui", "./netsync/examples"},
+		"github.com/hajimehoshi/ebiten": {game + "ui", "./netsync/lab", "./netsync/examples"},
 		"github.com/jakecoffman/cp":     {"./physics"},
 		"go.etcd.io/bbolt":              {game + "server/store"},
 		// The benchmark's floor is bare writes, with nothing of ours in between.

@@ -19,6 +19,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/game/internal/ui/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -59,8 +60,8 @@ func (f *gameFlags) game(call call) (g window.Game, err error) {
 }
 
 // recordings go to the current folder.
-func recordings(call call) (r window.Recordings) {
-	r.Record = func() (window.Recorder, error) {
+func recordings(call call) (r saving.Recordings) {
+	r.Record = func() (saving.Recorder, error) {
 		dir, err := filepath.Abs(".")
 		if err != nil {
 			return nil, err

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/ui/window"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
 // Ebitengine opens one window in a process, so play starts this program again
@@ -29,7 +30,7 @@ const (
 
 // checkDisplay says what can still be done where no window can open.
 func checkDisplay() error {
-	if err := window.CheckDisplay(); err != nil {
+	if err := gui.CheckDisplay(); err != nil {
 		return fmt.Errorf("%w; 'boxfall serve' and 'boxfall record --out DIR' need none", err)
 	}
 	return nil

@@ -39,7 +39,7 @@ func Home(area Rect, level *rules.Level) Camera {
 // ToScreen returns where a place in the world is drawn.
 func (c Camera) ToScreen(v rules.Vec) Point {
 	mid := c.Area.Center()
-	return Point{mid.X + (v.X-c.Focus.X)*c.Zoom, mid.Y + (v.Y-c.Focus.Y)*c.Zoom}
+	return Point{X: mid.X + (v.X-c.Focus.X)*c.Zoom, Y: mid.Y + (v.Y-c.Focus.Y)*c.Zoom}
 }
 
 // ToWorld is the inverse of ToScreen.
@@ -51,7 +51,7 @@ func (c Camera) ToWorld(p Point) rules.Vec {
 // Visible returns the part of the world that the camera shows.
 func (c Camera) Visible() rules.Rect {
 	a := c.Area
-	return rules.Rect{Min: c.ToWorld(Point{a.X, a.Y}), Max: c.ToWorld(Point{a.X + a.W, a.Y + a.H})}
+	return rules.Rect{Min: c.ToWorld(Point{X: a.X, Y: a.Y}), Max: c.ToWorld(Point{X: a.X + a.W, Y: a.Y + a.H})}
 }
 
 // Move returns the camera zoomed by a factor about a point, and then with the
@@ -59,7 +59,7 @@ func (c Camera) Visible() rules.Rect {
 func (c Camera) Move(about Point, factor float64, drag Point, size rules.Vec) Camera {
 	fixed := c.ToWorld(about)
 	c.Zoom = max(min(c.Zoom*factor, maxZoom), Fit(c.Area, size).Zoom)
-	c.Focus = c.Focus.Add(fixed.Sub(c.ToWorld(Point{about.X + drag.X, about.Y + drag.Y})))
+	c.Focus = c.Focus.Add(fixed.Sub(c.ToWorld(Point{X: about.X + drag.X, Y: about.Y + drag.Y})))
 
 	within := func(focus, shown, size float64) float64 {
 		half := min(shown/c.Zoom, size) / 2
@@ -72,5 +72,5 @@ func (c Camera) Move(about Point, factor float64, drag Point, size rules.Vec) Ca
 // rect returns where a rectangle of the world is drawn.
 func (c Camera) rect(r rules.Rect) Rect {
 	a, b := c.ToScreen(r.Min), c.ToScreen(r.Max)
-	return Rect{a.X, a.Y, b.X - a.X, b.Y - a.Y}
+	return Rect{X: a.X, Y: a.Y, W: b.X - a.X, H: b.Y - a.Y}
 }

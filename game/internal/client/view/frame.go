@@ -42,7 +42,7 @@ func (p *Picture) effect(c Camera, e player.Effect) {
 		at.X += 5 * left * math.Sin(e.Progress*6*math.Pi)
 		p.Add(Disc(at, 13, Fade(Surround, 3*left)), Disc(at, 11, Fade(Bad, 3*left)))
 		for _, d := range [...]float64{-4, 4} {
-			p.Add(Line(Point{at.X - 4, at.Y - d}, Point{at.X + 4, at.Y + d}, 2.5, Fade(Surround, 3*left)))
+			p.Add(Line(Point{X: at.X - 4, Y: at.Y - d}, Point{X: at.X + 4, Y: at.Y + d}, 2.5, Fade(Surround, 3*left)))
 		}
 	}
 }

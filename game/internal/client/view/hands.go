@@ -48,7 +48,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		if held != nil {
 			text += " holds " + noun(held)
 		}
-		p.tag(c.Area, Point{at.X + handRadius + 2, at.Y + handRadius}, text, ink)
+		p.tag(c.Area, Point{X: at.X + handRadius + 2, Y: at.Y + handRadius}, text, ink)
 	}
 }
 
@@ -86,8 +86,8 @@ func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, sty
 	}
 	title := Label{Text: "owner authority", Size: tagText, Align: Center, Bold: true, Color: Text}
 	detail := Label{Text: who, Size: tagText, Align: Center, Color: Muted}
-	box := keepInside(c.Area, Point{top.X, top.Y - 22}, max(title.Width(), detail.Width()), 28)
-	title.At, detail.At = Point{box.Center().X, box.Y + 7}, Point{box.Center().X, box.Y + 20}
+	box := keepInside(c.Area, Point{X: top.X, Y: top.Y - 22}, max(title.Width(), detail.Width()), 28)
+	title.At, detail.At = Point{X: box.Center().X, Y: box.Y + 7}, Point{X: box.Center().X, Y: box.Y + 20}
 	p.Write(title)
 	p.Write(detail)
 }
@@ -96,7 +96,7 @@ func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, sty
 func (p *Picture) tag(area Rect, corner Point, text string, fill color.NRGBA) {
 	l := Label{Text: text, Size: tagText, Align: Center, Bold: true, Color: Surround}.Fit(area.W - 20)
 	w := l.Width() + 12
-	box := keepInside(area, Point{corner.X + w/2, corner.Y + tagHeight/2}, w, tagHeight)
+	box := keepInside(area, Point{X: corner.X + w/2, Y: corner.Y + tagHeight/2}, w, tagHeight)
 	l.At = box.Center()
 	p.Add(Panel(box, 5, fill))
 	p.Write(l)
@@ -105,5 +105,5 @@ func (p *Picture) tag(area Rect, corner Point, text string, fill color.NRGBA) {
 // keepInside returns the rectangle of that size in area that is nearest to centre.
 func keepInside(area Rect, centre Point, w, h float64) Rect {
 	area = area.Inset(6)
-	return Rect{max(min(centre.X-w/2, area.X+area.W-w), area.X), max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), w, h}
+	return Rect{X: max(min(centre.X-w/2, area.X+area.W-w), area.X), Y: max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), W: w, H: h}
 }

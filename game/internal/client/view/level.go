@@ -1,19 +1,10 @@
 package view
 
 import (
-	"image/color"
 	"math"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
-
-// Fill appends an upright rectangle, as a polygon on whole screen units.
-func (p *Picture) Fill(r Rect, c color.NRGBA) {
-	x0, y0, x1, y1 := math.Round(r.X), math.Round(r.Y), math.Round(r.X+r.W), math.Round(r.Y+r.H)
-	if x1 > x0 && y1 > y0 {
-		p.Polygons = append(p.Polygons, Polygon{Points: []Point{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}, Color: c})
-	}
-}
 
 // level draws all that never moves.
 func (p *Picture) level(c Camera, l *rules.Level, building bool) {
@@ -30,12 +21,12 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 		step *= 2
 	}
 	for x := arena.X + math.Floor((left-arena.X)/step+1)*step; x < wall-1; x += step {
-		p.Fill(Rect{x, top, 1, floor - top}, ink)
+		p.Fill(Rect{X: x, Y: top, W: 1, H: floor - top}, ink)
 	}
 	lowest := c.ToScreen(rules.Vec{Y: math.Ceil(l.Arena.Max.Y/rules.BlockSize) * rules.BlockSize}).Y
 	for y := lowest - step; y > top; y -= step {
 		if y < floor {
-			p.Fill(Rect{left, y, wall - left, 1}, ink)
+			p.Fill(Rect{X: left, Y: y, W: wall - left, H: 1}, ink)
 		}
 	}
 
@@ -46,12 +37,12 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 		}
 	}
 	ground := min(c.ToScreen(l.Size()).Y, bottom)
-	p.Fill(Rect{left, floor, wall - left, ground - floor}, Ground)
+	p.Fill(Rect{X: left, Y: floor, W: wall - left, H: ground - floor}, Ground)
 
-	p.Fill(Rect{area.X, area.Y, area.W, top - area.Y}, Surround)
-	p.Fill(Rect{area.X, ground, area.W, bottom - ground}, Surround)
-	p.Fill(Rect{area.X, area.Y, left - area.X, area.H}, Surround)
-	p.Fill(Rect{wall, area.Y, right - wall, area.H}, Surround)
+	p.Fill(Rect{X: area.X, Y: area.Y, W: area.W, H: top - area.Y}, Surround)
+	p.Fill(Rect{X: area.X, Y: ground, W: area.W, H: bottom - ground}, Surround)
+	p.Fill(Rect{X: area.X, Y: area.Y, W: left - area.X, H: area.H}, Surround)
+	p.Fill(Rect{X: wall, Y: area.Y, W: right - wall, H: area.H}, Surround)
 }
 
 // fixtures draws the spout, the pins and the hinges, in front of the bodies.

@@ -1,127 +1,74 @@
-// Package view says what is on screen, as plain data.
-//
-// A [Picture] is three lists: polygons, shapes and labels, already in screen
-// units and in painting order. The window paints one with the GPU and the
-// recorder with a software rasteriser, so a GIF looks like the game, and
-// everything about the look can be tested with no display.
-//
-// There is only one kind of [Shape], a rounded rectangle, because a disc, a
-// ring and a line are all special cases of it. That keeps each painter to a
-// page, and lets the window draw a whole frame in one batch.
+// Package view draws a room on a picture: its level, bodies, hands and effects,
+// as a camera sees them. It needs no display.
 package view
 
 import (
 	"image/color"
-	"math"
+
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// A Point is a place on screen: y runs down.
-type Point struct{ X, Y float64 }
+// A Picture is one that knows how to draw a room.
+type Picture picture.Picture
 
-// A Rect is an upright area of the screen.
-type Rect struct{ X, Y, W, H float64 }
+// On returns the means to draw a room on p.
+func On(p *picture.Picture) *Picture { return (*Picture)(p) }
 
-// Center returns the middle of r.
-func (r Rect) Center() Point { return Point{r.X + r.W/2, r.Y + r.H/2} }
-
-// Contains reports whether p is in r.
-func (r Rect) Contains(p Point) bool {
-	return p.X >= r.X && p.X < r.X+r.W && p.Y >= r.Y && p.Y < r.Y+r.H
-}
-
-// Inset returns r with every side moved in by d.
-func (r Rect) Inset(d float64) Rect { return Rect{r.X + d, r.Y + d, r.W - 2*d, r.H - 2*d} }
-
-// A Picture is painted over [Background]: polygons, then shapes, then labels.
-// The zero value is empty and ready to use.
-type Picture struct {
-	Polygons []Polygon
-	Shapes   []Shape
-	Labels   []Label
-}
+// Plain is the inverse of On.
+func (p *Picture) Plain() *picture.Picture { return (*picture.Picture)(p) }
 
 // Reset empties the picture and keeps its memory for the next frame.
-func (p *Picture) Reset() {
-	p.Polygons, p.Shapes, p.Labels = p.Polygons[:0], p.Shapes[:0], p.Labels[:0]
-}
+func (p *Picture) Reset() { p.Plain().Reset() }
 
 // Add appends shapes.
-func (p *Picture) Add(shapes ...Shape) { p.Shapes = append(p.Shapes, shapes...) }
+func (p *Picture) Add(shapes ...Shape) { p.Plain().Add(shapes...) }
 
 // Write appends a label.
-func (p *Picture) Write(l Label) { p.Labels = append(p.Labels, l) }
+func (p *Picture) Write(l Label) { p.Plain().Write(l) }
 
-// A Polygon is opaque.
-type Polygon struct {
-	Points []Point
-	// Parts are convex polygons that make it up, for a painter that needs them.
-	// If there are none, it is convex itself.
-	Parts [][]Point
-	Color color.NRGBA
-}
+// Fill paints a rectangle, under all shapes.
+func (p *Picture) Fill(r Rect, c color.NRGBA) { p.Plain().Fill(r, c) }
 
-// A Shape is a rounded rectangle, turned about its centre.
-type Shape struct {
-	Center Point
-	W, H   float64
-	Angle  float64 // radians, clockwise
-	Radius float64 // of the corners; at most half the shorter side
-	Color  color.NRGBA
-
-	// Border is the width of a band just inside the outline. A hollow shape is
-	// that band alone, in Color. A solid one has it in Shade(Color).
-	Border float64
-	Hollow bool
-}
-
-// Panel returns a solid, upright shape that fills r.
-func Panel(r Rect, radius float64, c color.NRGBA) Shape {
-	return Shape{Center: r.Center(), W: r.W, H: r.H, Radius: min(radius, r.W/2, r.H/2), Color: c}
-}
-
-// Disc returns a solid circle.
-func Disc(center Point, radius float64, c color.NRGBA) Shape {
-	return Shape{Center: center, W: 2 * radius, H: 2 * radius, Radius: radius, Color: c}
-}
-
-// Line returns a stroke from a to b with round ends.
-func Line(a, b Point, width float64, c color.NRGBA) Shape {
-	dx, dy := b.X-a.X, b.Y-a.Y
-	return Shape{
-		Center: Point{a.X + dx/2, a.Y + dy/2},
-		W:      math.Hypot(dx, dy) + width, H: width,
-		Angle: math.Atan2(dy, dx), Radius: width / 2, Color: c,
-	}
-}
-
-// Outline returns the hollow form of s.
-func (s Shape) Outline(width float64, c color.NRGBA) Shape {
-	s.Hollow, s.Border, s.Color = true, width, c
-	return s
-}
-
-// Grow returns s with its outline moved out by d all round.
-func (s Shape) Grow(d float64) Shape {
-	s.W, s.H, s.Radius = max(s.W+2*d, 0), max(s.H+2*d, 0), max(s.Radius+d, 0)
-	return s
-}
-
-// A Label is one line of text in the Go font.
-type Label struct {
-	Text  string
-	At    Point   // Y is the middle of the line; X is as Align says
-	Size  float64 // of the em square
-	Align Align
-	Bold  bool
-	Color color.NRGBA
-}
-
-// Align says which part of a label is at its X.
-type Align uint8
-
-// The alignments. Half of one's value is the share of the text left of X.
-const (
-	Left Align = iota
-	Center
-	Right
+// What a room is drawn with.
+type (
+	Point   = picture.Point
+	Rect    = picture.Rect
+	Polygon = picture.Polygon
+	Shape   = picture.Shape
+	Label   = picture.Label
+	Align   = picture.Align
 )
+
+// The alignments of a label.
+const (
+	Left   = picture.Left
+	Center = picture.Center
+	Right  = picture.Right
+)
+
+// The colours, and the ways to make shapes and other colours.
+var (
+	Background = picture.Background
+	Grid       = picture.Grid
+	Surround   = picture.Surround
+	Surface    = picture.Surface
+	Ground     = picture.Ground
+	Steel      = picture.Steel
+	Wood       = picture.Wood
+	Text       = picture.Text
+	Muted      = picture.Muted
+	Ghost      = picture.Ghost
+	Accent     = picture.Accent
+	Good       = picture.Good
+	Warn       = picture.Warn
+	Bad        = picture.Bad
+	Vivid      = picture.Vivid
+	Panel      = picture.Panel
+	Disc       = picture.Disc
+	Line       = picture.Line
+	Shade      = picture.Shade
+	Mix        = picture.Mix
+	Fade       = picture.Fade
+)
+
+func unit(t float64) float64 { return min(max(t, 0), 1) }

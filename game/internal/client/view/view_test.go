@@ -60,7 +60,7 @@ func TestEveryHueIsVividAndStandsOut(t *testing.T) {
 }
 
 func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
-	c, pointer := Home(screen, new(room().Room.Level())), Point{200, 300}
+	c, pointer := Home(screen, new(room().Room.Level())), Point{X: 200, Y: 300}
 	zoomed := c.Move(pointer, 2, Point{}, usual)
 	if zoomed.Zoom != 2*c.Zoom || zoomed.ToWorld(pointer).Sub(c.ToWorld(pointer)).Len() > 1e-9 {
 		t.Errorf("%v was under the pointer, and now %v is, at zoom %v", c.ToWorld(pointer), zoomed.ToWorld(pointer), zoomed.Zoom)
@@ -71,7 +71,7 @@ func TestCameraNeverLosesTheArena(t *testing.T) {
 	const width = 6400
 	size := rules.Vec{X: width, Y: rules.Height}
 	c := Home(screen, new(rules.NewLevel(rules.Rain, width)))
-	if seen := c.Move(Point{}, 1, Point{1e6, 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
+	if seen := c.Move(Point{}, 1, Point{X: 1e6, Y: 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
 		t.Errorf("dragged far to the right, it shows %v", seen)
 	}
 	if seen := c.Move(Point{}, 1e-9, Point{}, size).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
+	typeface "github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
 // A Canvas paints view pictures with no display.

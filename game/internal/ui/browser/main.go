@@ -16,6 +16,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/ui/window"
+	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
 )
 
 func main() {
@@ -79,5 +80,5 @@ func runLab(p page, exported string) error {
 	show := func(s lab.Settings) { p.setQuery(permalink.Encode(s)) }
 	show(settings)
 	p.uncover()
-	return window.Lab(context.Background(), settings, show, window.Recordings{})
+	return window.Lab(context.Background(), settings, show, saving.Recordings{})
 }

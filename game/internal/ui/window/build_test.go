@@ -18,22 +18,22 @@ func TestPropsArePlacedRemovedAndReset(t *testing.T) {
 	_, address := serve(t, server.Config{Settings: rules.DefaultSettings(rules.Empty)})
 	u := join(t, game(address, "Alice"))
 	cell := func(x int16) rules.Vec { return rules.Cell{X: x, Y: 16}.Centre() }
-	u.keys(ebiten.KeyV)
-	u.click(inArena(cell(3)))
-	u.await("a click has placed a crate", func() bool { return u.count(rules.KindCrate) == 1 })
-	u.keys(ebiten.KeyV)
-	u.keys(ebiten.KeyV)
-	u.down(inArena(cell(10)))
+	u.Keys(ebiten.KeyV)
+	u.Click(inArena(cell(3)))
+	u.Await("a click has placed a crate", func() bool { return u.count(rules.KindCrate) == 1 })
+	u.Keys(ebiten.KeyV)
+	u.Keys(ebiten.KeyV)
+	u.Down(inArena(cell(10)))
 	for x := range int16(4) {
-		u.drag(0, inArena(cell(11+x).Sub(rules.Vec{Y: 50})))
+		u.Drag(0, inArena(cell(11+x).Sub(rules.Vec{Y: 50})))
 	}
-	u.up()
-	u.await("a wandering stroke has placed a row of dominoes", func() bool { return u.count(rules.KindDomino) == 5 })
-	u.click(inArena(cell(3)))
-	u.await("a click has removed the crate", func() bool { return u.count(rules.KindCrate) == 0 })
+	u.Up()
+	u.Await("a wandering stroke has placed a row of dominoes", func() bool { return u.count(rules.KindDomino) == 5 })
+	u.Click(inArena(cell(3)))
+	u.Await("a click has removed the crate", func() bool { return u.count(rules.KindCrate) == 0 })
 	round := u.room().Room.Round
-	u.keys(ebiten.KeyBackspace)
-	u.await("the scene has begun again, with the dominoes", func() bool { return u.room().Room.Round > round && u.count(rules.KindDomino) == 5 })
+	u.Keys(ebiten.KeyBackspace)
+	u.Await("the scene has begun again, with the dominoes", func() bool { return u.room().Room.Round > round && u.count(rules.KindDomino) == 5 })
 }
 
 func TestASavedMapHasWhatIsOutOfViewToo(t *testing.T) {
@@ -41,14 +41,14 @@ func TestASavedMapHasWhatIsOutOfViewToo(t *testing.T) {
 	settings.Width = 12800
 	_, address := serve(t, server.Config{Settings: settings})
 	u, path := join(t, game(address, "Alice")), filepath.Join(t.TempDir(), "saved.tmx")
-	u.save = func(_, _ string, data []byte) (string, error) { return "it", os.WriteFile(path, data, 0o600) }
-	u.await("the props arrive", func() bool { return u.count(rules.KindCrate) > 0 })
-	u.down(inArena(rules.Vec{X: 100, Y: 200}))
-	u.drag(0, inArena(rules.Vec{X: 1e4, Y: 200}))
-	u.up()
-	u.await("they are out of scope", func() bool { return u.count(rules.KindCrate) == 0 })
-	u.keys(ebiten.KeyE)
-	u.reads("Saved it")
+	u.Save = func(_, _ string, data []byte) (string, error) { return "it", os.WriteFile(path, data, 0o600) }
+	u.Await("the props arrive", func() bool { return u.count(rules.KindCrate) > 0 })
+	u.Down(inArena(rules.Vec{X: 100, Y: 200}))
+	u.Drag(0, inArena(rules.Vec{X: 1e4, Y: 200}))
+	u.Up()
+	u.Await("they are out of scope", func() bool { return u.count(rules.KindCrate) == 0 })
+	u.Keys(ebiten.KeyE)
+	u.Reads("Saved it")
 	m, _, err := tiled.Load(path)
 	if err != nil {
 		t.Fatal(err)

@@ -6,7 +6,8 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
-	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // An Entry is what a player gives to get into a room.
@@ -24,7 +25,7 @@ func (e Entry) Fill(c *session.Config) {
 type door struct {
 	entered  bool             // this session has joined
 	previous *session.Address // to return to, if a new room cannot be joined
-	password field
+	password gui.Field
 	answer   chan Entry // not nil while Game.Ask runs
 }
 
@@ -42,7 +43,7 @@ func (p *play) connect() {
 func (p *play) move(room string) {
 	from := p.game.Session.Address
 	p.game.Session.Address.Room, p.herald = room, herald{}
-	p.capture.stop()
+	p.capture.Stop()
 	p.connect()
 	p.door.previous = &from
 }
@@ -53,7 +54,7 @@ func (p *play) asksForPassword() bool { return p.joined && p.session.Status().Wa
 const losesAll = "The simulated network loses every packet. N chooses another"
 
 // connection reports any trouble with the link, and returns the next screen.
-func (p *play) connection(c *canvas, arena view.Rect) screen {
+func (p *play) connection(c *gui.Canvas, arena picture.Rect) gui.Screen {
 	switch status := p.session.Status(); {
 	case status.State == session.Playing:
 		if !p.door.entered && p.game.Entered != nil {
@@ -61,17 +62,17 @@ func (p *play) connection(c *canvas, arena view.Rect) screen {
 		}
 		p.door.entered, p.door.previous = true, nil
 	case status.State != session.Failed && p.game.Session.Net.Loss == 1:
-		c.banner(arena, "Connecting…", losesAll, false)
+		c.Banner(arena, "Connecting…", losesAll, false)
 	case status.State == session.Connecting:
-		c.banner(arena, "Connecting…", shortLink(status.Address), false)
+		c.Banner(arena, "Connecting…", shortLink(status.Address), false)
 	case status.State == session.Reconnecting:
-		c.banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
+		c.Banner(arena, fmt.Sprintf("Reconnecting, attempt %d…", max(status.Attempts, 1)), status.Err.Error(), false)
 	case !p.joined && p.menu != nil:
 		return p.leave(status.Err)
 	case !p.joined:
-		c.quit = status.Err
+		c.Quit = status.Err
 	case p.door.previous != nil:
-		p.game.Session.Address, p.toast, p.invitation.open = *p.door.previous, say(sentence(status.Err.Error())), false
+		p.game.Session.Address, p.toast, p.invitation.open = *p.door.previous, gui.Say(gui.Sentence(status.Err.Error())), false
 		p.connect()
 	case status.WantsPassword() && p.game.Ask != nil:
 		p.askElsewhere(status)
@@ -98,18 +99,18 @@ func (p *play) askElsewhere(why session.Status) {
 	}
 }
 
-func (p *play) disconnected(c *canvas, arena view.Rect, status session.Status) screen {
-	row := c.banner(arena, "Disconnected", status.Err.Error(), true)
-	retry := c.lastButton(&row, button{key: "Enter", text: "try again", on: true}) || c.wasHit(ebiten.KeyEnter)
+func (p *play) disconnected(c *gui.Canvas, arena picture.Rect, status session.Status) gui.Screen {
+	row := c.Banner(arena, "Disconnected", status.Err.Error(), true)
+	retry := c.LastButton(&row, gui.Button{Key: "Enter", Text: "try again", On: true}) || c.WasHit(ebiten.KeyEnter)
 	if status.WantsPassword() {
 		password := &p.door.password
-		if err := password.edit(c); err != nil {
-			p.toast = say("Cannot paste: " + err.Error())
+		if err := password.Edit(c); err != nil {
+			p.toast = gui.Say("Cannot paste: " + err.Error())
 		}
-		if c.field(row, password, true); retry {
+		if c.Field(row, password, true); retry {
 			p.game.Session.Player.Hello.Password = password.String()
 		}
-	} else if p.menu != nil && c.lastButton(&row, button{key: "Esc", text: "menu"}) {
+	} else if p.menu != nil && c.LastButton(&row, gui.Button{Key: "Esc", Text: "menu"}) {
 		return p.leave(status.Err)
 	}
 	if retry {
@@ -119,8 +120,8 @@ func (p *play) disconnected(c *canvas, arena view.Rect, status session.Status) s
 }
 
 // leave returns to the menu, which shows why if there is a reason.
-func (p *play) leave(why error) screen {
-	p.close()
+func (p *play) leave(why error) gui.Screen {
+	p.Close()
 	p.menu.err = why
 	return p.menu
 }

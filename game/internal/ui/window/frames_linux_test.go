@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"fmt"
 	"image/color"
 	"io"
@@ -17,6 +18,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
+	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
 // CompareFrames is the process behind BenchmarkFrame. It draws that many frames
@@ -40,12 +44,9 @@ func CompareFrames(count string, out io.Writer) error {
 		full.room.Bodies = append(full.room.Bodies, rules.Body{ID: rules.ID(i + 1), Def: rules.KindBox.Def(), Hue: rules.Hue(i), Pose: pose})
 	}
 
-	c := &contest{app: app{screen: full, scale: 1}, bodies: full.room.Bodies, frames: frames, sprite: ebiten.NewImage(rules.BoxSize, rules.BoxSize)}
+	c := &contest{Game: gui.Window{}.Game(context.Background(), full), bodies: full.room.Bodies, frames: frames, sprite: ebiten.NewImage(rules.BoxSize, rules.BoxSize)}
 	c.sprite.Fill(color.White)
-	if c.painter, err = newPainter(); err != nil {
-		return err
-	}
-	ebiten.SetWindowSize(rules.DefaultWidth, rules.Height+headerHeight+footerHeight)
+	ebiten.SetWindowSize(rules.DefaultWidth, rules.Height+hud.HeaderHeight+gui.FooterHeight)
 	ebiten.SetTPS(ebiten.SyncWithFPS)
 	ebiten.SetVsyncEnabled(false)
 	ebiten.SetScreenClearedEveryFrame(false)
@@ -62,19 +63,19 @@ type crowded struct {
 	room player.Frame
 }
 
-func (s *crowded) frame(c *canvas) screen {
-	arena := c.bounds
-	footer := s.keyboard.cut(c, &arena)
-	commands := s.keyboard.run(c, s.commands())
-	s.header(c, c.cutHeader(&arena, explain(s.room.Mode, 0)))
-	s.drawRoom(c, view.Home(arena, levelOf(&s.room.Snapshot)), &s.room)
-	s.keyboard.draw(c, footer, commands)
+func (s *crowded) Draw(c *gui.Canvas) gui.Screen {
+	arena := c.Bounds
+	footer := s.keyboard.Cut(c, &arena)
+	commands := s.keyboard.Run(c, s.commands())
+	s.header(c, hud.CutHeader(c, &arena, hud.Explain(s.room.Mode, 0)))
+	s.drawRoom(c, view.Home(arena, pointing.LevelOf(&s.room.Snapshot)), &s.room)
+	s.keyboard.Draw(c, footer, commands)
 	return s
 }
 
 // A contest draws the game and the bare loop by turns.
 type contest struct {
-	app
+	ebiten.Game
 	bodies []rules.Body
 	sprite *ebiten.Image
 
@@ -106,7 +107,7 @@ func (c *contest) Update() error {
 	case c.timed[1] == c.frames:
 		return ebiten.Termination
 	case c.turn() == 0:
-		return c.app.Update()
+		return c.Game.Update()
 	}
 	return nil
 }
@@ -114,7 +115,7 @@ func (c *contest) Update() error {
 func (c *contest) Draw(screen *ebiten.Image) {
 	defer func() { c.drawn++ }()
 	if c.turn() == 0 {
-		c.app.Draw(screen)
+		c.Game.Draw(screen)
 		return
 	}
 	screen.Clear()
@@ -122,7 +123,7 @@ func (c *contest) Draw(screen *ebiten.Image) {
 		var options ebiten.DrawImageOptions
 		options.GeoM.Translate(-rules.BoxSize/2, -rules.BoxSize/2)
 		options.GeoM.Rotate(b.Pose.Angle)
-		options.GeoM.Translate(b.Pose.X, b.Pose.Y+headerHeight)
+		options.GeoM.Translate(b.Pose.X, b.Pose.Y+hud.HeaderHeight)
 		options.ColorScale.ScaleWithColor(view.Color(b.Hue))
 		screen.DrawImage(c.sprite, &options)
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A moment is what a hint may depend on.
@@ -141,26 +143,26 @@ func (co *coach) update(elapsed time.Duration, m moment) {
 }
 
 // draw puts the hint beside the spout, where nothing lands.
-func (co *coach) draw(c *canvas, camera view.Camera, room *rules.Snapshot) {
+func (co *coach) draw(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) {
 	if co.finished() || co.opacity == 0 {
 		return
 	}
 	h, arena, opacity := hints[co.step], camera.Area, co.opacity*(1-0.8*co.aside)
-	title := view.Label{Text: h.keys, Size: min(max(arena.W/40, bodyText), 24), Align: view.Center, Bold: true, Color: view.Fade(view.Text, opacity)}
-	if c.touch {
+	title := picture.Label{Text: h.keys, Size: min(max(arena.W/40, picture.BodyText), 24), Align: picture.Center, Bold: true, Color: picture.Fade(picture.Text, opacity)}
+	if c.Touch {
 		title.Text = h.touch
 	}
 	title.Text = strings.Replace(title.Text, "a crate", lab.SomethingToDrag(room), 1)
-	detail := view.Label{Text: h.detail, Size: max(title.Size*0.7, smallText), Align: view.Center, Color: view.Fade(view.Muted, opacity)}
+	detail := picture.Label{Text: h.detail, Size: max(title.Size*0.7, picture.SmallText), Align: picture.Center, Color: picture.Fade(picture.Muted, opacity)}
 	half := max(title.Width(), detail.Width()) / 2
-	title.At = view.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-margin), Y: arena.Y + max(arena.H*0.24, 78)}
-	detail.At = view.Point{X: title.At.X, Y: title.At.Y + title.Size*1.35}
-	area := around(view.Point{X: title.At.X, Y: (title.At.Y + detail.At.Y) / 2}, 2*half+margin, title.Size*3)
-	c.backing(area, opacity)
+	title.At = picture.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-gui.Margin), Y: arena.Y + max(arena.H*0.24, 78)}
+	detail.At = picture.Point{X: title.At.X, Y: title.At.Y + title.Size*1.35}
+	area := picture.Around(picture.Point{X: title.At.X, Y: (title.At.Y + detail.At.Y) / 2}, 2*half+gui.Margin, title.Size*3)
+	c.Backing(area, opacity)
 	c.Write(title)
 	c.Write(detail)
 
-	change := -c.elapsed.Seconds() / hintFade.Seconds()
+	change := -c.Elapsed.Seconds() / hintFade.Seconds()
 	if holdsIn(area, camera, room) {
 		change = -change
 	}
@@ -168,7 +170,7 @@ func (co *coach) draw(c *canvas, camera view.Camera, room *rules.Snapshot) {
 }
 
 // holdsIn reports whether anybody holds something in an area of the screen.
-func holdsIn(area view.Rect, camera view.Camera, room *rules.Snapshot) bool {
+func holdsIn(area picture.Rect, camera view.Camera, room *rules.Snapshot) bool {
 	return slices.ContainsFunc(room.Grips, func(g rules.Grip) bool {
 		b := room.Body(g.Body)
 		return b != nil && area.Inset(-b.Size.Y/2*camera.Zoom).Contains(camera.ToScreen(b.Pose.Pos()))

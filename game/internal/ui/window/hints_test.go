@@ -14,12 +14,15 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/gui/guitest"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // A pupil is a coach's player, and keeps each hint that has been on show.
 type pupil struct {
-	canvas
+	gui.Canvas
 	coach   coach
 	camera  view.Camera
 	trouble player.Trouble
@@ -27,14 +30,14 @@ type pupil struct {
 }
 
 func newPupil() *pupil {
-	return &pupil{canvas: canvas{now: time.Now()}, camera: view.Fit(view.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.Vec{X: rules.DefaultWidth, Y: rules.Height})}
+	return &pupil{Canvas: gui.Canvas{Now: time.Now()}, camera: view.Fit(picture.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.Vec{X: rules.DefaultWidth, Y: rules.Height})}
 }
 
 func (p *pupil) play(d time.Duration, in player.Input, f player.Frame) {
-	for range d / frameTime {
-		p.begin(p.now.Add(frameTime), p.camera.Area, 1)
-		p.coach.update(frameTime, moment{in, &f, p.trouble, true})
-		p.coach.draw(&p.canvas, p.camera, &f.Snapshot)
+	for range d / guitest.FrameTime {
+		p.Begin(p.Now.Add(guitest.FrameTime), p.camera.Area, 1)
+		p.coach.update(guitest.FrameTime, moment{in, &f, p.trouble, true})
+		p.coach.draw(&p.Canvas, p.camera, &f.Snapshot)
 		if len(p.Labels) > 0 && !slices.Contains(p.seen, p.Labels[0].Text) {
 			p.seen = append(p.seen, p.Labels[0].Text)
 		}
@@ -44,9 +47,9 @@ func (p *pupil) play(d time.Duration, in player.Input, f player.Frame) {
 func TestAHintGoesOnceItIsFollowed(t *testing.T) {
 	_, address := serve(t, server.Config{})
 	u := join(t, game(address, "Alice"))
-	u.reads(hints[0].keys)
-	u.keys(ebiten.KeyW)
-	u.reads(hints[1].keys)
+	u.Reads(hints[0].keys)
+	u.Keys(ebiten.KeyW)
+	u.Reads(hints[1].keys)
 }
 
 func TestTheCoachGivesUpAfterTwoIgnoredHints(t *testing.T) {
@@ -96,15 +99,15 @@ func TestLagIsMentionedOnlyWhileThereIsSome(t *testing.T) {
 	const trails = "trails your hand"
 	_, address := serve(t, server.Config{})
 	u := join(t, game(address, "Alice"))
-	coach := &u.screen.(*play).coach
+	coach := &u.Screen.(*play).coach
 	coach.step = slices.IndexFunc(hints[:], func(h hint) bool { return strings.Contains(h.detail, trails) })
 	coach.done[coach.step-1] = true
-	u.screen.(*play).game.Session.Net = simnet.Awful.Conditions()
-	u.keys(ebiten.KeyDigit3)
-	u.reads("It " + trails)
-	u.reads("box " + trails)
-	u.keys(ebiten.KeyN)
-	u.await("neither the hint nor the header says so", func() bool { return u.sees("net: perfect") && !u.sees(trails) })
+	u.Screen.(*play).game.Session.Net = simnet.Awful.Conditions()
+	u.Keys(ebiten.KeyDigit3)
+	u.Reads("It " + trails)
+	u.Reads("box " + trails)
+	u.Keys(ebiten.KeyN)
+	u.Await("neither the hint nor the header says so", func() bool { return u.Sees("net: perfect") && !u.Sees(trails) })
 }
 
 func TestAHintFadesForWhatIsHeldBehindIt(t *testing.T) {

@@ -8,8 +8,9 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
-	"github.com/boxfall/boxfall/game/internal/client/typeface"
-	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
 // An invitation is the room's link: always in a corner of the arena, and on a
@@ -26,14 +27,14 @@ type invitation struct {
 // shortLink returns an address for people to read, with the room's name escaped
 // only if the font cannot spell it.
 func shortLink(a session.Address) string {
-	if typeface.Spells(a.Room) {
+	if font.Spells(a.Room) {
 		return a.String()
 	}
 	return a.Link()
 }
 
 func roomTitle(a session.Address) string {
-	if typeface.Spells(a.Room) {
+	if font.Spells(a.Room) {
 		return "Room " + a.Room
 	}
 	return "This room"
@@ -42,25 +43,25 @@ func roomTitle(a session.Address) string {
 func (inv *invitation) show() { *inv = invitation{open: true} }
 
 // corner names the room under the roster, after the button that opens the card.
-func (inv *invitation) corner(c *canvas, arena view.Rect, a session.Address) {
-	row := view.Rect{X: arena.X + margin - 2, Y: arena.Y + 30, W: arena.W - 2*margin, H: 22}
-	if c.touch {
+func (inv *invitation) corner(c *gui.Canvas, arena picture.Rect, a session.Address) {
+	row := picture.Rect{X: arena.X + gui.Margin - 2, Y: arena.Y + 30, W: arena.W - 2*gui.Margin, H: 22}
+	if c.Touch {
 		row.H = 28
 	}
-	b := button{key: "L", text: "invite"}
-	place := cutLeft(&row, c.width(b))
-	c.floats(place)
-	if c.button(place, b) {
+	b := gui.Button{Key: "L", Text: "invite"}
+	place := row.CutLeft(c.Width(b))
+	c.Floats(place)
+	if c.Button(place, b) {
 		inv.show()
 	}
-	cutLeft(&row, 2*buttonGap)
-	text := small(label(roomTitle(a)+" · "+shortLink(a), row.X, row.Center().Y, view.Muted)).Fit(row.W)
-	c.backing(view.Rect{X: row.X - 4, Y: text.At.Y - 9, W: text.Width() + 8, H: 18}, 1)
+	row.CutLeft(2 * gui.ButtonGap)
+	text := picture.NewLabel(roomTitle(a)+" · "+shortLink(a), row.X, row.Center().Y, picture.Muted).Small().Fit(row.W)
+	c.Backing(picture.Rect{X: row.X - 4, Y: text.At.Y - 9, W: text.Width() + 8, H: 18}, 1)
 	c.Write(text)
 }
 
 // card draws the open invitation, and reports whether a new room was asked for.
-func (inv *invitation) card(c *canvas, a session.Address) (newRoom bool) {
+func (inv *invitation) card(c *gui.Canvas, a session.Address) (newRoom bool) {
 	const pad, wordsWidth, wordsHeight = 16, 300, 190
 	if link := a.Link(); link != inv.link {
 		*inv = invitation{open: true, link: link}
@@ -72,66 +73,66 @@ func (inv *invitation) card(c *canvas, a session.Address) (newRoom bool) {
 	default:
 	}
 
-	c.dim(c.bounds)
-	space := c.bounds.Inset(margin + pad)
-	var card, code, words view.Rect
+	c.Dim(c.Bounds)
+	space := c.Bounds.Inset(gui.Margin + pad)
+	var card, code, words picture.Rect
 	if space.W > space.H {
 		side := max(min(space.H, space.W-wordsWidth-pad, 260), min(space.W*0.36, 120))
-		words = around(space.Center(), min(side+pad+wordsWidth, space.W), max(side, wordsHeight))
-		card, code = words.Inset(-pad), cutLeft(&words, side)
-		cutLeft(&words, pad)
+		words = picture.Around(space.Center(), min(side+pad+wordsWidth, space.W), max(side, wordsHeight))
+		card, code = words.Inset(-pad), words.CutLeft(side)
+		words.CutLeft(pad)
 	} else {
 		side := max(min(space.W, space.H-wordsHeight-pad, 260), 0)
-		words = around(space.Center(), min(wordsWidth, space.W), side+pad+wordsHeight)
-		card, code = words.Inset(-pad), cutTop(&words, side)
-		cutTop(&words, pad)
+		words = picture.Around(space.Center(), min(wordsWidth, space.W), side+pad+wordsHeight)
+		card, code = words.Inset(-pad), words.CutTop(side)
+		words.CutTop(pad)
 	}
-	c.card(card, 1)
+	c.Card(card, 1)
 
-	row := cutBottom(&words, 32)
-	if (c.nextButton(&row, button{key: "Enter", text: "copy link", on: true}) || c.wasHit(ebiten.KeyEnter)) && c.copy != nil {
-		inv.copying, inv.tried = c.copy(inv.link), false
+	row := words.CutBottom(32)
+	if (c.NextButton(&row, gui.Button{Key: "Enter", Text: "copy link", On: true}) || c.WasHit(ebiten.KeyEnter)) && c.Copy != nil {
+		inv.copying, inv.tried = c.Copy(inv.link), false
 	}
-	newRoom = c.nextButton(&row, button{text: "new room"})
-	closed := c.width(button{key: "Esc", text: "close"}) <= row.W && c.lastButton(&row, button{key: "Esc", text: "close"})
-	inv.open = !closed && (c.clicked(card) || !c.clicked(c.bounds))
+	newRoom = c.NextButton(&row, gui.Button{Text: "new room"})
+	closed := c.Width(gui.Button{Key: "Esc", Text: "close"}) <= row.W && c.LastButton(&row, gui.Button{Key: "Esc", Text: "close"})
+	inv.open = !closed && (c.Clicked(card) || !c.Clicked(c.Bounds))
 	inv.explain(c, words, a)
 	if inv.code != nil {
-		c.layer(code)
-		c.qrCode(code, inv.code)
+		c.Layer(code)
+		qrCode(c, code, inv.code)
 	}
 	return newRoom
 }
 
-func (inv *invitation) explain(c *canvas, area view.Rect, a session.Address) {
-	c.Write(view.Label{Text: roomTitle(a), At: view.Point{X: area.X, Y: area.Y + 10}, Size: titleText, Bold: true, Color: view.Text}.Fit(area.W))
-	c.paragraph(bold(label(inv.link, area.X, area.Y+36, view.Accent)), area.W, 3)
+func (inv *invitation) explain(c *gui.Canvas, area picture.Rect, a session.Address) {
+	c.Write(picture.Label{Text: roomTitle(a), At: picture.Point{X: area.X, Y: area.Y + 10}, Size: picture.TitleText, Bold: true, Color: picture.Text}.Fit(area.W))
+	c.Paragraph(picture.NewLabel(inv.link, area.X, area.Y+36, picture.Accent).Strong(), area.W, 3)
 
-	note := label("Send this link, or let a phone scan the code. It opens in a browser, and in the game's Join menu.", area.X, area.Y+92, view.Muted)
+	note := picture.NewLabel("Send this link, or let a phone scan the code. It opens in a browser, and in the game's Join menu.", area.X, area.Y+92, picture.Muted)
 	switch {
 	case inv.tried && inv.copied != nil:
-		note.Text, note.Color = "Cannot copy: "+inv.copied.Error(), view.Bad
+		note.Text, note.Color = "Cannot copy: "+inv.copied.Error(), picture.Bad
 	case a.Local():
-		note.Text, note.Color = localAdvice, view.Warn
+		note.Text, note.Color = localAdvice, picture.Warn
 	}
 	if inv.tried && inv.copied == nil {
-		c.Write(aligned(view.Right, bold(label("Copied", area.X+area.W, area.Y+area.H-10, view.Good))))
+		c.Write(picture.NewLabel("Copied", area.X+area.W, area.Y+area.H-10, picture.Good).Strong().Aligned(picture.Right))
 	}
 	note.Size--
-	c.paragraph(note, area.W, 4)
+	c.Paragraph(note, area.W, 4)
 }
 
 // qrCode draws a code in the middle of r, dark on light and with its quiet zone.
-func (c *canvas) qrCode(r view.Rect, code image.Image) {
+func qrCode(c *gui.Canvas, r picture.Rect, code image.Image) {
 	const quiet = 4
 	n := code.Bounds().Dx()
-	module := max(math.Floor(min(r.W, r.H)*c.pixel/float64(n+2*quiet)), 1) / c.pixel // whole pixels
-	paper := around(r.Center(), module*float64(n+2*quiet), module*float64(n+2*quiet))
-	c.Fill(paper, view.Text)
+	module := max(math.Floor(min(r.W, r.H)*c.Pixel/float64(n+2*quiet)), 1) / c.Pixel // whole pixels
+	paper := picture.Around(r.Center(), module*float64(n+2*quiet), module*float64(n+2*quiet))
+	c.Fill(paper, picture.Text)
 	paper = paper.Inset(quiet * module)
 	for i := range n * n {
 		if shade, _, _, _ := code.At(i%n, i/n).RGBA(); shade == 0 {
-			c.Fill(view.Rect{X: paper.X + float64(i%n)*module, Y: paper.Y + float64(i/n)*module, W: module, H: module}, view.Surround)
+			c.Fill(picture.Rect{X: paper.X + float64(i%n)*module, Y: paper.Y + float64(i/n)*module, W: module, H: module}, picture.Surround)
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // run runs one of X's tools on the desktop, with that input.
@@ -78,23 +78,23 @@ func TestALinkIsPastedAndCopiedOnAFrenchDesktop(t *testing.T) {
 			return bytes.Contains(d.screen().Pix, bytes.Repeat([]byte{ink.R, ink.G, ink.B, ink.A}, 40))
 		}
 	}
-	d.await("the menu is up", shows(view.Accent))
+	d.await("the menu is up", shows(picture.Accent))
 	menu := d.screen()
 	d.do("search --onlyvisible --name ^Boxfall windowfocus --sync key ctrl+v")
 	d.await("the link is in the fields", func() bool { return whiteness(d.screen()) > whiteness(menu)+50 })
 	d.do("key Return")
-	d.await("the arena is up", shows(view.Good))
+	d.await("the arena is up", shows(picture.Good))
 	d.await("it has joined that room", func() bool { return grenier(t, s).Players == 1 })
 
 	before := grenier(t, s).Boxes
 	d.do("key w")
 	d.await("the key marked W has poured", func() bool { return grenier(t, s).Boxes > before })
 	d.do("key l")
-	d.await("the QR code is up", shows(view.Text))
+	d.await("the QR code is up", shows(picture.Text))
 	d.do("key Return")
 	d.await("the link has been copied", func() bool { return d.clipboard() == link })
 	d.do("key Escape")
-	d.await("the card has closed", func() bool { return !shows(view.Text)() })
+	d.await("the card has closed", func() bool { return !shows(picture.Text)() })
 	d.do("key Escape")
 	d.await("it has left for the menu", func() bool { return grenier(t, s).Players == 0 })
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
-	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
 // A Menu asks whether to host or to join, and then plays.
@@ -44,7 +46,7 @@ const (
 
 type menu struct {
 	Menu
-	fields  [4]field
+	fields  [4]gui.Field
 	focus   int
 	open    bool   // a hosted game lets other machines in
 	hosting string // the link of the game that this window has hosted, if any
@@ -54,42 +56,42 @@ type menu struct {
 func newMenu(m Menu) *menu {
 	hello := m.Game.Session.Player.Hello
 	password := newPasswordField(hello.Password)
-	password.hint = "if there is one"
-	return &menu{Menu: m, fields: [...]field{
-		nameField:     {title: "Name", hint: "what others see", limit: rules.MaxName, text: []rune(hello.Name)},
-		addressField:  {title: "Address", hint: m.Address + ", or paste a link", limit: 1000},
-		roomField:     {title: "Room", hint: roomname.Main + ", or any name to start one", limit: roomname.MaxLength},
+	password.Hint = "if there is one"
+	return &menu{Menu: m, fields: [...]gui.Field{
+		nameField:     {Title: "Name", Hint: "what others see", Limit: rules.MaxName, Text: []rune(hello.Name)},
+		addressField:  {Title: "Address", Hint: m.Address + ", or paste a link", Limit: 1000},
+		roomField:     {Title: "Room", Hint: roomname.Main + ", or any name to start one", Limit: roomname.MaxLength},
 		passwordField: password,
 	}}
 }
 
-func (*menu) close() {}
+func (*menu) Close() {}
 
-func (m *menu) frame(c *canvas) screen {
-	const rows, noteHeight, logoHeight = 6, 4*lineStep + 4, 130
+func (m *menu) Draw(c *gui.Canvas) gui.Screen {
+	const rows, noteHeight, logoHeight = 6, 4*picture.LineStep + 4, 130
 	m.edit(c)
 
-	step := min((c.bounds.H-margin-noteHeight)/rows, 42)
+	step := min((c.Bounds.H-gui.Margin-noteHeight)/rows, 42)
 	form := rows*step + noteHeight
-	area := around(c.bounds.Center(), min(c.bounds.W-4*margin, 400), min(c.bounds.H-margin, form+logoHeight))
-	c.logo(cutTop(&area, area.H-form))
-	nextRow := func() view.Rect { return padded(cutTop(&area, step), 0, step/10) }
+	area := picture.Around(c.Bounds.Center(), min(c.Bounds.W-4*gui.Margin, 400), min(c.Bounds.H-gui.Margin, form+logoHeight))
+	logo(c, area.CutTop(area.H-form))
+	nextRow := func() picture.Rect { return area.CutTop(step).Pad(0, step/10) }
 	for i := range m.fields {
-		if c.field(nextRow(), &m.fields[i], i == m.focus) {
+		if c.Field(nextRow(), &m.fields[i], i == m.focus) {
 			m.focus = i
 		}
 	}
-	c.checkbox(nextRow(), "When I host, let other machines in", &m.open)
+	c.Checkbox(nextRow(), "When I host, let other machines in", &m.open)
 	row := nextRow()
-	host := c.button(cutLeft(&row, (row.W-margin)/2), button{key: "Shift Enter", text: "Host"})
-	cutLeft(&row, margin)
-	join := c.button(row, button{key: "Enter", text: "Join", on: true})
-	if c.wasHit(ebiten.KeyEnter) {
-		host, join = c.isHeld(ebiten.KeyShift), true
+	host := c.Button(row.CutLeft((row.W-gui.Margin)/2), gui.Button{Key: "Shift Enter", Text: "Host"})
+	row.CutLeft(gui.Margin)
+	join := c.Button(row, gui.Button{Key: "Enter", Text: "Join", On: true})
+	if c.WasHit(ebiten.KeyEnter) {
+		host, join = c.IsHeld(ebiten.KeyShift), true
 	}
 	note := m.note()
-	note.At = view.Point{X: area.X, Y: area.Y + 12}
-	c.paragraph(note, area.W, 4)
+	note.At = picture.Point{X: area.X, Y: area.Y + 12}
+	c.Paragraph(note, area.W, 4)
 
 	if host || join {
 		var game Game
@@ -102,22 +104,22 @@ func (m *menu) frame(c *canvas) screen {
 
 // edit applies the keys. A pasted link fills in the address and the room,
 // whichever field has the focus, unless that is the password's.
-func (m *menu) edit(c *canvas) {
+func (m *menu) edit(c *gui.Canvas) {
 	switch {
-	case c.paste && m.focus != passwordField:
-		text, err := c.pasted()
+	case c.Paste && m.focus != passwordField:
+		text, err := c.Pasted()
 		if m.err = err; strings.Contains(text, "://") {
 			m.err = m.fill(text)
 		} else {
-			m.fields[m.focus].insert(text)
+			m.fields[m.focus].Insert(text)
 		}
-	case c.wasHit(ebiten.KeyArrowUp), c.wasHit(ebiten.KeyTab) && c.isHeld(ebiten.KeyShift):
+	case c.WasHit(ebiten.KeyArrowUp), c.WasHit(ebiten.KeyTab) && c.IsHeld(ebiten.KeyShift):
 		m.focus = (m.focus + len(m.fields) - 1) % len(m.fields)
 	default:
-		if err := m.fields[m.focus].edit(c); err != nil {
+		if err := m.fields[m.focus].Edit(c); err != nil {
 			m.err = err
 		}
-		if c.wasHit(ebiten.KeyArrowDown) || c.wasHit(ebiten.KeyTab) {
+		if c.WasHit(ebiten.KeyArrowDown) || c.WasHit(ebiten.KeyTab) {
 			m.focus = (m.focus + 1) % len(m.fields)
 		}
 	}
@@ -129,19 +131,19 @@ func (m *menu) fill(message string) error {
 	link := words[slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "://") })]
 	address, err := session.ParseAddress(strings.TrimPrefix(strings.TrimSuffix(link, ">"), "<"))
 	if err == nil {
-		m.fields[roomField].set(address.Room)
+		m.fields[roomField].Set(address.Room)
 		address.Room = roomname.Main
-		m.fields[addressField].set(address.String())
+		m.fields[addressField].Set(address.String())
 	}
 	return err
 }
 
-func (m *menu) note() view.Label {
-	note := view.Label{Text: "Join takes a link, a host or host:port. Host starts a server here, on the address if you give one. Esc comes back to this menu.", Size: bodyText - 1, Color: view.Muted}
+func (m *menu) note() picture.Label {
+	note := picture.Label{Text: "Join takes a link, a host or host:port. Host starts a server here, on the address if you give one. Esc comes back to this menu.", Size: picture.BodyText - 1, Color: picture.Muted}
 	switch {
 	case m.err != nil:
-		return label("Error: "+m.err.Error(), 0, 0, view.Bad)
-	case !typeface.Spells(m.fields[nameField].String()):
+		return picture.NewLabel("Error: "+m.err.Error(), 0, 0, picture.Bad)
+	case !font.Spells(m.fields[nameField].String()):
 		note.Text = "The font lacks some letters of that name. It is drawn as the rest of them, with your number."
 	case m.hosting != "":
 		note.Text = "Your server is still running, at " + m.hosting + ". Host goes back to it, unless you change the address, the password or who is let in."
@@ -179,37 +181,24 @@ func (m *menu) game(host bool) (g Game, err error) {
 	return g, err
 }
 
-// checkbox draws a switch with its text, in line with the fields' boxes.
-func (c *canvas) checkbox(r view.Rect, text string, on *bool) {
-	cutLeft(&r, fieldTitle)
-	if c.clicked(r) {
-		*on = !*on
-	}
-	if c.hovers(r) {
-		c.cursor = ebiten.CursorShapePointer
-	}
-	box := view.Panel(around(cutLeft(&r, 18).Center(), 18, 18), 4, view.Surface)
-	if c.Add(box, box.Outline(1, view.Steel)); *on {
-		box.Color = view.Accent
-		c.Add(box.Grow(-4))
-	}
-	c.Write(label(text, r.X+8, r.Center().Y, view.Text).Fit(r.W - 8))
-}
-
 // logo draws the game's name in r, with the icon's three boxes if there is room.
-func (c *canvas) logo(r view.Rect) {
+func logo(c *gui.Canvas, r picture.Rect) {
 	if r.H < 24 {
 		return
 	}
 	mid := r.Center()
-	title := view.Label{Text: "Boxfall", At: view.Point{X: mid.X, Y: mid.Y - 4}, Size: 24, Align: view.Center, Bold: true, Color: view.Text}
+	title := picture.Label{Text: "Boxfall", At: picture.Point{X: mid.X, Y: mid.Y - 4}, Size: 24, Align: picture.Center, Bold: true, Color: picture.Text}
 	if r.H >= 90 {
-		title.Size, title.Align, title.At = 44, view.Left, view.Point{X: mid.X - 46, Y: mid.Y - 18}
-		c.Write(label("a sandbox for networked physics", mid.X-44, mid.Y+18, view.Muted))
-		box := func(x, y, angle float64, hue rules.Hue) view.Shape {
-			return view.Shape{Center: view.Point{X: mid.X + x, Y: mid.Y + y}, W: 34, H: 34, Angle: angle, Radius: 5, Border: 3, Color: view.Color(hue)}
+		title.Size, title.Align, title.At = 44, picture.Left, picture.Point{X: mid.X - 46, Y: mid.Y - 18}
+		c.Write(picture.NewLabel("a sandbox for networked physics", mid.X-44, mid.Y+18, picture.Muted))
+		box := func(x, y, angle float64, hue rules.Hue) picture.Shape {
+			return picture.Shape{Center: picture.Point{X: mid.X + x, Y: mid.Y + y}, W: 34, H: 34, Angle: angle, Radius: 5, Border: 3, Color: view.Color(hue)}
 		}
 		c.Add(box(-120, 10, 0, 150), box(-83, 10, 0, 42), box(-100, -31, 0.42, 0))
 	}
 	c.Write(title)
+}
+
+func newPasswordField(text string) gui.Field {
+	return gui.Field{Title: "Password", Limit: 200, Text: []rune(text), Secret: true}
 }

@@ -5,15 +5,9 @@ import (
 	"math"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
-
-const (
-	minWidth, minHeight = 360, 280
-	aspect              = rules.DefaultWidth / rules.Height // of an ordinary arena
-)
-
-// A placement chooses a window's rectangle on a monitor of the given size.
-type placement func(width, height int) image.Rectangle
 
 // A Tile is one of several windows that share the monitor, counted from 0. The
 // zero value is a window on its own.
@@ -26,28 +20,19 @@ func (t Tile) place(width, height int) image.Rectangle {
 		gap      = 12 // around and between windows
 		titleBar = 32
 		desktop  = 96 // the height that a menu bar and a dock may take
-		bars     = headerHeight + footerHeight
+		bars     = hud.HeaderHeight + gui.FooterHeight
 	)
 	count := max(t.Count, 1)
 	columns := int(math.Ceil(math.Sqrt(float64(count))))
 	rows := (count + columns - 1) / columns
 
 	tallest := (height-desktop)/rows - titleBar - gap
-	w := min((width-gap)/columns-gap, int(float64(tallest-bars)*aspect), rules.DefaultWidth)
-	w = max(w, minWidth)
-	h := max(int(math.Ceil(float64(w)/aspect))+bars, minHeight)
+	w := min((width-gap)/columns-gap, int(float64(tallest-bars)*hud.Aspect), rules.DefaultWidth)
+	w = max(w, gui.MinWidth)
+	h := max(int(math.Ceil(float64(w)/hud.Aspect))+bars, gui.MinHeight)
 
 	left := max((width-columns*(w+gap)+gap)/2, 0)
 	top := max((height-rows*(h+titleBar+gap)+gap)/2, 0) + titleBar
 	corner := image.Pt(left+t.Index%columns*(w+gap), top+t.Index/columns*(h+titleBar+gap))
 	return image.Rectangle{Min: corner, Max: corner.Add(image.Pt(w, h))}
-}
-
-// centred places one window of at most the given size.
-func centred(w, h int) placement {
-	return func(width, height int) image.Rectangle {
-		size := image.Pt(max(min(w, width-24), minWidth), max(min(h, height-128), minHeight))
-		corner := image.Pt(max(width-size.X, 0)/2, max(height-size.Y, 0)/2)
-		return image.Rectangle{Min: corner, Max: corner.Add(size)}
-	}
 }

@@ -15,6 +15,11 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
+	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
+	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A Game is a window onto a room.
@@ -39,7 +44,7 @@ type Game struct {
 	// update it until it has joined. Its error is Play's.
 	Await func(*session.Session) error
 
-	Recordings
+	saving.Recordings
 }
 
 // Play opens a window and plays until it is closed or ctx ends. If the room
@@ -52,7 +57,7 @@ func Play(ctx context.Context, g Game) error {
 	p := newPlay(g, nil)
 	if g.Await != nil {
 		if err := g.Await(p.session); err != nil {
-			p.close()
+			p.Close()
 			return err
 		}
 	}
@@ -70,95 +75,95 @@ type play struct {
 	frames  int64     // received so far
 	heard   time.Time // when the last of them came
 
-	keyboard   keyboard
-	hand       hand
-	lens       lens
-	ghosts     ghosts
-	networks   networks
+	keyboard   gui.Keyboard
+	hand       pointing.Hand
+	lens       pointing.Lens
+	ghosts     hud.Ghosts
+	networks   hud.Networks
 	invitation invitation
 	coach      coach
 	herald     herald
-	toast      toast
-	mapSaver   mapSaver
-	capture    capture
+	toast      gui.Toast
+	mapSaver   saving.MapSaver
+	capture    saving.Capture
 
 	instruments bool
-	scope       scope
-	monitor     monitor
+	scope       hud.Scope
+	monitor     hud.Monitor
 }
 
 func newPlay(g Game, back *menu) *play {
-	p := &play{game: g, menu: back, capture: capture{Recordings: g.Recordings}}
-	p.game.Session.Player.Monitor = p.monitor.add
-	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.received(p.now, s) }
+	p := &play{game: g, menu: back, capture: saving.Capture{Recordings: g.Recordings}}
+	p.game.Session.Player.Monitor = p.monitor.Add
+	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.Received(p.now, s) }
 	p.connect()
 	if g.Welcome != "" {
-		p.toast = say(g.Welcome)
-	} else if presetIndex(g.Session.Net) < 0 {
+		p.toast = gui.Say(g.Welcome)
+	} else if hud.PresetIndex(g.Session.Net) < 0 {
 		p.announceNetwork()
 	}
 	return p
 }
 
-func (p *play) close() {
+func (p *play) Close() {
 	p.session.Close()
-	p.capture.close()
+	p.capture.Close()
 }
 
-func (p *play) frame(c *canvas) screen {
-	p.now = c.now
-	inviting := p.invitation.open && !c.take(ebiten.KeyEscape) && !c.take(ebiten.KeyL)
+func (p *play) Draw(c *gui.Canvas) gui.Screen {
+	p.now = c.Now
+	inviting := p.invitation.open && !c.Take(ebiten.KeyEscape) && !c.Take(ebiten.KeyL)
 	p.invitation.open = inviting
-	if p.menu != nil && !p.keyboard.helping && !c.bare && c.take(ebiten.KeyEscape) {
+	if p.menu != nil && !p.keyboard.Helping && !c.Bare && c.Take(ebiten.KeyEscape) {
 		return p.leave(nil)
 	}
 	restore := func() {}
 	if inviting || p.asksForPassword() {
-		restore = c.withhold()
+		restore = c.Withhold()
 	}
 
-	arena := c.bounds
-	footer := p.keyboard.cut(c, &arena)
-	commands := p.keyboard.run(c, p.commands())
-	p.header(c, c.cutHeader(&arena, explain(p.session.Player().Mode(), p.trouble())))
-	var graphs, monitor view.Rect
-	if p.instruments && !c.bare {
-		graphs, monitor = instrumentAreas(&arena)
+	arena := c.Bounds
+	footer := p.keyboard.Cut(c, &arena)
+	commands := p.keyboard.Run(c, p.commands())
+	p.header(c, hud.CutHeader(c, &arena, hud.Explain(p.session.Player().Mode(), p.trouble())))
+	var graphs, monitor picture.Rect
+	if p.instruments && !c.Bare {
+		graphs, monitor = hud.InstrumentAreas(&arena)
 	}
 
 	f := p.session.Player().Frame()
-	level := levelOf(&f.Snapshot)
-	p.lens.steer(c, arena, level, p.hand.gesture == panning)
-	camera := p.lens.camera(arena, level)
-	in := p.hand.input(c, camera, &f.Snapshot)
-	if seen := camera.Visible(); !p.mapSaver.wanted && !(seen.Grow(1).Contains(rules.Vec{}) && seen.Grow(1).Contains(level.Size())) {
+	level := pointing.LevelOf(&f.Snapshot)
+	p.lens.Steer(c, arena, level, p.hand.Gesture == pointing.Panning)
+	camera := p.lens.Camera(arena, level)
+	in := p.hand.Input(c, camera, &f.Snapshot)
+	if seen := camera.Visible(); !p.mapSaver.Wanted && !(seen.Grow(1).Contains(rules.Vec{}) && seen.Grow(1).Contains(level.Size())) {
 		in.View = seen
 	}
-	p.session.Update(c.now, in)
+	p.session.Update(c.Now, in)
 
 	f = p.session.Player().Frame()
 	p.joined = p.joined || f.Joined
 	if p.joined {
-		p.coach.update(c.elapsed, moment{in, f, p.trouble(), p.ghosts.shown(f.Mode)})
+		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
 		p.herald.update(f, p.session.Status(), &p.toast)
-		p.scope.sample(c.elapsed, f)
-		p.capture.played(c.now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
-		p.capture.announce(&p.toast)
-		p.mapSaver.update(c, &f.Snapshot, 2*f.Stats.RTT+time.Second/2, &p.toast)
+		p.scope.Sample(c.Elapsed, f)
+		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
+		p.capture.Announce(&p.toast)
+		p.mapSaver.Update(c, &f.Snapshot, 2*f.Stats.RTT+time.Second/2, &p.toast)
 		p.drawRoom(c, camera, f)
 		if graphs.W > 0 {
-			c.layer(c.bounds)
-			p.scope.draw(c, graphs, f, "")
-			p.monitor.draw(c, monitor, &f.Snapshot)
+			c.Layer(c.Bounds)
+			p.scope.Draw(c, graphs, f, "")
+			p.monitor.Draw(c, monitor, &f.Snapshot)
 		}
-		c.layer(arena)
-		c.messages(arena, &p.toast, slices.Concat(f.Notices, p.warnings(f)))
+		c.Layer(arena)
+		c.Messages(arena, &p.toast, hud.Notices(slices.Concat(f.Notices, p.warnings(f))))
 	}
 	if !inviting {
 		restore()
 	}
 	next := p.connection(c, arena)
-	p.keyboard.draw(c, footer, commands)
+	p.keyboard.Draw(c, footer, commands)
 	if inviting && p.invitation.open {
 		if restore(); p.invitation.card(c, p.public()) {
 			p.move(roomname.Fresh())
@@ -185,78 +190,78 @@ func (p *play) trouble() player.Trouble {
 	return trouble
 }
 
-func (p *play) commands() []command {
+func (p *play) commands() []gui.Command {
 	me := p.session.Player()
-	commands := slices.Concat(p.hand.basics(), []command{
-		{key: ebiten.KeyS, help: "switch sync off, or back on", do: me.ToggleSync},
-		p.ghosts.command(me.Mode()),
-		{key: ebiten.KeyN, help: "next simulated network", do: p.cycleNetwork},
-	}, modeCommands(player.ModeNames(", "), me.SetMode), p.hand.switches(), []command{
-		toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
-		{key: ebiten.KeyL, help: "invite: this room's link, or a new room", do: p.invitation.show},
+	commands := slices.Concat(p.hand.Basics(), []gui.Command{
+		{Key: ebiten.KeyS, Help: "switch sync off, or back on", Do: me.ToggleSync},
+		p.ghosts.Command(me.Mode()),
+		{Key: ebiten.KeyN, Help: "next simulated network", Do: p.cycleNetwork},
+	}, hud.ModeCommands(player.ModeNames(", "), me.SetMode), p.hand.Switches(), []gui.Command{
+		gui.Toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
+		{Key: ebiten.KeyL, Help: "invite: this room's link, or a new room", Do: p.invitation.show},
 	})
 	if p.menu != nil {
-		commands = append(commands, command{cap: "Esc", help: "back to the menu"})
+		commands = append(commands, gui.Command{Cap: "Esc", Help: "back to the menu"})
 	}
-	commands = append(commands, p.capture.commands("start or stop a recording", p.capture.toggle)...)
-	commands = append(commands, p.mapSaver.command())
-	powers := append(p.hand.powers(), command{
-		key: ebiten.KeyBackspace, cap: "Bksp", button: "reset", help: "reset the scene (master only)", do: func() { p.hand.next.Reset = true },
+	commands = append(commands, p.capture.Commands("start or stop a recording", p.capture.Toggle)...)
+	commands = append(commands, p.mapSaver.Command())
+	powers := append(p.hand.Powers(), gui.Command{
+		Key: ebiten.KeyBackspace, Cap: "Bksp", Button: "reset", Help: "reset the scene (master only)", Do: func() { p.hand.Next.Reset = true },
 	})
 	if f := me.Frame(); !f.Joined || f.Master != f.Me {
-		powers = withoutButtons(powers)
+		powers = gui.WithoutButtons(powers)
 	}
-	return slices.Concat(commands, powers, lensHelp)
+	return slices.Concat(commands, powers, pointing.LensHelp)
 }
 
 func (p *play) cycleNetwork() {
-	p.game.Session.Net = p.networks.after(p.game.Session.Net)
+	p.game.Session.Net = p.networks.After(p.game.Session.Net)
 	p.session.SetNet(p.game.Session.Net)
 	p.announceNetwork()
 }
 
 func (p *play) announceNetwork() {
-	p.toast = mention("Simulated network: " + networkWords(p.game.Session.Net))
+	p.toast = gui.Mention("Simulated network: " + hud.NetworkWords(p.game.Session.Net))
 }
 
-func (p *play) header(c *canvas, row view.Rect) {
+func (p *play) header(c *gui.Canvas, row picture.Rect) {
 	me := p.session.Player()
-	badge := button{key: "S", text: "SYNC OFF", on: true, tint: modeTint(me.Mode())}
-	place := cutLeft(&row, c.width(badge))
-	cutLeft(&row, 3*buttonGap)
+	badge := gui.Button{Key: "S", Text: "SYNC OFF", On: true, Tint: hud.ModeTint(me.Mode())}
+	place := row.CutLeft(c.Width(badge))
+	row.CutLeft(3 * gui.ButtonGap)
 	if me.Mode() != player.Off {
-		badge.text = "SYNC ON"
+		badge.Text = "SYNC ON"
 	}
-	if c.button(place, badge) {
+	if c.Button(place, badge) {
 		me.ToggleSync()
 	}
-	if c.networkButton(&row, p.game.Session.Net, p.session.Status().Transport) {
+	if hud.NetworkButton(c, &row, p.game.Session.Net, p.session.Status().Transport) {
 		p.cycleNetwork()
 	}
-	c.modeButtons(&row, me.Mode(), me.SetMode)
+	hud.ModeButtons(c, &row, me.Mode(), me.SetMode)
 }
 
-func (p *play) drawRoom(c *canvas, camera view.Camera, f *player.Frame) {
+func (p *play) drawRoom(c *gui.Canvas, camera view.Camera, f *player.Frame) {
 	arena := camera.Area
-	c.layer(arena)
-	p.hand.draw(c, camera, f, view.Style{Ghosts: p.ghosts.of(f)})
+	c.Layer(arena)
+	p.hand.Draw(c, camera, f, view.Style{Ghosts: p.ghosts.Of(f)})
 	if f.Mode == player.Off {
-		c.frameInWarning(arena)
+		hud.FrameInWarning(c, arena)
 	}
-	if c.bare {
+	if c.Bare {
 		return
 	}
 
-	c.layer(arena)
-	c.roster(arena, f)
+	c.Layer(arena)
+	hud.Roster(c, arena, f)
 	p.invitation.corner(c, arena, p.public())
-	c.errorReadout(arena, f)
-	c.scrollBar(camera, levelOf(&f.Snapshot))
+	hud.ErrorReadout(c, arena, f)
+	pointing.ScrollBar(c, camera, pointing.LevelOf(&f.Snapshot))
 	if !p.instruments {
 		p.coach.draw(c, camera, &f.Snapshot)
 	}
-	c.layer(arena)
-	p.capture.draw(c, arena)
+	c.Layer(arena)
+	p.capture.Draw(c, arena)
 }
 
 // warnings says what is wrong with a link that is still up. A pulled cable takes

@@ -12,28 +12,29 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
 func TestMenuShowsErrorsAndThenJoins(t *testing.T) {
 	_, address := serve(t, server.Config{Password: "sesame"})
 	u := newUser(t, newMenu(Menu{Address: address.String(), Host: func(*Game, string, bool) error { return errors.New("the port is taken") }}), true)
-	u.resize(minWidth, minHeight, false)
-	u.types("Zo\në!")
-	u.keys(ebiten.KeyBackspace, ebiten.KeyTab)
-	u.types("[")
-	u.keys(ebiten.KeyEnter)
-	u.reads("Error: ")
-	u.click(u.find("Host"))
-	u.reads("the port is taken")
-	u.keys(ebiten.KeyBackspace, ebiten.KeyEnter)
-	u.await("the server asks for its password", func() bool { return u.sees("Error: ") && u.sees("password") })
+	u.Resize(gui.MinWidth, gui.MinHeight, false)
+	u.Types("Zo\në!")
+	u.Keys(ebiten.KeyBackspace, ebiten.KeyTab)
+	u.Types("[")
+	u.Keys(ebiten.KeyEnter)
+	u.Reads("Error: ")
+	u.Click(u.Find("Host"))
+	u.Reads("the port is taken")
+	u.Keys(ebiten.KeyBackspace, ebiten.KeyEnter)
+	u.Await("the server asks for its password", func() bool { return u.Sees("Error: ") && u.Sees("password") })
 	u.checkAllIsOnScreen()
-	u.keys(ebiten.KeyTab, ebiten.KeyTab)
-	if u.pastes("sesame\n"); u.sees("sesame") {
+	u.Keys(ebiten.KeyTab, ebiten.KeyTab)
+	if u.Pastes("sesame\n"); u.Sees("sesame") {
 		t.Error("the password is on show")
 	}
-	u.click(u.find("Join"))
-	u.reads("Zoë  you")
+	u.Click(u.Find("Join"))
+	u.Reads("Zoë  you")
 }
 
 func TestAFriendJoinsAHostedRoomByItsCopiedLink(t *testing.T) {
@@ -43,36 +44,36 @@ func TestAFriendJoinsAHostedRoomByItsCopiedLink(t *testing.T) {
 		return nil
 	}}), true)
 	var clipboard string
-	alice.copy = func(text string) <-chan error {
+	alice.Copy = func(text string) <-chan error {
 		done := make(chan error)
 		clipboard = text
 		close(done)
 		return done
 	}
-	alice.click(alice.find("main, or any name"))
-	alice.types("Gác Xép")
-	alice.click(alice.find("Host"))
-	alice.reads("Room gác xép · " + address.Host + "/gác xép")
-	alice.keys(ebiten.KeyL, ebiten.KeyEnter)
-	alice.reads("Copied")
-	alice.reads("only on this machine")
+	alice.Click(alice.Find("main, or any name"))
+	alice.Types("Gác Xép")
+	alice.Click(alice.Find("Host"))
+	alice.Reads("Room gác xép · " + address.Host + "/gác xép")
+	alice.Keys(ebiten.KeyL, ebiten.KeyEnter)
+	alice.Reads("Copied")
+	alice.Reads("only on this machine")
 
 	bob := newUser(t, newMenu(Menu{Game: game(address, "Bob")}), true)
-	bob.pastes("Come and play: " + clipboard + "\n")
-	bob.keys(ebiten.KeyEnter)
+	bob.Pastes("Come and play: " + clipboard + "\n")
+	bob.Keys(ebiten.KeyEnter)
 	both := func(text string) {
 		t.Helper()
-		bob.await("Bob reads "+text, func() bool { alice.step(); return bob.sees(text) })
+		bob.Await("Bob reads "+text, func() bool { alice.Step(); return bob.Sees(text) })
 	}
 	both("Alice  master")
 
-	if alice.keys(ebiten.KeyEscape); alice.sees("copy link") || !alice.sees("Alice  you") {
-		t.Errorf("the first Esc is to close only the card: %q", alice.words())
+	if alice.Keys(ebiten.KeyEscape); alice.Sees("copy link") || !alice.Sees("Alice  you") {
+		t.Errorf("the first Esc is to close only the card: %q", alice.Words())
 	}
-	alice.keys(ebiten.KeyEscape)
-	alice.reads("still running")
+	alice.Keys(ebiten.KeyEscape)
+	alice.Reads("still running")
 	both("Bob  you, master")
-	alice.click(alice.find("Host"))
+	alice.Click(alice.Find("Host"))
 	both("Alice  master")
 }
 
@@ -85,28 +86,28 @@ func TestANewRoomIsEnteredOrSaysWhyNot(t *testing.T) {
 		g := game(address, name)
 		g.Entered = func(a session.Address) { entered = append(entered, a.Room) }
 		u := join(t, g)
-		u.click(u.find("invite"))
-		u.click(u.find("new room"))
+		u.Click(u.Find("invite"))
+		u.Click(u.Find("new room"))
 		return u
 	}
 	alice := newRoom("Alice")
-	alice.await("she is in the new room", func() bool { return len(entered) == 2 })
-	if entered[1] == roomname.Main || !alice.sees(address.Link()+entered[1]) {
-		t.Errorf("she entered %q, and the screen says %q", entered, alice.words())
+	alice.Await("she is in the new room", func() bool { return len(entered) == 2 })
+	if entered[1] == roomname.Main || !alice.Sees(address.Link()+entered[1]) {
+		t.Errorf("she entered %q, and the screen says %q", entered, alice.Words())
 	}
 	bob := newRoom("Bob")
-	bob.await("he is back, and told why", func() bool { alice.step(); return len(entered) == 4 && bob.sees("Cannot join") })
-	if !bob.sees("Room main") {
-		t.Errorf("the screen says %q", bob.words())
+	bob.Await("he is back, and told why", func() bool { alice.Step(); return len(entered) == 4 && bob.Sees("Cannot join") })
+	if !bob.Sees("Room main") {
+		t.Errorf("the screen says %q", bob.Words())
 	}
 }
 
 func TestARestartIsToldAndANewPasswordIsAskedFor(t *testing.T) {
 	s, address := serve(t, server.Config{})
 	u := join(t, game(address, "Alice"))
-	u.keys(ebiten.KeyB)
-	u.click(inArena(rules.Cell{X: 5, Y: 5}.Centre()))
-	u.await("there is a block", func() bool { return len(u.room().Blocks) == 1 })
+	u.Keys(ebiten.KeyB)
+	u.Click(inArena(rules.Cell{X: 5, Y: 5}.Centre()))
+	u.Await("there is a block", func() bool { return len(u.room().Blocks) == 1 })
 	restart := func(password string) {
 		if err := s.Close(); err != nil {
 			t.Fatal(err)
@@ -114,14 +115,14 @@ func TestARestartIsToldAndANewPasswordIsAskedFor(t *testing.T) {
 		s, _ = serve(t, server.Config{Addr: address.Host, Password: password})
 	}
 	restart("")
-	u.reads("The room was reset while you were away, and its blocks are gone")
+	u.Reads("The room was reset while you were away, and its blocks are gone")
 
 	restart("sesame")
-	u.reads("Password")
-	u.hit = []ebiten.Key{ebiten.KeyS} // typing is not playing
-	u.types("sesame")
-	u.keys(ebiten.KeyEnter)
-	if u.await("it is back", func() bool { return u.room().Joined }); !u.sees("SYNC ON") {
-		t.Errorf("the screen says %q", u.words())
+	u.Reads("Password")
+	u.Hit = []ebiten.Key{ebiten.KeyS} // typing is not playing
+	u.Types("sesame")
+	u.Keys(ebiten.KeyEnter)
+	if u.Await("it is back", func() bool { return u.room().Joined }); !u.Sees("SYNC ON") {
+		t.Errorf("the screen says %q", u.Words())
 	}
 }

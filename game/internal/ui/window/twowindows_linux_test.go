@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A seat is one window of "boxfall play", judged only by its pixels.
@@ -51,7 +51,7 @@ func (d *desktop) seat(name string) seat {
 		var x, y, w, h int
 		_, err := fmt.Sscanf(d.do("getwindowgeometry --shell %s", s.id), "WINDOW="+s.id+"\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &x, &y, &w, &h)
 		s.bounds = image.Rect(x, y, x+w, y+h)
-		return err == nil && len(s.patches(d.screen(), view.Steel)) > 0 // the spout
+		return err == nil && len(s.patches(d.screen(), picture.Steel)) > 0 // the spout
 	})
 	var err error
 	if s.pid, err = strconv.Atoi(d.do("getwindowpid %s", s.id)); err != nil {
@@ -78,7 +78,7 @@ func (s seat) patches(shot *image.NRGBA, inks ...color.NRGBA) (found []image.Poi
 
 // boxes returns points that are inside boxes, in the given rows of the window.
 func (s seat) boxes(shot *image.NRGBA, top, bottom int) []image.Point {
-	return slices.DeleteFunc(s.patches(shot, view.Vivid[:]...), func(p image.Point) bool { return p.Y < top || p.Y > bottom })
+	return slices.DeleteFunc(s.patches(shot, picture.Vivid[:]...), func(p image.Point) bool { return p.Y < top || p.Y > bottom })
 }
 
 // disagreement counts the points that are inside a box in one window and empty
@@ -86,7 +86,7 @@ func (s seat) boxes(shot *image.NRGBA, top, bottom int) []image.Point {
 func disagreement(a, b seat) (n int) {
 	shot := a.screen()
 	for _, p := range a.boxes(shot, a.bounds.Dy()*2/3, a.bounds.Dy()) {
-		if p = p.Add(b.bounds.Min); shot.NRGBAAt(p.X, p.Y) == view.Background {
+		if p = p.Add(b.bounds.Min); shot.NRGBAAt(p.X, p.Y) == picture.Background {
 			n++
 		}
 	}
@@ -144,7 +144,7 @@ func TestTwoWindows(t *testing.T) {
 	d.do("mousedown 1")
 	d.await("Bob's tag in the other window grows, to say what he holds", func() bool {
 		p := alice.bounds.Min.Add(box).Add(image.Pt(70, 9))
-		return slices.Contains(view.Vivid[:], d.screen().NRGBAAt(p.X, p.Y))
+		return slices.Contains(picture.Vivid[:], d.screen().NRGBAAt(p.X, p.Y))
 	})
 	d.do("mousemove --window %s 200 200", bob.id)
 	d.await("the box leaves the floor in the other window", func() bool { return len(alice.boxes(d.screen(), floor, floor+30)) == 0 })

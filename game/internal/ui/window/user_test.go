@@ -5,140 +5,25 @@ package window
 import (
 	"cmp"
 	"log/slog"
-	"slices"
-	"strings"
 	"testing"
-	"time"
-
-	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/gui/guitest"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-const frameTime = time.Second / 60
+// A user is a tester who knows Boxfall.
+type user struct{ *guitest.User }
 
-// A user plays a screen with no display, and knows only what it shows.
-type user struct {
-	canvas
-	t      *testing.T
-	screen screen
-	size   view.Rect
-	live   bool // there is a real server, so time is real too
-}
-
-func newUser(t *testing.T, s screen, live bool) *user {
-	u := &user{t: t, screen: s, live: live, size: view.Rect{W: 1280, H: 720 + headerHeight + footerHeight}}
-	t.Cleanup(func() { u.screen.close() })
-	u.now = time.Now()
-	u.step()
-	return u
-}
-
-func (u *user) step() {
-	now := u.now.Add(frameTime)
-	if u.live {
-		time.Sleep(frameTime / 4)
-		now = time.Now()
-	}
-	u.begin(now, u.size, 1)
-	u.screen = u.screen.frame(&u.canvas)
-	u.buttons, u.repeat = buttons{}, nil
-	for i := range u.presses {
-		u.presses[i].fresh, u.presses[i].moved = false, view.Point{}
-	}
-}
-
-func (u *user) await(what string, done func() bool) {
-	u.t.Helper()
-	for deadline := u.now.Add(time.Minute); !done(); u.step() {
-		if u.now.After(deadline) {
-			u.t.Fatalf("gave up waiting until %s; the screen says %q", what, u.words())
-		}
-	}
-}
-
-func (u *user) words() (all []string) {
-	for _, l := range u.layers() {
-		for _, label := range l.Labels {
-			all = append(all, label.Text)
-		}
-	}
-	return all
-}
-
-func (u *user) sees(text string) bool { return strings.Contains(strings.Join(u.words(), " "), text) }
-
-func (u *user) reads(text string) {
-	u.t.Helper()
-	u.await("it says "+text, func() bool { return u.sees(text) })
-}
-
-func (u *user) keys(keys ...ebiten.Key) {
-	for _, k := range keys {
-		u.hit, u.repeat = []ebiten.Key{k}, []ebiten.Key{k}
-		u.step()
-		u.step()
-	}
-}
-
-func (u *user) types(text string) {
-	u.typed = []rune(text)
-	u.step()
-}
-
-func (u *user) pastes(text string) {
-	u.paste, u.pasted = true, func() (string, error) { return text, nil }
-	u.step()
-}
-
-// resize also waits for what floats over the arena to settle.
-func (u *user) resize(w, h float64, touch bool) {
-	u.size, u.touch = view.Rect{W: w, H: h}, touch
-	u.step()
-	u.step()
-}
-
-func (u *user) down(at view.Point) {
-	u.pointer, u.presses = at, append(u.presses, press{from: at, at: at, fresh: true})
-	u.step()
-}
-
-func (u *user) drag(finger int, to view.Point) {
-	p := &u.presses[finger]
-	u.pointer, p.moved, p.at = to, minus(to, p.at), to
-	u.step()
-}
-
-func (u *user) up() {
-	u.presses = nil
-	u.step()
-}
-
-func (u *user) click(at view.Point) {
-	u.down(at)
-	u.up()
-}
-
-// find returns the middle of the topmost label that starts with text.
-func (u *user) find(text string) view.Point {
-	u.t.Helper()
-	for _, l := range slices.Backward(u.layers()) {
-		for _, label := range l.Labels {
-			if strings.HasPrefix(label.Text, text) {
-				return view.Point{X: label.At.X + label.Width()*(1-float64(label.Align))/2, Y: label.At.Y}
-			}
-		}
-	}
-	u.t.Fatalf("nothing says %q among %q", text, u.words())
-	return view.Point{}
-}
+func newUser(t *testing.T, s gui.Screen, live bool) *user { return &user{guitest.New(t, s, live)} }
 
 // room returns what the game's screen draws.
-func (u *user) room() *player.Frame { return u.screen.(*play).session.Player().Frame() }
+func (u *user) room() *player.Frame { return u.Screen.(*play).session.Player().Frame() }
 
 func (u *user) count(kind rules.Kind) (n int) {
 	for _, b := range u.room().Bodies {
@@ -150,7 +35,7 @@ func (u *user) count(kind rules.Kind) (n int) {
 }
 
 // inArena returns where a place is on a user's screen, which starts at true size.
-func inArena(v rules.Vec) view.Point { return view.Point{X: v.X, Y: v.Y + headerHeight} }
+func inArena(v rules.Vec) picture.Point { return picture.Point{X: v.X, Y: v.Y + hud.HeaderHeight} }
 
 func serve(t *testing.T, c server.Config) (*server.Server, session.Address) {
 	t.Helper()
@@ -177,6 +62,6 @@ func game(address session.Address, name string) Game {
 func join(t *testing.T, g Game) *user {
 	t.Helper()
 	u := newUser(t, newPlay(g, nil), true)
-	u.await("it has joined", func() bool { return u.room().Joined })
+	u.Await("it has joined", func() bool { return u.room().Joined })
 	return u
 }

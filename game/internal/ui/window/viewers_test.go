@@ -14,16 +14,19 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
+	"github.com/boxfall/boxfall/game/internal/ui/window/splitscreen"
+	"github.com/boxfall/boxfall/game/internal/ui/window/viewer"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 func openLab(t *testing.T, changed func(lab.Settings)) *user {
 	t.Helper()
-	s, err := newLabScreen(lab.DefaultSettings(), changed)
+	s, err := splitscreen.New(lab.DefaultSettings(), changed, saving.Recordings{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,18 +36,18 @@ func openLab(t *testing.T, changed func(lab.Settings)) *user {
 func TestLabReportsItsSettings(t *testing.T) {
 	var told lab.Settings
 	u := openLab(t, func(s lab.Settings) { told = s })
-	u.keys(ebiten.KeyEnter)
-	if second := lab.Lessons()[1]; !u.sees(second.Title) || told.Modes != second.Modes {
-		t.Errorf("after Enter the modes are %v, and the screen says %q", told.Modes, u.words())
+	u.Keys(ebiten.KeyEnter)
+	if second := lab.Lessons()[1]; !u.Sees(second.Title) || told.Modes != second.Modes {
+		t.Errorf("after Enter the modes are %v, and the screen says %q", told.Modes, u.Words())
 	}
-	u.down(view.Point{X: 1000, Y: u.find("Round trip").Y})
-	u.drag(0, view.Point{X: 5000})
-	u.up()
-	u.pointer = view.Point{X: 1000, Y: 600}
-	u.step()
-	u.keys(ebiten.KeyDigit3)
-	if told.Links[lab.Right].Net.RTT != 500*time.Millisecond || told.Modes != [2]player.Mode{player.Off, player.Smooth} || !u.sees("Your own experiment") {
-		t.Errorf("the settings are %+v, and the screen says %q", told, u.words())
+	u.Down(picture.Point{X: 1000, Y: u.Find("Round trip").Y})
+	u.Drag(0, picture.Point{X: 5000})
+	u.Up()
+	u.Pointer = picture.Point{X: 1000, Y: 600}
+	u.Step()
+	u.Keys(ebiten.KeyDigit3)
+	if told.Links[lab.Right].Net.RTT != 500*time.Millisecond || told.Modes != [2]player.Mode{player.Off, player.Smooth} || !u.Sees("Your own experiment") {
+		t.Errorf("the settings are %+v, and the screen says %q", told, u.Words())
 	}
 }
 
@@ -53,14 +56,14 @@ func recordGame(t *testing.T) *replay.File {
 	t.Helper()
 	_, address := serve(t, server.Config{})
 	g, saved := game(address, "Alice"), make(chan string, 1)
-	g.Record = func() (Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
+	g.Record = func() (saving.Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
 	g.Saved = func(path string, _ error) { saved <- path }
 	u := join(t, g)
-	u.keys(ebiten.KeyR, ebiten.KeyW)
-	u.reads("REC 0:01")
-	u.keys(ebiten.KeyR)
+	u.Keys(ebiten.KeyR, ebiten.KeyW)
+	u.Reads("REC 0:01")
+	u.Keys(ebiten.KeyR)
 	path := <-saved
-	u.reads("Saved " + path)
+	u.Reads("Saved " + path)
 	file, err := replay.Open(path)
 	if err != nil {
 		t.Fatal(err)
@@ -71,37 +74,37 @@ func recordGame(t *testing.T) *replay.File {
 
 func TestRecordThenReplay(t *testing.T) {
 	file := recordGame(t)
-	v := newViewer(file)
+	v := viewer.New(file)
 	u := newUser(t, v, true)
-	u.keys(ebiten.KeySpace)
-	u.down(view.Point{X: 600, Y: u.find("0:00.").Y})
+	u.Keys(ebiten.KeySpace)
+	u.Down(picture.Point{X: 600, Y: u.Find("0:00.").Y})
 	if at := v.Position(); at < file.Length()*4/10 || at > file.Length()*5/10 {
 		t.Errorf("a press near the middle of %v went to %v", file.Length(), at)
 	}
-	u.drag(0, view.Point{X: 5000})
-	u.up()
+	u.Drag(0, picture.Point{X: 5000})
+	u.Up()
 	if last := v.Frame().Bodies[len(v.Frame().Bodies)-1]; v.Position() != file.Length() || last.Kind != rules.KindBox {
 		t.Errorf("dragged to the end, it is at %v, and the last body is a %v", v.Position(), last.Kind)
 	}
-	u.keys(ebiten.KeyS)
-	u.await("sync off has been computed", func() bool { return v.Frame().Mode == player.Off && u.sees("its own physics") })
+	u.Keys(ebiten.KeyS)
+	u.Await("sync off has been computed", func() bool { return v.Frame().Mode == player.Off && u.Sees("its own physics") })
 }
 
 func TestTheMarkedPartIsExportedAtTheSpeedOnShow(t *testing.T) {
-	v := newViewer(recordGame(t))
+	v := viewer.New(recordGame(t))
 	u := newUser(t, v, true)
 	clips := make(chan []byte, 1)
-	u.save = func(label, extension string, data []byte) (string, error) {
+	u.Save = func(label, extension string, data []byte) (string, error) {
 		clips <- data
 		return label + extension, nil
 	}
-	u.keys(ebiten.KeySpace)
+	u.Keys(ebiten.KeySpace)
 	v.Seek(300 * time.Millisecond)
-	u.keys(ebiten.KeyI)
+	u.Keys(ebiten.KeyI)
 	v.Seek(500 * time.Millisecond)
-	u.keys(ebiten.KeyO, ebiten.KeyBracketLeft, ebiten.KeyDigit3)
-	u.keys(ebiten.KeyE)
-	u.reads("Saved boxfall-smooth.gif")
+	u.Keys(ebiten.KeyO, ebiten.KeyBracketLeft, ebiten.KeyDigit3)
+	u.Keys(ebiten.KeyE)
+	u.Reads("Saved boxfall-smooth.gif")
 	g, err := gif.DecodeAll(bytes.NewReader(<-clips))
 	if err != nil {
 		t.Fatal(err)
@@ -110,20 +113,20 @@ func TestTheMarkedPartIsExportedAtTheSpeedOnShow(t *testing.T) {
 	for _, delay := range g.Delay {
 		hundredths += delay
 	}
-	if hundredths != 40 || g.Config.Width != int(v.camera.Area.W) {
+	if hundredths != 40 || g.Config.Width != int(v.Camera.Area.W) {
 		t.Errorf("the clip lasts %d hundredths of a second, and is %d wide", hundredths, g.Config.Width)
 	}
 }
 
 func TestTheLabRecordsTheClientPointedAtWithItsNetwork(t *testing.T) {
 	u, saved := openLab(t, nil), make(chan string, 1)
-	s := u.screen.(*labScreen)
-	s.capture.Record = func() (Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
-	s.capture.Saved = func(path string, _ error) { saved <- path }
-	u.pointer = u.find("Right client")
-	u.keys(ebiten.KeyDigit2, ebiten.KeyD, ebiten.KeyR)
-	u.reads("REC 0:01")
-	u.keys(ebiten.KeyBackspace) // a restart is another game
+	s := u.Screen.(*splitscreen.Screen)
+	s.Capture.Record = func() (saving.Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
+	s.Capture.Saved = func(path string, _ error) { saved <- path }
+	u.Pointer = u.Find("Right client")
+	u.Keys(ebiten.KeyDigit2, ebiten.KeyD, ebiten.KeyR)
+	u.Reads("REC 0:01")
+	u.Keys(ebiten.KeyBackspace) // a restart is another game
 	file, err := replay.Open(<-saved)
 	if err != nil {
 		t.Fatal(err)
@@ -139,10 +142,10 @@ func TestTheLabRecordsTheClientPointedAtWithItsNetwork(t *testing.T) {
 func TestRecordingThatCannotStartSaysWhy(t *testing.T) {
 	_, address := serve(t, server.Config{})
 	g := game(address, "Alice")
-	g.Record = func() (Recorder, error) { return nil, errors.New("the disk is full") }
+	g.Record = func() (saving.Recorder, error) { return nil, errors.New("the disk is full") }
 	u := join(t, g)
-	u.keys(ebiten.KeyR)
-	if u.reads("Cannot record: the disk is full"); u.sees("REC ") {
+	u.Keys(ebiten.KeyR)
+	if u.Reads("Cannot record: the disk is full"); u.Sees("REC ") {
 		t.Error("the indicator is on")
 	}
 }
@@ -153,19 +156,19 @@ func TestScreensSurviveAnySizeAndInput(t *testing.T) {
 	t.Logf("seed %d", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
 	_, address := serve(t, server.Config{})
-	for name, u := range map[string]*user{"lab": openLab(t, nil), "game": join(t, game(address, "名前")), "replay": newUser(t, newViewer(recordGame(t)), false)} {
-		u.save = func(string, string, []byte) (string, error) { return "nowhere", nil }
+	for name, u := range map[string]*user{"lab": openLab(t, nil), "game": join(t, game(address, "名前")), "replay": newUser(t, viewer.New(recordGame(t)), false)} {
+		u.Save = func(string, string, []byte) (string, error) { return "nowhere", nil }
 		for range 300 {
 			scale := random.Float64()
-			u.size = view.Rect{W: 1 + 1500*scale*random.Float64(), H: 1 + 1000*scale*random.Float64()}
-			u.touch, u.wheel.Y = random.IntN(2) == 0, random.NormFloat64()
-			u.hit = []ebiten.Key{ebiten.Key(random.IntN(int(ebiten.KeyMax)))}
-			u.presses = u.presses[:random.IntN(len(u.presses)+1)]
-			u.down(view.Point{X: u.size.W * random.Float64(), Y: u.size.H * random.Float64()})
-			for _, l := range u.layers() {
+			u.Size = picture.Rect{W: 1 + 1500*scale*random.Float64(), H: 1 + 1000*scale*random.Float64()}
+			u.Touch, u.Wheel.Y = random.IntN(2) == 0, random.NormFloat64()
+			u.Hit = []ebiten.Key{ebiten.Key(random.IntN(int(ebiten.KeyMax)))}
+			u.Presses = u.Presses[:random.IntN(len(u.Presses)+1)]
+			u.Down(picture.Point{X: u.Size.W * random.Float64(), Y: u.Size.H * random.Float64()})
+			for _, l := range u.Layers() {
 				for _, s := range l.Shapes {
 					if sum := s.Center.X + s.Center.Y + s.W + s.H; math.IsNaN(sum) || math.IsInf(sum, 0) {
-						t.Fatalf("%s at %v drew %+v", name, u.size, s)
+						t.Fatalf("%s at %v drew %+v", name, u.Size, s)
 					}
 				}
 			}

@@ -1,0 +1,140 @@
+// Package saving is what a window keeps: recordings and maps.
+package saving
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/simnet"
+)
+
+// A Recorder saves what a player receives and does. Only Close may wait for a disk.
+type Recorder interface {
+	Received(now time.Time, s *rules.Snapshot)
+	Played(now time.Time, in player.Input, f *player.Frame)
+	SetNetwork(c simnet.Conditions, datagram bool)
+	Path() string
+	Err() error
+	Close() error
+}
+
+// Recordings says what becomes of a window's recordings.
+type Recordings struct {
+	// Record starts one, for the R key. If it is nil there is no such key.
+	Record func() (Recorder, error)
+	// Saved, if set, hears on another goroutine of each that ends.
+	Saved func(path string, err error)
+}
+
+// A Capture is the R key: at most one running recording.
+type Capture struct {
+	Recordings
+
+	Running    Recorder
+	began, now time.Time // on the game's clock
+	closing    sync.WaitGroup
+	results    chan string
+}
+
+// Commands has the key, if there is one.
+func (cp *Capture) Commands(help string, toggle func()) []gui.Command {
+	if cp.Record == nil {
+		return nil
+	}
+	return []gui.Command{{Key: ebiten.KeyR, Button: "record", Help: help, On: cp.Running != nil, Do: toggle}}
+}
+
+func (cp *Capture) Toggle() {
+	if cp.Running != nil {
+		cp.Stop()
+		return
+	}
+	if cp.results == nil {
+		cp.results = make(chan string, 1)
+	}
+	recorder, err := cp.Record()
+	if err != nil {
+		cp.report("Cannot record: " + err.Error())
+		return
+	}
+	cp.Running, cp.began = recorder, cp.now
+}
+
+// Stop finishes the file on another goroutine, so that no frame waits for it.
+func (cp *Capture) Stop() {
+	recorder := cp.Running
+	if recorder == nil {
+		return
+	}
+	cp.Running = nil
+	cp.closing.Go(func() {
+		err := recorder.Close()
+		if err != nil {
+			cp.report(fmt.Sprintf("The recording is incomplete: %v. What there is of it is in %s", err, recorder.Path()))
+		} else {
+			cp.report("Saved " + recorder.Path())
+		}
+		if cp.Saved != nil {
+			cp.Saved(recorder.Path(), err)
+		}
+	})
+}
+
+func (cp *Capture) report(text string) {
+	select {
+	case cp.results <- text:
+	default: // the window is closing, or has yet to show the last
+	}
+}
+
+func (cp *Capture) Received(now time.Time, s *rules.Snapshot) {
+	if cp.Running != nil {
+		cp.Running.Received(now, s)
+	}
+}
+
+func (cp *Capture) Played(now time.Time, in player.Input, f *player.Frame, over lab.Link) {
+	if cp.now = now; cp.Running != nil {
+		cp.Running.SetNetwork(over.Net, over.Datagram)
+		if cp.Running.Played(now, in, f); cp.Running.Err() != nil {
+			cp.Stop()
+		}
+	}
+}
+
+// Announce replaces the toast if there is news.
+func (cp *Capture) Announce(news *gui.Toast) {
+	select {
+	case text := <-cp.results:
+		*news = gui.Say(text)
+	default:
+	}
+}
+
+func (cp *Capture) Close() {
+	cp.Stop()
+	cp.closing.Wait()
+}
+
+func (cp *Capture) Draw(c *gui.Canvas, arena picture.Rect) {
+	if cp.Running == nil || c.Bare {
+		return
+	}
+	r := picture.Rect{X: arena.X + arena.W - gui.Margin - 82, Y: arena.Y + 31, W: 82, H: 20}
+	c.Layer(arena)
+	c.Add(picture.Panel(r, 10, picture.Bad), picture.Disc(picture.Point{X: r.X + 11, Y: r.Center().Y}, 4, picture.Surround))
+	c.Write(picture.NewLabel("REC "+Clock(cp.now.Sub(cp.began)), r.X+20, r.Center().Y, picture.Surround).Small().Strong())
+}
+
+// Clock writes a duration as minutes and seconds.
+func Clock(d time.Duration) string {
+	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
+}
