@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
 func TestEveryPlayerHasALegibleNameOfTheirOwn(t *testing.T) {
@@ -24,7 +25,7 @@ func TestEveryPlayerHasALegibleNameOfTheirOwn(t *testing.T) {
 		room.Hands = append(room.Hands, rules.Hand{Player: rules.PlayerID(i + 1), Name: p.given, Hue: rules.Hue(i)})
 	}
 	for i, p := range players {
-		if got := Name(&room, rules.PlayerID(i+1)); got != p.shown || !Spells(got) {
+		if got := Name(&room, rules.PlayerID(i+1)); got != p.shown || !font.Spells(got) {
 			t.Errorf("%q is shown as %q, want %q", p.given, got, p.shown)
 		}
 	}
