@@ -37,7 +37,7 @@ type command struct {
 }
 
 // An action runs a command on the main goroutine, as windows require. The
-// context ends on Ctrl-C or SIGTERM.
+// context ends on Ctrl-C, SIGTERM or SIGHUP.
 type action func(ctx context.Context, call call) error
 
 // A call is what an action is given besides its flags.
@@ -61,6 +61,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	// The first signal asks for a clean stop. A second one kills as usual.
 	context.AfterFunc(ctx, stop)
+	ctx, release := untilHangup(ctx)
+	defer release()
 	if alert := alerter(); alert != nil && stderr == io.Writer(os.Stderr) {
 		return runWithoutConsole(ctx, args, alert)
 	}

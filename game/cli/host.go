@@ -85,18 +85,18 @@ func startOnAnyPort(config server.Config, chosen bool) (*server.Server, error) {
 
 // hostIn makes a game that of the server's host, who is always its master.
 func hostIn(g *window.Game, s *server.Server) (err error) {
-	g.Public, g.Session.Player.Hello.HostKey = publicHost(s), s.HostKey()
+	g.Public = publicHost(s)
 	g.Welcome = "You are hosting. L shows the invitation"
 	if s.LocalOnly() {
 		g.Welcome = "You are hosting, for this machine only"
 	}
 	g.Session.Address, err = session.ParseAddress(s.Addr())
+	g.Session.Address.HostKey = s.HostKey()
 	return err
 }
 
 // publicHost returns the host and port to give to other people.
 func publicHost(s *server.Server) string {
-	urls := s.URLs()
-	_, host, _ := strings.Cut(urls[min(1, len(urls)-1)], "://") // the first is this machine's own
+	_, host, _ := strings.Cut(publicURL(s), "://")
 	return host
 }

@@ -59,7 +59,7 @@ func TestTheMenusHostKeepsItsServerUntilThePasswordChanges(t *testing.T) {
 	var keys []string
 	for i := range games {
 		must(t, host.start(&games[i], "127.0.0.1:0", false))
-		keys = append(keys, games[i].Session.Player.Hello.HostKey)
+		keys = append(keys, games[i].Session.Address.HostKey)
 	}
 	if keys[0] != keys[1] || keys[1] == keys[2] || keys[2] != host.running.HostKey() {
 		t.Errorf("the host's keys were %q", keys)

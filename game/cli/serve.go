@@ -7,10 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/recording/trace"
 	"github.com/boxfall/boxfall/game/internal/server"
@@ -22,7 +26,8 @@ func serveCommand() command {
 		summary: "run the server with no window",
 		about: `
 It listens on this machine only, unless --addr says otherwise. Joining
-ADDRESS/ROOM opens that room. Ctrl-C or SIGTERM tells the players, saves and exits.
+ADDRESS/ROOM opens that room. It prints a private host link, whose holder is the
+master of any room. Ctrl-C, SIGTERM or SIGHUP tells the players, saves and exits.
 
   boxfall serve --addr :7420 --world friends.db
   boxfall serve --scene rain --duration 10s --trace server.csv`,
@@ -44,6 +49,9 @@ type serve struct {
 	trace, record string
 }
 
+// goodHostKey is too long to guess, and needs no escaping in a link.
+var goodHostKey = regexp.MustCompile(`^[\w-]{16,128}$`)
+
 func (s *serve) run(ctx context.Context, call call) error {
 	config, err := s.server.config(call.stderr)
 	if err != nil {
@@ -58,6 +66,9 @@ func (s *serve) run(ctx context.Context, call call) error {
 	if s.trace != "" {
 		config.OpenTrace = func() (server.Recorder, error) { return trace.Create(s.trace) }
 	}
+	if config.HostKey = strings.TrimSpace(os.Getenv(hostKeyVariable)); config.HostKey != "" && !goodHostKey.MatchString(config.HostKey) {
+		return usagef("$%s must be 16 to 128 letters, digits, - or _", hostKeyVariable)
+	}
 	config.RecordDir = s.record
 	config.CreateReplay = func(dir, room string, now time.Time) (server.Replay, error) { return replay.Create(dir, room, now) }
 
@@ -66,6 +77,9 @@ func (s *serve) run(ctx context.Context, call call) error {
 		return suggestAddr(err)
 	}
 	announce(call.stdout, running)
+	host, _ := session.ParseAddress(publicURL(running)) // the server's own address is a good one
+	host.HostKey = running.HostKey()
+	fmt.Fprintf(call.stdout, "Your host link makes you the master of any room. Keep it private:\n  %s\n", host.HostLink())
 
 	ctx, cancel := limitTo(ctx, s.duration)
 	defer cancel()
@@ -90,4 +104,15 @@ func announce(w io.Writer, s *server.Server) {
 	if s.LocalOnly() {
 		fmt.Fprintln(w, "Only this machine can join; --addr :7420 lets others in.")
 	}
+	if s.HasPassword() {
+		fmt.Fprintln(w, "A password is needed to play, and to read /rooms and /metrics.")
+	} else {
+		fmt.Fprintf(w, "There is no password; $%s sets one.\n", passwordVariable)
+	}
+}
+
+// publicURL returns the address to give to other people.
+func publicURL(s *server.Server) string {
+	urls := s.URLs()
+	return urls[min(1, len(urls)-1)] // the first is this machine's own
 }

@@ -1,4 +1,8 @@
 package cli
 
+import "context"
+
 // No browser runs a server, but with this the whole module still builds for one.
 func serveCommand() command { return command{name: "serve"} }
+
+var untilHangup = context.WithCancel

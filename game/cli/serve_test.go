@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -143,6 +144,38 @@ func TestOnAFullDiskEditsAreRefusedAndPlayGoesOn(t *testing.T) {
 	g.await("a box to fall", func() bool { return len(g.frame().Bodies) == 1 && g.frame().Bodies[0].Pose.Y > 200 })
 	if after, _ := os.ReadFile(world); len(g.frame().Blocks) != 1 || !slices.Equal(before, after) {
 		t.Errorf("the room has %d blocks, or the file has changed", len(g.frame().Blocks))
+	}
+}
+
+func TestAClosedLogIsOutlivedAndAHangupStopsCleanly(t *testing.T) {
+	t.Parallel()
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("SIGHUP is ignored here, as under nohup")
+	}
+	// The log is a pipe whose reader has gone.
+	s := startServed(t, append([]string{"bash", "-c", `exec 2> >(:); wait $!; exec "$@"`, "bash"}, emptyArena()...))
+	g := joinServed(t, s.addr, "")
+	until := g.frame().Tick + 30
+	g.await("play to go on", func() bool { return g.frame().Tick > until || g.Status().State != session.Playing })
+	must(t, s.Process.Signal(syscall.SIGHUP))
+	g.await("the goodbye", func() bool { return g.Status().State != session.Playing })
+	if status := g.Status().String(); !strings.Contains(status, "shutting down") {
+		t.Errorf("the player was told %q", status)
+	}
+	must(t, s.Wait())
+}
+
+func TestThePrintedHostLinkMakesItsHolderTheMaster(t *testing.T) {
+	t.Parallel()
+	key := "env " + hostKeyVariable + "=a-key-of-some-length"
+	s := startServed(t, append(strings.Fields(key), emptyArena()...))
+	first, host := joinServed(t, s.addr+"/den", ""), joinServed(t, s.addr+"/den#host=a-key-of-some-length", "")
+	first.await("a new master", func() bool { host.Update(time.Now(), player.Input{}); return first.frame().Master == host.frame().Me })
+
+	_, out, _ := boxfall(t, serveArgs("--duration", "1ms")[1:]...)
+	words := strings.Fields(out)
+	if link, err := session.ParseAddress(words[len(words)-1]); err != nil || len(link.HostKey) < 16 || !strings.Contains(out, "no password") {
+		t.Errorf("serve printed %q: %v", out, err)
 	}
 }
 

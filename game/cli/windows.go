@@ -23,9 +23,8 @@ import (
 // for each, as "boxfall join". These variables tell such a child its part. They
 // are not flags because they are of no use to a person.
 const (
-	tileVariable    = "BOXFALL_TILE"     // where to sit
-	publicVariable  = "BOXFALL_PUBLIC"   // the address for its invitation
-	hostKeyVariable = "BOXFALL_HOST_KEY" // the host's, for the first window only
+	tileVariable   = "BOXFALL_TILE"   // where to sit
+	publicVariable = "BOXFALL_PUBLIC" // the address for its invitation
 )
 
 // checkDisplay says what can still be done where no window can open.
@@ -49,9 +48,8 @@ func runWindows(ctx context.Context, args [][]string, env []string, hostKey stri
 		child := exec.CommandContext(ctx, program, args[i]...)
 		child.Env = append(append(os.Environ(), env...), fmt.Sprintf("%s=%d/%d", tileVariable, i, len(args)))
 		child.Stdout = stdout
-		if i == 0 {
-			child.Env = append(child.Env, hostKeyVariable+"="+hostKey)
-		}
+		child.Env = append(child.Env, hostKeyVariable+"="+hostKey)
+		hostKey = ""
 		group.Go(func() error { return runWindow(ctx, child) })
 	}
 	return group.Wait()
@@ -85,7 +83,7 @@ func asChild(ctx context.Context, g *window.Game) context.Context {
 	if _, err := fmt.Sscanf(os.Getenv(tileVariable), "%d/%d", &tile.Index, &tile.Count); err != nil {
 		return ctx
 	}
-	g.Tile, g.Public, g.Session.Player.Hello.HostKey = tile, os.Getenv(publicVariable), os.Getenv(hostKeyVariable)
+	g.Tile, g.Public, g.Session.Address.HostKey = tile, os.Getenv(publicVariable), os.Getenv(hostKeyVariable)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()

@@ -3,8 +3,10 @@
 package server
 
 import (
+	"encoding/base64"
 	"errors"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +35,51 @@ func TestThePasswordGuardsEveryRoomAndIsNeverLogged(t *testing.T) {
 	must(t, s.Close())
 	if !strings.Contains(s.logs.String(), "wrong password") || strings.Contains(s.logs.String(), "sesam") {
 		t.Error("the log lacks the refusal, or has the password")
+	}
+}
+
+func TestThePasswordGuardsWhatTheServerReports(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{Password: "open sesame", Pprof: true})
+	for _, path := range []string{"/rooms", "/metrics", "/debug/pprof/"} {
+		for authorization, want := range map[string]int{
+			"":                   http.StatusUnauthorized,
+			"Bearer open":        http.StatusUnauthorized,
+			"Bearer open sesame": http.StatusOK,
+			"Basic " + base64.StdEncoding.EncodeToString([]byte("open sesame:")):        http.StatusUnauthorized,
+			"Basic " + base64.StdEncoding.EncodeToString([]byte("anybody:open sesame")): http.StatusOK,
+		} {
+			request, answer := httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil), httptest.NewRecorder()
+			request.Header.Set("Authorization", authorization)
+			s.http.Handler.ServeHTTP(answer, request)
+			if asks := answer.Header().Get("WWW-Authenticate") != ""; answer.Code != want || asks != (want != http.StatusOK) {
+				t.Errorf("%s with %q: status %d, headers %v", path, authorization, answer.Code, answer.Header())
+			}
+		}
+	}
+	if status, _ := get(t, s.URLs()[0]+"/healthz"); status != http.StatusOK {
+		t.Errorf("/healthz: status %d", status)
+	}
+}
+
+// Behind a local proxy that is not trusted, everybody comes from loopback.
+func TestWrongPasswordsAreSlowedFromLoopbackToo(t *testing.T) {
+	t.Parallel()
+	s, begun := start(t, Config{Password: "open sesame"}), time.Now()
+	judged := 0
+	for range 2 * guessBurst {
+		if s.dial(s.Addr(), rules.Hello{Password: "guess"}).Status().WantsPassword() {
+			judged++
+		}
+		if status, _ := get(t, "http://:guess@"+s.Addr()+"/rooms"); status == http.StatusUnauthorized {
+			judged++
+		}
+	}
+	if most := guessBurst + guessRate*int(time.Since(begun).Seconds()+1); judged < guessBurst || judged > most {
+		t.Errorf("%d guesses were judged, and the limit is %d", judged, most)
+	}
+	if err := s.checkPassword("open sesame", parseAddr("203.0.113.1")); err != nil {
+		t.Errorf("from another address: %v", err)
 	}
 }
 

@@ -23,8 +23,11 @@ func newConnCount() *connCount { return &connCount{from: map[netip.Prefix]int{}}
 // addressKey returns what an address is limited as. Loopback, and no address at all,
 // are not. One IPv6 customer has a whole /64 to choose addresses from.
 func addressKey(addr netip.Addr) (key netip.Prefix, limited bool) {
+	if !addr.IsValid() || addr.IsLoopback() {
+		return netip.Prefix{}, false
+	}
 	key, _ = addr.Prefix(min(addr.BitLen(), 64))
-	return key, addr.IsValid() && !addr.IsLoopback()
+	return key, true
 }
 
 // add changes the counts by n and returns them.

@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -30,11 +31,12 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "too many connections", http.StatusTooManyRequests)
 		return
 	}
+	_, limited := addressKey(addr)
 	name, err := roomname.Clean(strings.TrimSuffix(r.PathValue("room"), "/"))
 	switch {
 	case err != nil:
 		err = refusal{badRequest, err.Error()}
-	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket") && !s.dialling.allow(addr, time.Now()):
+	case limited && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") && !s.dialling.allow(addr, time.Now()):
 		err = refusal{addressFull, fmt.Sprintf("your address is connecting too fast: the limit is %d times a second", dialRate)}
 	case fromAddress > limits.ConnectionsPerAddress:
 		err = refusal{addressFull, fmt.Sprintf("too many connections from your address: the limit is %d", limits.ConnectionsPerAddress)}
@@ -52,20 +54,39 @@ func (s *Server) admit(r *http.Request, greeting []byte) (netsync.Admission, err
 		return netsync.Admission{}, err
 	}
 	hello, err := rules.DecodeHello(greeting)
-	switch password := s.config.Password; {
-	case err != nil:
+	if err != nil {
 		return netsync.Admission{}, refusal{badHandshake, err.Error()}
-	case password == "" || sameSecret(hello.Password, password):
-	case hello.Password == "":
-		return netsync.Admission{}, refusal{wrongPassword, "this server needs a password"}
-	default:
-		return netsync.Admission{}, refusal{wrongPassword, "wrong password"}
 	}
-	room, from := r.PathValue("room"), s.clientAddr(r).String()
-	return netsync.Admission{Master: sameSecret(hello.HostKey, s.hostKey), Joined: func(in *netsync.Server, player rules.PlayerID) {
-		s.log.Info("player joined", "room", room, "player", player, "returning", in.Resumed(player), "from", from)
+	room, from, host := r.PathValue("room"), s.clientAddr(r), sameSecret(hello.HostKey, s.hostKey)
+	if err := s.checkPassword(hello.Password, from); err != nil {
+		return netsync.Admission{}, err
+	}
+	return netsync.Admission{Master: host, Joined: func(in *netsync.Server, player rules.PlayerID) {
+		s.log.Info(playerJoined, "room", room, "player", player, "name", loggedName(hello, player),
+			"host", host, "returning", in.Resumed(player), "from", from.String())
 	}}, nil
 }
+
+var errGuessing = refusal{addressFull, "too many wrong passwords have come from your address: try again shortly"}
+
+// checkPassword judges no guess from an address that has made too many wrong ones.
+func (s *Server) checkPassword(guess string, from netip.Addr) error {
+	switch {
+	case s.config.Password == "":
+		return nil
+	case guess == "":
+		return refusal{wrongPassword, "this server needs a password"}
+	case s.guessing.spent(from, time.Now()):
+		return errGuessing
+	case !sameSecret(guess, s.config.Password):
+		s.guessing.charge(from, time.Now())
+		return refusal{wrongPassword, "wrong password"}
+	}
+	return nil
+}
+
+// HasPassword reports whether players, and readers of /rooms and /metrics, need one.
+func (s *Server) HasPassword() bool { return s.config.Password != "" }
 
 // HostKey returns the Hello.HostKey that makes a player the master of any
 // room that they join, whoever came first.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // The server's processors are shared between the rooms by max-min fairness: a room
@@ -26,6 +28,9 @@ const (
 	// is sent fewer frames has fewer boxes in proportion.
 	firstBoxes = 1200
 	minBoxes   = 256
+
+	// What a body costs is measured while at least this many move, and a quarter of all.
+	minAwake = 100
 )
 
 // A budget knows the load of each room that is awake.
@@ -66,11 +71,25 @@ func fairShare(loads []float64, cores float64) (level float64) {
 // A governor keeps one room within its share.
 type governor struct {
 	boxes    float64 // that the room may hold
+	perBody  float64 // the load of a body that is awake; 0 until it is known
 	slowdown float64 // how many times too long its ticks are for its share; 0 if they fit
 	thinning thinning
 	ticks    []float64     // the load of each tick since the last review
+	awake    int           // bodies, summed over those ticks
 	behind   time.Duration // the worst backlog since then
 	reviewAt time.Time
+	poses    []rules.Pose // on the last tick
+}
+
+// countAwake notes how many bodies a tick has moved.
+func (g *governor) countAwake(bodies []rules.Body) {
+	g.poses = slices.Grow(g.poses[:0], len(bodies))[:len(bodies)]
+	for i := range bodies {
+		if bodies[i].Pose != g.poses[i] {
+			g.poses[i] = bodies[i].Pose
+			g.awake++
+		}
+	}
 }
 
 // observe notes an update. One pause of the whole process must not pass for a heavy
@@ -83,7 +102,8 @@ func (g *governor) observe(ticks int, took, behind time.Duration) {
 }
 
 // review sets the room's limits anew, when that is due. The number of boxes falls
-// in proportion to the overload, and rises only while the room is using it.
+// in proportion to the overload, and rises only while the room is using it. A pile
+// that sleeps costs nothing until the next box lands on it, so it counts as awake.
 func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	if now.Before(g.reviewAt) || len(g.ticks) == 0 {
 		return
@@ -94,11 +114,18 @@ func (g *governor) review(now time.Time, b *budget, boxes, players int) {
 	}
 	slices.Sort(g.ticks)
 	median, share := g.ticks[len(g.ticks)/2], b.share(g, load)
-	g.ticks, g.reviewAt = g.ticks[:0], now.Add(budgetPeriod)
+	if awake := g.awake / len(g.ticks); awake >= max(minAwake, boxes/4) {
+		measured := load / float64(awake)
+		g.perBody = max(measured, 0.9*g.perBody+0.1*measured) // falling costs less than lying in a pile
+	}
+	g.ticks, g.awake, g.reviewAt = g.ticks[:0], 0, now.Add(budgetPeriod)
 
-	switch fill := load / (headroom * share); {
-	case fill > 1:
-		g.boxes = min(g.boxes, float64(boxes)/min(fill, 1.25))
+	allowed := headroom * share
+	switch fill := max(load, g.perBody*float64(boxes)) / allowed; {
+	case load > allowed:
+		g.boxes = min(g.boxes, float64(boxes)/min(load/allowed, 1.25))
+	case fill > 1: // it fits only because some of it sleeps
+		g.boxes = min(g.boxes, float64(boxes))
 	case float64(boxes) > 0.8*g.boxes:
 		g.boxes *= 1 + (1-fill)/3
 	case g.boxes < firstBoxes: // the overload is over, and must not hold back the next scene

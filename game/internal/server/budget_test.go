@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"testing"
 	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // A model is a room whose tick costs a fixed part and a part for each box, in
@@ -32,6 +34,7 @@ func govern(rooms ...*model) {
 		for _, m := range rooms {
 			m.held -= m.held / 20
 			m.held = max(m.held, min(m.held+m.wanted/20+1, m.wanted, int(m.boxes)))
+			m.awake += 30 * m.held
 			m.observe(30, time.Duration(30*m.load()*float64(tickBudget)), 0)
 			m.review(now, &b, m.held, 1)
 		}
@@ -64,5 +67,32 @@ func TestSixtyBusyRoomsLeaveAQuietOneItsPace(t *testing.T) {
 		if busy := rooms[1]; total > 2*headroom+0.01 || quiet.pace() != 1 || quiet.held != quiet.wanted || (busy.pace() == 1) != (fixed < 0.01) {
 			t.Errorf("%.2f cores in all; the quiet room has %d boxes at pace %.2f, and a busy one %d at %.2f", total, quiet.held, quiet.pace(), busy.held, busy.pace())
 		}
+	}
+}
+
+// Boxes that last for ever rain on a pile, which sleeps a second after the last has landed.
+func TestASleepingPileEarnsNoMoreBoxes(t *testing.T) {
+	const perBox = 0.0004
+	var b budget
+	g, pile, quiet := governor{boxes: firstBoxes}, []rules.Body(nil), 0
+	for now := (time.Time{}); now.Before(time.Time{}.Add(2 * time.Minute)); now = now.Add(budgetPeriod) {
+		if quiet++; len(pile) < int(g.boxes) {
+			pile, quiet = append(pile, make([]rules.Body, min(50, int(g.boxes)-len(pile)))...), 0
+		}
+		for range 30 {
+			load := 0.02
+			if quiet < 4 {
+				load += perBox * float64(len(pile))
+				for i := range pile {
+					pile[i].Pose.X++
+				}
+			}
+			g.countAwake(pile)
+			g.observe(1, time.Duration(load*float64(tickBudget)), 0)
+		}
+		g.review(now, &b, len(pile), 1)
+	}
+	if load := perBox * float64(len(pile)); math.Abs(load-headroom) > 0.1 {
+		t.Errorf("the pile has %d boxes, which take %.2f of a core when they wake", len(pile), load)
 	}
 }

@@ -35,6 +35,7 @@ type Config struct {
 	CreateReplay func(dir, room string, now time.Time) (Replay, error)
 
 	Password        string
+	HostKey         string         // see Server.HostKey; the default is a random one
 	TLSCert, TLSKey string         // PEM files
 	Origins         []string       // other sites whose pages may connect
 	TrustedProxies  []netip.Prefix // whose X-Forwarded-For is believed

@@ -30,6 +30,7 @@ func FuzzHandshake(f *testing.F) {
 	s := &Server{config: Config{Password: password}, log: silence}
 
 	f.Fuzz(func(t *testing.T, first []byte) {
+		s.guessing = newThrottle(guessRate, guessBurst)
 		network := simnet.New(1)
 		path := network.Stream(simnet.Conditions{})
 		_ = path.Client().Send(first, true)

@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -231,7 +232,7 @@ func get(t *testing.T, url string) (status int, body string) {
 
 func (s *stage) get(path string) (status int, body string) {
 	s.t.Helper()
-	return get(s.t, s.URLs()[0]+path)
+	return get(s.t, strings.Replace(s.URLs()[0], "//", "//"+url.UserPassword("", s.config.Password).String()+"@", 1)+path)
 }
 
 // listed returns /rooms by name.

@@ -106,7 +106,7 @@ func TestConnectionsFromOneAddress(t *testing.T) {
 }
 
 func TestOneAddressCannotDialWithoutEnd(t *testing.T) {
-	throttle, now := newThrottle(64), time.Now()
+	throttle, now := newThrottle(dialRate, 128), time.Now()
 	allowed := func(addr string) (n int) {
 		for range 1000 {
 			if throttle.allow(netip.MustParseAddr(addr), now) {
@@ -115,7 +115,7 @@ func TestOneAddressCannotDialWithoutEnd(t *testing.T) {
 		}
 		return n
 	}
-	if first, other, loopback := allowed("203.0.113.1"), allowed("203.0.113.2"), allowed("::1"); first != 128 || other != 128 || loopback != 1000 {
+	if first, other, loopback := allowed("203.0.113.1"), allowed("203.0.113.2"), allowed("::1")+allowed("127.0.0.2"); first != 128 || other != 128 || loopback != 128 {
 		t.Errorf("at once: %d, %d and %d", first, other, loopback)
 	}
 	if now = now.Add(time.Second); allowed("203.0.113.1") != dialRate {

@@ -5,6 +5,7 @@ package server
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,8 +16,12 @@ const (
 	logBurst = 20 // lines of one kind that may come at once
 	logRate  = 1  // and how many a second after that
 	logKinds = 256
-	logQueue = 512
+	logQueue = 512  // lines that may wait to be written
+	logSpare = 4096 // and how many more, of those that say who came and went
 )
+
+// These lines have no allowance, since admission bounds them already.
+const playerJoined, playerLeft = "player joined", "player left"
 
 // A limitedHandler rate-limits the log. Each
 // message has its own allowance, so a flood of one kind hides no other, and the
@@ -45,7 +50,7 @@ type allowance struct {
 
 // limitLog wraps a logger. Stop gives the last lines a moment to be written.
 func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
-	lines, done := make(chan logLine, logQueue), make(chan struct{})
+	lines, done := make(chan logLine, logQueue+logSpare), make(chan struct{})
 	go func() {
 		defer close(done)
 		for line := <-lines; line.to != nil; line = <-lines {
@@ -65,8 +70,15 @@ func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 	}
 }
 
-func (h limitedHandler) Handle(_ context.Context, r slog.Record) error {
-	suppressed, ok := h.spend(r.Message, r.Time)
+func (h limitedHandler) Handle(ctx context.Context, r slog.Record) error {
+	// That a box was held back is ordinary play: its player is told, and the metrics count it.
+	if r.Level < slog.LevelWarn && strings.HasSuffix(r.Message, " rejected") {
+		r.Level = slog.LevelDebug
+	}
+	if !h.Enabled(ctx, r.Level) {
+		return nil
+	}
+	suppressed, ok := h.spend(r.Message, r.Time, len(h.lines))
 	if !ok {
 		return nil
 	}
@@ -91,7 +103,8 @@ func (h limitedHandler) WithGroup(name string) slog.Handler {
 	return h
 }
 
-func (a *allowances) spend(message string, now time.Time) (suppressed int, ok bool) {
+// spend reports whether a line may join those that are queued.
+func (a *allowances) spend(message string, now time.Time, queued int) (suppressed int, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.kinds[message] == nil && len(a.kinds) >= logKinds {
@@ -102,7 +115,12 @@ func (a *allowances) spend(message string, now time.Time) (suppressed int, ok bo
 		kind = &allowance{limiter: rate.NewLimiter(logRate, logBurst)}
 		a.kinds[message] = kind
 	}
-	if !kind.limiter.AllowN(now, 1) {
+	if message == playerJoined || message == playerLeft {
+		ok = queued < logQueue+logSpare
+	} else {
+		ok = queued < logQueue && kind.limiter.AllowN(now, 1)
+	}
+	if !ok {
 		kind.suppressed++
 		return 0, false
 	}

@@ -3,6 +3,8 @@
 package server
 
 import (
+	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 func TestOnlyTheMasterRemovesAPlayerWhoStaysOut(t *testing.T) {
@@ -48,5 +51,27 @@ func TestPlayersHaveColoursOfTheirOwnWhoeverHasComeAndGone(t *testing.T) {
 			guest.Close()
 		}
 		s.await("the guests to go", func() bool { return len(first.frame().Hands) == 1 })
+	}
+}
+
+func TestTheLogNamesEverybodyWhoComesAndGoesAndNoHeldBackBox(t *testing.T) {
+	t.Parallel()
+	logs := new(logBuffer)
+	s := start(t, Config{Logger: slog.New(slog.NewTextHandler(logs, nil)), Limits: Limits{Room: world.Limits{Boxes: 1}}})
+	for i := range 2 * logBurst {
+		s.dial(s.Addr(), rules.Hello{Name: fmt.Sprint("Pupil ", i)})
+	}
+	s.clients[0].input = player.Input{Pointer: midAir, Pointing: true, Spawn: true}
+	s.await("a box to be held back", s.clients[0].noticed("full"))
+	must(t, s.Close())
+	for i := range 2 * logBurst {
+		for _, what := range []string{playerJoined, playerLeft} {
+			if line := fmt.Sprintf(`%q room=main player=%d name="Pupil %d"`, what, i+1, i); !strings.Contains(logs.String(), line) {
+				t.Fatalf("the log lacks %s:\n%s", line, logs)
+			}
+		}
+	}
+	if strings.Contains(logs.String(), "rejected") {
+		t.Errorf("the log has ordinary play:\n%s", logs)
 	}
 }

@@ -58,10 +58,10 @@ func TestTheHostIsMasterWhoeverCameFirst(t *testing.T) {
 	must(t, s.Close())
 	s.restart()
 	s.await("the friend to be back", func() bool { return friend.Status().Reconnects == 1 })
-	if guest := s.dial(s.Addr()+"/den", rules.Hello{HostKey: oldKey}); guest.frame().Master != friend.frame().Me {
+	if guest := s.dial(s.Addr()+"/den#host="+oldKey, rules.Hello{}); guest.frame().Master != friend.frame().Me {
 		t.Error("the key of another server made a master")
 	}
-	host := s.dial(s.Addr()+"/den", rules.Hello{HostKey: s.HostKey()})
+	host := s.dial(s.Addr()+"/den#host="+s.HostKey(), rules.Hello{})
 	s.await("all to see the host as master", func() bool {
 		return friend.frame().Master == host.frame().Me && host.frame().Master == host.frame().Me
 	})

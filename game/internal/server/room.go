@@ -3,7 +3,9 @@
 package server
 
 import (
+	"cmp"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -25,6 +27,7 @@ type room struct {
 	log      *slog.Logger
 	saver    *saver // nil if nothing is saved
 	replay   *replay
+	names    map[rules.PlayerID]string
 
 	governor governor
 	ticks    int // run by the current update
@@ -33,15 +36,13 @@ type room struct {
 }
 
 func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
-	r := &room{server: s, name: name, instance: rand.Text()[:8], log: s.log.With("room", name)}
+	r := &room{server: s, name: name, instance: rand.Text()[:8], log: s.log.With("room", name), names: map[rules.PlayerID]string{}}
 	r.governor.boxes = firstBoxes
 	r.log.Info("room opened")
 	config := world.Config{
 		Settings: s.config.Settings,
 		Limits:   s.config.Limits.Room,
 		MaxKbps:  s.config.MaxKbps,
-		Admit:    r.admit,
-		Joined:   func(rules.PlayerID, netsync.Link) { r.reportAt = time.Time{} },
 		Left:     r.left,
 		OnTick:   r.ticked,
 		Logger:   r.log,
@@ -63,19 +64,33 @@ func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
 	return r, nil
 }
 
-// admit tells a player which room of this name they are in, so that one who
+// Join tells a player which room of this name they are in, so that one who
 // reconnects can tell if it was reset.
-func (r *room) admit(netsync.Link, rules.Hello) (netsync.Admission, error) {
-	return netsync.Admission{Reply: []byte(r.instance)}, nil
+func (r *room) Join(g *netsync.Greeting, a netsync.Admission) {
+	hello, _ := rules.DecodeHello(g.Hello) // Server.admit has read it already
+	joined := a.Joined
+	a.Reply = []byte(r.instance)
+	a.Joined = func(in *netsync.Server, player rules.PlayerID) {
+		r.names[player], r.reportAt = loggedName(hello, player), time.Time{}
+		joined(in, player)
+	}
+	r.World.Join(g, a)
 }
 
 func (r *room) left(player rules.PlayerID, cause error) {
-	log := r.log.With("player", player)
+	log := r.log.With("player", player, "name", r.names[player])
 	if cause != nil {
 		log = log.With("cause", cause)
 	}
-	log.Info("player left")
+	log.Info(playerLeft)
+	delete(r.names, player)
 	r.reportAt = time.Time{}
+}
+
+// loggedName returns the name that the other players see.
+func loggedName(hello rules.Hello, player rules.PlayerID) string {
+	name, _ := rules.CleanName(hello.Name) // a room refuses a bad one
+	return cmp.Or(name, fmt.Sprintf("Player %d", player))
 }
 
 func (r *room) Update(now time.Time) (next time.Time) {
@@ -100,6 +115,7 @@ func (r *room) Update(now time.Time) (next time.Time) {
 
 func (r *room) ticked(snapshot *rules.Snapshot) {
 	r.ticks++
+	r.governor.countAwake(snapshot.Bodies)
 	r.record(snapshot)
 	if hook := r.server.config.onTick; hook != nil {
 		hook(r.name, snapshot)

@@ -4,6 +4,7 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/pprof"
@@ -17,16 +18,39 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /ws", s.serveSocket)
 	mux.HandleFunc("GET /ws/{room...}", s.serveSocket)
-	mux.HandleFunc("GET /rooms", s.serveRooms)
+	mux.Handle("GET /rooms", s.private(http.HandlerFunc(s.serveRooms)))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.Handle("GET /metrics", s.metrics.handler())
-	mux.Handle("GET /debug/pprof/", s.profiles())
+	mux.Handle("GET /metrics", s.private(s.metrics.handler()))
+	mux.Handle("GET /debug/pprof/", s.private(s.profiles()))
 	if s.config.Page != nil {
 		mux.Handle("GET /", s.config.Page)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
+	})
+}
+
+// private asks for the password, if there is one: by HTTP basic authentication
+// with any user's name, or as a bearer token.
+func (s *Server) private(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, guess, _ := r.BasicAuth()
+		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+			guess = token
+		}
+		err := s.checkPassword(guess, s.clientAddr(r))
+		if err == nil {
+			next.ServeHTTP(w, r)
+			return
+		}
+		s.refusedRequest(r, err)
+		if errors.Is(err, errGuessing) {
+			http.Error(w, err.Error(), http.StatusTooManyRequests)
+			return
+		}
+		w.Header().Set("WWW-Authenticate", `Basic realm="Boxfall", charset="UTF-8"`)
+		http.Error(w, err.Error(), http.StatusUnauthorized)
 	})
 }
 

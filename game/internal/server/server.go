@@ -13,6 +13,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -48,6 +49,7 @@ type Server struct {
 	sockets  *connCount // open WebSockets
 	requests *connCount // connections that are still speaking HTTP
 	dialling *throttle
+	guessing *throttle // wrong passwords
 	budget   budget
 
 	hostKey string
@@ -68,8 +70,9 @@ func Start(c Config) (*Server, error) {
 		config:   c,
 		sockets:  newConnCount(),
 		requests: newConnCount(),
-		dialling: newThrottle(c.Limits.ConnectionsPerAddress),
-		hostKey:  rand.Text(),
+		dialling: newThrottle(dialRate, max(2*c.Limits.ConnectionsPerAddress, 32)),
+		guessing: newThrottle(guessRate, guessBurst),
+		hostKey:  cmp.Or(c.HostKey, rand.Text()),
 		rooms:    map[string]world.Stats{},
 	}
 	s.log, s.stopLog = limitLog(c.Logger)
@@ -140,15 +143,15 @@ func (s *Server) shutDown() error {
 	_ = s.http.Close()          // a download that is still going is not worth waiting for
 	_ = s.handler.Shutdown(ctx) // a deaf client is no failure, and a stuck room is still listed
 	s.closeLanes()
+	closeFiles := s.closeFiles
 	if stuck := len(s.roomInfos()); stuck > 0 {
-		// It may yet use the files. Every edit that a player has seen is on the disk.
 		s.log.Error("not waiting for rooms that are stuck", "rooms", stuck)
-		return nil
+		closeFiles = s.abandonFiles
 	}
 	closed := make(chan error, 1)
 	go func() {
 		s.workers.Wait()
-		closed <- s.closeFiles()
+		closed <- closeFiles()
 	}()
 	select {
 	case err := <-closed:
@@ -156,6 +159,14 @@ func (s *Server) shutDown() error {
 	case <-late:
 		return errStuckDisk
 	}
+}
+
+// abandonFiles leaves the files open, since a room that is stuck may yet use them.
+func (s *Server) abandonFiles() error {
+	if s.trace != nil || s.replays != nil {
+		return errors.New("gave up waiting for a room: its trace or replay may lack its end")
+	}
+	return nil
 }
 
 func (s *Server) openFiles() (err error) {

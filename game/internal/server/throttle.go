@@ -11,13 +11,18 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// dialRate is how many WebSockets a second one address may keep on opening. It
-// bounds guesses at the password, and the work of joining over and over.
-const dialRate = 4
+const (
+	// dialRate is how many WebSockets a second one address may keep on opening, after
+	// a burst in which everybody behind it can join and then reconnect.
+	dialRate = 4
+	// One address may get the password wrong guessBurst times, and then once a second.
+	guessRate, guessBurst = 1, 30
+)
 
-// A throttle applies dialRate, after a burst in which everybody behind one
-// address can join and then reconnect.
+// A throttle limits how often each address does something. All that addressKey
+// exempts count as one address, as they are behind a proxy that is not trusted.
 type throttle struct {
+	rate  rate.Limit
 	burst int
 
 	mu    sync.Mutex
@@ -25,15 +30,26 @@ type throttle struct {
 	swept time.Time
 }
 
-func newThrottle(connections int) *throttle {
-	return &throttle{burst: max(2*connections, 32), from: map[netip.Prefix]*rate.Limiter{}}
+func newThrottle(perSecond rate.Limit, burst int) *throttle {
+	return &throttle{rate: perSecond, burst: burst, from: map[netip.Prefix]*rate.Limiter{}}
 }
 
+// allow spends one of an address's turns, if it has any.
 func (t *throttle) allow(addr netip.Addr, now time.Time) bool {
-	key, limited := addressKey(addr)
-	if !limited {
-		return true
-	}
+	return t.limiter(addr, now).AllowN(now, 1)
+}
+
+// spent reports whether an address has no turn left.
+func (t *throttle) spent(addr netip.Addr, now time.Time) bool {
+	return t.limiter(addr, now).TokensAt(now) < 1
+}
+
+// charge spends a turn even if that leaves a debt, so that nothing is gained by
+// taking many at once.
+func (t *throttle) charge(addr netip.Addr, now time.Time) { t.limiter(addr, now).ReserveN(now, 1) }
+
+func (t *throttle) limiter(addr netip.Addr, now time.Time) *rate.Limiter {
+	key, _ := addressKey(addr)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if now.Sub(t.swept) > 10*time.Second {
@@ -41,7 +57,7 @@ func (t *throttle) allow(addr netip.Addr, now time.Time) bool {
 		maps.DeleteFunc(t.from, func(_ netip.Prefix, l *rate.Limiter) bool { return l.TokensAt(now) >= float64(t.burst) })
 	}
 	if t.from[key] == nil {
-		t.from[key] = rate.NewLimiter(dialRate, t.burst)
+		t.from[key] = rate.NewLimiter(t.rate, t.burst)
 	}
-	return t.from[key].AllowN(now, 1)
+	return t.from[key]
 }

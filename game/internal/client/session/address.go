@@ -16,11 +16,17 @@ import (
 // defaultPort is the port of an address that has neither a port nor a scheme.
 const defaultPort = "7420"
 
+// hostFragment comes before the key in a host link. A browser sends no fragment to
+// a server, so the key reaches no proxy's log.
+const hostFragment = "#host="
+
 // An Address names a room on a server.
 type Address struct {
 	Host   string // with its port, unless that is the scheme's own
 	Room   string
 	Secure bool
+	// HostKey is the secret of a host link. Only HostLink writes it out.
+	HostKey string
 }
 
 // ParseAddress reads whatever a person would type or paste: host, host:port,
@@ -31,10 +37,12 @@ func ParseAddress(text string) (Address, error) {
 		// The address is not quoted back, because it may hold a password.
 		return Address{}, errors.New("bad address: a name or password does not belong in it")
 	}
+	text, key, _ := strings.Cut(text, hostFragment)
 	a, err := parseAddress(strings.TrimSpace(text))
 	if err != nil {
 		return Address{}, fmt.Errorf("bad address %q: %w", text, err)
 	}
+	a.HostKey = strings.TrimSpace(key)
 	return a, nil
 }
 
@@ -150,6 +158,14 @@ func (a Address) Link() string {
 		u.Path += a.Room
 	}
 	return u.String()
+}
+
+// HostLink returns the Link with the HostKey, if there is one.
+func (a Address) HostLink() string {
+	if a.HostKey == "" {
+		return a.Link()
+	}
+	return a.Link() + hostFragment + a.HostKey
 }
 
 // Local reports whether the address means nothing to another machine.

@@ -51,6 +51,18 @@ func TestBadAddressesNameTheCause(t *testing.T) {
 	}
 }
 
+func TestAHostLinksKeyIsInNoInvitationOrError(t *testing.T) {
+	const link = "https://example.com/den#host=SECRET"
+	a, err := ParseAddress(" " + link + "\n")
+	if err != nil || a.Room != "den" || a.HostKey != "SECRET" || a.HostLink() != link {
+		t.Errorf("got %#v, %v", a, err)
+	}
+	_, err = ParseAddress("example.com:x/#host=SECRET")
+	if shown := a.String() + a.Link() + a.URL() + err.Error(); strings.Contains(shown, "SECRET") {
+		t.Errorf("the key is in %q", shown)
+	}
+}
+
 func FuzzAnAddressReadsBack(f *testing.F) {
 	for text := range goodAddresses {
 		f.Add(text)
@@ -60,6 +72,7 @@ func FuzzAnAddressReadsBack(f *testing.F) {
 		if err != nil {
 			return
 		}
+		a.HostKey = ""
 		if again, err := ParseAddress(a.String()); again != a || err != nil {
 			t.Errorf("%q gave %#v, whose text gave %#v, %v", text, a, again, err)
 		}

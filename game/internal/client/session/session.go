@@ -68,6 +68,7 @@ func (c *client) Joined() bool { return c.Player.Joined() && !c.needsLane }
 // New starts to connect, and returns at once. If that first attempt fails the
 // session has Failed.
 func New(c Config) *Session {
+	c.Player.Hello.HostKey = c.Address.HostKey
 	s := &Session{config: c, network: simnet.New(c.Player.Seed)}
 	s.client.needsLane = c.Transport == UDP
 	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp, Final: final}, s.connect)

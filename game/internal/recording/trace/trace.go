@@ -10,10 +10,8 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -40,7 +38,7 @@ type row struct {
 	pose rules.Pose
 }
 
-// Create starts a trace in a new file, or in place of an old trace or CSV file.
+// Create starts a trace in a new file, or in place of an old trace.
 func Create(path string) (*Writer, error) {
 	if !replaceable(path) {
 		return nil, fmt.Errorf("cannot write the trace over %s, which is not a trace: move it, or choose another name", path)
@@ -54,8 +52,8 @@ func Create(path string) (*Writer, error) {
 	return w, nil
 }
 
-// replaceable keeps a slip on the command line from emptying a saved world or a
-// replay. What is wrong with a path that cannot be examined, creating it will tell.
+// replaceable keeps a slip on the command line from emptying any other
+// file. What is wrong with a path that cannot be examined, creating it will tell.
 func replaceable(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
@@ -67,8 +65,7 @@ func replaceable(path string) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, int64(len(header))))
-	// A world and a replay both have a zero byte this early, whatever their names.
-	return string(start) == header || strings.EqualFold(filepath.Ext(path), ".csv") && !slices.Contains(start, 0)
+	return string(start) == header
 }
 
 // Tick adds a row for each spawned box. Props are left out.

@@ -36,7 +36,7 @@ func TestOnlyATraceIsReplaced(t *testing.T) {
 		{"short", "tick", "tick"},
 		{"old", header + "1,9,5,0,0\n", header},
 		{"empty", "", header},
-		{"other.csv", "a,b\n", header},
+		{"marks.csv", "name,mark\n", "name,mark\n"},
 	} {
 		path := filepath.Join(t.TempDir(), c.name)
 		if err := os.WriteFile(path, []byte(c.before), 0o600); err != nil {

@@ -40,7 +40,8 @@ func TestMenuShowsErrorsAndThenJoins(t *testing.T) {
 func TestAFriendJoinsAHostedRoomByItsCopiedLink(t *testing.T) {
 	s, address := serve(t, server.Config{})
 	alice := newUser(t, newMenu(Menu{Game: game(address, "Alice"), Host: func(g *Game, _ string, _ bool) error {
-		g.Session.Address, g.Session.Player.Hello.HostKey = address, s.HostKey()
+		g.Session.Address = address
+		g.Session.Address.HostKey = s.HostKey()
 		return nil
 	}}), true)
 	var clipboard string
