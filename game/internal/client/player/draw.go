@@ -30,7 +30,7 @@ func (p *Player) draw(in Input) {
 	}
 	if r.lockstep == nil {
 		p.scorer.score(f, r)
-	} else if f.ErrorPx, f.MeanErrorPx, f.ErrorUnknown = 0, 0, !p.stream.Exact(); f.ErrorUnknown {
+	} else if f.ErrorPx, f.MeanErrorPx, f.ErrorAge, f.ErrorUnknown = 0, 0, 0, !p.stream.Exact(); f.ErrorUnknown {
 		f.Ghosts = f.Ghosts[:0] // with no poses, the checksum is all that is known of the server's room
 	}
 	f.Joined, f.Me, p.switched = true, r.client.Player(), false

@@ -34,6 +34,8 @@ type Frame struct {
 	// age, for the body that is furthest out. MeanErrorPx is the mean of all.
 	// A prediction is scored when the server's answer arrives.
 	ErrorPx, MeanErrorPx float64
+	// ErrorAge is how long ago the frame that they measure was drawn.
+	ErrorAge time.Duration
 	// ErrorUnknown means that those two could not be measured, and are 0.
 	ErrorUnknown bool
 	// Status says why the mode cannot do all that it should just now, or is empty.

@@ -43,8 +43,10 @@ func (s *scorer) score(f *Frame, r *room) {
 			s.waiting = append(s.waiting, drawnPose{b.ID, b.At, s.now, b.Pose.Pos()})
 		}
 	}
+	f.ErrorAge = 0
 	s.waiting = slices.DeleteFunc(s.waiting, func(d drawnPose) bool {
 		if d.at > r.known && s.now-d.when < maxUnscored {
+			f.ErrorAge = max(f.ErrorAge, duration(s.now-d.when))
 			return false
 		}
 		s.errors[d.id] = math.NaN()

@@ -75,11 +75,13 @@ func TestAMissingOrFailingFFmpegIsNamedAndLeavesNothing(t *testing.T) {
 	if _, err := os.Stat("/bin/sh"); err != nil {
 		return
 	}
-	if err := os.WriteFile(filepath.Join(programs, "ffmpeg"), []byte("#!/bin/sh\necho Unknown encoder >&2; exit 1"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	err := shoot(WebM, io.Discard)
-	if left, _ := os.ReadDir(scratch); err == nil || !strings.Contains(err.Error(), "Unknown encoder") || len(left) > 0 {
-		t.Errorf("with one that fails: %v, and it left %v", err, left)
+	for want, script := range map[string]string{"Unknown encoder": "echo Unknown encoder >&2; exit 1", "empty file": "/bin/cat >/dev/null"} {
+		if err := os.WriteFile(filepath.Join(programs, "ffmpeg"), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		err := shoot(WebM, io.Discard)
+		if left, _ := os.ReadDir(scratch); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
+			t.Errorf("with one that fails: %v, and it left %v", err, left)
+		}
 	}
 }

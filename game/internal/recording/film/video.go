@@ -3,6 +3,7 @@ package film
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -79,7 +80,10 @@ func (v *video) Close() error {
 	if err := v.ffmpeg.Wait(); err != nil {
 		return v.blame(err)
 	}
-	_, err := io.Copy(v.w, v.scratch)
+	size, err := io.Copy(v.w, v.scratch)
+	if err == nil && size == 0 {
+		return v.blame(errors.New("it left an empty file"))
+	}
 	return err
 }
 

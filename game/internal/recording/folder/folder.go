@@ -8,6 +8,7 @@
 package folder
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -148,12 +149,13 @@ func entry(name string, contents io.Reader) (string, error) {
 
 // place writes a file beside its destination, then renames it in one step.
 func (f *Folder) place(name string, contents io.Reader) error {
-	temp, err := os.CreateTemp(f.dir, ".draft-*")
+	// Not CreateTemp, whose files are private whatever the umask says.
+	temp, err := os.OpenFile(filepath.Join(f.dir, ".draft-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return f.unwritable(err)
 	}
 	_, err = io.Copy(temp, contents)
-	if err = errors.Join(err, temp.Chmod(0o644), temp.Sync(), temp.Close()); err == nil {
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), filepath.Join(f.dir, name))
 	}
 	if err != nil {

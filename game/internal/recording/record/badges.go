@@ -6,35 +6,56 @@ import (
 	"math"
 
 	"github.com/boxfall/boxfall/game/internal/client/view"
-	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// badges draws a row of labels along the top of what is left of an area.
+// stripHeight is that of a row of badges, at a scale of 1.
+const stripHeight = 28
+
+// badges writes labels in what is left of a strip, so that they cover nothing.
 type badges struct {
 	picture *view.Picture
 	area    view.Rect
 	scale   float64
 }
 
-func (b *badges) name(text string) { b.add(text, view.Left, view.Text) }
+func newBadges(p *view.Picture, strip view.Rect, scale float64) badges {
+	p.Fill(strip, view.Surface)
+	strip.X, strip.W = strip.X+10*scale, strip.W-20*scale
+	return badges{p, strip, scale}
+}
 
-// gauge gives error and delay the same weight, since each mode trades one for the other.
-func (b *badges) gauge(g rig.Gauge) {
-	if !g.Known {
-		return
+func (b *badges) label(text string, ink color.NRGBA) view.Label {
+	return view.Label{Text: text, At: view.Point{X: b.area.X, Y: b.area.Center().Y}, Size: 16 * b.scale, Bold: true, Color: ink}
+}
+
+// name writes on the left.
+func (b *badges) name(text string) { b.picture.Write(b.label(text, view.Text).Fit(b.area.W)) }
+
+// figure writes on the right, in a place as wide as the widest that it could be.
+func (b *badges) figure(text, widest string, ink color.NRGBA) {
+	l := b.label(text, ink)
+	l.At.X, l.Align = b.area.X+b.area.W, view.Right
+	b.picture.Write(l)
+	b.area.W -= max(l.Width(), b.label(widest, ink).Width()) + 14*b.scale
+}
+
+// figures gives error and delay the same weight, since each mode trades one for the other.
+func (b *badges) figures(s *shot.Shot) {
+	if len(s.Frame.Ghosts) == 0 {
+		return // nothing has been measured
 	}
-	ms := math.Round(float64(g.Delay.Milliseconds())/5) * 5
-	if text, ink := fmt.Sprintf("%.0f ms behind", math.Abs(ms)), grade(ms, 50, 150); ms < 0 {
-		b.add(fmt.Sprintf("%.0f ms ahead", -ms), view.Right, ink)
-	} else {
-		b.add(text, view.Right, ink)
+	delay, ms := "%.0f ms behind", math.Round(float64(s.Delay.Milliseconds())/5)*5
+	if ms < 0 {
+		delay = "%.0f ms ahead"
 	}
-	text := fmt.Sprintf("%.0f px out", g.ErrorPx)
-	if g.ErrorPx < 1 {
+	b.figure(fmt.Sprintf(delay, math.Abs(ms)), "000 ms behind", grade(ms, 50, 150))
+	text := fmt.Sprintf("%.0f px out", s.Frame.ErrorPx)
+	if s.Frame.ErrorPx < 1 {
 		text = "within 1 px"
 	}
-	b.add(text, view.Right, grade(g.ErrorPx, 1, rules.BoxSize/2))
+	b.figure(text, "within 1 px", grade(s.Frame.ErrorPx, 1, rules.BoxSize/2))
 }
 
 func grade(v, warn, bad float64) color.NRGBA {
@@ -45,19 +66,4 @@ func grade(v, warn, bad float64) color.NRGBA {
 		return view.Warn
 	}
 	return view.Bad
-}
-
-func (b *badges) add(text string, side view.Align, ink color.NRGBA) {
-	label := view.Label{Text: text, Size: 15 * b.scale, Align: view.Center, Bold: true, Color: ink}
-	box := view.Rect{X: math.Round(b.area.X), Y: b.area.Y, W: math.Round(label.Width() + 16*b.scale), H: math.Round(25 * b.scale)}
-	taken := box.W + 5*b.scale
-	if side == view.Right {
-		box.X = math.Round(b.area.X + b.area.W - box.W)
-	} else {
-		b.area.X += taken
-	}
-	b.area.W -= taken
-	label.At = box.Center()
-	b.picture.Add(view.Panel(box, 6*b.scale, view.Surround))
-	b.picture.Write(label)
 }

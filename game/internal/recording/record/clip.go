@@ -1,17 +1,19 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"image/draw"
 	"io"
+	"math"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // A Clip is a part of a recording, as the replay window shows it.
@@ -20,7 +22,7 @@ type Clip struct {
 	Show    replay.ShowConfig
 	In, Out time.Duration
 	Speed   float64
-	Camera  view.Camera // its area gives the clip's size
+	Camera  view.Camera // its area gives the size of the clip's arena
 	Ghosts  bool
 	Format  film.Format
 }
@@ -38,12 +40,13 @@ func (c *Clip) Validate() error {
 
 // Export writes the clip, and tells progress the fraction done.
 func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction float64)) error {
-	show, err := replay.NewShow(c.File, c.Show)
-	if err = cmp.Or(err, c.Validate()); err != nil {
+	if err := c.Validate(); err != nil {
 		return err
 	}
-	c.Camera.Area.X, c.Camera.Area.Y = 0, 0
-	f := film.Film{Size: image.Pt(int(c.Camera.Area.W), int(c.Camera.Area.H)), FPS: 25, Length: c.length(), Formats: []film.Format{c.Format}}
+	// The badges have a strip of their own above the arena.
+	strip := view.Rect{W: c.Camera.Area.W, H: stripHeight}
+	c.Camera.Area.X, c.Camera.Area.Y = 0, strip.H
+	f := film.Film{Size: image.Pt(int(strip.W), int(strip.H+c.Camera.Area.H)), FPS: 25, Length: c.length(), Formats: []film.Format{c.Format}}
 	if c.Format.Video() {
 		f.FPS = 60
 	}
@@ -52,27 +55,38 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 		return err
 	}
 	canvas, frames := film.NewCanvas(f.Size), f.Frames()
+	c.Show.Start = c.In - replay.WarmUp
+	camera, err := replay.Film(c.File, c.Show, func(n int) rules.Tick {
+		if n >= len(frames) {
+			return math.MaxInt64
+		}
+		return rules.Ticks(c.In + time.Duration(float64(frames[n].At)*c.Speed))
+	})
+	if err != nil {
+		return err
+	}
 	var pic view.Picture
 	for i, frame := range frames {
-		if err := show.RunTo(ctx, c.In+time.Duration(float64(frame.At)*c.Speed)); err != nil {
+		s, err := camera.Next(ctx)
+		if err != nil {
 			return err
 		}
 		var style view.Style
 		if c.Ghosts {
-			style.Ghosts = show.Frame().Ghosts
+			style.Ghosts = s.Frame.Ghosts
 		}
 		draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
 		pic.Reset()
-		pic.Frame(c.Camera, show.Frame(), style)
+		pic.Frame(c.Camera, &s.Frame, style)
 		canvas.Paint(&pic)
 
 		pic.Reset()
-		b := badges{&pic, c.Camera.Area.Inset(8), 1}
+		b := newBadges(&pic, strip, 1)
 		if c.Show.Source == replay.Recorded && !c.File.ByPlayer() {
 			b.name("Server")
 		} else {
-			b.name(c.title(show))
-			b.gauge(show.Gauge())
+			b.figures(s)
+			b.name(c.title(s.Frame.Mode))
 		}
 		canvas.Paint(&pic)
 		if err := f.Add(canvas.Image, frame); err != nil {
@@ -83,10 +97,10 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 	return f.Close()
 }
 
-func (c *Clip) title(show *replay.Show) string {
-	title := fmt.Sprintf("Sync: %v, on %s", show.Frame().Mode, c.Show.Network.Name())
+func (c *Clip) title(mode player.Mode) string {
+	title := fmt.Sprintf("Sync: %v, on %s", mode, c.Show.Network.Name())
 	if c.Show.Source == replay.Recorded {
-		title = fmt.Sprintf("Sync: %v, as recorded", show.Frame().Mode)
+		title = fmt.Sprintf("Sync: %v, as recorded", mode)
 	}
 	if c.Speed != 1 {
 		title += fmt.Sprintf(" · %g× speed", c.Speed)

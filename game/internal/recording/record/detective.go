@@ -2,60 +2,12 @@ package record
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
-
-// A Divergence is the first time that the unsynced player drew a body more than
-// a quantum from the server's.
-type Divergence struct {
-	Tick    rules.Tick `json:"tick"` // the server's, as in the table
-	TimeS   float64    `json:"time_s"`
-	Body    rules.ID   `json:"box"`
-	Kind    string     `json:"kind"`
-	ErrorPx float64    `json:"error_px"`
-	// MidGame means that sync went off after the scene began, as in most replays.
-	MidGame bool `json:"mid_game"`
-	// Cause is nil if no message near the body was off its tick.
-	Cause *Cause `json:"cause"`
-}
-
-// A Cause is a message that the unsynced player acted on at the wrong moment.
-type Cause struct {
-	Message string     `json:"message"` // spawn, removal, grab, move or release
-	Body    rules.ID   `json:"box"`     // what the message was about
-	Kind    string     `json:"kind"`
-	Sent    rules.Tick `json:"sent_tick"`
-	// TicksOff is how much longer it was on its way than the message Beside,
-	// which spawned the other party. It is negative if it was early.
-	TicksOff   rules.Tick `json:"ticks_off"`
-	Beside     rules.ID   `json:"beside_box"`
-	BesideKind string     `json:"beside_kind"`
-}
-
-// String tells the story in a few sentences.
-func (d *Divergence) String() string {
-	what := fmt.Sprintf("Sync off first diverged on tick %d, %.2f s into the game, when %s %d was drawn %.2f px from the server's.",
-		d.Tick, d.TimeS, d.Kind, d.Body, d.ErrorPx)
-	c := d.Cause
-	if c == nil && d.MidGame {
-		return what + " No message near it was off its tick: sync went off in mid-game, so the client started from rounded poses and with no cached contacts."
-	} else if c == nil {
-		return what + " No message about anything near it was off its tick, so the cause is not known."
-	}
-	off, when, ticks := c.TicksOff, "late", "ticks"
-	if off < 0 {
-		off, when = -off, "early"
-	}
-	if off == 1 {
-		ticks = "tick"
-	}
-	return fmt.Sprintf("%s The %s message for %s %d, sent on tick %d, came %d %s (%.0f ms) %s, measured against the one that spawned %s %d.",
-		what, c.Message, c.Kind, c.Body, c.Sent, off, ticks, milliseconds(rules.Duration(off)), when, c.BesideKind, c.Beside)
-}
 
 // A detective finds the first divergence and its cause.
 //
@@ -65,30 +17,52 @@ func (d *Divergence) String() string {
 // notes how long each took, and when a body strays, looks near it for one
 // that differs.
 type detective struct {
-	last   rules.Snapshot
-	spawns map[rules.ID]message
-	others []message  // of the last moments, oldest first
-	stray  rig.Sample // its Error is 0 until there is one
+	last    rules.Snapshot
+	spawns  map[rules.ID]message
+	others  []message        // of the last moments, oldest first
+	numbers map[rules.ID]int // of the bodies, in the order in which they appeared
+	count   int
+
+	// Of the first error, the first that is plain to see, and the largest.
+	stray, plain, worst moment
 }
 
 type message struct {
 	name       string
 	body       rules.Body // what it was about, where that then was
+	number     int
 	sent, took rules.Tick
 }
 
 // memory is how long a message other than a spawn remains a suspect.
 const memory = rules.TickRate
 
+func newDetective() *detective {
+	return &detective{spawns: map[rules.ID]message{}, numbers: map[rules.ID]int{}}
+}
+
+// number gives each new body the next number, which reads better than its ID.
+func (d *detective) number(s *rules.Snapshot) {
+	for i := range s.Bodies {
+		if id := s.Bodies[i].ID; d.numbers[id] == 0 {
+			d.count++
+			d.numbers[id] = d.count
+		}
+	}
+	const remembered = 10_000 // of the bodies that have gone
+	if len(d.numbers) > 2*(remembered+len(s.Bodies)) {
+		maps.DeleteFunc(d.numbers, func(id rules.ID, n int) bool { return n < d.count-remembered && s.Body(id) == nil })
+	}
+}
+
 // hear notes what a snapshot, arriving on the server's tick now, tells of.
 func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
-	if d.closed() {
+	if d.number(s); d.closed() {
 		return
 	}
-	if d.spawns == nil {
-		d.spawns = make(map[rules.ID]message)
+	about := func(name string, b *rules.Body) message {
+		return message{name, *b, d.numbers[b.ID], s.Tick, now - s.Tick}
 	}
-	about := func(name string, b *rules.Body) message { return message{name, *b, s.Tick, now - s.Tick} }
 	note := func(name string, b *rules.Body) {
 		if b != nil {
 			d.others = append(d.others, about(name, b))
@@ -124,10 +98,18 @@ func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
 	d.last.CopyFrom(s)
 }
 
-// examine keeps the body that is furthest out on the first tick that any is.
-func (d *detective) examine(s rig.Sample) {
-	if s.Error > max(rules.Quantum, d.stray.Error) && (d.stray.Error == 0 || d.stray.Tick == s.Tick) {
-		d.stray = s
+// examine keeps the bodies that tell the story. Its tick is the game's, and the
+// largest error counts only in the part that is shown.
+func (d *detective) examine(s rig.Sample, tick rules.Tick, shown bool) {
+	first := func(m *moment, beyond float64) {
+		if s.Error > max(beyond, m.Error) && (m.Error == 0 || m.tick == tick) {
+			m.set(s, tick, d.numbers[s.Body.ID])
+		}
+	}
+	first(&d.stray, rules.Quantum)
+	first(&d.plain, plainError)
+	if shown && s.Error > d.worst.Error {
+		d.worst.set(s, tick, d.numbers[s.Body.ID])
 	}
 }
 
@@ -137,17 +119,30 @@ func (d *detective) closed() bool {
 	return d.stray.Error > 0 && float64(d.last.Tick) >= d.stray.Body.At
 }
 
-// verdict returns the divergence in a game that began on a tick, or nil.
+// verdict returns the divergence in a game that began on a tick of the server's, or nil.
 func (d *detective) verdict(opening rules.Tick) *Divergence {
-	s := d.stray
-	if s.Error == 0 {
+	if d.stray.Error == 0 {
 		return nil
 	}
-	return &Divergence{
-		Tick: s.Tick, TimeS: seconds(s.Tick - opening),
-		Body: s.Body.ID, Kind: s.Body.Kind.String(), ErrorPx: round(s.Error, 3),
-		Cause: d.cause(&s.Body),
+	v := &Divergence{Stray: d.stray.stray(), Cause: d.cause(&d.stray.Body)}
+	if v.Cause != nil {
+		v.Cause.Sent -= opening
 	}
+	for _, m := range d.moments()[1:] {
+		v.Growth = append(v.Growth, m.stray())
+	}
+	return v
+}
+
+// moments returns those that there have been, each later and further out than the last.
+func (d *detective) moments() []*moment {
+	all := []*moment{&d.stray}
+	for _, m := range []*moment{&d.plain, &d.worst} {
+		if last := all[len(all)-1]; m.tick > last.tick && m.Error > last.Error {
+			all = append(all, m)
+		}
+	}
+	return all
 }
 
 func (d *detective) cause(stray *rules.Body) *Cause {
@@ -183,7 +178,7 @@ func (d *detective) cause(stray *rules.Body) *Cause {
 		culprit, beside = beside, culprit
 	}
 	return &Cause{
-		Message: culprit.name, Body: culprit.body.ID, Kind: culprit.body.Kind.String(), Sent: culprit.sent,
-		TicksOff: culprit.took - beside.took, Beside: beside.body.ID, BesideKind: beside.body.Kind.String(),
+		Message: culprit.name, Body: culprit.number, Kind: culprit.body.Kind.String(), Sent: culprit.sent,
+		TicksOff: culprit.took - beside.took, Beside: beside.number, BesideKind: beside.body.Kind.String(),
 	}
 }

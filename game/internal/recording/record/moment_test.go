@@ -116,7 +116,7 @@ func TestAClipHasTheMarkedPartAtItsSpeed(t *testing.T) {
 	for _, delay := range g.Delay {
 		hundredths += delay
 	}
-	if hundredths != 200 || g.Config.Width != 320 || g.Config.Height != 200 {
+	if hundredths != 200 || g.Config.Width != 320 || g.Config.Height != 200+stripHeight {
 		t.Errorf("%d hundredths of a second at %dx%d", hundredths, g.Config.Width, g.Config.Height)
 	}
 	if clip.Ghosts = true; bytes.Equal(export(), plain) {

@@ -50,7 +50,6 @@ type Options struct {
 	// maxEmbedded is the size in bytes up to which a page holds its pictures, so
 	// that it can be mailed as one file. Beyond it they are linked.
 	maxEmbedded int64
-	hands       *hands // nil if nobody plays
 }
 
 // DefaultOptions returns the options of `boxfall record`.
@@ -113,6 +112,12 @@ func (o *Options) Validate() error {
 }
 
 func (o *Options) ticks() rules.Tick { return rules.Ticks(o.Duration) }
+
+// scripted reports whether there are hands. Pour and rain have none, so that every
+// mode's server plays the same game.
+func (o *Options) scripted() bool {
+	return o.From == nil && o.Settings.Scene != rules.Pour && o.Settings.Scene != rules.Rain
+}
 
 // subject names what is played.
 func (o *Options) subject() string {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
@@ -14,9 +15,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
-// A panel is one view of a trial.
+// A panel is one view of a trial, under a strip of badges.
 type panel struct {
-	trial   *trial
+	trial   *trial // nil for the legend
 	shows   content
 	heading heading
 
@@ -34,69 +35,71 @@ const (
 )
 
 func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
-	img, pic := p.canvas.Image, &p.picture
-	server := p.trial.rig.Server()
-	frame, gauge := p.trial.picture()
-	area := view.Rect{W: float64(img.Rect.Dx()), H: float64(img.Rect.Dy())}
-	camera := aim(area, region, server.Room.Level().Size())
+	img, pic, s := p.canvas.Image, &p.picture, p.trial.shot
+	strip := view.Rect{W: float64(img.Rect.Dx()), H: math.Round(stripHeight * scale)}
+	camera := aim(view.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H}, region, s.Server.Room.Level().Size())
 	style := view.Style{Unnamed: camera.Zoom < 0.6}
 
 	pic.Reset()
 	if p.shows == showServer {
-		pic.World(camera, server, style)
+		pic.World(camera, &s.Server, style)
 	} else {
 		// Effects are left out: the server has none, and the two must look alike.
-		style.Me = frame.Me
-		pic.World(camera, &frame.Snapshot, style)
+		style.Me = s.Frame.Me
+		pic.World(camera, &s.Frame.Snapshot, style)
 	}
 	if p.shows == showOverlay {
-		p.ghosts(camera, frame.Bodies)
+		ghosts(pic, camera, &s.Frame)
 	}
-	// The faint grid would cost bytes wherever a box uncovers it.
-	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
-	draw.Draw(img, img.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
-	p.canvas.Paint(pic)
+	paintArena(p.canvas, pic)
 
 	pic.Reset()
-	if left := camera.ToScreen(rules.Vec{}).X; left > 0 && area.W-2*left > 320*scale {
-		area.X, area.W = left, area.W-2*left // the arena, without the bars beside it
-	}
-	b := badges{pic, area.Inset(8 * scale), min(scale, area.W/320)}
+	b := newBadges(pic, strip, min(scale, strip.W/280))
 	switch p.shows {
 	case showServer:
 		b.name("Server")
 	case showClient:
+		b.figures(s)
 		b.name("Client")
-		b.gauge(gauge)
 	case showOverlay:
-		b.gauge(gauge)
+		b.figures(s)
 	}
 	p.canvas.Paint(pic)
 	return img
 }
 
+// paintArena replaces all that a canvas shows.
+func paintArena(canvas *film.Canvas, pic *view.Picture) {
+	// The faint grid would cost bytes wherever a box uncovers it.
+	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
+	draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
+	canvas.Paint(pic)
+}
+
 // ghosts outlines where the server had each body at the same age, if that is
-// somewhere else, and ties the one that is furthest out to its outline. The
-// ghost of a prediction is where the server has got to so far.
-func (p *panel) ghosts(camera view.Camera, bodies []rules.Body) {
-	var tie []view.Shape
-	furthest, now := rules.BoxSize, float64(p.trial.rig.Server().Tick)
-	for _, b := range bodies {
-		drawn := b.Pose
-		var known bool
-		if b.Pose, known = p.trial.rig.Truth(b.ID, min(b.At, now)); !known {
+// somewhere else, and ties the one that is furthest out to its outline.
+func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
+	var from, to rules.Vec
+	for _, ghost := range f.Ghosts {
+		drawn := f.Body(ghost.ID)
+		if drawn == nil {
 			continue
 		}
-		apart := drawn.Pos().Sub(b.Pose.Pos()).Len()
-		if apart > 1 || math.Abs(math.Remainder(drawn.Angle-b.Pose.Angle, 2*math.Pi)) > 0.05 {
-			p.picture.Ghosts(camera, []rules.Body{b})
+		apart := drawn.Pose.Pos().Sub(ghost.Pose.Pos()).Len()
+		if apart > 1 || math.Abs(math.Remainder(drawn.Pose.Angle-ghost.Pose.Angle, 2*math.Pi)) > 0.05 {
+			pic.Ghosts(camera, []rules.Body{ghost})
 		}
-		if apart > furthest && b.At <= now {
-			from, to := camera.ToScreen(drawn.Pos()), camera.ToScreen(b.Pose.Pos())
-			furthest, tie = apart, append(tie[:0], view.Line(from, to, 2, view.Text), view.Disc(from, 4, view.Text), view.Disc(to, 4, view.Text))
+		if apart > max(from.Sub(to).Len(), rules.BoxSize) {
+			from, to = drawn.Pose.Pos(), ghost.Pose.Pos()
 		}
 	}
-	p.picture.Add(tie...)
+	if from != to {
+		tie(pic, camera.ToScreen(from), camera.ToScreen(to), min(max(2*camera.Zoom, 1.2), 2))
+	}
+}
+
+func tie(pic *view.Picture, from, to view.Point, width float64) {
+	pic.Add(view.Line(from, to, width, view.Text), view.Disc(from, 2*width, view.Text), view.Disc(to, 2*width, view.Text))
 }
 
 // aim returns a camera that shows a region, or else the whole arena, with the

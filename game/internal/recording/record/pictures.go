@@ -52,7 +52,7 @@ func (p picture) layOut(o *Options, trials []*trial) layout {
 		}
 	case overlay:
 		h := syncHeading(first[0].source)
-		h.detail = "solid: the client's boxes; outlined: the server's, at the same age"
+		h.detail = "solid: what the client draws; outline: the server's box at the same age"
 		l.columns = [][]*panel{{{trial: first[0], shows: showOverlay, heading: h}}}
 	case versusModes:
 		first, l.network = last, &o.Networks[1]
@@ -62,6 +62,9 @@ func (p picture) layOut(o *Options, trials []*trial) layout {
 		for i, t := range first {
 			column := &l.columns[i%len(l.columns)]
 			*column = append(*column, &panel{trial: t, shows: showOverlay, heading: heading{t.source.String(), t.source.Does(), t.source}})
+		}
+		if last := &l.columns[len(l.columns)-1]; len(*last) < len(l.columns[0]) {
+			*last = append(*last, &panel{}) // the legend
 		}
 	}
 	return l

@@ -2,7 +2,7 @@
 // finds as pictures, tables, a summary and a web page.
 //
 // Each mode gets a trial: a real server and a real player on virtual time, with
-// the same seed, the same input and the same luck on the network. The trials
+// the same seed, the same scripts and the same luck on the network. The trials
 // are stepped side by side, and each frame is painted and compressed as it
 // comes, so memory does not grow with the length of a recording. Nothing here
 // reads a clock: the same options give the same bytes.
@@ -12,12 +12,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -52,10 +54,11 @@ func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 	defer out.Close()
 
 	progress := newProgress(&o)
-	trials, summary, err := shoot(ctx, &o, o.pictures(), progress, func(p picture, f film.Format) io.Writer { return out.Writer(p.file(f)) })
+	run, err := shoot(ctx, &o, o.pictures(), progress, func(p picture, f film.Format) io.Writer { return out.Writer(p.file(f)) })
 	if err != nil {
 		return nil, err
 	}
+	summary := run.summary
 	if o.Sweep {
 		if summary.Sweep, err = sweep(ctx, &o, progress); err != nil {
 			return nil, err
@@ -63,10 +66,10 @@ func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 		err = writeTable(out.Writer(SweepFile), &o, summary.Sweep.all())
 	}
 	if err := errors.Join(err,
-		writeDivergence(out.Writer(DivergenceFile), &o, trials),
+		writeDivergence(out.Writer(DivergenceFile), &o, run.trials),
 		writeTable(out.Writer(TableFile), &o, summary.Comparisons()),
 		summary.write(out.Writer(SummaryFile)),
-		writeReport(out, &o, summary, trials),
+		writeReport(out, &o, summary, run.trials, run.reels),
 		ctx.Err(),
 	); err != nil {
 		return nil, err
@@ -80,8 +83,9 @@ func RunToFile(ctx context.Context, path string, o Options) (summary *Summary, e
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	err = writeFile(path, func(w io.Writer) (err error) {
-		_, summary, err = shoot(ctx, &o, []picture{comparison}, newProgress(&o), func(picture, film.Format) io.Writer { return w })
+	err = writeFile(path, func(w io.Writer) error {
+		run, err := shoot(ctx, &o, []picture{comparison}, newProgress(&o), func(picture, film.Format) io.Writer { return w })
+		summary = run.summary
 		return err
 	})
 	return summary, err
@@ -101,20 +105,25 @@ func writeFile(path string, write func(io.Writer) error) error {
 	return out.Commit()
 }
 
+// A run is what is left when the trials have been played and filmed.
+type run struct {
+	trials  []*trial
+	reels   []*reel
+	summary *Summary
+}
+
 // shoot runs a trial of each mode over each network, and paints pictures as they go.
-func shoot(ctx context.Context, o *Options, pictures []picture, progress *progress, file func(picture, film.Format) io.Writer) (trials []*trial, s *Summary, err error) {
-	if o.hands, err = rehearse(ctx, o); err != nil {
-		return nil, nil, err
-	}
+func shoot(ctx context.Context, o *Options, pictures []picture, progress *progress, file func(picture, film.Format) io.Writer) (run, error) {
 	region, err := framing(ctx, o)
 	if err != nil {
-		return nil, nil, err
+		return run{}, err
 	}
+	var trials []*trial
 	for _, network := range o.Networks {
 		for _, source := range o.Modes {
 			t, err := newTrial(o, source, network)
 			if err != nil {
-				return nil, nil, err
+				return run{}, err
 			}
 			trials = append(trials, t)
 		}
@@ -124,17 +133,29 @@ func shoot(ctx context.Context, o *Options, pictures []picture, progress *progre
 		r := newReel(o, p.layOut(o, trials), region)
 		defer r.film.Abandon()
 		if err := r.film.Start(func(f film.Format) io.Writer { return file(p, f) }); err != nil {
-			return nil, nil, err
+			return run{}, err
 		}
 		reels = append(reels, r)
 	}
 
-	for _, frame := range reels[0].film.Frames() {
-		if err := each(trials, func(t *trial) error { return t.runTo(ctx, rules.Ticks(o.Start+frame.At)-rules.Ticks(o.Start)) }); err != nil {
-			return nil, nil, err
+	frames := reels[0].film.Frames()
+	for _, t := range trials {
+		t.camera = shot.NewCamera(t, func(n int) rules.Tick {
+			if n >= len(frames) {
+				return math.MaxInt64
+			}
+			return rules.Ticks(o.Start + frames[n].At)
+		})
+	}
+	for _, frame := range frames {
+		if err := each(trials, func(t *trial) (err error) {
+			t.shot, err = t.camera.Next(ctx)
+			return err
+		}); err != nil {
+			return run{}, err
 		}
 		if err := each(reels, func(r *reel) error { return r.shoot(frame) }); err != nil {
-			return nil, nil, err
+			return run{}, err
 		}
 		progress.add(filmCost * frame.Lasts)
 	}
@@ -142,13 +163,16 @@ func shoot(ctx context.Context, o *Options, pictures []picture, progress *progre
 		each(trials, func(t *trial) error { return t.finish(ctx) }),
 		each(reels, func(r *reel) error { return r.film.Close() }),
 	); err != nil {
-		return nil, nil, err
+		return run{}, err
 	}
-	s = summarise(o, trials)
+	s, err := summarise(ctx, o, trials)
+	if err != nil {
+		return run{}, err
+	}
 	for _, r := range reels {
 		s.ServersDiffer = s.ServersDiffer || r.serversDiffer
 	}
-	return trials, s, nil
+	return run{trials, reels, s}, nil
 }
 
 // each calls f for every item at once, and waits.

@@ -25,6 +25,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -111,6 +112,15 @@ func TestTheDefaultRecording(t *testing.T) {
 		}
 		if d := s.FirstDivergence; largest != s.Modes[off].ErrorPx.Max || d == nil || first != strconv.Itoa(int(d.Tick)) {
 			t.Errorf("the table has at most %v px and diverges on tick %s; the summary is %+v, %v", largest, first, s.Modes[off], d)
+		}
+	})
+	t.Run("the story leads from the cause to the largest error", func(t *testing.T) {
+		d := s.FirstDivergence
+		if d.TimeS != seconds(d.Tick) || len(d.Growth) != 2 || math.Abs(d.Growth[1].ErrorPx-s.Modes[off].ErrorPx.Max) > 0.001 {
+			t.Errorf("got %#v", d)
+		}
+		if closeUps := bytes.Count(read(t, dir, ReportFile), []byte("data:image/png")); closeUps != 3 {
+			t.Errorf("the report has %d close-ups", closeUps)
 		}
 	})
 	t.Run("the summary is as returned", func(t *testing.T) {
@@ -206,17 +216,18 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 		check(t, trial.runTo(t.Context(), nth*interval))
 		trial.client.Path.Set(simnet.Conditions{})
 		bodies := trial.rig.Server().Bodies
-		box := bodies[len(bodies)-1]
+		opening := trial.Server().Tick - trial.tick
+		box, born := len(bodies), bodies[len(bodies)-1].Born-opening // none has gone yet
 		check(t, trial.runTo(t.Context(), o.ticks()-1))
 
-		d := trial.detective.verdict(trial.first)
-		if d == nil || d.Cause == nil || d.Tick < box.Born {
+		d := trial.detective.verdict(opening)
+		if d == nil || d.Cause == nil || d.Tick < born {
 			t.Fatalf("spawn %d: got %v", nth, d)
 		}
 		c := *d.Cause
-		blamed := c.Body == box.ID && c.TicksOff == late && c.Sent == box.Born
-		if mirrored := c.Beside == box.ID && c.TicksOff == -late; c.Message != "spawn" || !blamed && !mirrored {
-			t.Errorf("box %d was %d ticks late, but: %v", box.ID, late, d)
+		blamed := c.Body == box && c.TicksOff == late && c.Sent == born
+		if mirrored := c.Beside == box && c.TicksOff == -late; c.Message != "spawn" || !blamed && !mirrored {
+			t.Errorf("box %d was %d ticks late, but: %v", box, late, d)
 		}
 	}
 }
@@ -235,6 +246,45 @@ func TestASweepShowsStallsBesideDatagramLoss(t *testing.T) {
 	}
 	if !bytes.Contains(read(t, dir, ReportFile), []byte("Over other networks")) || progress != 1 {
 		t.Errorf("the report lacks the sweep, or progress ended at %v", progress)
+	}
+}
+
+func TestASweepsRowIsWhatThatNetworkGivesAlone(t *testing.T) {
+	o := small(rules.Sandbox, 2*time.Second)
+	o.Networks[0].Conditions, o.Modes, o.Sweep = simnet.Mobile.Conditions(), []replay.Source{predict}, true
+	_, swept := record(t, o)
+	for _, network := range []replay.Network{{Conditions: simnet.WiFi.Conditions()}, {Conditions: simnet.Awful.Conditions(), Datagram: true}} {
+		o.Networks[0], o.Sweep = network, false
+		_, alone := record(t, o)
+		if !slices.ContainsFunc(swept.Sweep.Presets, func(c Comparison) bool { return reflect.DeepEqual(c, alone.Comparison) }) {
+			t.Errorf("no row of the sweep is %+v", alone.Comparison)
+		}
+		if r := alone.Modes[predict]; r.GrabApart {
+			t.Errorf("on %s the hand grabbed nothing", network.Name())
+		}
+	}
+}
+
+func TestAPicturesFigureIsThatOfItsOwnFrame(t *testing.T) {
+	o := small(rules.Sandbox, 4*time.Second)
+	trial, err := newTrial(&o, predict, replay.Network{Conditions: simnet.Mobile.Conditions()})
+	check(t, err)
+	trial.camera = shot.NewCamera(trial, func(n int) rules.Tick { return rules.Tick(n) })
+	var badges []float64
+	for tick := range o.ticks() {
+		s, err := trial.camera.Next(t.Context())
+		check(t, err)
+		furthest := 0.0
+		for _, ghost := range s.Frame.Ghosts {
+			furthest = max(furthest, s.Frame.Body(ghost.ID).Pose.Pos().Sub(ghost.Pose.Pos()).Len())
+		}
+		if badges = append(badges, s.Frame.ErrorPx); furthest != s.Frame.ErrorPx {
+			t.Fatalf("tick %d: a body is %v px from its outline, under a badge of %v", tick, furthest, s.Frame.ErrorPx)
+		}
+	}
+	check(t, trial.finish(t.Context()))
+	if !slices.EqualFunc(badges, trial.errors, func(px float64, e tickError) bool { return px == e.largest }) || slices.Max(badges) < 10 {
+		t.Errorf("the badges, of up to %v px, are not the table's figures", slices.Max(badges))
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
-	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -24,6 +23,7 @@ type reel struct {
 	start   time.Duration
 	caption string
 	foot    view.Rect
+	cells   []image.Rectangle // each heading with the panels under it
 
 	serversDiffer bool
 }
@@ -31,6 +31,7 @@ type reel struct {
 // Sizes at a scale of 1.
 const (
 	headingHeight = 46
+	stackedHeight = 70 // of a heading with its detail under its title
 	captionHeight = 28
 	gutter        = 6
 )
@@ -48,8 +49,14 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 	if l.network != nil {
 		r.caption += " · " + describe(*l.network)
 	}
-	gap, head, foot := math.Round(gutter*r.scale), math.Round(headingHeight*r.scale), math.Round(captionHeight*r.scale)
+	gap, foot := math.Round(gutter*r.scale), math.Round(captionHeight*r.scale)
 	r.foot = view.Rect{Y: height - foot, W: width, H: foot}
+	columnWidth := math.Floor((width+gap)/float64(len(l.columns)) - 3*gap)
+	head := math.Round(headingHeight * r.scale)
+	stacked := columnWidth < 400*r.scale && height > 400*r.scale
+	if stacked {
+		head = math.Round(stackedHeight * r.scale)
+	}
 
 	var p view.Picture
 	p.Fill(view.Rect{W: width, H: height}, view.Surround)
@@ -59,19 +66,29 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 			free -= head
 		}
 	}
-	size := image.Pt(int((width+gap)/float64(len(l.columns))-3*gap), int(free/float64(len(l.columns[0]))-gap))
+	size := image.Pt(int(columnWidth), int(free/float64(len(l.columns[0]))-gap))
 	for i, column := range l.columns {
-		x, y := gap+float64(i)*(float64(size.X)+3*gap), 0.0
+		x, y := gap+float64(i)*(columnWidth+3*gap), 0.0
 		for _, panel := range column {
-			if panel.heading.title != "" {
-				panel.heading.draw(&p, view.Rect{X: x, Y: y, W: float64(size.X), H: head}, r.scale)
+			cell := view.Rect{X: x, Y: y, W: columnWidth, H: head}
+			if panel.trial == nil || panel.heading.title != "" {
+				r.cells = append(r.cells, image.Rectangle{Min: image.Pt(int(x), int(y))})
 				y += head
 			}
-			panel.at, panel.canvas = image.Pt(int(x), int(y)), film.NewCanvas(size)
-			r.panels = append(r.panels, panel)
+			panel.at = image.Pt(int(x), int(y))
+			r.cells[len(r.cells)-1].Max = panel.at.Add(size)
 			y += float64(size.Y) + gap
+			if panel.trial == nil {
+				cell.H += float64(size.Y)
+				legend(&p, cell, r.scale)
+				continue
+			}
+			panel.heading.draw(&p, cell, r.scale, stacked)
+			panel.canvas = film.NewCanvas(size)
+			r.panels = append(r.panels, panel)
 		}
 	}
+	slices.SortStableFunc(r.cells, func(a, b image.Rectangle) int { return a.Min.Y - b.Min.Y })
 	r.sheet.Paint(&p)
 	return r
 }
@@ -106,41 +123,11 @@ func (r *reel) shoot(frame film.Frame) error {
 }
 
 // serversDiffer reports whether two servers could be told apart by eye. They come
-// to differ when the same input acts at other moments, or misses a body that one
+// to differ when a hand acts at another moment, or aims at a body that its
 // client draws elsewhere. Those of a replay all act out one game.
 func serversDiffer(a, b *trial) bool {
 	const visible = 4 // pixels
-	return a.show == nil && !slices.EqualFunc(a.rig.Server().Bodies, b.rig.Server().Bodies, func(a, b rules.Body) bool {
+	return a.show == nil && !slices.EqualFunc(a.shot.Server.Bodies, b.shot.Server.Bodies, func(a, b rules.Body) bool {
 		return a.Pose.Pos().Sub(b.Pose.Pos()).Len() < visible
 	})
-}
-
-// A heading is a title with a line of explanation beside or under it.
-type heading struct {
-	title, detail string
-	source        replay.Source
-}
-
-func (h heading) draw(p *view.Picture, area view.Rect, scale float64) {
-	scale *= min(max(area.W/scale/460, 0.8), 1) // a narrow column needs room for the detail
-	at := view.Point{X: area.X + gutter*scale, Y: area.Center().Y}
-	title := view.Label{Text: h.title, At: at, Size: 24 * scale, Bold: true, Color: h.source.Color()}
-	p.Write(title)
-	at.X, at.Y = at.X+title.Width()+12*scale, at.Y+3*scale
-	detail := view.Label{Text: h.detail, At: at, Size: 15 * scale, Color: view.Text}
-	room := area.X + area.W - at.X
-	if detail.Width() > room {
-		detail.Size, detail.At.Y = 12*scale, at.Y-10*scale
-	}
-	lines := detail.Wrap(room, 14*scale)
-	if len(lines) == 1 {
-		lines[0].At.Y = at.Y
-	}
-	if len(lines) > 2 {
-		lines[1].Text += " " + lines[2].Text
-		lines = append(lines[:1], lines[1].Fit(room))
-	}
-	for _, line := range lines {
-		p.Write(line)
-	}
 }

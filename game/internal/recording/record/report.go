@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/boxfall/boxfall/assets"
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -27,7 +29,8 @@ type page struct {
 	Format film.Format // of the pictures on the page
 	Linked bool
 
-	Errors []figure
+	CloseUps []closeUp
+	Errors   []figure
 	// These are against the rate of loss, if there was a sweep.
 	LossDelay, LossFrozen []figure
 }
@@ -36,12 +39,14 @@ type page struct {
 type pageImage struct {
 	page
 	File, Alt string
+	// Cells are its parts, each as x, y, width and height, for a phone to stack.
+	Cells string
 }
 
-func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) error {
+func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, reels []*reel) error {
 	p := page{
 		Summary: s, Options: o, Computed: o.computed(),
-		HasOff: slices.Contains(o.Modes, replay.Source(player.Off)), Hands: o.hands != nil,
+		HasOff: slices.Contains(o.Modes, replay.Source(player.Off)), Hands: o.scripted(),
 	}
 	for _, f := range []film.Format{film.PNG, film.WebM, film.MP4, film.GIF} { // the last is preferred
 		if slices.Contains(o.Formats, f) {
@@ -54,7 +59,10 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) er
 	}
 	p.Linked = size > o.maxEmbedded || p.Format.Video()
 
-	var errs [3]error
+	var errs [4]error
+	if p.HasOff && s.FirstDivergence != nil {
+		p.CloseUps, errs[3] = trials[0].detective.closeUps(s.FirstDivergence)
+	}
 	p.Errors, errs[0] = errorFigures(o, trials)
 	if s.Sweep != nil {
 		p.LossDelay, errs[1] = lossFigures(p.Computed, s.Sweep.Loss, "delay (ms)", func(r Result) float64 { return r.DelayMs })
@@ -73,7 +81,13 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial) er
 			_, err := io.Copy(encoder, out.Reader(file))
 			return "", errors.Join(err, encoder.Close())
 		},
-		"image":    func(name picture, alt string) pageImage { return pageImage{p, name.file(p.Format), alt} },
+		"image": func(name picture, alt string) pageImage {
+			var cells []string
+			for _, c := range reels[slices.Index(o.pictures(), name)].cells {
+				cells = append(cells, fmt.Sprint(c.Min.X, c.Min.Y, c.Dx(), c.Dy()))
+			}
+			return pageImage{p, name.file(p.Format), alt, strings.Join(cells, ",")}
+		},
 		"number":   Number,
 		"optional": Optional,
 		"percent":  func(share float64) float64 { return round(100*share, 3) },

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"math"
@@ -50,7 +51,8 @@ type Network struct {
 type Result struct {
 	ErrorPx Spread  `json:"error_px"`
 	DelayMs float64 `json:"delay_ms"`
-	// KbitPerS is received, with framing. A recording does not have it.
+	// KbitPerS is received, with framing. It is nil for a recording, and for
+	// lockstep on one that cannot be computed from its inputs.
 	KbitPerS *float64 `json:"kbit_per_s"`
 	// GrabResponseMs is the slowest, or nil if nothing at rest was dragged.
 	GrabResponseMs *float64 `json:"grab_response_ms"`
@@ -66,19 +68,16 @@ type Spread struct {
 	Max    float64 `json:"max"`
 }
 
-func summarise(o *Options, trials []*trial) *Summary {
+func summarise(ctx context.Context, o *Options, trials []*trial) (*Summary, error) {
 	s := &Summary{
 		Version: summaryVersion, Command: o.Command, Scene: o.subject(), Seed: o.Settings.Seed,
 		StartS: o.Start.Seconds(), DurationS: o.Duration.Seconds(),
 		Comparison: newComparison(o.Networks[0]),
 	}
+	var err error
 	for _, t := range trials[:len(o.Modes)] {
-		s.Modes[t.source] = t.result()
-		if t.detective == nil {
-			continue
-		}
-		if s.FirstDivergence = t.detective.verdict(t.first - rules.Ticks(o.Start)); s.FirstDivergence != nil {
-			s.FirstDivergence.MidGame = t.show != nil && t.show.MidGame
+		if s.Modes[t.source] = t.result(); t.detective != nil {
+			s.FirstDivergence, err = t.divergence(ctx, o)
 		}
 	}
 	if len(o.Networks) > 1 {
@@ -87,7 +86,7 @@ func summarise(o *Options, trials []*trial) *Summary {
 			s.Versus.Modes[t.source] = t.result()
 		}
 	}
-	return s
+	return s, err
 }
 
 // Comparisons returns one for each network.
@@ -110,10 +109,10 @@ func (t *trial) result() Result {
 	quantile := func(fraction float64) float64 { return round(t.spread.Quantile(fraction), errorDigits) }
 	r := Result{
 		ErrorPx:         Spread{quantile(0.5), quantile(0.99), quantile(1)},
-		DelayMs:         round(1000*t.delay/float64(max(t.spread.Count(), 1))/rules.TickRate, 2),
+		DelayMs:         round(1000*t.delay/float64(max(t.drawn, 1))/rules.TickRate, 2),
 		FrozenFramesPct: round(t.feel.Frozen.Percent(), 2),
 	}
-	if t.source != replay.Recorded {
+	if t.bytesKnown {
 		r.KbitPerS = new(round(float64(t.bytes)*8/1000/seconds(rules.Tick(len(t.errors))), 2))
 	}
 	if len(t.feel.Responses) > 0 {

@@ -31,7 +31,7 @@ func writeDivergence(w io.Writer, o *Options, trials []*trial) error {
 	}
 	_ = table.Write(row) // an error stays until Error is asked
 	for i := range o.ticks() {
-		row = append(row[:0], strconv.FormatInt(int64(trials[0].first+i), 10), cell(seconds(rules.Ticks(o.Start)+i)))
+		row = append(row[:0], strconv.FormatInt(int64(rules.Ticks(o.Start)+i), 10), cell(seconds(rules.Ticks(o.Start)+i)))
 		for _, t := range trials {
 			row = append(row, cell(t.errors[i].mean()), cell(t.errors[i].largest))
 		}

@@ -9,28 +9,33 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
-// A trial is the game as one player sees it, in one mode over one network. It is
-// always played from the start, and only the part that was asked for is measured.
+// A trial is the game as one player sees it, in one mode over one network. It
+// shares nothing with any other, so it is the same in a sweep as it is alone. Only the
+// part that was asked for is measured. Its ticks count from the game's start.
 type trial struct {
 	source  replay.Source
 	network replay.Network
 	seed    uint64
 	rig     *rig.Rig
 	client  *rig.Client
-	rival   *rig.Client  // nil but in the sandbox
 	show    *replay.Show // nil if the game is live
 
-	next  rules.Tick // to be run, counted from the first of the part
-	first rules.Tick // the server's number for that first one
+	camera *shot.Camera // nil if there are no pictures
+	shot   *shot.Shot   // the one being painted
+
+	tick     rules.Tick // the last that was run, or the one that is running
+	from, to rules.Tick // the part's first and last
 
 	errors       []tickError // for each tick of the part
 	spread       rig.Spread
-	delay        float64 // the sum over the spread, in ticks
+	drawn        int     // bodies, in all the frames of the part
+	delay        float64 // their sum, in ticks
 	bytes        int64   // received in the part
+	bytesKnown   bool    // they are the mode's own
 	meter        *feel.Meter
 	feel         feel.Figures // the meter's, at the end of the part
 	grabbedApart bool         // the grab response is from grabApart
@@ -46,61 +51,73 @@ type tickError struct {
 func (e tickError) mean() float64 { return e.sum / float64(max(e.bodies, 1)) }
 
 // newTrial joins the player, and leaves the game about to begin.
-func newTrial(o *Options, source replay.Source, network replay.Network) (t *trial, err error) {
-	t = &trial{source: source, network: network, seed: o.Settings.Seed, next: -rules.Ticks(o.Start), errors: make([]tickError, o.ticks())}
+func newTrial(o *Options, source replay.Source, network replay.Network) (*trial, error) {
+	t := &trial{source: source, network: network, seed: o.Settings.Seed, tick: -1, errors: make([]tickError, o.ticks())}
+	t.from = rules.Ticks(o.Start)
+	t.to = t.from + o.ticks() - 1
 	var onSnapshot func(*rules.Snapshot)
 	if source.Mode() == player.Off {
-		t.detective, onSnapshot = new(detective), t.onSnapshot
+		t.detective, onSnapshot = newDetective(), t.onSnapshot
 	}
 	if o.From == nil {
-		err = t.goLive(o, rig.ClientConfig{
-			Player: player.Config{Hello: rules.Hello{Name: "Client"}, Mode: source.Mode(), Seed: o.Settings.Seed, OnSnapshot: onSnapshot},
-			Net:    network.Conditions, Datagram: network.Datagram,
-		})
-	} else if t.show, err = replay.NewShow(o.From, replay.ShowConfig{Source: source, Network: network, Seed: o.Settings.Seed, OnSnapshot: onSnapshot}); err == nil {
-		t.rig, t.client = t.show.Rig, t.show.Client
+		return t, t.goLive(o, onSnapshot)
 	}
+	show, err := replay.NewShow(o.From, replay.ShowConfig{
+		Source: source, Network: network, Seed: t.seed, Start: o.Start - replay.WarmUp, OnSnapshot: onSnapshot, OnSample: t.onSample,
+	})
 	if err != nil {
 		return nil, err
 	}
-	t.client.OnSample = t.onSample
+	t.show, t.rig, t.client, t.tick = show, show.Rig, show.Client, show.Tick()
 	return t, nil
 }
 
-// goLive plays a scene. A rival, if there is one, is synced in every trial.
-func (t *trial) goLive(o *Options, client rig.ClientConfig) (err error) {
-	if t.rig, err = rig.New(rig.Config{World: world.Config{Settings: o.Settings}, Seed: o.Settings.Seed}); err != nil {
-		return err
+func (t *trial) Tick() rules.Tick { return t.tick }
+
+func (t *trial) Server() *rules.Snapshot { return t.rig.Server() }
+
+func (t *trial) Frame() *player.Frame {
+	if t.show != nil {
+		return t.show.Frame()
 	}
-	t.client = t.rig.Join(client)
-	if o.hands != nil && o.hands.rival != nil {
-		client.Player = player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: o.Settings.Seed + 1}
-		t.rival = t.rig.Join(client)
+	return t.client.Player.Frame()
+}
+
+// Step runs a tick, and measures it if it is in the part.
+func (t *trial) Step() error {
+	if t.tick++; t.tick == t.from {
+		t.bytes, t.meter = -t.received(), feel.Watch(t.rig, t.client)
 	}
-	if t.rig.Start(); !t.client.Player.Frame().Joined {
-		return fmt.Errorf("a player cannot join over this network: %s", t.network.Describe())
+	if t.show != nil {
+		if err := t.show.Step(); err != nil {
+			return err
+		}
+	} else if t.rig.Step(); t.client.Err != nil {
+		return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.source, t.client.Err)
 	}
-	if o.hands != nil {
-		t.client.Input = perform(o.hands.lead)
+	if t.detective != nil {
+		t.detective.photograph(t.rig, t.Frame())
 	}
-	if t.rival != nil {
-		t.rival.Input = perform(o.hands.rival)
+	if t.tick >= t.from && t.tick <= t.to {
+		for _, b := range t.Frame().Bodies {
+			if !b.OwnerSimulated || b.Owner == 0 { // the server is not the truth about an owned ball
+				t.drawn++
+				t.delay += float64(t.Server().Tick) - b.At
+			}
+		}
+	}
+	if t.tick == t.to {
+		t.bytes += t.received()
+		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.BytesKnown()
 	}
 	return nil
 }
 
-// runTo steps until the server has run a tick, counted from the first of the part.
+// runTo steps until a tick has been run.
 func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
-	for ; t.next <= tick; t.next++ {
-		if t.next == 0 {
-			t.bytes, t.meter = -t.received(), feel.Watch(t.rig, t.client)
-		}
-		if err := cmp.Or(ctx.Err(), t.step()); err != nil {
+	for t.tick < tick {
+		if err := cmp.Or(ctx.Err(), t.Step()); err != nil {
 			return err
-		}
-		if int(t.next) == len(t.errors)-1 {
-			t.bytes, t.feel = t.bytes+t.received(), t.meter.Figures
-			t.first = t.rig.Server().Tick - t.next
 		}
 	}
 	return nil
@@ -108,19 +125,15 @@ func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
 
 // finish runs past the end of the part, until its last predictions are scored.
 func (t *trial) finish(ctx context.Context) error {
-	err := t.runTo(ctx, rules.Tick(len(t.errors))+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4)
-	if err == nil && t.show == nil && len(t.feel.Responses) == 0 {
-		err = t.grabApart(ctx)
+	t.camera = nil
+	if err := t.runTo(ctx, t.to+1+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4); err != nil {
+		return err
 	}
-	return err
-}
-
-func (t *trial) step() error {
-	if t.show != nil {
-		return t.show.Step()
+	if t.spread.Count() == 0 && t.drawn > 0 && t.delay/float64(t.drawn) > rules.TickRate {
+		return fmt.Errorf("with sync %v the picture is too far behind the server for its error to be measured, over this network: %s", t.source, t.network.Describe())
 	}
-	if t.rig.Step(); t.client.Err != nil {
-		return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.source, t.client.Err)
+	if t.show == nil && len(t.feel.Responses) == 0 {
+		return t.grabApart(ctx)
 	}
 	return nil
 }
@@ -132,32 +145,52 @@ func (t *trial) received() int64 {
 	return t.client.Path.Down().Bytes
 }
 
-// picture returns what the player draws, and the figures that go with it.
-func (t *trial) picture() (*player.Frame, rig.Gauge) {
-	if t.show != nil {
-		return t.show.Frame(), t.show.Gauge()
-	}
-	return t.client.Player.Frame(), t.client.Gauge
-}
-
 func (t *trial) onSnapshot(s *rules.Snapshot) {
 	if t.rig != nil { // a show has joined before its rig is known, with nothing on stage
-		t.detective.hear(t.rig.Server().Tick, s)
+		t.detective.hear(t.Server().Tick, s)
 	}
 }
 
 func (t *trial) onSample(s rig.Sample) {
-	i := t.next - (t.rig.Server().Tick - s.Tick)
-	if int(i) >= len(t.errors) {
+	if t.rig == nil {
 		return
 	}
-	if i >= 0 {
-		e := &t.errors[i]
-		e.bodies, e.sum, e.largest = e.bodies+1, e.sum+s.Error, max(e.largest, s.Error)
+	if t.camera != nil {
+		t.camera.Add(s)
+	}
+	tick := t.tick - (t.Server().Tick - s.Tick)
+	if tick > t.to {
+		return
+	}
+	if tick >= t.from {
+		e := &t.errors[tick-t.from]
+		e.bodies++
+		e.sum += s.Error
+		e.largest = max(e.largest, s.Error)
 		t.spread.Add(s.Error)
-		t.delay += float64(s.Tick) - s.Body.At
 	}
 	if t.detective != nil {
-		t.detective.examine(s)
+		t.detective.examine(s, tick, tick >= t.from)
 	}
+}
+
+// divergence returns the first of a finished trial with sync off, or nil.
+func (t *trial) divergence(ctx context.Context, o *Options) (*Divergence, error) {
+	d := t.detective.verdict(t.Server().Tick - t.tick)
+	if d == nil || t.show == nil {
+		return d, nil
+	}
+	// A replay may diverge with every message on time, and then none is to blame.
+	control, err := newTrial(o, t.source, replay.Network{})
+	if err == nil {
+		err = control.runTo(ctx, d.Tick)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.MidGame = t.show.MidGame
+	if control.detective.stray.Error > 0 {
+		d.Cause, d.OtherPhysics = nil, !d.MidGame
+	}
+	return d, nil
 }

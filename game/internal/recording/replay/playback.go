@@ -2,10 +2,13 @@ package replay
 
 import (
 	"cmp"
+	"context"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -25,16 +28,21 @@ type Playback struct {
 	speed    float64
 	paused   bool
 
-	source  Source
-	network Network
-	takes   map[Source]*take // of each mode that has been shown, over network
+	source   Source
+	network  Network
+	takes    map[Source]*take // of each mode that has been shown, over network
+	takeSize int64
+
+	camera   *shot.Camera // on the recording, for hindsight
+	shot     *shot.Shot
+	shotTick rules.Tick
 
 	frame player.Frame
 }
 
 // NewPlayback starts to play a file. Close it when done.
 func NewPlayback(f *File) *Playback {
-	return &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, source: Recorded, network: f.Network(), takes: map[Source]*take{}}
+	return &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, source: Recorded, network: f.Network(), takes: map[Source]*take{}, takeSize: maxTakeSize}
 }
 
 // Close stops the computing of modes. It leaves the file open.
@@ -113,16 +121,43 @@ func (p *Playback) Waiting() (computed time.Duration, waiting bool) {
 	if p.source == Recorded {
 		return 0, false
 	}
-	piece, computed, err := p.take().seek(p.position)
-	return computed, piece == nil && err == nil
+	ready, computed, err := p.take().seek(p.position)
+	return computed, !ready && err == nil
 }
 
 // Frame returns what to draw, ghosts included. It is valid until the next call.
 func (p *Playback) Frame() *player.Frame {
 	if p.source == Recorded || !p.take().frame(p.position, &p.frame) {
 		p.file.frame(p.cursor, p.position, &p.frame)
+		if slices.ContainsFunc(p.frame.Shown, func(s player.Shown) bool { return s.Predicted }) {
+			p.hindsight()
+		}
 	}
 	return &p.frame
+}
+
+// hindsight gives a predicted frame its own error. The figure that the player
+// saw with it, and that the file has, was of an older frame.
+func (p *Playback) hindsight() {
+	const warmUp = time.Second / 2
+	tick := rules.Ticks(p.position)
+	if rules.Duration(tick) < p.position {
+		tick++
+	}
+	var err error
+	if p.shot == nil || tick < p.shotTick || tick > p.shotTick+rules.Ticks(warmUp) {
+		p.shotTick = tick - 1
+		config := ShowConfig{Source: Recorded, Start: p.position - warmUp}
+		p.camera, err = Film(p.file, config, func(n int) rules.Tick { return tick + rules.Tick(n) })
+	}
+	for ; err == nil && p.shotTick < tick; p.shotTick++ {
+		p.shot, err = p.camera.Next(context.Background())
+	}
+	if err != nil { // damage a little further on, which playing will report
+		p.shot, p.frame.ErrorUnknown = nil, true
+		return
+	}
+	shot.CopyFrame(&p.frame, &p.shot.Frame)
 }
 
 // Input returns what the player who made the recording was doing.
@@ -144,7 +179,7 @@ func (p *Playback) Err() error {
 
 func (p *Playback) take() *take {
 	if p.takes[p.source] == nil {
-		p.takes[p.source] = startTake(p.file, p.Show())
+		p.takes[p.source] = startTake(p.file, p.Show(), p.takeSize)
 	}
 	return p.takes[p.source]
 }

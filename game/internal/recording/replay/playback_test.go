@@ -61,7 +61,7 @@ func TestEveryModeIsComputedAndCanBeScrubbed(t *testing.T) {
 		p := playback(t, path)
 		for _, mode := range player.Modes() {
 			p.SetSource(Source(mode))
-			p.Seek(time.Hour)
+			p.Seek(8 * time.Second)
 			end := computed(t, p)
 			bodies := slices.Clone(end.Bodies)
 			if diverged := end.MeanErrorPx > 5; end.Mode != mode || len(end.Ghosts) == 0 || diverged != (mode == player.Off) {
@@ -71,29 +71,67 @@ func TestEveryModeIsComputedAndCanBeScrubbed(t *testing.T) {
 			if slices.Equal(computed(t, p).Bodies, bodies) {
 				t.Errorf("%v: seeking back changed nothing", mode)
 			}
-			if p.Seek(time.Hour); !slices.Equal(computed(t, p).Bodies, bodies) {
+			if p.Seek(8 * time.Second); !slices.Equal(computed(t, p).Bodies, bodies) {
 				t.Errorf("%v: the end differs the second time", mode)
 			}
 		}
 	}
 }
 
-func TestALongRecordingIsComputedAroundThePosition(t *testing.T) {
+// creep returns a file in which a box is at 100 px plus one for each second.
+func creep(t testing.TB, seconds int) string {
+	t.Helper()
 	r, err := Create(t.TempDir(), "long", time.Time{})
 	check(t, err)
 	room := rules.Snapshot{Room: rules.Room{Scene: rules.Pour, Width: rules.DefaultWidth}}
-	for s := range 500 {
+	for s := range seconds {
 		room.Tick = rules.Tick(1 + s*rules.TickRate)
 		room.Bodies = []rules.Body{{ID: 1, Def: rules.KindBox.Def(), Born: 1, Pose: rules.Pose{X: float64(100 + s), Y: 100}}}
 		r.Received(time.Unix(int64(s), 0), &room)
 	}
 	check(t, r.Close())
-	p := playback(t, r.Path())
-	p.SetSource(Source(player.Snap))
-	for _, s := range []int{483, 2, 125} {
-		p.Seek(time.Duration(s)*time.Second + time.Second/2)
-		if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 {
-			t.Errorf("at %d s: got %+v", s, f)
+	return r.Path()
+}
+
+func TestAJumpToWhatHasBeenComputedNeedsNoWait(t *testing.T) {
+	path := creep(t, 200)
+	for size, kept := range map[int64]bool{maxTakeSize: true, 50_000: false} {
+		p := playback(t, path)
+		p.takeSize = size
+		p.SetSource(Source(player.Snap))
+		for i, s := range []int{183, 2, 125} {
+			p.Seek(time.Duration(s)*time.Second + time.Second/2)
+			if _, waiting := p.Waiting(); i == 1 && waiting == kept {
+				t.Errorf("with room for %d bytes, waiting is %v", size, waiting)
+			}
+			if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 {
+				t.Errorf("at %d s: got %+v", s, f)
+			}
+		}
+	}
+}
+
+func TestTheRecordingIsShownFromAnywhereWithNoStepsBeforeIt(t *testing.T) {
+	s, err := NewShow(open(t, creep(t, 500)), ShowConfig{Source: Recorded, Start: 480 * time.Second})
+	check(t, err)
+	check(t, s.Step())
+	if s.Tick() != 480*rules.TickRate || s.Frame().Bodies[0].Pose.X != 580 || s.Server().Bodies[0].Pose.X != 580 {
+		t.Errorf("the first step is tick %d, and shows %+v", s.Tick(), s.Frame().Bodies)
+	}
+}
+
+func TestStatesThatWereLostAreFilledIn(t *testing.T) {
+	r, err := Create(t.TempDir(), "lossy", time.Time{})
+	check(t, err)
+	for _, tick := range []rules.Tick{1, 2, 6, 7} {
+		box := rules.Body{ID: 1, Def: rules.KindBox.Def(), Born: 1, Pose: rules.Pose{X: float64(10 * tick)}}
+		r.Received(time.Unix(0, 0).Add(rules.Duration(tick)), &rules.Snapshot{Tick: tick, Bodies: []rules.Body{box}})
+	}
+	check(t, r.Close())
+	s := newScript(open(t, r.Path()), 0)
+	for tick := range rules.Tick(7) {
+		if s.advance(tick); math.Abs(s.room.Bodies[0].Pose.X-float64(10*(tick+1))) > 1e-9 {
+			t.Errorf("on tick %d the box is at %v", tick, s.room.Bodies[0].Pose.X)
 		}
 	}
 }
@@ -190,16 +228,19 @@ func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
 
 func TestTheWindowShowsTheGameThatAReportMeasures(t *testing.T) {
 	p := playback(t, play(t, bot.Tour, 6*time.Second).byPlayer)
-	for _, mode := range player.Modes() {
-		p.SetSource(Source(mode))
-		s, err := NewShow(p.file, p.Show())
+	ticks := []rules.Tick{240, 380, 660, math.MaxInt64}
+	for _, source := range []Source{Source(player.Off), Source(player.Smooth), Source(player.Predict), Source(player.Lockstep), Recorded} {
+		p.SetSource(source)
+		camera, err := Film(p.file, p.Show(), func(n int) rules.Tick { return ticks[n] })
 		check(t, err)
-		for _, at := range []time.Duration{2 * time.Second, 5500 * time.Millisecond} {
+		for _, tick := range ticks[:3] {
+			at := rules.Duration(tick)
 			p.Seek(at)
-			check(t, s.RunTo(t.Context(), at))
-			got, want := computed(t, p), s.Frame()
-			if len(got.Bodies) != len(want.Bodies) || math.Abs(got.ErrorPx-s.Gauge().ErrorPx) > lengthUnit {
-				t.Fatalf("%v at %v: %d bodies %v px out, want %d and %v", mode, at, len(got.Bodies), got.ErrorPx, len(want.Bodies), s.Gauge().ErrorPx)
+			s, err := camera.Next(t.Context())
+			check(t, err)
+			got, want := computed(t, p), &s.Frame
+			if len(got.Bodies) != len(want.Bodies) || math.Abs(got.ErrorPx-want.ErrorPx) > lengthUnit {
+				t.Fatalf("%v at %v: %d bodies %v px out, want %d and %v", source, at, len(got.Bodies), got.ErrorPx, len(want.Bodies), want.ErrorPx)
 			}
 			for i := range want.Bodies {
 				expectNear(t, at, got.Bodies[i].Pose, want.Bodies[i].Pose)

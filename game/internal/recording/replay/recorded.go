@@ -22,8 +22,10 @@ type recorded struct {
 	frame  player.Frame
 }
 
-func newRecorded(f *File) *recorded {
-	r := &recorded{file: f, script: newScript(f), cursor: f.tape.Cursor(), tick: -1}
+// newRecorded returns a host whose first tick is at a time of the file.
+func newRecorded(f *File, from time.Duration) *recorded {
+	r := &recorded{file: f, script: newScript(f, from), cursor: f.tape.Cursor(), tick: rules.Ticks(from) - 1}
+	r.cursor.Seek(rules.Duration(r.tick))
 	if f.byPlayer {
 		r.lead = rules.Ticks(f.Network().RTT / 2)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -173,7 +174,7 @@ func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
 	if e.at, e.played = at, in != nil; e.played {
 		e.input, e.network = *in, r.network
 	}
-	copyFrame(&e.frame, f)
+	shot.CopyFrame(&e.frame, f)
 	r.rows.Add(e.rows())
 	r.queue <- e // there was a free place, and nobody else sends
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -81,7 +82,7 @@ func play(t testing.TB, script bot.Play, d time.Duration) *game {
 	lead.OnFrame = func(f *player.Frame) {
 		window.Played(r.Now(), g.inputs[len(g.inputs)-1], f)
 		g.frames, g.times = append(g.frames, player.Frame{}), append(g.times, window.since(r.Now()))
-		copyFrame(&g.frames[len(g.frames)-1], f)
+		shot.CopyFrame(&g.frames[len(g.frames)-1], f)
 	}
 	for range rules.Ticks(d) {
 		r.Step()
@@ -168,13 +169,15 @@ func TestWhatWasRecordedPlaysBackInAnyOrder(t *testing.T) {
 	p = playback(t, g.byPlayer)
 	for i, want := range g.frames {
 		p.Seek(g.times[i])
-		got := *p.Frame()
+		var got player.Frame
+		p.file.frame(p.cursor, p.Position(), &got)
 		if got.Stats.RTT != want.Stats.RTT.Truncate(100*time.Microsecond) {
 			t.Fatalf("the round trip is %v, want %v", got.Stats.RTT, want.Stats.RTT)
 		}
 		withoutMotion(want.Bodies)
 		withoutMotion(want.Ghosts)
-		got.Stats = want.Stats // of which the totals are left out
+		got.ErrorAge = want.ErrorAge // playing works out each frame's own error
+		got.Stats = want.Stats       // of which the totals are left out
 		expectNear(t, p.Position(), got, want)
 		expectNear(t, p.Position(), p.Input(), g.inputs[i])
 	}
@@ -336,7 +339,9 @@ func FuzzFile(f *testing.F) {
 		}
 		for _, source := range []Source{Source(player.Off), Source(player.Predict), Recorded} {
 			if show, err := NewShow(file, ShowConfig{Source: source, Network: file.Network()}); err == nil {
-				_ = show.RunTo(t.Context(), min(at, time.Second)+200*time.Millisecond) // it may fail, but not panic
+				for err == nil && show.Tick() < rules.Ticks(min(at, time.Second)+200*time.Millisecond) {
+					err = show.Step() // it may fail, but not panic
+				}
 			}
 		}
 	})

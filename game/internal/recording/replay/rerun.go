@@ -19,6 +19,7 @@ type rerun struct {
 	sim    rules.Sim
 	snap   rules.Snapshot
 	driven bool
+	drove  bool // it has been driven at some time
 }
 
 func (r *rerun) tick(server *netsync.Server) error {
@@ -27,6 +28,7 @@ func (r *rerun) tick(server *netsync.Server) error {
 		r.snap.Capture(server, rules.Viewed)
 		r.sim.Step()
 		r.driven = r.driven && r.snap.Room.Round == round || slices.ContainsFunc(r.snap.Bodies, r.strays)
+		r.drove = r.drove || r.driven
 		for i := range r.snap.Bodies {
 			r.snap.Bodies[i].Driven = r.snap.Bodies[i].Driven || r.driven
 		}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -8,38 +9,73 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// maxSlip is how far the recorded ticks may stray from the recorded times, as
-// across a reconnection or on an overloaded server, before they are realigned.
-const maxSlip = 2 * rules.TickRate
+const (
+	// maxSlip is how far the recorded ticks may stray from the recorded times, as
+	// across a reconnection or on an overloaded server, before they are realigned.
+	maxSlip = 2 * rules.TickRate
+	// maxGap is the longest run of missing ticks that is filled in.
+	maxGap = rules.TickRate / 4
+)
 
 // A script gives the server's room for each tick of a file.
 // It goes by the states' own ticks and not by when they arrived, which takes
 // the recording player's network out again.
 type script struct {
-	room rules.Snapshot // the state that is due
+	room rules.Snapshot // on the present tick
+	tick rules.Tick     // counted from the file's start
 
-	cursor  *tape.Cursor
-	offset  rules.Tick // from the script's ticks to the file's
-	next    rules.Snapshot
-	nextDue rules.Tick
-	ended   bool
+	cursor     *tape.Cursor
+	offset     rules.Tick // from the script's ticks to the file's
+	next       rules.Snapshot
+	due, until rules.Tick // of the last state that was read into room, and of next
+	ended      bool       // there is no next
 }
 
-func newScript(f *File) *script {
+// newScript returns a script that may be advanced to any tick from a time on.
+func newScript(f *File, from time.Duration) *script {
 	s := &script{cursor: f.tape.Cursor()}
 	f.state(s.cursor, 0, &s.room)
 	s.offset = s.room.Tick - rules.Ticks(s.cursor.Time())
+	if from > 0 {
+		f.state(s.cursor, from, &s.room)
+		if early := s.align(&s.room) - rules.Ticks(from); early > 0 { // it arrived before it is due
+			f.state(s.cursor, from-rules.Duration(early), &s.room)
+		}
+		s.tick = s.align(&s.room)
+	}
+	s.due = s.tick
 	s.read()
 	return s
 }
 
-// advance moves on to a tick, counted from the start. It never goes back.
+// advance moves on to a tick. It never goes back.
 func (s *script) advance(tick rules.Tick) {
-	for !s.ended && s.nextDue <= tick {
+	for !s.ended && s.until <= tick {
 		s.room, s.next = s.next, s.room
+		s.tick, s.due = s.until, s.until
 		s.read()
 	}
+	if tick > s.tick && !s.ended && s.until-s.due <= maxGap {
+		s.approach(float64(tick-s.tick) / float64(s.until-s.tick))
+	}
+	s.tick = max(s.tick, tick)
 }
+
+// approach moves the bodies a share of the way to the next state. A player's file
+// lacks the states that were lost on the way, and the server did not stand still.
+func (s *script) approach(share float64) {
+	for i := range s.room.Bodies {
+		b := &s.room.Bodies[i]
+		if to := s.next.Body(b.ID); to != nil && to.Born == b.Born {
+			b.Pose.X += share * (to.Pose.X - b.Pose.X)
+			b.Pose.Y += share * (to.Pose.Y - b.Pose.Y)
+			b.Pose.Angle += share * math.Remainder(to.Pose.Angle-b.Pose.Angle, 2*math.Pi)
+		}
+	}
+}
+
+// knows reports whether the file goes on as far as a tick.
+func (s *script) knows(tick float64) bool { return !s.ended || tick <= float64(s.due) }
 
 func (s *script) read() {
 	for {
@@ -52,11 +88,16 @@ func (s *script) read() {
 		}
 	}
 	room(s.cursor.Record(stateTrack), &s.next, true)
+	s.until = s.align(&s.next)
+}
+
+// align returns the tick on which the state that has just been read is due.
+func (s *script) align(state *rules.Snapshot) rules.Tick {
 	arrival := rules.Ticks(s.cursor.Time())
-	if slip := s.next.Tick - s.offset - arrival; slip > maxSlip || slip < -maxSlip || s.next.Tick < s.room.Tick {
-		s.offset = s.next.Tick - arrival
+	if slip := state.Tick - s.offset - arrival; slip > maxSlip || slip < -maxSlip || state.Tick < s.room.Tick {
+		s.offset = state.Tick - arrival
 	}
-	s.nextDue = s.next.Tick - s.offset
+	return state.Tick - s.offset
 }
 
 // followedPlayer returns whose moves a Show's player makes: the one who made the

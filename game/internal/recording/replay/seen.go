@@ -99,18 +99,6 @@ func input(r *tape.Record, in *player.Input, reading bool) {
 	integer(l, &in.Prop)
 }
 
-// copyFrame makes to a copy of from that shares no memory with it.
-func copyFrame(to, from *player.Frame) {
-	to.CopyFrom(&from.Snapshot)
-	next := *from
-	next.Snapshot = to.Snapshot
-	next.Shown, next.Ghosts = refill(to.Shown, from.Shown), refill(to.Ghosts, from.Ghosts)
-	next.Effects, next.Notices = refill(to.Effects, from.Effects), refill(to.Notices, from.Notices)
-	*to = next
-}
-
-func refill[T any](memory, values []T) []T { return append(memory[:0], values...) }
-
 // readFrame fills f with what the player saw at the cursor.
 func readFrame(c *tape.Cursor, f *player.Frame) {
 	room(c.Record(drawnTrack), &f.Snapshot, true)

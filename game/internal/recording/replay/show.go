@@ -2,12 +2,12 @@ package replay
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -19,9 +19,18 @@ type ShowConfig struct {
 	Source  Source
 	Network Network
 	Seed    uint64
+	// Start is where a show of Recorded begins. A sync mode is always computed
+	// from the beginning.
+	Start time.Duration
 	// OnSnapshot is the player's, if there is one.
 	OnSnapshot func(*rules.Snapshot)
+	// OnSample sees each drawn body that can be compared with the recorded one.
+	OnSample func(rig.Sample)
 }
+
+// WarmUp is how long before a part a show must begin to measure it. A frame is
+// compared with states from as long ago as its client was behind.
+const WarmUp = 4 * time.Second
 
 // A Show plays a recording from its start, a tick at a time. The window, the
 // report and clips all get their pictures from one, and a part of a game is had by
@@ -39,6 +48,7 @@ type Show struct {
 
 	file     *File
 	steps    rules.Tick
+	script   *script   // what the server has
 	recorded *recorded // nil in a sync mode, and the rest nil for Recorded
 	stage    *stage
 	ahead    *script // the recording, as far ahead as the player's hand
@@ -51,21 +61,23 @@ type Show struct {
 func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 	s = &Show{file: f}
 	if c.Source == Recorded {
-		s.recorded = newRecorded(f)
+		s.recorded = newRecorded(f, max(c.Start, 0))
+		s.steps, s.script = s.recorded.tick+1, s.recorded.script
 		if s.Rig, err = rig.New(rig.Config{Host: s.recorded}); err != nil {
 			return nil, err
 		}
 		s.Client = s.Rig.Spectate()
-		s.Client.Input = s.recorded.input
+		s.Client.Input, s.Client.OnSample = s.recorded.input, s.known(c.OnSample)
 		return s, nil
 	}
-	s.stage, s.ahead = newStage(newScript(f), followedPlayer(f)), newScript(f)
+	s.script, s.ahead = newScript(f, 0), newScript(f, 0)
+	s.stage = newStage(s.script, followedPlayer(f))
 	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: c.Seed}); err != nil {
 		return nil, err
 	}
 	client := rig.ClientConfig{
 		Player: player.Config{Mode: c.Source.Mode(), Seed: c.Seed, OnSnapshot: c.OnSnapshot},
-		Net:    c.Network.Conditions, Datagram: c.Network.Datagram, Input: s.input,
+		Net:    c.Network.Conditions, Datagram: c.Network.Datagram, Input: s.input, OnSample: s.known(c.OnSample),
 	}
 	// Bodies already in flight have velocities that only a few snapshots can
 	// tell, so in mid-game sync goes off a moment late, as if by the S key.
@@ -97,14 +109,38 @@ func (s *Show) Step() error {
 	return s.err()
 }
 
-// RunTo steps until the show is at a time of the recording.
-func (s *Show) RunTo(ctx context.Context, at time.Duration) error {
-	for s.steps <= rules.Ticks(at) {
-		if err := cmp.Or(ctx.Err(), s.Step()); err != nil {
-			return err
+// known passes on the samples of moments that the file has. A prediction near its
+// end has nothing to be compared with.
+func (s *Show) known(onSample func(rig.Sample)) func(rig.Sample) {
+	return func(sample rig.Sample) {
+		if onSample != nil && s.script.knows(float64(s.script.tick-s.Server().Tick)+sample.Body.At) {
+			onSample(sample)
 		}
 	}
-	return nil
+}
+
+// Film returns a camera on a show. Its nth shot is of the recording's tick when(n).
+func Film(f *File, c ShowConfig, when func(n int) rules.Tick) (*shot.Camera, error) {
+	var camera *shot.Camera
+	c.OnSample = func(sample rig.Sample) {
+		if camera != nil {
+			camera.Add(sample)
+		}
+	}
+	show, err := NewShow(f, c)
+	camera = shot.NewCamera(show, when)
+	return camera, err
+}
+
+// Tick returns the recording's tick that was last run, counted from its start.
+func (s *Show) Tick() rules.Tick { return s.steps - 1 }
+
+// Server returns the server's room on that tick.
+func (s *Show) Server() *rules.Snapshot { return s.Rig.Server() }
+
+// BytesKnown reports whether the client has so far been sent what its mode would be.
+func (s *Show) BytesKnown() bool {
+	return s.recorded == nil && (!s.stage.rerun.drove || s.Client.Player.Mode() != player.Lockstep)
 }
 
 // Frame returns the picture of the last step.
@@ -113,15 +149,6 @@ func (s *Show) Frame() *player.Frame {
 		return &s.recorded.frame
 	}
 	return s.Client.Player.Frame()
-}
-
-// Gauge returns the figures to show with the frame. A recording has its own error.
-func (s *Show) Gauge() rig.Gauge {
-	g := s.Client.Gauge
-	if s.recorded != nil {
-		g.ErrorPx, g.Known = s.recorded.frame.ErrorPx, !s.recorded.frame.ErrorUnknown
-	}
-	return g
 }
 
 func justBegun(room *rules.Snapshot) bool {

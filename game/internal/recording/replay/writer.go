@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
 )
 
@@ -21,20 +22,25 @@ func newWriter(w io.Writer) (*writer, error) {
 }
 
 func (w *writer) add(e *entry) error {
-	room(&w.record, &e.frame.Snapshot, false)
 	if !e.played {
+		room(&w.record, &e.frame.Snapshot, false)
 		return w.put(stateTrack, e.at)
 	}
-	if err := w.put(drawnTrack, e.at); err != nil {
-		return err
-	}
-	display(&w.record, &e.frame, false)
-	if err := w.put(displayTrack, e.at); err != nil {
+	if err := w.addFrame(e.at, &e.frame); err != nil {
 		return err
 	}
 	input(&w.record, &e.input, false)
 	network(&w.record, &e.network, false)
 	return w.put(inputTrack, e.at)
+}
+
+func (w *writer) addFrame(at time.Duration, f *player.Frame) error {
+	room(&w.record, &f.Snapshot, false)
+	if err := w.put(drawnTrack, at); err != nil {
+		return err
+	}
+	display(&w.record, f, false)
+	return w.put(displayTrack, at)
 }
 
 func (w *writer) put(track tape.Track, at time.Duration) error {
