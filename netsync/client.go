@@ -16,8 +16,12 @@ import (
 
 // ClientConfig configures a Client. The zero value is usable.
 type ClientConfig struct {
-	// Hello goes to the server's [ServerConfig.Admit]: a name, a password, a token.
+	// Hello goes to the server's [ServerConfig.Admit]: a name, say.
 	Hello []byte
+	// Password is never sent. If the server has an [Admission.Password], the client
+	// proves that it knows it. Whoever sees a proof can try guesses against it, and a
+	// false server could pass on a true one's challenge, so choose a long one and use TLS.
+	Password string
 	// Token is a secret, such as crypto/rand.Text gives, that names this player. A
 	// client that comes back with it within [ServerConfig.Grace] has the same PlayerID.
 	Token string
@@ -60,13 +64,13 @@ type ClientStats struct {
 // its scope. It is not safe for concurrent use. To reconnect, make a new one.
 type Client struct {
 	node
-	link    *lane.Lane
-	version int // of the protocol
-	config  ClientConfig
-	stats   ClientStats
-	local   *Server // of an offline client
-	broken  error   // why the link would not send
+	link   *lane.Lane
+	config ClientConfig
+	stats  ClientStats
+	local  *Server // of an offline client
+	broken error   // why the link would not send
 
+	challenged bool
 	relay      bool
 	reply      []byte
 	offers     []offer // the server's declarations
@@ -84,10 +88,8 @@ type Client struct {
 	draws              drawRate
 	clock              clock.Clock
 	inputClock         input.Clock
-	frames             order
-	baselines          []*delta.Snapshot // those that the server may name as a baseline, oldest first
-	spare              []*delta.Snapshot
-	shown              delta.Snapshot // the newest
+	baseline           delta.Snapshot // the newest whole frame
+	next               delta.Snapshot // the one being applied
 	rowBytes           int            // of state that messages have added since
 	quietBefore        Tick           // nothing had changed up to this tick, before the frame being applied
 	spawned, despawned []*object
@@ -101,7 +103,7 @@ type Client struct {
 func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
-	c := &Client{link: lane.New(link, MaxServerPacket), version: 1, config: config, baselines: []*delta.Snapshot{{}}}
+	c := &Client{link: lane.New(link, MaxServerPacket), config: config}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
 	c.timeline = &timeline{client: c}
 	return c
@@ -226,7 +228,7 @@ func (c *Client) Close() {
 		}
 		c.flush()
 		c.err = errClosed
-		sayGoodbye(c.link, "")
+		sayGoodbye(c.link, nil)
 	}
 	c.timeline.play()
 	c.expireCalls(c.err)
@@ -239,7 +241,7 @@ func (c *Client) Close() {
 func (c *Client) fail(err error) {
 	if c.err == nil {
 		c.err = err
-		sayGoodbye(c.link, err.Error())
+		sayGoodbye(c.link, err)
 	}
 }
 

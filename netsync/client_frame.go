@@ -3,33 +3,21 @@ package netsync
 import (
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
 // handleFrame decodes a frame whole before it applies any of it.
 func (c *Client) handleFrame(flags byte, r *wire.Reader) {
-	reliable := flags&flagReliable != 0
-	number, base, after := c.frames.reliable+1, c.frames.reliable, c.frames.reliable
-	partial := flags&flagPartial != 0 && c.version > 1 && c.Joined()
-	if partial {
-		number = uint64(c.arriving) + r.UpTo(maxTick-uint64(c.arriving))
-	} else if flags&flagNext == 0 {
-		number = r.UpTo(maxTick)
-		base = number - r.UpTo(number)
-		if !reliable {
-			after = number - r.UpTo(number)
-		}
+	tick := c.arriving + 1
+	if flags&flagNext == 0 {
+		tick = c.arriving + Tick(r.UpTo(maxTick-min(uint64(c.arriving), maxTick)))
 	}
 	if flags&flagRoundTrip != 0 {
 		c.clock.AddRoundTrip(readDuration(r).Seconds())
-		if c.version > 1 {
-			c.delivered += int64(min(r.Uint(), uint64(c.sent-c.delivered))) // a played-back capture counts another client's
-			c.control.Acknowledge(c.delivered, readDuration(r), congestion.NoLoss, c.now)
-		}
+		c.delivered += int64(min(r.Uint(), uint64(c.sent-c.delivered))) // a played-back capture counts another client's
+		c.control.Acknowledge(c.delivered, readDuration(r), c.now)
 	}
 	var early, late []byte
 	if flags&flagEarly != 0 {
@@ -38,27 +26,29 @@ func (c *Client) handleFrame(flags byte, r *wire.Reader) {
 	if flags&flagLate != 0 {
 		late = r.Bytes()
 	}
-	if r.Err() == nil && partial {
-		c.handlePartialFrame(Tick(number), early, late, r)
-		return
+	switch partial := flags&flagPartial != 0; {
+	case r.Err() != nil:
+	case partial && c.Joined():
+		c.handlePartialFrame(tick, early, late, r)
+	case partial || tick <= c.tick:
+		r.Fail(errors.New("a frame is out of turn"))
+	default:
+		c.handleWholeFrame(tick, flags&flagRest != 0, early, late, r)
 	}
-	if r.Err() != nil || !c.frames.accept(number, reliable, after) {
-		return
-	}
-	tick := Tick(number)
+}
+
+func (c *Client) handleWholeFrame(tick Tick, rest bool, early, late []byte, r *wire.Reader) {
 	var next *delta.Snapshot
 	if !c.config.Drain {
-		next = c.decodeSections(tick, Tick(base), reliable, r)
-		if next == nil {
+		if next = c.decodeSections(tick, r); next == nil {
 			return
 		}
 	}
-
 	c.quietBefore = c.tick
 	if c.stats.Resting {
 		c.quietBefore = tick - 1
 	}
-	c.tick, c.arriving, c.frameAt, c.stats.Resting = tick, tick, c.now, flags&flagRest != 0
+	c.tick, c.arriving, c.frameAt, c.stats.Resting = tick, tick, c.now, rest
 	c.stats.Frames++
 	if next != nil {
 		if err := c.applyFrame(next, early, late); err != nil {
@@ -83,20 +73,10 @@ func (c *Client) handlePartialFrame(tick Tick, early, late []byte, r *wire.Reade
 	}
 }
 
-// decodeSections returns the frame's snapshot, which it adds to the baselines.
-func (c *Client) decodeSections(tick, base Tick, reliable bool, r *wire.Reader) *delta.Snapshot {
-	at := slices.IndexFunc(c.baselines, func(s *delta.Snapshot) bool { return Tick(s.Tick) == base })
-	if at < 0 || len(c.baselines) > 4*c.tickRate+16 {
-		r.Fail(errors.New("a frame's baseline is unknown or too old"))
-		return nil
-	}
-	var next *delta.Snapshot
-	if last := len(c.spare) - 1; last >= 0 {
-		next, c.spare = c.spare[last], c.spare[:last]
-	} else {
-		next = &delta.Snapshot{}
-	}
-	next.CopyFrom(c.baselines[at])
+// decodeSections returns the frame's snapshot, or nil if it has failed the reader.
+func (c *Client) decodeSections(tick Tick, r *wire.Reader) *delta.Snapshot {
+	next := &c.next
+	next.CopyFrom(&c.baseline)
 	next.Tick = int64(tick)
 	for previous := -1; r.Len() > 0; {
 		head := r.Uint()
@@ -120,15 +100,6 @@ func (c *Client) decodeSections(tick, base Tick, reliable bool, r *wire.Reader) 
 		next.Put(t.wire, section)
 		section.Release()
 	}
-	// A baseline only ever moves forward, and jumps to every reliable frame.
-	if reliable {
-		at = len(c.baselines)
-	}
-	for _, old := range c.baselines[:at] {
-		old.Clear()
-		c.spare = append(c.spare, old)
-	}
-	c.baselines = append(slices.Delete(c.baselines, 0, at), next)
 	return next
 }
 
@@ -141,11 +112,11 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 	}
 	if next != nil {
 		for _, t := range c.prefabs {
-			if section := next.Section(t.wire); c.err == nil && (t.stale || section != c.shown.Section(t.wire)) {
+			if section := next.Section(t.wire); c.err == nil && (t.stale || section != c.baseline.Section(t.wire)) {
 				c.merge(t, t.codec.OrEmpty(section))
 			}
 		}
-		c.shown.CopyFrom(next)
+		c.baseline.CopyFrom(next)
 		c.rowBytes = 0
 	}
 

@@ -46,10 +46,6 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 		if valid() {
 			o.client.cause = OutOfScope
 		}
-	case msgState:
-		if t.inbound.Read(r); valid() && !o.client.unconfirmed {
-			c.applyRow(t, id, o)
-		}
 	case msgAdd, msgEdit:
 		t.inbound.Clear()
 		if m == msgEdit && o != nil {

@@ -49,9 +49,10 @@ func (c *Client) handlePacket(packet []byte) error {
 	r := wire.NewReader(packet[1:])
 	switch kind, welcomed := packet[0], c.player != Nobody; {
 	case kind == packetGoodbye:
-		c.fail(fmt.Errorf("netsync: the server said: %w", &Refusal{Reason: cleanReason(string(r.Rest()))}))
-	case kind == packetVersion && !welcomed:
-		c.version = max(int(r.UpTo(version)), 1)
+		c.fail(fmt.Errorf("netsync: the server said: %w", readGoodbye(r.Rest())))
+	case kind == packetChallenge && !welcomed && !c.challenged && r.Len() == nonceSize:
+		c.challenged = true
+		c.sendHandshake(append([]byte{packetProof}, prove(c.config.Password, r.Rest())...))
 	case kind == packetWelcome && !welcomed:
 		c.handleWelcome(&r)
 	case kind == packetOffer && welcomed:
@@ -72,10 +73,8 @@ func (c *Client) handleWelcome(r *wire.Reader) {
 		return
 	}
 	c.player, c.lastID, c.tickRate, c.reply = player, ID(number<<serialBits), rate, bytes.Clone(r.Rest())
-	c.clock.AddRoundTrip(c.now.Sub(c.start).Seconds())
-	if c.version > 1 {
-		c.link.Start()
-	}
+	c.clock.AddRoundTrip(c.now.Sub(c.sentAt).Seconds())
+	c.link.Start()
 }
 
 func (c *Client) handleOffer(r *wire.Reader) {

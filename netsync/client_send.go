@@ -41,7 +41,15 @@ func (c *Client) queue(out []byte) {
 	}
 }
 
-func (c *Client) sendHello() { c.transmit(appendGreeting(nil, c.config.Token, c.config.Hello), true) }
+func (c *Client) sendHello() {
+	b := wire.AppendUint(append([]byte{packetHello}, magic...), version)
+	c.sendHandshake(append(wire.AppendBytes(b, c.config.Token), c.config.Hello...))
+}
+
+func (c *Client) sendHandshake(packet []byte) {
+	c.sentAt = c.now
+	c.transmit(packet, true)
+}
 
 // flush sends the writes that are due and all that is queued.
 func (c *Client) flush() {
@@ -51,8 +59,7 @@ func (c *Client) flush() {
 	}
 	c.sendDueWrites()
 	silence := c.now.Sub(c.sentAt)
-	// In protocol 1 over a link that loses frames, the one acknowledged is the baseline.
-	unacked := c.acked != c.arriving && (c.probed || !c.link.Ordered() || c.now.Sub(c.ackedAt) >= heartbeat)
+	unacked := c.acked != c.arriving && (c.probed || c.now.Sub(c.ackedAt) >= heartbeat)
 	if len(c.out) > 0 || unacked || silence >= heartbeat || c.control.WantsProbe(silence) {
 		c.sendPacket()
 	}
@@ -104,31 +111,19 @@ func (c *Client) sendWrite(o *object) {
 
 func (c *Client) sendPacket() {
 	c.sent++
-	switch b := c.packet[:0]; {
-	case c.version == 1:
-		c.packet = c.appendInput1(b)
-	case c.acked != c.arriving && (len(c.out) == 0 || c.probed || c.now.Sub(c.ackedAt) >= ackEvery):
-		c.packet = c.appendAcknowledgement(append(b, packetInput|flagAcknowledges), c.acked)
-	default:
-		c.packet = append(c.packet[:0], packetInput)
+	c.packet = append(c.packet[:0], packetInput)
+	if c.acked != c.arriving && (len(c.out) == 0 || c.probed || c.now.Sub(c.ackedAt) >= ackEvery) {
+		c.packet[0] |= flagAcknowledges
+		c.packet = appendDuration(wire.AppendUint(c.packet, c.arriving-c.acked), c.now.Sub(c.frameAt))
+		c.acked, c.ackedAt, c.probed = c.arriving, c.now, false
 	}
 	c.packet = append(c.packet, c.out...)
-	c.transmit(c.packet, c.urgent || c.version == 1)
-	if c.version > 1 && c.local == nil && c.Joined() { // otherwise no server reports what has arrived
+	c.transmit(c.packet, c.urgent)
+	if c.local == nil && c.Joined() { // otherwise no server reports what has arrived
 		spend(&c.control, framedSince(&c.counted, c.link.Sent), c.writes, len(c.packet))
 		c.control.Sent(c.sent, c.now)
 	}
 	c.out, c.writes, c.urgent, c.sentAt = c.out[:0], 0, false, c.now
-}
-
-// appendAcknowledgement names the newest frame, counting from a tick.
-func (c *Client) appendAcknowledgement(b []byte, from Tick) []byte {
-	var held time.Duration
-	if c.Joined() {
-		held = c.now.Sub(c.frameAt)
-	}
-	c.acked, c.ackedAt, c.probed = c.arriving, c.now, false
-	return appendDuration(wire.AppendUint(b, c.arriving-from), held)
 }
 
 func (c *Client) transmit(packet []byte, reliable bool) {

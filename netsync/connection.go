@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/lane"
@@ -15,25 +14,25 @@ import (
 type connectionState uint8
 
 const (
-	greeting connectionState = iota // accepted; its hello has yet to be admitted
-	matching                        // it has a player, and has yet to say which declarations it has
-	playing                         // it is sent frames
-	closed                          // it is dropped at the end of the tick
+	greeting   connectionState = iota // its hello has yet to be read
+	challenged                        // it has yet to prove that it knows the password
+	matching                          // it has a player, and has yet to say which declarations it has
+	playing                           // it is sent frames
+	closed                            // it is dropped at the end of the tick
 )
 
 // A connection is the server's side of one client.
 type connection struct {
-	link    *lane.Lane
-	version int // of the protocol
-	state   connectionState
-	broken  error // why its link would not send
+	link   *lane.Lane
+	state  connectionState
+	broken error // why its link would not send
 
 	player PlayerID
 	number uint32 // the high part of the ids that it spawns with
 	ids    freshIDs
 	isPeer bool
 
-	arrival     *arrival // from a lobby, until it is admitted here
+	arrival     *arrival // from its greeting until it is admitted
 	token       tokenDigest
 	resumed     bool
 	isSpectator bool
@@ -47,10 +46,12 @@ type connection struct {
 	sender
 }
 
+var errRoomClosed = errors.New("the room is closed")
+
 // Accept takes a new client's link. The server closes it when they part.
 func (s *Server) Accept(link Link) {
 	if s.closed {
-		sayGoodbye(link, "the room is closed")
+		sayGoodbye(link, errRoomClosed)
 		return
 	}
 	c := &connection{link: lane.New(link, MaxClientPacket), receiver: receiver{allowance: 2 * float64(s.config.MaxMessageRate), logAllowance: maxLogRate}}
@@ -58,11 +59,16 @@ func (s *Server) Accept(link Link) {
 	s.connections = append(s.connections, c)
 }
 
-// Kick ends a player's connection after the events sent so far, and tells the player why.
+// Kick ends a player's connection after the events sent so far, and tells the player
+// why. The error wraps [ErrKicked], on the client and in [ServerConfig.Left].
 func (s *Server) Kick(p PlayerID, reason string) {
+	s.dismiss(p, &Refusal{Reason: reason, code: ErrKicked})
+}
+
+func (s *Server) dismiss(p PlayerID, cause error) {
 	if c := s.byPlayer[p]; c != nil {
 		s.sendParting(c)
-		s.disconnect(c, errors.New(reason))
+		s.disconnect(c, cause)
 	}
 }
 
@@ -74,7 +80,7 @@ func (s *Server) Close(reason string) {
 		for _, c := range s.connections {
 			s.disconnect(c, errors.New(reason))
 		}
-		s.expireCalls(errors.New("the room is closed"))
+		s.expireCalls(errRoomClosed)
 	}()
 	for o := range s.objects {
 		s.sendLastRow(o)
@@ -87,7 +93,7 @@ func (s *Server) Close(reason string) {
 // disconnect ends a connection for a cause that the client should hear.
 func (s *Server) disconnect(c *connection, cause error) {
 	if c.state != closed {
-		sayGoodbye(c.link, cause.Error())
+		sayGoodbye(c.link, cause)
 		s.endConnection(c, cause)
 	}
 }
@@ -103,9 +109,7 @@ func (s *Server) lose(c *connection, cause error) {
 func (s *Server) endConnection(c *connection, cause error) {
 	c.state = closed
 	s.countSent(c)
-	c.candidates.acknowledge(math.MaxInt64, &c.base)
-	c.base.Clear()
-	c.last.Clear()
+	c.baseline.Clear()
 	if c.player == Nobody {
 		return
 	}
@@ -142,7 +146,7 @@ func (s *Server) transmit(c *connection, packet []byte, reliable bool) {
 	}
 	if len(packet) > MaxServerPacket {
 		c.broken = fmt.Errorf("%w: what is in scope takes %d bytes at once, and the limit is %d", ErrTooLarge, len(packet), MaxServerPacket)
-		sayGoodbye(c.link, c.broken.Error())
+		sayGoodbye(c.link, c.broken)
 		return
 	}
 	// A failure is acted on in the next tick's receive, where hooks may run.

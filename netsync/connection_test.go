@@ -43,10 +43,48 @@ func refusedWith(r *room, err error, reason string) {
 
 func TestAnotherProtocolVersionIsToldSo(t *testing.T) {
 	onEachLink(t, func(r *room) {
-		a := r.dial(r.schema, netsync.ClientConfig{})
-		r.ok(a.link.Send([]byte("\x01netsync\x63"), true)) // ahead of its own hello
+		for hello, says := range map[string][]string{
+			"\x01netsync\x63":          {"version 99", "version 3", "update the server"},
+			"\x0fnetsync\x81\x00\x01T": {"version 1", "version 3", "update the client"},
+		} {
+			a := r.dial(r.schema, netsync.ClientConfig{})
+			r.ok(a.link.Send([]byte(hello), true)) // ahead of its own hello
+			r.settle()
+			r.fails(a.err, says...)
+			equal(r, "ErrVersion", errors.Is(a.err, netsync.ErrVersion), true)
+		}
+	})
+}
+
+func TestAPasswordIsProvedAndNeverSent(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		var required string
+		r.configure(netsync.ServerConfig{Admit: func(netsync.Link, []byte) (netsync.Admission, error) {
+			return netsync.Admission{Password: required, Token: "ann"}, nil
+		}})
+		try := func(password string) (p *player, sent []string) {
+			p = r.dial(r.schema, netsync.ClientConfig{Password: password})
+			p.link.sent = func(packet []byte, _ bool) { sent = append(sent, string(packet)) }
+			r.settle()
+			equal(r, "the password was sent", strings.Contains(strings.Join(sent, ""), "sesame"), false)
+			return p, sent
+		}
+		_, sent := try("sesame")
+		equal(r, "a proof that nobody asked for", sent[1][0] == 6, false)
+
+		required = "sesame"
+		ann, sent := try("sesame")
+		for password, reason := range map[string]string{"": "this server needs a password", "sesame ": "wrong password"} {
+			p, _ := try(password)
+			refusedWith(r, p.err, reason)
+			equal(r, "ErrPassword", errors.Is(p.err, netsync.ErrPassword), true)
+		}
+		replay := r.dial(r.schema, netsync.ClientConfig{})
+		r.ok(errors.Join(replay.link.Send([]byte(sent[0]), true), replay.link.Send([]byte(sent[1]), true)))
 		r.settle()
-		r.fails(a.err, "version 99", "version 1")
+		refusedWith(r, replay.err, "wrong password")
+		r.ok(ann.err) // nobody took her seat on the way to being refused
+		equal(r, "joined", ann.Joined(), true)
 	})
 }
 

@@ -50,7 +50,7 @@ const restTime = 0.25
 // stepFor returns the step from a connection's baseline to what it should see.
 // It is valid until the next call.
 func (t *table) stepFor(c *connection) step {
-	e, base := &t.encoder, c.base.Section(t.wire)
+	e, base := &t.encoder, c.baseline.Section(t.wire)
 	e.joined.next.Release()
 	e.joined = step{data: e.joined.data[:0]}
 	views := t.regionsFor(c)

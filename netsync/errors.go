@@ -15,14 +15,28 @@ var (
 	ErrTimeout    = errors.New("timed out")
 )
 
+// The [*Refusal] that ends a connection wraps one of these if connecting again
+// would not help.
+var (
+	ErrVersion  = errors.New("the client and the server speak different protocols")
+	ErrPassword = errors.New("the password is missing or wrong")
+	ErrKicked   = errors.New("the player was removed from the room")
+	ErrReplaced = errors.New("this player has joined from somewhere else")
+)
+
 // A Refusal is the other side's no: to a connection, a spawn, a write or a
 // request for ownership.
 type Refusal struct {
 	By     PlayerID // Nobody for the server
 	Reason string   // one line of at most 512 bytes
+
+	code error
 }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// Unwrap returns [ErrVersion], [ErrPassword], [ErrKicked], [ErrReplaced] or nil.
+func (r *Refusal) Unwrap() error { return r.code }
 
 const maxReason = 512
 

@@ -175,10 +175,9 @@ func (s script) run(packet func([]byte), tick func(step int)) {
 // addRecordings seeds a target with one direction of games of several lengths.
 func addRecordings(f *testing.F, schema *netsync.Schema, g fuzzGame, fromClient bool) {
 	for _, ordered := range []bool{true, false} {
-		for _, variant := range []string{"lossy", "capped", "in pieces", "protocol 1"} {
+		for _, variant := range []string{"lossy", "capped", "in pieces"} {
 			r := openFuzzRoom(f, schema, g, ordered)
 			p := r.dial(schema, netsync.ClientConfig{})
-			p.link.first = variant == "protocol 1"
 			g.handle(p.Client)
 			var s script
 			if fromClient {
@@ -196,8 +195,8 @@ func addRecordings(f *testing.F, schema *netsync.Schema, g fuzzGame, fromClient 
 					p.path.Set(simnet.Conditions{Loss: 0.3})
 				case step == 3 && variant == "capped":
 					r.server.SetMaxKbps(p.Player(), 10)
-				case step == 12 && ordered && !fromClient && !p.link.first:
-					s.add([]byte{0xe0, 0, 3, 63, 1, 2}) // an input was late, which a server says only after 250 ms
+				case step == 12 && ordered && !fromClient:
+					s.add([]byte{0xa1, 0, 3, 63, 1, 2}) // an input was late, which a server says only after 250 ms
 				case step == 16 && variant == "in pieces":
 					o := spawnWith(r, g.bodies, p.Client, body{}, netsync.Origin{Owner: p.Player()})
 					r.ok(g.say.Send(o, netsync.ToAll, everything{Text: bulky + bulky[:200]}))

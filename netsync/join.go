@@ -21,10 +21,13 @@ type Admission struct {
 	// Master puts a player first in [Server.Players], whoever came before.
 	Master bool
 	// Resume gives the client a PlayerID that it had before. A connection that
-	// still has that id is ended first.
+	// still has that id is ended first, with [ErrReplaced].
 	Resume PlayerID
 	// Token takes the place of [ClientConfig.Token], for a game that carries its own.
 	Token string
+	// Password, if set, is one that the client must prove to be its [ClientConfig.Password]
+	// before the other terms take effect. It answers a fresh challenge with HMAC-SHA256.
+	Password string
 	// Reply is for [Client.Reply].
 	Reply []byte
 	// Joined runs for this client alone, just before [ServerConfig.Joined]. It is how
@@ -47,17 +50,18 @@ func (a Admission) and(b Admission) Admission {
 	return a
 }
 
-// An arrival is a client that a lobby has admitted, until the next tick.
+// An arrival is a client that has greeted the server, and has no player yet.
 type arrival struct {
 	greeting  *Greeting
 	admission Admission
+	passwords [2]string // the lobby's and the room's
 }
 
 // Join is Accept for a client that a lobby has admitted. [ServerConfig.Admit] is
 // asked all the same, and may refuse the client or add to the terms.
 func (s *Server) Join(g *Greeting, a Admission) {
 	if s.Accept(g.link); !s.closed {
-		s.connections[len(s.connections)-1].arrival = &arrival{g, a}
+		s.connections[len(s.connections)-1].arrival = &arrival{greeting: g, admission: a}
 	}
 }
 
@@ -68,15 +72,32 @@ func (s *Server) Resumed(p PlayerID) bool {
 	return c != nil && c.resumed
 }
 
-// admit decides on a client, whose greeting has come.
-func (s *Server) admit(c *connection, g *Greeting, a Admission) error {
-	c.version = g.version
+// greet asks the game about a client whose greeting has come.
+func (s *Server) greet(c *connection) error {
+	a := c.arrival
+	var ours Admission
 	if s.config.Admit != nil {
-		ours, err := s.config.Admit(c.link.Raw, g.Hello)
-		if err != nil {
+		var err error
+		if ours, err = s.config.Admit(c.link.Raw, a.greeting.Hello); err != nil {
 			return err
 		}
-		a = a.and(ours)
+	}
+	a.passwords = [2]string{a.admission.Password, ours.Password}
+	a.admission = a.admission.and(ours)
+	if a.passwords == [2]string{} || a.greeting.answered || c.state == closed {
+		return s.admit(c)
+	}
+	c.state = challenged
+	s.transmit(c, a.greeting.challenge(), true)
+	return nil
+}
+
+// admit lets a client in, unless its password is wrong or the room is full.
+func (s *Server) admit(c *connection) error {
+	g, a, passwords := c.arrival.greeting, c.arrival.admission, c.arrival.passwords
+	c.arrival = nil
+	if err := cmp.Or(g.verify(passwords[0]), g.verify(passwords[1])); err != nil {
+		return err
 	}
 	if token := cmp.Or(a.Token, g.token); a.Spectator {
 		a.Resume, a.Peer = Nobody, false
@@ -89,7 +110,7 @@ func (s *Server) admit(c *connection, g *Greeting, a Admission) error {
 	if limit > 0 && len(s.players) >= limit && !a.Peer && !a.Spectator && !slices.Contains(s.players, a.Resume) {
 		return fmt.Errorf("the room is full: the limit is %d players", limit)
 	}
-	s.Kick(a.Resume, "this player has joined from somewhere else")
+	s.dismiss(a.Resume, ErrReplaced)
 	if c.state != closed {
 		s.join(c, a)
 	}
@@ -124,15 +145,10 @@ func (s *Server) join(c *connection, a Admission) {
 	}
 	s.adoptOrphans()
 
-	if c.version > 1 {
-		s.transmit(c, []byte{packetVersion, byte(c.version)}, true)
-	}
 	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
 	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
 	s.transmit(c, append(b, a.Reply...), true)
-	if c.version > 1 {
-		c.link.Start()
-	}
+	c.link.Start()
 	s.offer(c)
 }
 

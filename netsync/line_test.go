@@ -179,25 +179,6 @@ func TestDatagramsCostUnderTwiceAStream(t *testing.T) {
 	}
 }
 
-func TestAProtocol1ClientPlaysBesideANewOne(t *testing.T) {
-	onEachLink(t, func(r *room) {
-		s := newSwarm(r, 20)
-		old := r.dial(r.schema, netsync.ClientConfig{})
-		old.link.first = true
-		old.link.received = func(packet []byte) {
-			if kind := packet[0]; kind > 4 && kind < 0x80 || kind >= 0xc0 {
-				r.Fatalf("it was sent a packet that starts with %#x", kind)
-			}
-		}
-		a := r.join()
-		r.settle()
-		r.server.SetMaxKbps(old.Player(), 4)
-		r.run(2 * time.Second)
-		s.restsExactly(old)
-		s.restsExactly(a)
-	})
-}
-
 func TestAnOutageIsNotTakenForASlowLine(t *testing.T) {
 	onEachLink(t, func(r *room) {
 		healthy := simnet.Conditions{RTT: 40 * ms}

@@ -184,21 +184,18 @@ func TestAnEventOnABriefObjectIsHeard(t *testing.T) {
 
 func TestAnOwnerWhoLosesAndRegainsAnObjectInATickTakesTheServersState(t *testing.T) {
 	for _, c := range []struct {
-		name            string
-		justSpawned, v1 bool
-		group           netsync.Group
+		name        string
+		justSpawned bool
+		group       netsync.Group
 	}{
 		{name: "in the tick of its spawn", justSpawned: true},
-		{name: "likewise in protocol 1", justSpawned: true, v1: true},
 		{name: "out of scope meanwhile", group: 1},
-		{name: "likewise in protocol 1", group: 1, v1: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := newRoom(t, stream, roomSeed)
 			r.conditions = calm
 			shells := netsync.Register[shell](r.schema, "shell", netsync.ClientsSpawn, netsync.OwnerWrites)
 			owner := r.dial(r.schema, netsync.ClientConfig{})
-			owner.link.first = c.v1
 			r.settle()
 			shells.Handle(r.server, netsync.Hooks[shell]{Updated: func(o *netsync.Object[shell]) {
 				r.ok(errors.Join(o.Give(netsync.Nobody), o.Set(shell{Power: 2}), o.Give(owner.Player())))

@@ -54,7 +54,7 @@ func (s *simulation) sendCall(n netsync.Node, kind pieceKind, o *netsync.Object[
 	if n == s.server && o.Alive() {
 		s.sentAfter[c.Serial], s.sentUnder[c.Serial] = s.noteVersion(o), o.Owner()
 		for _, p := range s.active {
-			if id := p.Player(); to == netsync.ToAll && p.Joined() && !p.link.first && o.Group() == 0 && s.scopes[id].limit == 0 {
+			if id := p.Player(); to == netsync.ToAll && p.Joined() && o.Group() == 0 && s.scopes[id].limit == 0 {
 				if s.owed[id] == nil {
 					s.owed[id] = map[int]bool{}
 				}
@@ -86,9 +86,9 @@ func (s *simulation) checkCall(n netsync.Node, on *netsync.Object[piece], from n
 	}
 }
 
-// hearsInOrder leaves out protocol 1 and a first frame, where events can only follow the rows.
+// hearsInOrder leaves out a first frame, where events can only follow the rows.
 func (s *simulation) hearsInOrder(n netsync.Node) bool {
-	return slices.ContainsFunc(s.active, func(p *player) bool { return p.Client == n && !p.link.first && p.Stats().Frames > 1 })
+	return slices.ContainsFunc(s.active, func(p *player) bool { return p.Client == n && p.Stats().Frames > 1 })
 }
 
 // checkHandOver fails if a client hears of an owner before the state that it was handed.
@@ -110,7 +110,7 @@ func (s *simulation) checkEnd(n netsync.Node, o *netsync.Object[piece], why nets
 	state := o.State()
 	if n == s.server {
 		for _, p := range s.active {
-			if p.Joined() && !p.link.first && s.shows(p.Player(), o) {
+			if p.Joined() && s.shows(p.Player(), o) {
 				s.ended[claim{o.ID(), p.Player()}] = state.Serial
 			}
 		}

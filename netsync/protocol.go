@@ -1,9 +1,12 @@
 package netsync
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
@@ -15,31 +18,29 @@ import (
 
 const (
 	magic   = "netsync"
-	version = 2 // the newest; both sides speak the earlier ones too
+	version = 3 // a client of any other is refused
 )
 
-// A packet's first byte. A hello and a goodbye look the same in every version,
-// so that two versions can tell each other that they differ.
+// A packet's first byte. A goodbye, and a hello up to its version, must look the same
+// in every version, so that two versions can tell each other that they differ.
 const (
-	packetHello      = 1
-	packetWelcome    = 2
-	packetGoodbye    = 3
-	packetOffer      = 4    // the server's declarations
-	packetVersion    = 5    // before the welcome, unless the version is 1
-	packetTokenHello = 0x0F // a hello with a token before the game's bytes
-	packetInput1     = 0x40 // from a client, in protocol 1; may have flagReliable
-	packetInput      = 0x42 // from a client; may have flagAcknowledges
-	packetFrame      = 0x80 // from the server; may have any flag
+	packetHello     = 1
+	packetWelcome   = 2
+	packetGoodbye   = 3
+	packetOffer     = 4    // the server's declarations
+	packetChallenge = 5    // from the server, if it wants a password
+	packetProof     = 6    // the client's answer
+	packetInput     = 0x40 // from a client; may have flagAcknowledges
+	packetFrame     = 0x80 // from the server; may have the other flags
 
 	flagAcknowledges = 1 << 0
 
-	flagReliable  = 1 << 0
-	flagNext      = 1 << 1 // follows the last reliable frame by one tick, and is based on it
+	flagPartial   = 1 << 0 // has messages and no sections, and is no baseline
+	flagNext      = 1 << 1 // follows the last frame by one tick
 	flagRest      = 1 << 2 // nothing changes until the next frame
 	flagRoundTrip = 1 << 3
 	flagEarly     = 1 << 4 // has messages to handle before its sections
 	flagLate      = 1 << 5 // has messages to handle after them
-	flagPartial   = 1 << 6 // has messages and no sections, and is no baseline
 )
 
 // A message is the first byte of one item in a packet.
@@ -59,15 +60,13 @@ const (
 	// From the server, early.
 	msgPlayers
 	msgLeftScope
-	msgState
+	msgAdd
+	msgEdit
 	// From the server, late.
 	msgAsk
 	msgSpawnVerdict
 	msgClaimVerdict
 	msgWriteVerdict
-	// From the server, early, in place of msgState since protocol 2.
-	msgAdd
-	msgEdit
 )
 
 // These are sent only for an input that both sides have declared.
@@ -92,17 +91,17 @@ const (
 	maxTickRate  = 1000
 )
 
-// appendVersion says which versions a client speaks. A server of version 1 reads
-// only a 1 here, so the number is always 1, padded to as many bytes as the version.
-func appendVersion(b []byte) []byte { return append(b, 0x81, 0) }
+const nonceSize = 32
 
-// readVersion returns the newest version that both sides speak.
-func readVersion(r *wire.Reader) (int, error) {
-	before := r.Len()
-	if theirs := r.Uint(); r.Err() == nil && theirs != 1 {
-		return 0, fmt.Errorf("the client speaks protocol version %d, and the server version 1 or %d", theirs, version)
+// prove returns the answer to a challenge, which is empty for no password.
+func prove(password string, nonce []byte) []byte {
+	if password == "" {
+		return nil
 	}
-	return min(before-r.Len(), version), nil
+	mac := hmac.New(sha256.New, []byte(password))
+	mac.Write([]byte(magic))
+	mac.Write(nonce)
+	return mac.Sum(nil)
 }
 
 var errUnknown = errors.New("unknown packet or message")
@@ -143,10 +142,39 @@ func refuse(by PlayerID, err error) *Refusal {
 	return &Refusal{By: by, Reason: err.Error()}
 }
 
-// sayGoodbye ends a link. Errors are of no use: the link is being given up.
-func sayGoodbye(link Link, reason string) {
-	_ = link.Send(append([]byte{packetGoodbye}, cleanReason(reason)...), true)
+// goodbyeCodes are the causes that a goodbye can name, by a last byte that counts from 1.
+var goodbyeCodes = []error{ErrVersion, ErrPassword, ErrKicked, ErrReplaced}
+
+// A packetSender is a Link, or the reliable stream over one.
+type packetSender interface {
+	Send(packet []byte, reliable bool) error
+	Close() error
+}
+
+// sayGoodbye ends a link, with no cause if that is by choice. Errors are of no
+// use: the link is being given up.
+func sayGoodbye(link packetSender, cause error) {
+	packet := []byte{packetGoodbye}
+	if cause != nil {
+		packet = append(packet, cleanReason(cause.Error())...)
+	}
+	if i := slices.IndexFunc(goodbyeCodes, func(code error) bool { return errors.Is(cause, code) }); i >= 0 {
+		packet = append(packet, byte(i+1))
+	}
+	_ = link.Send(packet, true)
 	_ = link.Close()
+}
+
+// readGoodbye reads what follows a goodbye's first byte. A reason has no control
+// characters, so its end cannot be taken for a code.
+func readGoodbye(b []byte) *Refusal {
+	refusal := new(Refusal)
+	if last := len(b) - 1; last >= 0 && b[last] >= 1 && int(b[last]) <= len(goodbyeCodes) {
+		refusal.code = goodbyeCodes[b[last]-1]
+		b = b[:last]
+	}
+	refusal.Reason = cleanReason(string(b))
+	return refusal
 }
 
 // framedSince brings a count of traffic up to date, and returns the bytes that are new.

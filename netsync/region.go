@@ -154,9 +154,6 @@ type regionView struct {
 	settledAt int
 }
 
-// readsParts reports whether the client can be sent a prefab region by region.
-func (c *connection) readsParts() bool { return c.version > 1 }
-
 // regionsFor returns the regions that a connection is sent, in order of slot.
 func (t *table) regionsFor(c *connection) []regionView {
 	in, a := &c.interests[t.wire], &t.atlas
@@ -164,7 +161,7 @@ func (t *table) regionsFor(c *connection) []regionView {
 		return in.regions
 	}
 	in.regions, in.fresh, in.edition = in.regions[:0], true, a.edition
-	if in.regionRule == nil || !c.readsParts() {
+	if in.regionRule == nil {
 		in.regions = append(in.regions, regionView{region: &a.whole, interest: Near, shared: in.rule == nil && in.regionRule == nil})
 		return in.regions
 	}

@@ -1,7 +1,6 @@
 package netsync_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -65,12 +64,7 @@ func TestEachClientHasItsRegionsAndWhatItOwns(t *testing.T) {
 	bodies := netsync.Register[body](r.schema, "body")
 	bodies.Partition(r.server, strip)
 	chance := rand.New(rand.NewPCG(roomSeed, 0))
-	old := r.dial(r.schema, netsync.ClientConfig{})
-	old.link.first = true
-	old.link.received = func(packet []byte) {
-		equal(r, "parts in protocol 1", bytes.Contains(packet, []byte{0xff, 0xff, 0xff, 0xff}), false)
-	}
-	rules := map[*player]func(netsync.Region) netsync.Interest{old: nil, r.join(): nil, r.join(): nil, r.join(): nil}
+	rules := map[*player]func(netsync.Region) netsync.Interest{r.join(): nil, r.join(): nil, r.join(): nil, r.join(): nil}
 	r.settle()
 	for i := range 4000 {
 		p := r.players[chance.IntN(len(r.players))]

@@ -82,7 +82,6 @@ type tap struct {
 	netsync.Link
 	received func(packet []byte)
 	sent     func(packet []byte, reliable bool)
-	first    bool     // the client says that it speaks only protocol 1
 	injected [][]byte // received ahead of the link's own packets
 }
 
@@ -100,9 +99,6 @@ func (t *tap) Receive() ([]byte, error) {
 }
 
 func (t *tap) Send(packet []byte, reliable bool) error {
-	if t.first {
-		packet = bytes.Replace(packet, []byte("netsync\x81\x00"), []byte("netsync\x01"), 1)
-	}
 	if t.sent != nil {
 		t.sent(packet, reliable)
 	}

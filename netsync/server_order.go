@@ -97,7 +97,7 @@ func (s *Server) flushEvents(o *object) {
 
 // takesEarly reports whether a client can be sent an event and its object outside a whole frame.
 func (c *connection) takesEarly() bool {
-	return c.state == playing && c.last.Tick != 0 && c.version > 1
+	return c.state == playing && c.baseline.Tick != 0
 }
 
 // fitsEarly reports whether an event is worth sending with its object's row.
@@ -127,12 +127,11 @@ func (s *Server) sendLastRow(o *object) {
 		})
 		known, holds := c.known(o)
 		switch {
-		case !holds && (!hears || c.version == 1):
+		case !holds && !hears:
 		case !c.sees(o):
 			c.endedUnseen = append(c.endedUnseen, o.id)
 		case hears || o.server.announced:
 			s.sendRow(c, o)
-		case c.version == 1:
 		case c.control.Pressure == 0 || !o.table.SameButForMotion(known, c.visibleRow(o)): // motion is what a cap cuts
 			s.sendRow(c, o)
 		}
@@ -158,7 +157,7 @@ func (c *connection) known(o *object) (layout.Row, bool) {
 	if sent, ok := c.ahead[o.id]; ok {
 		return sent.row, true
 	}
-	return c.last.Section(o.table.wire).Find(uint64(o.id))
+	return c.baseline.Section(o.table.wire).Find(uint64(o.id))
 }
 
 func (c *connection) holds(o *object) bool {
@@ -180,15 +179,11 @@ func (c *connection) visibleRow(o *object) layout.Row {
 	return r
 }
 
-// sendRow brings a client's copy of an object up to date by a message. In
-// protocol 1 the client must hold the object already.
+// sendRow brings a client's copy of an object up to date by a message.
 func (s *Server) sendRow(c *connection, o *object) {
 	t, r := o.table, c.visibleRow(o)
 	known, holds := c.known(o)
 	switch {
-	case c.version == 1:
-		c.early = r.Append(appendAbout(c.early, msgState, t, o.id))
-		return
 	case !holds:
 		c.early = r.AppendChanges(appendAbout(c.early, msgAdd, t, o.id), t.codec.Zero)
 	case !r.Equal(known):
@@ -213,10 +208,6 @@ func (c *connection) mustHear(o *object) bool {
 		return false
 	}
 	return c.follows(o) || (o.table.has(Reliable) || o.owner == c.player || o.creator == c.player) && c.sees(o)
-}
-
-func (s *Server) mustSend(c *connection) bool {
-	return c.hasMessages() || slices.ContainsFunc(s.exact, c.mustHear)
 }
 
 // sendDueRows sends the rows that cannot wait for a whole frame.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/lane"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -20,7 +19,6 @@ const (
 type receiver struct {
 	opened, heard, refilled time.Time
 	silent                  bool      // for longer than ownerSilence
-	input                   order     // in protocol 1
 	packets                 int64     // of input, since the client was last told
 	packetAt                time.Time // when the newest came
 	acknowledged            int64     // the newest tick
@@ -39,9 +37,8 @@ func (s *Server) receive(c *connection) {
 	c.logAllowance = min(c.logAllowance+elapsed*maxLogRate, maxLogRate)
 	c.refilled = s.now
 
-	if a := c.arrival; a != nil && c.state == greeting {
-		c.arrival = nil
-		if err := s.admit(c, a.greeting, a.admission); err != nil {
+	if c.arrival != nil && c.state == greeting { // a lobby has read its hello
+		if err := s.greet(c); err != nil {
 			s.stats.Refusals++
 			s.disconnect(c, err)
 		}
@@ -92,7 +89,7 @@ func (s *Server) checkSilence(c *connection) {
 		s.disconnect(c, fmt.Errorf("%w: the handshake took over %v", ErrTimeout, s.config.Timeout))
 	case silence >= s.config.Timeout:
 		s.disconnect(c, fmt.Errorf("%w: nothing came from the client for %v", ErrTimeout, s.config.Timeout))
-	case silence >= ownerSilence && !c.silent && c.state != greeting:
+	case silence >= ownerSilence && !c.silent && c.player != Nobody:
 		c.silent = true
 		s.releaseHeld(c.player)
 	}
@@ -117,27 +114,29 @@ func (s *Server) handlePacket(c *connection, packet []byte) error {
 		if err != nil {
 			return err
 		}
-		return s.admit(c, g, Admission{})
+		c.arrival = &arrival{greeting: g}
+		return s.greet(c)
+	case c.state == challenged:
+		if err := c.arrival.greeting.takeProof(packet); err != nil {
+			return err
+		}
+		return s.admit(c)
 	case len(packet) == 0:
 		return malformed(wire.ErrShort)
 	case packet[0] == packetGoodbye:
 		var cause error
 		if len(packet) > 1 {
-			cause = &Refusal{By: c.player, Reason: cleanReason(string(packet[1:]))}
+			cause = &Refusal{By: c.player, Reason: readGoodbye(packet[1:]).Reason}
 		}
 		s.lose(c, cause)
 		return nil
 	}
 
 	r := wire.NewReader(packet[1:])
-	switch kind, flag := packet[0]&^1, packet[0]&1 != 0; {
-	case kind == packetInput && c.version > 1:
-		s.readInput(c, flag, &r)
-	case kind != packetInput1 || c.version > 1:
-		r.Fail(errUnknown)
-	case !s.readInput1(c, flag, &r):
-		r.Rest()
+	if packet[0]&^flagAcknowledges != packetInput {
+		return malformed(errUnknown)
 	}
+	s.readInput(c, packet[0]&flagAcknowledges != 0, &r)
 	for r.Len() > 0 && c.state != closed {
 		if err := s.charge(c, 1); err != nil {
 			return err
@@ -155,7 +154,7 @@ func (s *Server) readInput(c *connection, acknowledges bool, r *wire.Reader) {
 	c.packets, c.packetAt = c.packets+1, s.now
 	if acknowledges {
 		c.acknowledged += int64(r.UpTo(uint64(int64(c.sentAt) - c.acknowledged)))
-		c.control.Acknowledge(c.acknowledged, readDuration(r), congestion.NoLoss, s.now)
+		c.control.Acknowledge(c.acknowledged, readDuration(r), s.now)
 	}
-	c.untold = c.acknowledged > 0
+	c.reportDue = c.acknowledged > 0
 }

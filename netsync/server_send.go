@@ -18,22 +18,20 @@ type sender struct {
 	endedUnseen []ID     // objects that were out of its scope when they ended, on this tick
 	roster      int      // the list of players that it has
 
-	base, last delta.Snapshot // the baseline, and the last whole frame
-	candidates candidates
-	ahead      map[ID]sentRow // what messages have told it since that frame
-	reliableAt Tick           // of the last reliable whole frame
-	changedAt  Tick           // of the last with a change
-	sentAt     Tick           // of the last frame, whole or partial
-	resting    bool
+	baseline  delta.Snapshot // the last whole frame
+	ahead     map[ID]sentRow // the rows that messages have carried since
+	changedAt Tick           // of the last whole frame with a change
+	sentAt    Tick           // of the last frame, whole or partial
+	resting   bool
 
-	control congestion.Controller
-	counted lane.Traffic // what the controller and the statistics know of
-	untold  bool         // the client has yet to hear of its last acknowledgement
-	toldAt  time.Time
+	control    congestion.Controller
+	counted    lane.Traffic // what the controller and the statistics know of
+	reportDue  bool         // the client has yet to hear of its last acknowledgement
+	reportedAt time.Time
 }
 
-// restAfter is how many ticks without a change make a rest. Announcing one takes
-// a reliable frame, which is not worth it for a pause between two writes.
+// restAfter is how many ticks without a change make a rest. Announcing one is not
+// worth it for a pause between two writes.
 const restAfter = 6
 
 // broadcast ends a tick: it publishes what has changed and sends the frames.
@@ -44,7 +42,7 @@ func (s *Server) broadcast() {
 		s.publishTouched(t)
 	}
 	for _, c := range s.connections {
-		if c.state != greeting && c.offered < len(s.tables) {
+		if c.player != Nobody && c.offered < len(s.tables) {
 			s.offer(c)
 		}
 		if c.state == playing {
@@ -72,67 +70,53 @@ func (s *Server) broadcast() {
 // otherwise only what must reach it.
 func (s *Server) sendFrame(c *connection) {
 	c.control.Advance(1 / float64(s.tickRate))
-	whole := c.last.Tick == 0 || s.hasTurn(c) && c.control.Allows(s.now) && !c.candidates.full()
+	whole := c.baseline.Tick == 0 || s.hasTurn(c) && c.control.Allows(s.now)
 	s.gatherMessages(c, whole)
 	c.endedUnseen = c.endedUnseen[:0]
 	silence := s.duration(float64(s.tick - c.sentAt))
-	overdue := silence >= heartbeat
 	if whole {
-		s.sendWholeFrame(c, overdue, true)
+		s.sendWholeFrame(c, silence >= heartbeat)
 		return
 	}
-	if c.version == 1 {
-		// It knows only whole frames. One with no sections repeats the baseline, which must be the last.
-		if must := s.mustSend(c); must || overdue {
-			s.sendWholeFrame(c, true, must || !c.link.Ordered())
-			return
-		}
-	} else if s.sendDueRows(c); c.hasMessages() || overdue || c.control.WantsProbe(silence) {
+	s.stats.SkippedFrames++
+	s.sendDueRows(c)
+	if c.hasMessages() || silence >= heartbeat || c.control.WantsProbe(silence) {
 		s.sendPartialFrame(c)
 	}
-	s.stats.SkippedFrames++
 }
 
 func (c *connection) hasMessages() bool { return len(c.early)+len(c.late) > 0 }
 
 // sendWholeFrame sends the tick's frame, unless the client knows that all is at rest.
-func (s *Server) sendWholeFrame(c *connection, overdue, withSections bool) {
-	s.steps = s.steps[:0]
-	s.next.CopyFrom(&c.base)
-	s.next.Tick = int64(s.tick)
-	if withSections {
-		s.encodeSections(c)
-	}
-	rest := withSections && s.tick-c.changedAt >= restAfter
+func (s *Server) sendWholeFrame(c *connection, overdue bool) {
+	s.encodeSections(c)
+	first, rest := c.baseline.Tick == 0, s.tick-c.changedAt >= restAfter
 	if rest && c.resting && !overdue && !c.hasMessages() {
 		return
 	}
-
-	// The frame that announces a rest is urgent, since none follows to make up for it.
-	// In protocol 1 an urgent frame is reliable, and so a baseline at once.
-	urgent := c.hasMessages() || rest && !c.resting || c.last.Tick == 0
-	if !c.link.Ordered() {
-		urgent = urgent || overdue || rest || s.mustSend(c)
-	}
-	reliable := urgent || c.link.Ordered()
+	// The frame that announces a rest is urgent, since none follows to repair its loss.
+	urgent := first || c.hasMessages() || rest && !c.resting
 	c.resting = rest
-	s.packet = s.appendSections(s.appendMessages(s.appendHeader(s.packet[:0], c, reliable), c))
+	var flags byte
+	if rest {
+		flags = flagRest
+	}
+	s.beginFrame(c, flags)
+	s.packet = s.appendSections(s.packet)
 	state := len(s.packet) - len(c.early) - len(c.late) + c.optional
-	if c.last.Tick == 0 {
+	if first {
 		state = 0
 	}
 	s.transmitFrame(c, urgent, state)
 	s.stats.Frames++
-	c.last.CopyFrom(&s.next)
-	if reliable {
-		c.base.CopyFrom(&s.next)
-		c.reliableAt = s.tick
-	} else {
-		c.candidates.add(&s.next, s.tickRate)
-	}
+	c.baseline.CopyFrom(&s.next)
 }
 
+// encodeSections makes the server's next and steps those of a client's frame.
 func (s *Server) encodeSections(c *connection) {
+	s.steps = s.steps[:0]
+	s.next.CopyFrom(&c.baseline)
+	s.next.Tick = int64(s.tick)
 	for _, t := range s.prefabs {
 		if !c.has(t) {
 			continue
@@ -142,7 +126,7 @@ func (s *Server) encodeSections(c *connection) {
 		if step.data != nil {
 			s.steps = append(s.steps, step)
 		}
-		if last := c.last.Section(t.wire); step.next != last && !t.codec.OrEmpty(step.next).Equal(t.codec.OrEmpty(last)) {
+		if last := c.baseline.Section(t.wire); step.next != last && !t.codec.OrEmpty(step.next).Equal(t.codec.OrEmpty(last)) {
 			c.changedAt = s.tick
 			s.noteDepartures(c, t, last, step.next)
 		}
@@ -155,15 +139,14 @@ func (s *Server) sendPartialFrame(c *connection) {
 		c.changedAt = s.tick // so that a whole frame follows
 		c.resting = false
 	}
-	s.packet = wire.AppendUint(append(s.packet[:0], packetFrame|flagPartial), s.tick-c.sentAt)
-	s.packet = s.appendMessages(s.packet, c)
+	s.beginFrame(c, flagPartial)
 	s.transmitFrame(c, c.hasMessages(), 0)
 }
 
 // transmitFrame sends the packet, of which some bytes are state that could have waited.
 func (s *Server) transmitFrame(c *connection, urgent bool, state int) {
 	c.control.SpendMessages(s.countSent(c))
-	s.transmit(c, s.packet, urgent || c.version == 1 && c.link.Ordered())
+	s.transmit(c, s.packet, urgent)
 	spend(&c.control, s.countSent(c), state, len(s.packet))
 	c.control.Sent(int64(s.tick), s.now)
 	c.early, c.late, c.optional, c.sentAt = c.early[:0], c.late[:0], 0, s.tick
@@ -215,34 +198,19 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 	}
 }
 
-func (s *Server) appendHeader(b []byte, c *connection, reliable bool) []byte {
-	b = append(b, packetFrame)
-	if reliable {
-		b[0] |= flagReliable
-	}
-	if c.resting {
-		b[0] |= flagRest
-	}
-	if reliable && c.reliableAt == s.tick-1 && Tick(c.base.Tick) == c.reliableAt {
+// beginFrame puts a frame's header and messages in the server's packet.
+func (s *Server) beginFrame(c *connection, flags byte) {
+	b := append(s.packet[:0], packetFrame|flags)
+	if s.tick == c.sentAt+1 {
 		b[0] |= flagNext
 	} else {
-		b = wire.AppendUint(wire.AppendUint(b, s.tick), s.tick-Tick(c.base.Tick))
-		if !reliable {
-			b = wire.AppendUint(b, s.tick-c.reliableAt)
-		}
+		b = wire.AppendUint(b, s.tick-c.sentAt)
 	}
-	return b
-}
-
-// appendMessages ends the header that b holds, and adds the messages.
-func (s *Server) appendMessages(b []byte, c *connection) []byte {
-	if c.untold && s.now.Sub(c.toldAt) >= heartbeat/2 {
+	if c.reportDue && s.now.Sub(c.reportedAt) >= heartbeat/2 {
 		b[0] |= flagRoundTrip
 		b = appendDuration(b, c.control.RoundTrip)
-		if c.version > 1 {
-			b = appendDuration(wire.AppendUint(b, c.packets), s.now.Sub(c.packetAt))
-		}
-		c.untold, c.toldAt, c.packets = false, s.now, 0
+		b = appendDuration(wire.AppendUint(b, c.packets), s.now.Sub(c.packetAt))
+		c.reportDue, c.reportedAt, c.packets = false, s.now, 0
 	}
 	if len(c.early) > 0 {
 		b[0] |= flagEarly
@@ -252,7 +220,7 @@ func (s *Server) appendMessages(b []byte, c *connection) []byte {
 		b[0] |= flagLate
 		b = wire.AppendBytes(b, c.late)
 	}
-	return b
+	s.packet = b
 }
 
 func (s *Server) appendSections(b []byte) []byte {

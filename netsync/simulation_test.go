@@ -144,7 +144,6 @@ func (s *simulation) faults() simnet.Conditions {
 func (s *simulation) arrive() {
 	s.conditions = s.faults()
 	p := s.dial(s.schema, netsync.ClientConfig{Timeout: time.Minute})
-	p.link.first = s.chance.IntN(6) == 0
 	s.watch(p.Client)
 	s.active = append(s.active, p)
 }
@@ -173,7 +172,7 @@ func (s *simulation) disturb() {
 		s.rescope(p.Player())
 	case roll < 39 && p.Joined():
 		s.server.SetMaxKbps(p.Player(), pick(s, 0, 1, 4, 20))
-	case roll < 43 && p.Joined() && !p.link.first:
+	case roll < 43 && p.Joined():
 		p.path.SetDatagrams(s.chance.IntN(2) == 0)
 	case roll == 43:
 		s.server.SetFrameInterval(pick(s, 1, 2, 4))

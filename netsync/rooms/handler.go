@@ -24,15 +24,16 @@ type Config struct {
 	// name has been closed by then.
 	Open func(name string) (Room, error)
 	// Admit decides on a client before any room is opened or disturbed for it. The
-	// text of its error is sent to the client. If it is nil, all are admitted.
+	// text of its error is sent to the client. If it is nil, all are admitted. An
+	// [netsync.Admission.Password] is checked next, still before the room.
 	Admit func(r *http.Request, hello []byte) (netsync.Admission, error)
 	// Wrap may put another link around each WebSocket, such as a datagram lane.
 	Wrap func(link netsync.Link, r *http.Request) netsync.Link
 	// Socket has the options of each WebSocket.
 	Socket ws.Options
 
-	// Refused is told of each request that reached no room. The error is Admit's,
-	// is one of this package's, or says why the request is no WebSocket.
+	// Refused is told of each request that reached no room. The error is Admit's, is
+	// [netsync.ErrPassword] or one of this package's, or says why the request is no WebSocket.
 	Refused func(r *http.Request, err error)
 	// Failed is told of an error from Open or a panic in a room. Only that room
 	// closes. The default logs it with slog.
@@ -45,7 +46,8 @@ type Config struct {
 	// set, one address may have opened a quarter of MaxRooms at most.
 	Address func(r *http.Request) string
 
-	// Handshake is how long a client has to send its greeting. The default is 5 seconds.
+	// Handshake is how long a client has to send its greeting, and again to prove a password.
+	// The default is 5 seconds.
 	Handshake time.Duration
 	// Settle is how long an empty room ticks on before it sleeps. The default is 6 seconds.
 	Settle time.Duration
@@ -119,7 +121,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !errors.Is(err, errShutdown) {
 			h.config.Refused(r, err)
 		}
-		netsync.Refuse(link, err.Error())
+		netsync.RefuseWith(link, err)
 		return
 	}
 	defer h.leave(room)
@@ -145,15 +147,19 @@ func (h *Handler) beginRequest() bool {
 
 // admit takes a link from its greeting to the queue of its room.
 func (h *Handler) admit(r *http.Request, link netsync.Link) (*room, error) {
-	greeting, err := h.awaitGreeting(link)
+	var a arrival
+	err := h.await(func() (done bool, err error) {
+		a.greeting, err = netsync.ReadGreeting(link)
+		return a.greeting != nil, err
+	})
+	if err == nil && h.config.Admit != nil {
+		a.admission, err = h.config.Admit(r, a.greeting.Hello)
+	}
+	if err == nil {
+		err = h.await(func() (bool, error) { return a.greeting.CheckPassword(a.admission.Password) })
+	}
 	if err != nil {
 		return nil, err
-	}
-	a := arrival{greeting: greeting}
-	if h.config.Admit != nil {
-		if a.admission, err = h.config.Admit(r, greeting.Hello); err != nil {
-			return nil, err
-		}
 	}
 	name, address := cmp.Or(r.PathValue("room"), strings.Trim(r.URL.Path, "/")), ""
 	if len(name) > maxName {
@@ -169,20 +175,21 @@ func (h *Handler) admit(r *http.Request, link netsync.Link) (*room, error) {
 type handshakeError struct{ error }
 
 func (handshakeError) Is(target error) bool { return target == ErrHandshake }
+func (e handshakeError) Unwrap() error      { return e.error }
 
-// awaitGreeting polls, since a Link never blocks.
-func (h *Handler) awaitGreeting(link netsync.Link) (*netsync.Greeting, error) {
+// await polls a step of the handshake, since a Link never blocks.
+func (h *Handler) await(step func() (done bool, err error)) error {
 	deadline := time.Now().Add(h.config.Handshake)
 	for wait := time.Millisecond; ; wait = min(2*wait, 16*time.Millisecond) {
-		switch greeting, err := netsync.ReadGreeting(link); {
+		switch done, err := step(); {
+		case done || errors.Is(err, netsync.ErrPassword):
+			return err
 		case err != nil:
-			return nil, handshakeError{err}
-		case greeting != nil:
-			return greeting, nil
+			return handshakeError{err}
 		case isClosed(h.stopping):
-			return nil, errShutdown
+			return errShutdown
 		case time.Now().After(deadline):
-			return nil, handshakeError{fmt.Errorf("%w: the handshake took over %v", netsync.ErrTimeout, h.config.Handshake)}
+			return handshakeError{fmt.Errorf("%w: the handshake took over %v", netsync.ErrTimeout, h.config.Handshake)}
 		}
 		time.Sleep(wait)
 	}

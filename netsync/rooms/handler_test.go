@@ -163,3 +163,34 @@ func TestARoomOpensAgainOnlyAfterItHasClosed(t *testing.T) {
 	close(finish)
 	s.await("the new room", func() bool { return c.Status().State == rooms.Playing })
 }
+
+func TestAPasswordIsCheckedBeforeARoomOpens(t *testing.T) {
+	var wrong atomic.Int32
+	s := serve(t, rooms.Config{
+		Admit: func(*http.Request, []byte) (netsync.Admission, error) {
+			return netsync.Admission{Password: "sesame"}, nil
+		},
+		Refused: func(_ *http.Request, err error) {
+			if errors.Is(err, netsync.ErrPassword) && !errors.Is(err, rooms.ErrHandshake) {
+				wrong.Add(1)
+			}
+		},
+	}, nil, func() {})
+	try := func(password string) rooms.Status {
+		c := rooms.Dial(rooms.DialConfig{URL: s.url + "den"}, func(link netsync.Link, _ string) *netsync.Client {
+			return netsync.NewClient(schema, link, netsync.ClientConfig{Password: password})
+		})
+		defer c.Close()
+		s.sessions = []*session{c}
+		s.await("an answer", func() bool { return c.Status().State != rooms.Connecting })
+		return c.Status()
+	}
+	for _, password := range []string{"", "please"} {
+		if status := try(password); !errors.Is(status.Err, netsync.ErrPassword) || s.room("den") != nil {
+			t.Errorf("with %q: %v, or den is open", password, status)
+		}
+	}
+	if status := try("sesame"); status.State != rooms.Playing || wrong.Load() != 2 {
+		t.Errorf("with the password: %v, after %d refusals", status, wrong.Load())
+	}
+}

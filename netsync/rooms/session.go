@@ -23,8 +23,9 @@ type DialConfig struct {
 	Name string
 	// GiveUp is how long to keep trying after a lost link. Zero is for ever.
 	GiveUp time.Duration
-	// Final says whether a refusal is one that trying again cannot mend, such as
-	// a wrong password. Others end a session once they have gone on for 12 seconds.
+	// Final says whether a refusal of the game's own is one that trying again cannot
+	// mend. [netsync.ErrVersion], [netsync.ErrPassword], [netsync.ErrKicked] and
+	// [netsync.ErrReplaced] always are. Others end a session after 12 seconds of them.
 	Final func(*netsync.Refusal) bool
 }
 
@@ -135,12 +136,14 @@ func (s *Session[C]) lost(now time.Time, err error) {
 
 	status, cannotJoin := &s.status, fmt.Errorf("cannot join %s: %w", s.config.Name, err)
 	refusal, refused := errors.AsType[*netsync.Refusal](err)
-	final := refused && s.config.Final != nil && s.config.Final(refusal)
+	final := refused && (refusal.Unwrap() != nil || s.config.Final != nil && s.config.Final(refusal))
 	refused = refused && status.State == Reconnecting && !s.suspended
 	if !refused {
 		s.refusedSince = now
 	}
 	switch {
+	case final && status.State == Playing:
+		status.State, status.Err = Failed, fmt.Errorf("left %s: %w", s.config.Name, err)
 	case final:
 		status.State, status.Err = Failed, cannotJoin
 	case status.State == Playing:

@@ -30,6 +30,7 @@ type rig struct {
 	down    bool  // nothing answers a dial
 	refusal error // of every client
 	dials   []time.Time
+	token   string
 }
 
 func newRig(config rooms.DialConfig) *rig {
@@ -46,7 +47,10 @@ func newRig(config rooms.DialConfig) *rig {
 		}
 		return r.path.Client()
 	}
-	r.Session = rooms.Dial(config, connect)
+	r.Session = rooms.Dial(config, func(link netsync.Link, token string) *netsync.Client {
+		r.token = token
+		return connect(link, token)
+	})
 	return r
 }
 
@@ -107,5 +111,23 @@ func TestAFirstAttemptIsNotRepeated(t *testing.T) {
 	r.cut()
 	if status := r.run(5 * time.Second); status.State != rooms.Failed || len(r.dials) != 1 {
 		t.Errorf("%v, after %d dials", status, len(r.dials))
+	}
+}
+
+func TestAPlayerWhoIsKickedOrReplacedStaysOut(t *testing.T) {
+	for want, end := range map[error]func(*rig){
+		netsync.ErrKicked: func(r *rig) { r.server.Kick(r.Client().Player(), "be nice") },
+		netsync.ErrReplaced: func(r *rig) {
+			path := r.network.Stream(simnet.Conditions{})
+			r.server.Accept(path.Server())
+			_ = connect(path.Client(), r.token).Update(r.network.Now())
+		},
+	} {
+		r := newRig(rooms.DialConfig{})
+		r.run(time.Second)
+		end(r)
+		if status := r.run(5 * time.Second); status.State != rooms.Failed || !errors.Is(status.Err, want) || len(r.dials) != 1 {
+			t.Errorf("%v, after %d dials; want %v", status, len(r.dials), want)
+		}
 	}
 }

@@ -135,15 +135,12 @@ type accepted struct {
 	duplex
 	listener *Listener
 	addr     netip.Addr // to tell the client
-
-	versioned, invited bool
+	invited  bool
 }
 
-// Send invites the client just before its welcome, which only an admitted client is
-// sent. Protocol 1, which has no version packet, cannot change lanes in mid-game.
+// Send invites the client just before its welcome, which only an admitted client is sent.
 func (a *accepted) Send(packet []byte, reliable bool) error {
-	a.versioned = a.versioned || startsWith(packet, versionPacket)
-	if !a.invited && a.versioned && startsWith(packet, welcomePacket) {
+	if !a.invited && startsWith(packet, welcomePacket) {
 		a.invited = true
 		go a.negotiate()
 		if err := a.stream.Send(signal{kind: invitation}.encode(), true); err != nil {

@@ -20,7 +20,6 @@ const (
 	// First bytes of packets. netsync leaves 0 to the link.
 	linkPacket    = 0
 	welcomePacket = 2
-	versionPacket = 5 // before a welcome, from protocol 2 on
 
 	maxSignal = 1024
 )

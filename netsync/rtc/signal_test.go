@@ -37,7 +37,7 @@ func offered(l *Listener) (client, server netsync.Link) {
 }
 
 func welcome(server netsync.Link) error {
-	return errors.Join(server.Send([]byte{versionPacket, 2}, true), server.Send([]byte{welcomePacket}, true))
+	return server.Send([]byte{welcomePacket}, true)
 }
 
 // FuzzSignal gives an admitted client's signal to a real server, and checks that
@@ -74,7 +74,7 @@ func FuzzSignal(f *testing.F) {
 		if _, err := server.Receive(); (err == nil) != (s.kind == offer) {
 			t.Fatalf("%+v: %v", s, err)
 		}
-		for replies := 0; s.kind == offer && replies < 4; time.Sleep(time.Millisecond) { // version, invitation, welcome, answer
+		for replies := 0; s.kind == offer && replies < 3; time.Sleep(time.Millisecond) { // invitation, welcome, answer
 			_, _ = server.Receive()
 			if reply, _ := client.Receive(); reply != nil {
 				replies++

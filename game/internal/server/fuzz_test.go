@@ -24,7 +24,7 @@ func FuzzHandshake(f *testing.F) {
 	const password = "open sesame"
 	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", HostKey: "ABC"}} {
 		f.Add([]byte(greeting + string(hello.Encode())))
-		f.Add([]byte("\x0fnetsync\x01\x03ABC" + string(hello.Encode())))
+		f.Add([]byte("\x01netsync\x03\x03ABC" + string(hello.Encode())))
 	}
 	f.Add([]byte("\x01netsync\x02"))
 	s := &Server{config: Config{Password: password}, log: silence}

@@ -22,10 +22,10 @@ import (
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// Packets of protocol version 1.
+// Packets of netsync's protocol.
 const (
-	greeting   = "\x01netsync\x01" // with an empty hello
-	emptyInput = "\x41\x01\x00\x00"
+	greeting   = "\x01netsync\x03\x00" // with no token and an empty hello
+	emptyInput = "\x40"
 )
 
 func send(conn *websocket.Conn, packet string) {

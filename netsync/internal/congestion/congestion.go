@@ -54,10 +54,10 @@ type packet struct {
 
 // A measure is the acknowledgements of one interval.
 type measure struct {
-	since         time.Time // zero before the first of all
-	sent, arrived int64     // the totals then
-	first         time.Time // when the first came
-	least         time.Duration
+	since   time.Time // zero before the first of all
+	arrived int64     // the total then
+	first   time.Time // when the first came
+	least   time.Duration
 }
 
 // A drain is a pause in the state, until a packet is known to have met no queue.
@@ -129,13 +129,9 @@ func (c *Controller) Sent(number int64, now time.Time) {
 	}
 }
 
-// NoLoss is Acknowledge's count of bytes for a link on which all arrive.
-const NoLoss = -1
-
 // Acknowledge notes that a packet is the newest to have arrived, and that the
-// receiver held it for a while before saying so. It reports whether that gave a
-// new RoundTrip.
-func (c *Controller) Acknowledge(number int64, held time.Duration, arrived int64, now time.Time) bool {
+// receiver held it for a while before saying so.
+func (c *Controller) Acknowledge(number int64, held time.Duration, now time.Time) {
 	var newest packet
 	n := 0
 	for ; n < len(c.inFlight) && c.inFlight[n].number <= number; n++ {
@@ -146,13 +142,10 @@ func (c *Controller) Acknowledge(number int64, held time.Duration, arrived int64
 		c.oldest = c.inFlight[0].at
 	}
 	if n == 0 || newest.number != number {
-		return false
-	}
-	if arrived == NoLoss {
-		arrived = newest.total
+		return
 	}
 	c.RoundTrip = max(now.Sub(newest.at)-held, 0)
-	next := measure{since: now, sent: newest.total, arrived: arrived, least: math.MaxInt64}
+	next := measure{since: now, arrived: newest.total, least: math.MaxInt64}
 	if c.recent.since.IsZero() {
 		c.base, c.recent = c.RoundTrip, next
 	}
@@ -170,7 +163,6 @@ func (c *Controller) Acknowledge(number int64, held time.Duration, arrived int64
 		c.decide(next)
 		c.recent = next
 	}
-	return true
 }
 
 // longQueue is more delay than loss explains: on a stream, a packet and its
@@ -197,8 +189,7 @@ func (c *Controller) decide(end measure) {
 	case queue > c.longQueue():
 		c.drain = drain{state: emptying, until: c.newest(0), least: m.least, carried: carried}
 	case queue > c.longQueue()/2:
-		// Only protocol 1's datagrams are lost for good, where a queue overflows.
-		if limited && m.least > c.previous || arrived < (end.sent-m.sent)*3/4 {
+		if limited && m.least > c.previous {
 			c.limit(carried)
 		}
 	case c.Pressure == 0 && c.capacity > 2*carried:

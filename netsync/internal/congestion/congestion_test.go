@@ -29,7 +29,7 @@ func (l *line) play(d time.Duration) (kbps int, queue time.Duration) {
 		now := time.Unix(1, 0).Add(l.now)
 		for i := len(l.arrivals) - 1; i >= 0 && l.now%(100*ms) == 0; i-- {
 			if held := l.now - l.roundTrip - l.arrivals[i]; held >= 0 {
-				l.Acknowledge(int64(i), held, congestion.NoLoss, now)
+				l.Acknowledge(int64(i), held, now)
 				break
 			}
 		}

@@ -71,9 +71,6 @@ func (l *Lane) Start() { l.started = true }
 // Begin sets the time, and how many of the link's packets Receive may take.
 func (l *Lane) Begin(now time.Time, packets int) { l.now, l.quota = now, packets }
 
-// Ordered reports whether every packet arrives, and in order.
-func (l *Lane) Ordered() bool { return l.started || l.Raw.Ordered() }
-
 // Close ends the link after all that has been sent.
 func (l *Lane) Close() error {
 	l.pieces = -maxBacklog // no grant will come, so none is waited for
