@@ -83,6 +83,7 @@ type Client struct {
 	setBack            time.Duration // how far the caller's clock has jumped back, which now never does
 	heard              time.Time
 	arriving           Tick          // of the newest frame, which is past tick if it was partial
+	frameGap           Tick          // between the last two whole frames
 	frameAt            time.Time     // when the newest frame arrived
 	frameTime          time.Duration // between the last two updates
 	draws              drawRate
@@ -169,7 +170,7 @@ func (c *Client) advanceClock(first, fresh bool) {
 	}
 	limit := newest + c.config.MaxExtrapolation.Seconds()
 	if c.stats.Resting {
-		limit = newest + (3 * heartbeat).Seconds() + clock.MaxDelay
+		limit = newest + (3 * heartbeat).Seconds() + c.clock.Patience()
 	}
 	c.clock.Advance(local, limit, first)
 }
@@ -199,6 +200,12 @@ func (c *Client) Clock() time.Duration { return seconds(c.clock.Server) }
 // ViewClock is the reading of the server's clock that [Object.View] shows: just
 // far enough behind the newest frame to ride out the link's jitter.
 func (c *Client) ViewClock() time.Duration { return seconds(c.clock.View) }
+
+// SetDelay holds [Client.ViewClock] so far behind the frames that travel fastest, at
+// most half a second. With 0, the default, the delay follows the link's jitter.
+func (c *Client) SetDelay(d time.Duration) { c.clock.Hold = min(d, maxHold).Seconds() }
+
+const maxHold = 500 * time.Millisecond // what an object's history is sure to reach
 
 func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
 

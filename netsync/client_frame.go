@@ -3,6 +3,7 @@ package netsync
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
@@ -48,6 +49,10 @@ func (c *Client) handleWholeFrame(tick Tick, rest bool, early, late []byte, r *w
 	if c.stats.Resting {
 		c.quietBefore = tick - 1
 	}
+	// One long gap is an outage, and two are the pace of the frames.
+	gap := tick - c.quietBefore
+	c.clock.Period = min(c.duration(float64(max(min(gap, c.frameGap), 1))), time.Second).Seconds()
+	c.frameGap = min(gap, c.tick)
 	c.tick, c.arriving, c.frameAt, c.stats.Resting = tick, tick, c.now, rest
 	c.stats.Frames++
 	if next != nil {

@@ -36,7 +36,7 @@ func (c *Client) arrival() float64 {
 
 func (c *Client) advanceInputClock() {
 	if c.Joined() {
-		c.inputClock.Advance(c.frameTime.Seconds(), input.Path{Arrival: c.arrival(), Jitter: c.clock.Delay(), Lossy: !c.link.Raw.Ordered()})
+		c.inputClock.Advance(c.frameTime.Seconds(), input.Path{Arrival: c.arrival(), Jitter: c.clock.Jitter(), Lossy: !c.link.Raw.Ordered()})
 	}
 }
 

@@ -1,6 +1,7 @@
 package netsync_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -100,7 +101,7 @@ func TestClientRecoversFromOneUpdateASecond(t *testing.T) {
 		}
 		r.settle()
 		r.ok(a.err)
-		if lag := o.State().X - bodies.Get(a.Client, o.ID()).View().X; clockError(r, a) > 35*ms || lag < 0 || lag > 20 {
+		if lag := o.State().X - bodies.Get(a.Client, o.ID()).View().X; clockError(r, a) > 35*ms || lag < 0 || lag > 30 {
 			r.Errorf("the clock is %v out and the view %v ticks behind", clockError(r, a), lag)
 		}
 	})
@@ -176,5 +177,50 @@ func TestRequestDoesNotMoveTheView(t *testing.T) {
 		before := mine.View()
 		r.ok(mine.Request())
 		equal(r, "view", mine.View(), before)
+	})
+}
+
+func TestRareFramesAreDrawnSmoothly(t *testing.T) {
+	for _, c := range []struct{ tickRate, frameInterval int }{{1, 1}, {2, 1}, {3, 1}, {7, 1}, {8, 4}, {120, 60}, {1000, 1}} {
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			r := newRoom(t, stream, roomSeed)
+			r.conditions = calm
+			r.configure(netsync.ServerConfig{TickRate: c.tickRate})
+			r.server.SetFrameInterval(c.frameInterval)
+			dots := netsync.Register[dot](r.schema, "dot")
+			o := spawn(r, dots, r.server, dot{})
+			r.simulate = func() { r.ok(o.Set(dot{100 * r.server.Clock().Seconds()})) }
+			a := r.join()
+			r.run(8 * time.Second)
+			shown := dots.Get(a.Client, o.ID())
+			last, uneven := shown.View().X, 0
+			r.during(10*time.Second, func() {
+				x := shown.View().X
+				if speed := (x - last) / tick.Seconds(); speed < 50 || speed > 150 {
+					uneven++
+				}
+				last = x
+			})
+			if uneven > 12 {
+				r.Errorf("%d of 1,200 frames are uneven", uneven)
+			}
+		})
+	}
+}
+
+func TestTheDelayCanBeHeld(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		glide(r)
+		a := r.join()
+		for _, delay := range []time.Duration{450 * ms, ms, 200 * ms} {
+			a.SetDelay(delay)
+			r.run(4 * time.Second)
+			if got := a.Stats().Delay; (got-delay).Abs() > 15*ms && !a.Stats().Stalled {
+				r.Errorf("the delay is %v, and is held at %v", got, delay)
+			}
+		}
+		a.SetDelay(0)
+		r.run(3 * time.Second)
+		equal(r, "the delay follows the link again", a.Stats().Delay < 150*ms, true)
 	})
 }

@@ -35,6 +35,7 @@ type connection struct {
 	arrival     *arrival // from its greeting until it is admitted
 	token       tokenDigest
 	resumed     bool
+	rank        int64 // its place in the list of players, lowest first
 	isSpectator bool
 
 	offered   int // declarations
@@ -117,7 +118,7 @@ func (s *Server) endConnection(c *connection, cause error) {
 	s.forgetInputs(c.player)
 	s.players = slices.DeleteFunc(slices.Clone(s.players), func(p PlayerID) bool { return p == c.player })
 	s.rosters++
-	s.beginAbsence(c)
+	s.beginAbsence(c, cause)
 	s.applyLeaveRules(c, cause != nil)
 	if s.config.Left != nil {
 		s.config.Left(c.player, cause)

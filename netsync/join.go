@@ -3,6 +3,7 @@ package netsync
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -130,12 +131,7 @@ func (s *Server) join(c *connection, a Admission) {
 	s.endAbsence(c)
 	c.state, c.roster, c.ids = matching, -1, newFreshIDs(c.number)
 	if !c.isPeer && !c.isSpectator {
-		place := len(s.players)
-		if a.Master {
-			place = 0
-		}
-		s.players = slices.Insert(slices.Clone(s.players), place, c.player)
-		s.rosters++
+		s.seat(c, a.Master)
 	}
 	if a.Joined != nil {
 		a.Joined(s, c.player)
@@ -150,6 +146,20 @@ func (s *Server) join(c *connection, a Admission) {
 	s.transmit(c, append(b, a.Reply...), true)
 	c.link.Start()
 	s.offer(c)
+}
+
+// seat adds a player to the list: first for a master, where they were if they were
+// lost, and otherwise last.
+func (s *Server) seat(c *connection, master bool) {
+	s.joins++
+	if master {
+		c.rank = -s.joins
+	} else if c.rank == 0 {
+		c.rank = s.joins
+	}
+	place, _ := slices.BinarySearchFunc(s.players, c.rank, func(p PlayerID, rank int64) int { return cmp.Compare(s.byPlayer[p].rank, rank) })
+	s.players = slices.Insert(slices.Clone(s.players), place, c.player)
+	s.rosters++
 }
 
 var errSpectator = fmt.Errorf("%w: a spectator only watches", ErrNotAllowed)
@@ -167,19 +177,25 @@ type tokenDigest [sha256.Size]byte
 type absence struct {
 	player PlayerID
 	token  tokenDigest
+	rank   int64 // 0 if they have given up their place
 	until  time.Time
 }
 
 // beginAbsence starts the grace of a connection that has ended.
-func (s *Server) beginAbsence(c *connection) {
+func (s *Server) beginAbsence(c *connection, cause error) {
+	a := absence{player: c.player, token: c.token, until: s.now.Add(s.config.Grace)}
+	if cause != nil && !errors.Is(cause, ErrKicked) {
+		a.rank = c.rank
+	}
 	if !c.isSpectator {
-		s.absences = append(s.absences, absence{c.player, c.token, s.now.Add(s.config.Grace)})
+		s.absences = append(s.absences, a)
 	}
 }
 
 // endAbsence makes a joining connection's token the only one for its player.
 func (s *Server) endAbsence(c *connection) {
 	if i := slices.IndexFunc(s.absences, func(a absence) bool { return a.player == c.player }); i >= 0 {
+		c.rank = s.absences[i].rank
 		s.forgetToken(s.absences[i])
 		s.absences = slices.Delete(s.absences, i, i+1)
 	}

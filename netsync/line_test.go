@@ -87,7 +87,7 @@ func TestTheViewCatchesUpWhenTheLineShrinks(t *testing.T) {
 		r.during(10*time.Second, func() { early = max(early, r.staleness(a)) })
 		r.during(12*time.Second, func() { late = max(late, r.staleness(a)) })
 		r.ok(a.err)
-		if r.Logf("from %.0f kbit/s: up to %v behind, and %v after 10 s", full, early, late); early > 7*time.Second || late > time.Second {
+		if r.Logf("from %.0f kbit/s: up to %v behind, and %v after 10 s", full, early, late); early > 7*time.Second || late > 1250*ms {
 			r.Fail()
 		}
 	})

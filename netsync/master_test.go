@@ -1,6 +1,7 @@
 package netsync_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/boxfall/boxfall/netsync"
@@ -97,5 +98,23 @@ func TestOrphansOutlastAMasterWhoIsKickedOnArrival(t *testing.T) {
 		calls.want(r, "joined 1", "joined 2", "owner 2")
 		third := r.join().Player()
 		equal(r, "owner", last.Owner(), third)
+	})
+}
+
+func TestAMasterWhoWasLostIsTheMasterAgain(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		ann := netsync.ClientConfig{Token: "ann"}
+		a, b := r.joinWith(ann), r.join()
+		a.path.Fail(errors.New("reset"))
+		r.settle()
+		equal(r, "master meanwhile", b.Master(), b.Player())
+		a = r.joinWith(ann)
+		r.settle()
+		equal(r, "master after a lost link", b.Master(), a.Player())
+		a.Close()
+		r.settle()
+		r.joinWith(ann)
+		r.settle()
+		equal(r, "master after a goodbye", b.Master(), b.Player())
 	})
 }

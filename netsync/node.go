@@ -38,6 +38,7 @@ type Node interface {
 	// Player is who this node is: Nobody on a server, or before joining.
 	Player() PlayerID
 	// Players lists the players, longest present first, but for [Admission.Master].
+	// One who is lost, and comes back within [ServerConfig.Grace], has their place again.
 	Players() []PlayerID
 	// Master is the first of the Players, or Nobody.
 	Master() PlayerID

@@ -139,7 +139,7 @@ func TestPacketsThatShareADatagramEachCount(t *testing.T) {
 	for next := sent - 1; next < 20_000; r.step() { // the hello has no number
 		packet := binary.AppendUvarint([]byte{0x10, 0, 0, 0}, next)
 		for range 500 {
-			packet, next = append(packet, 3, 0x42), next+1 // a symbol that is an empty input
+			packet, next = append(packet, 3, 0x40), next+1 // a symbol that is an empty input
 		}
 		_ = a.path.Client().Send(packet, true)
 	}

@@ -95,6 +95,7 @@ type Server struct {
 	tokens      map[tokenDigest]PlayerID // of those who are here or absent
 	absences    []absence                // oldest first
 	lastNumber  uint32                   // of a connection
+	joins       int64                    // of players
 	rosters     int                      // changes to the list of players
 	created     tally                    // live objects, by the client that spawned them
 	billed      tally                    // bytes of state, by the client that last supplied them

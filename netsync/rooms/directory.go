@@ -23,6 +23,17 @@ func (h *Handler) Pin(name string) {
 	<-r.opened
 }
 
+// Close ends a room before its next tick, if it is open, and tells its players why. A
+// [Session] redials, which opens it anew. Close does not wait, so a room may call it.
+func (h *Handler) Close(name, reason string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if r := h.rooms[name]; r != nil && !r.closing {
+		r.closing, r.farewell = true, reason
+		r.signal()
+	}
+}
+
 // enter queues an arrival for its room, and opens the room if need be. The caller
 // must leave the room afterwards.
 func (h *Handler) enter(name, address string, a arrival) (*room, error) {

@@ -21,7 +21,8 @@ import (
 // are called from many goroutines at once.
 type Config struct {
 	// Open makes a room, on the goroutine that will run it. The last room of that
-	// name has been closed by then.
+	// name has been closed by then. If it fails with a [*netsync.Refusal], the
+	// players are told its reason, and Failed is not called.
 	Open func(name string) (Room, error)
 	// Admit decides on a client before any room is opened or disturbed for it. The
 	// text of its error is sent to the client. If it is nil, all are admitted. An

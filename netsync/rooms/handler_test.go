@@ -23,6 +23,7 @@ type session = rooms.Session[*netsync.Client]
 type site struct {
 	t        *testing.T
 	url      string
+	handler  *rooms.Handler
 	sessions []*session
 
 	mu   sync.Mutex
@@ -52,6 +53,9 @@ func serve(t *testing.T, c rooms.Config, keep map[string]time.Duration, closing 
 	c.Open = func(name string) (rooms.Room, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if name == "taken" {
+			return nil, &netsync.Refusal{Reason: "another server has it"}
+		}
 		if s.open[name] != nil {
 			t.Errorf("room %s is open twice", name)
 		}
@@ -64,6 +68,7 @@ func serve(t *testing.T, c rooms.Config, keep map[string]time.Duration, closing 
 		return s.open[name], nil
 	}
 	handler := rooms.NewHandler(c)
+	s.handler = handler
 	web := httptest.NewServer(handler)
 	s.url = "ws" + strings.TrimPrefix(web.URL, "http") + "/"
 	t.Cleanup(func() {
@@ -193,4 +198,14 @@ func TestAPasswordIsCheckedBeforeARoomOpens(t *testing.T) {
 	if status := try("sesame"); status.State != rooms.Playing || wrong.Load() != 2 {
 		t.Errorf("with the password: %v, after %d refusals", status, wrong.Load())
 	}
+}
+
+func TestARoomMayBeRefusedOrClosedWithAReason(t *testing.T) {
+	s := serve(t, rooms.Config{Failed: func(_ string, err error) { t.Error(err) }}, nil, func() {})
+	s.want("taken", "another server has it")
+	c := s.want("den", "playing")
+	first := s.room("den")
+	s.handler.Close("den", "it has moved")
+	s.await("the reason", func() bool { return strings.Contains(c.Status().String(), "it has moved") })
+	s.await("the new room", func() bool { return c.Status().State == rooms.Playing && s.room("den") != first })
 }

@@ -3,6 +3,8 @@
 package rooms
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -50,8 +52,9 @@ type room struct {
 
 	// Guarded by the handler's mu.
 	pinned   bool
-	closing  bool // it takes no more arrivals
-	links    int  // in the room, or on their way in
+	closing  bool   // it takes no more arrivals
+	farewell string // the reason that Handler.Close gave
+	links    int    // in the room, or on their way in
 	arrivals []arrival
 	dropAt   time.Time // set only while it sleeps, and may make way for another
 }
@@ -79,10 +82,12 @@ func (r *room) run() {
 	}
 	h.mu.Lock()
 	r.closing = true
+	r.reason = cmp.Or(r.farewell, errShutdown.Error()) // a room that is dropped has nobody to tell
 	h.mu.Unlock()
 
-	r.reason = errShutdown.Error() // a room that is dropped has nobody to tell
-	if err != nil {
+	if refusal, ok := errors.AsType[*netsync.Refusal](err); ok {
+		r.reason = refusal.Reason
+	} else if err != nil {
 		r.reason = failureReason
 		h.config.Failed(r.name, err)
 	}
@@ -101,7 +106,7 @@ func (r *room) run() {
 	h.remove(r)
 }
 
-// play ticks until the room is dropped or the handler stops. Between any two
+// play ticks until the room is dropped or closed, or the handler stops. Between any two
 // updates it takes every arrival and looks for the stop, however late it is.
 func (r *room) play(game Room) {
 	h := r.handler
@@ -110,9 +115,12 @@ func (r *room) play(game Room) {
 	var slept time.Duration
 	for occupied := time.Now(); !isClosed(h.stopping); {
 		h.mu.Lock()
-		arrivals, empty := r.arrivals, r.links == 0
+		arrivals, empty, closing := r.arrivals, r.links == 0, r.closing
 		r.arrivals = nil
 		h.mu.Unlock()
+		if closing {
+			return
+		}
 		for _, a := range arrivals {
 			game.Join(a.greeting, a.admission)
 		}

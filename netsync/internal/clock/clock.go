@@ -16,6 +16,10 @@ import (
 // give how far back it must look to stay between two. So jitter, stalls and the
 // client's own frame rate all end up in one figure, with no model of any.
 type Clock struct {
+	// Period is the time between frames that are on time. Hold, if set, is the
+	// view's delay, in place of what the jitter calls for.
+	Period, Hold float64
+
 	samples   []sample // oldest first
 	sorted    []float64
 	dueAt     float64 // when to look through the samples again
@@ -40,11 +44,14 @@ const (
 	minSamples = 8    // kept however old, for a world at rest
 	lateShare  = 0.05 // of updates may need the margin, or extrapolate
 	viewMargin = 0.006
-	MaxDelay   = 0.4  // of the view; frames that are later than this are an outage
+	MaxDelay   = 0.4  // of the view, unless frames are rarer than that
 	snapError  = 0.25 // a larger error is jumped, not slewed
 	slipTime   = 0.5  // how long frames must keep coming late for the clock to be put back
 	slewGain   = 5.0  // of the error, a second
 )
+
+// Patience is how old the newest frame may get before that is an outage.
+func (c *Clock) Patience() float64 { return max(MaxDelay, c.Period+MaxDelay/2) }
 
 func (c *Clock) AddRoundTrip(seconds float64) {
 	c.roundTrips[c.trips%len(c.roundTrips)] = seconds
@@ -66,8 +73,8 @@ func (c *Clock) RoundTrip() (least, mean float64) {
 // Observe records the time of the newest frame, which may not be fresh.
 func (c *Clock) Observe(local, newest float64, fresh bool) {
 	offset := newest - local
-	switch late := offset < c.fastest-MaxDelay; {
-	case len(c.samples) == 0 || offset > c.fastest+MaxDelay:
+	switch late := offset < c.fastest-c.Patience(); {
+	case len(c.samples) == 0 || offset > c.fastest+c.Patience():
 		c.samples = c.samples[:0]
 	case late && !fresh:
 		c.outage = true
@@ -115,7 +122,10 @@ func (c *Clock) Advance(local, limit float64, first bool) {
 	c.local = local
 	trip, _ := c.RoundTrip()
 	// Samples from a queue that has since drained may be any amount too slow.
-	server, view := local+c.fastest+trip/2, local+max(c.slowest, c.fastest-MaxDelay)-viewMargin
+	server, view := local+c.fastest+trip/2, local+max(c.slowest, c.fastest-c.Patience())-viewMargin
+	if c.Hold > 0 {
+		view = local + c.fastest - c.Hold
+	}
 	if first {
 		c.Server, c.View = server, view
 		return
@@ -124,7 +134,7 @@ func (c *Clock) Advance(local, limit float64, first bool) {
 	// The view may slow down a lot, to follow an overloaded server, and never
 	// steps back for less than a whole outage.
 	next := slew(c.View, view, elapsed, 0.5, 0.2)
-	if c.View-next < 2*MaxDelay {
+	if c.View-next < 2*c.Patience() {
 		next = max(next, c.View)
 	}
 	c.Frozen = next >= limit
@@ -133,6 +143,14 @@ func (c *Clock) Advance(local, limit float64, first bool) {
 
 // Delay is how far the view is behind a frame that travels fastest.
 func (c *Clock) Delay() float64 { return c.local + c.fastest - c.View }
+
+// Jitter is the delay that the link calls for, even if Hold has set another.
+func (c *Clock) Jitter() float64 {
+	if c.Hold > 0 {
+		return min(c.fastest-c.slowest, c.Patience()) + viewMargin
+	}
+	return c.Delay()
+}
 
 // slew advances a clock by elapsed, a little slower or faster to approach goal.
 func slew(clock, goal, elapsed, slower, faster float64) float64 {
