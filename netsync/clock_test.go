@@ -181,7 +181,7 @@ func TestRequestDoesNotMoveTheView(t *testing.T) {
 }
 
 func TestRareFramesAreDrawnSmoothly(t *testing.T) {
-	for _, c := range []struct{ tickRate, frameInterval int }{{1, 1}, {2, 1}, {3, 1}, {7, 1}, {8, 4}, {120, 60}, {1000, 1}} {
+	for _, c := range []struct{ tickRate, frameInterval int }{{1, 1}, {2, 1}, {3, 1}, {7, 1}, {8, 4}, {120, 60}, {333, 1}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			r := newRoom(t, stream, roomSeed)
 			r.conditions = calm
