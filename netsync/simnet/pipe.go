@@ -37,6 +37,7 @@ type pipe struct {
 	masked  bool // a client's WebSocket frames carry a mask
 	unread  bool // the receiver has closed
 	traffic Traffic
+	see     func(Crossing) // may be nil
 
 	queue  []parcel // queue[head:] is waiting
 	head   int
@@ -77,20 +78,31 @@ func (p *pipe) full() bool  { return p.held >= pipeBytes }
 
 func (p *pipe) sendDatagram(packet []byte, now time.Duration, c Conditions) {
 	if p.full() || c.Kbps > 0 && p.lineFree-now > routerQueue {
-		p.traffic.Lost++
+		p.drop(now, c)
 		return
 	}
 	sent := p.transmit(packet, now, c)
 	for range max((len(packet)+maxDatagram-1)/maxDatagram, 1) { // it needs every fragment
 		if p.happens(c.Loss) {
-			p.traffic.Lost++
+			p.drop(sent, c)
 			return
 		}
 	}
-	p.insert(p.wrap(packet, sent+p.delay(c), false))
+	p.deliver(packet, sent, c)
 	if p.happens(c.Duplicate) {
-		p.insert(p.wrap(packet, sent+p.delay(c), false))
+		p.deliver(packet, sent, c)
 	}
+}
+
+func (p *pipe) deliver(datagram []byte, sent time.Duration, c Conditions) {
+	due := sent + p.delay(c)
+	p.insert(p.wrap(datagram, due, false))
+	p.trace(try{}, sent, due, due)
+}
+
+func (p *pipe) drop(sent time.Duration, c Conditions) {
+	p.traffic.Lost++
+	p.trace(try{lost: true}, sent, sent+c.RTT/2, never)
 }
 
 // transmit returns when the last bit of the packet leaves the sender.

@@ -16,7 +16,8 @@
 //	}
 //
 // A [Network.Stream] behaves like TCP and a [Network.Datagram] like UDP with a
-// reliable lane beside it. [Network.Wrap] makes a real link worse.
+// reliable lane beside it. [Network.Wrap] makes a real link worse, and
+// [Path.Trace] tells what becomes of each packet.
 //
 // Like netsync, the package starts no goroutine and reads no clock. A network
 // and all its paths must be used by one goroutine at a time.
@@ -40,7 +41,9 @@ type Network struct {
 func New(seed uint64) *Network { return &Network{seed: seed} }
 
 // Now returns the virtual time. Every network starts at the same instant.
-func (n *Network) Now() time.Time { return time.Unix(1e9, 0).Add(n.elapsed) }
+func (n *Network) Now() time.Time { return epoch.Add(n.elapsed) }
+
+var epoch = time.Unix(1e9, 0)
 
 // Advance moves the virtual time on. It never moves back.
 func (n *Network) Advance(d time.Duration) { n.elapsed += max(d, 0) }

@@ -31,22 +31,26 @@ func (p *pipe) sendInOrder(packet []byte, now time.Duration, c Conditions) {
 	next := p.wrap(packet, sent+p.delay(c), true)
 	if p.stalled() {
 		p.stall.backlog = append(p.stall.backlog, next)
+		p.trace(try{}, sent, next.due, never)
 		return
 	}
-	losses := 0
+	losses, retry := 0, max(c.RTT, minRetry)
 	for losses <= fastRetries && p.happens(c.Loss) {
+		late := time.Duration(losses) * retry
+		p.trace(try{again: losses > 0, lost: true}, sent+late, next.due+late, never)
 		losses++
 	}
 	if losses > 0 {
 		p.traffic.Lost++
 	}
-	late := time.Duration(min(losses, fastRetries)) * max(c.RTT, minRetry)
+	late := time.Duration(min(losses, fastRetries)) * retry
 	if losses > fastRetries {
 		timeout := c.RTT + minTimeout
 		p.stall = stall{backlog: append(p.stall.backlog, next), retryAt: sent + late + timeout, timeout: timeout}
 		return
 	}
 	p.deliverInOrder(next, next.due+late)
+	p.trace(try{again: losses > 0}, sent+late, next.due+late, p.lastInOrder)
 }
 
 func (p *pipe) deliverInOrder(next parcel, earliest time.Duration) {
@@ -59,10 +63,13 @@ func (p *pipe) deliverInOrder(next parcel, earliest time.Duration) {
 func (p *pipe) retransmit(now time.Duration, c Conditions) {
 	for s := &p.stall; p.stalled() && s.retryAt <= now; {
 		if p.happens(c.Loss) {
+			p.trace(try{again: true, lost: true}, s.retryAt, s.retryAt+c.RTT/2, never)
 			s.timeout = min(2*s.timeout, maxTimeout)
 			s.retryAt += s.timeout
 		} else {
-			p.release(s.retryAt + p.delay(c))
+			due := s.retryAt + p.delay(c)
+			p.trace(try{again: true}, s.retryAt, due, max(due, p.lastInOrder))
+			p.release(due)
 		}
 	}
 }
