@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/lab/typed"
+	"github.com/boxfall/boxfall/netsync/lab/typed"
 )
 
 // tidyArgs rewrites -seed as --seed, because Go programmers type both, and makes

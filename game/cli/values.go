@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/lab/typed"
+	"github.com/boxfall/boxfall/netsync/lab/typed"
 )
 
 // A typedValue puts package typed in front of one of pflag's own values, which

@@ -20,8 +20,8 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/lab/typed"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/typed"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
