@@ -101,6 +101,16 @@ func (s *Snapshot) BodyAt(p Vec, reach float64) *Body {
 	return nearest
 }
 
+// Boxes counts the bodies that are not props.
+func (s *Snapshot) Boxes() (n int) {
+	for i := range s.Bodies {
+		if s.Bodies[i].Kind == KindBox {
+			n++
+		}
+	}
+	return n
+}
+
 // Hand returns a player's hand, or nil.
 func (s *Snapshot) Hand(player PlayerID) *Hand {
 	return find(s.Hands, func(h *Hand) bool { return h.Player == player })

@@ -29,7 +29,7 @@ func (p *Player) draw(in Input) {
 		p.feedback.compare(p.before.Bodies, f.Bodies)
 	}
 	if r.lockstep == nil {
-		p.scorer.score(f, r)
+		p.score()
 	} else if f.ErrorPx, f.MeanErrorPx, f.ErrorAge, f.ErrorUnknown = 0, 0, 0, !p.stream.Exact(); f.ErrorUnknown {
 		f.Ghosts = f.Ghosts[:0] // with no poses, the checksum is all that is known of the server's room
 	}

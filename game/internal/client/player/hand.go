@@ -101,7 +101,7 @@ func (p *Player) showHand(o *netsync.Object[rules.HandState]) {
 	if state.Holding != 0 {
 		state.Pos = h.input.Target
 	}
-	o.SetRate(rules.HandRate(len(p.room.newest.Hands)))
+	o.SetRate(rules.HandRate(len(p.frame.Hands)))
 	_ = o.Set(state) // it is ours, and every number in it is finite
 }
 
@@ -189,7 +189,7 @@ func (p *Player) review(c *claim) bool {
 	if held {
 		c.until = p.room.client.InputTick() + 1
 	}
-	if !c.granted || p.room.clock < float64(c.until) || held {
+	if !c.granted && p.config.Eyes == nil || p.room.clock < float64(c.until) || held {
 		return true
 	}
 	// The ball stays with whoever grabbed it last.

@@ -1,74 +1,34 @@
 package player
 
 import (
-	"maps"
-	"math"
-	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
 
-const (
-	// remembered is how many ticks of a body's past netsync can be relied on for.
-	remembered = rules.TickRate / 2
-	// maxUnscored is how many ticks a pose may wait for the server's before the
-	// error counts as unknown.
-	maxUnscored = 1.5 * rules.TickRate
-)
+// remembered is how many ticks of a body's past netsync can be relied on for.
+const remembered = rules.TickRate / 2
 
-// A scorer measures the error of what is drawn. A pose that is ahead of the
-// snapshots waits until the server has said where the body was at that age, and
-// meanwhile its body keeps the error that it last had.
-type scorer struct {
-	now     float64 // local ticks
-	waiting []drawnPose
-	errors  map[rules.ID]float64 // NaN if the last pose could not be scored
+// truth is what the player's meter compares with: the poses that were sent.
+func (r *room) truth(id rules.ID, at float64) (rules.Pose, bool) {
+	pose, exists := r.pose(id, at)
+	if _, interval := r.coarseness(id); interval > 1 || at <= r.known-remembered {
+		pose = meter.Withheld
+	}
+	return pose, exists
 }
 
-type drawnPose struct {
-	id       rules.ID
-	at, when float64
-	pos      rules.Vec
-}
-
-func (s *scorer) score(f *Frame, r *room) {
-	s.now += r.step
-	for i := range f.Bodies {
-		// An owned ball is where its owner says, so it has no error.
-		if b := &f.Bodies[i]; ownedBall(b) {
-			s.errors[b.ID] = 0
-		} else {
-			s.waiting = append(s.waiting, drawnPose{b.ID, b.At, s.now, b.Pose.Pos()})
-		}
-	}
-	f.ErrorAge = 0
-	s.waiting = slices.DeleteFunc(s.waiting, func(d drawnPose) bool {
-		if d.at > r.known && s.now-d.when < maxUnscored {
-			f.ErrorAge = max(f.ErrorAge, duration(s.now-d.when))
-			return false
-		}
-		s.errors[d.id] = math.NaN()
-		_, interval := r.coarseness(d.id) // a cap may withhold the pose of that tick
-		if truth, ok := r.pose(d.id, d.at); ok && d.at <= r.known && d.at > r.known-remembered && interval == 1 {
-			s.errors[d.id] = d.pos.Sub(truth.Pos()).Len()
-		}
-		return true
-	})
-
-	var worst, sum, count float64
-	for i := range f.Bodies {
-		if miss, scored := s.errors[f.Bodies[i].ID]; scored {
-			worst, sum, count = max(worst, miss), sum+miss, count+1
-		}
-	}
-	f.ErrorPx, f.MeanErrorPx = worst, sum/max(count, 1)
-	if f.ErrorUnknown = math.IsNaN(worst) || count == 0 && len(f.Bodies) > 0; f.ErrorUnknown {
-		f.ErrorPx, f.MeanErrorPx = 0, 0
-	}
-	if len(s.errors) > 2*len(f.Bodies) {
-		maps.DeleteFunc(s.errors, func(id rules.ID, _ float64) bool { return f.Body(id) == nil })
+// score gives the frame the error of the last one that can be scored.
+func (p *Player) score() {
+	f, now := &p.frame, rules.Tick(p.room.clock)
+	p.meter.Drew(now, f.Bodies)
+	p.meter.Score(now, p.room.known)
+	last := p.meter.Last
+	f.ErrorPx, f.MeanErrorPx, f.ErrorAge, f.ErrorUnknown = 0, 0, 0, !last.Known
+	if last.Known {
+		f.ErrorPx, f.MeanErrorPx, f.ErrorAge = last.Largest, last.Mean, rules.Duration(max(now-last.Tick, 0))
 	}
 }
 

@@ -30,6 +30,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -49,6 +50,9 @@ type Config struct {
 	// Drain acknowledges snapshots without decoding them, to load a server.
 	// Such a player does nothing, and its frames have only Stats.
 	Drain bool
+	// Eyes, if set, makes a player who loads a server and still acts. They stop
+	// decoding once they have joined, and go by this frame of another player's.
+	Eyes *Frame
 }
 
 // A Player is one person's game. It is not safe for concurrent use.
@@ -76,7 +80,7 @@ type connection struct {
 	timeline *timeline  // nil unless the mode is Predict or the player simulates a ball
 	stream   stream
 	easer    *easer
-	scorer   scorer
+	meter    meter.Meter
 	// handShifts are how far from their pointers the other hands are drawn.
 	handShifts map[rules.PlayerID]rules.Vec
 	switched   bool // the mode has changed since the last frame
@@ -104,7 +108,7 @@ func (p *Player) connect(link netsync.Link) {
 		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
 	})}
 	p.connection = connection{
-		room: r, easer: &easer{offsets: map[rules.ID]*offset{}}, scorer: scorer{errors: map[rules.ID]float64{}},
+		room: r, easer: &easer{offsets: map[rules.ID]*offset{}}, meter: meter.Meter{Truth: r.truth},
 	}
 	p.frame.Joined, p.frame.Held, p.frame.Hover, p.frame.Kept = false, 0, 0, false
 	p.listen()
@@ -165,7 +169,13 @@ func (p *Player) Update(now time.Time, in Input) error {
 	client := p.room.client
 	err := client.Update(now)
 	p.traffic.fill(&p.frame.Stats, now, client)
-	if err == nil && p.room.arrived() {
+	if p.config.Eyes != nil && err == nil && p.room.arrived() {
+		client.Drain()
+		p.frame.Snapshot, p.frame.Joined, p.frame.Me = p.config.Eyes.Snapshot, true, client.Player()
+		p.room.advance(elapsed)
+		p.act(in)
+		client.Flush()
+	} else if err == nil && p.room.arrived() {
 		ready := p.syncer.prepare()
 		p.subscribe()
 		if ready {

@@ -36,10 +36,10 @@ type Session struct {
 	room   *rooms.Session[*client]
 	client client
 
-	network  *simnet.Network
-	advanced time.Time // the real time that the network has reached
-	path     *simnet.Path
-	received int64 // on earlier paths
+	network        *simnet.Network
+	advanced       time.Time // the real time that the network has reached
+	path           *simnet.Path
+	received, sent int64 // on earlier paths
 
 	instance string // of the room last joined
 	reset    bool
@@ -76,7 +76,7 @@ func New(c Config) *Session {
 }
 
 func (s *Session) connect(link netsync.Link, token string) *client {
-	s.received = s.BytesReceived()
+	s.received, s.sent = s.Bytes()
 	s.path = s.network.Wrap(link, s.config.Net)
 	if s.client.Player == nil {
 		s.config.Player.Token = token
@@ -117,12 +117,12 @@ func (s *Session) SetNet(c simnet.Conditions) {
 	s.path.Set(c)
 }
 
-// BytesReceived counts over every connection, WebSocket framing included.
-func (s *Session) BytesReceived() int64 {
+// Bytes counts over every connection, WebSocket framing included.
+func (s *Session) Bytes() (received, sent int64) {
 	if s.path == nil {
-		return 0
+		return 0, 0
 	}
-	return s.received + s.path.Down().Bytes
+	return s.received + s.path.Down().Bytes, s.sent + s.path.Up().Bytes
 }
 
 // Close leaves the room. It waits a moment for the goodbye to go, so that the

@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/rooms"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // The crowd benchmark runs "boxfall serve" as a process of its own, and plays in its
@@ -17,10 +22,8 @@ import (
 
 var crowdSizes = []int{16, 64, 128, 256}
 
-const (
-	crowdDecoders = 3
-	crowdFrame    = time.Second / 60
-)
+// crowdDecoders is how many players decode. The others borrow the first one's eyes.
+const crowdDecoders = 3
 
 // In every workload, each player moves all the time and grabs for 40% of it.
 type workload struct {
@@ -80,11 +83,45 @@ func measureCrowds(ctx context.Context, o Options) (Result, error) {
 // A gathering is the players of one server.
 type gathering struct {
 	workload
-	site, url string
-	seed      uint64
-	level     rules.Level
-	network   *simnet.Network
-	players   []*crowdPlayer
+	site    string
+	address session.Address
+	seed    uint64
+	arena   rules.Rect
+	players crowd.Crowd
+	seen    [crowdDecoders + 1]map[sighting]rules.Pose // the last is a newcomer's; nil unless they are being checked
+}
+
+// A sighting names a body on a tick.
+type sighting struct {
+	tick rules.Tick
+	id   rules.ID
+}
+
+// decoder returns a player who keeps their poses in seen[i].
+func (g *gathering) decoder(i int) player.Config {
+	return player.Config{Mode: player.Snap, Seed: g.seed, OnSnapshot: func(s *rules.Snapshot) {
+		for j := 0; g.seen[i] != nil && j < len(s.Bodies); j++ {
+			g.seen[i][sighting{s.Tick, s.Bodies[j].ID}] = s.Bodies[j].Pose
+		}
+	}}
+}
+
+func (g *gathering) add() {
+	n := len(g.players)
+	hand := bot.Restless{Seed: g.seed + uint64(n)<<32, Pours: g.pours, AtPointer: g.atPointer, SeesAll: n == 0}
+	hand.View = randomView(rand.New(rand.NewPCG(g.seed, uint64(n))), g.arena)
+	config := g.decoder(n)
+	if n >= crowdDecoders {
+		config = player.Config{Mode: player.Snap, Seed: g.seed, Eyes: g.players[0].Player().Frame()}
+	}
+	config.Logger = slog.New(slog.DiscardHandler)
+	g.players.Add(session.Config{Address: g.address, Transport: session.WS, Player: config}, hand.Behaviour())
+}
+
+// randomView returns a window's worth of the arena.
+func randomView(random *rand.Rand, arena rules.Rect) rules.Rect {
+	left := math.Round(random.Float64() * max(arena.Max.X-rules.DefaultWidth, 0))
+	return rules.Rect{Min: rules.Vec{X: left}, Max: rules.Vec{X: left + rules.DefaultWidth, Y: arena.Max.Y}}
 }
 
 // measureCrowd lets a crowd grow through the sizes on one server.
@@ -96,8 +133,11 @@ func measureCrowd(ctx context.Context, w workload, sizes []int, span time.Durati
 		return nil, err
 	}
 	defer server.stop()
-	g := &gathering{workload: w, site: server.site, url: "ws" + server.site[len("http"):] + "/ws", seed: seed, level: settings.Room().Level(), network: simnet.New(seed)}
-	defer g.leave()
+	g := &gathering{workload: w, site: server.site, seed: seed, arena: settings.Room().Level().Arena}
+	if g.address, err = session.ParseAddress(server.site); err != nil {
+		return nil, err
+	}
+	defer func() { g.players.Leave() }()
 
 	warmUp := joinTime
 	if w.pours {
@@ -105,9 +145,9 @@ func measureCrowd(ctx context.Context, w workload, sizes []int, span time.Durati
 	}
 	for _, size := range sizes {
 		for len(g.players) < size {
-			g.players = append(g.players, g.dial(len(g.players) < crowdDecoders))
+			g.add()
 		}
-		if err := g.playUntil(ctx, g.allJoined); err != nil {
+		if err := playUntil(ctx, g.players, g.players.Joined); err != nil {
 			return nil, err
 		}
 		row, err := g.measure(ctx, warmUp, span)
@@ -119,40 +159,14 @@ func measureCrowd(ctx context.Context, w workload, sizes []int, span time.Durati
 	return rows, nil
 }
 
-func (g *gathering) leave() {
-	var leaving sync.WaitGroup
-	for _, p := range g.players {
-		leaving.Go(p.room.Close)
+// playUntil gives up as soon as any player is cut off.
+func playUntil(ctx context.Context, players crowd.Crowd, done func() bool) error {
+	players.Play(ctx, func(failed int, lost error) bool { return failed > 0 || lost != nil || done() })
+	err := ctx.Err()
+	for _, p := range players {
+		err = cmp.Or(err, p.Status().Err)
 	}
-	leaving.Wait()
-}
-
-func (g *gathering) allJoined() bool {
-	for _, p := range g.players {
-		if p.hand == nil {
-			return false
-		}
-	}
-	return true
-}
-
-// playUntil plays a frame of every player 60 times a second.
-func (g *gathering) playUntil(ctx context.Context, done func() bool) error {
-	ticker := time.NewTicker(crowdFrame)
-	defer ticker.Stop()
-	for ; !done(); <-ticker.C {
-		g.network.Advance(crowdFrame)
-		for _, p := range g.players {
-			p.play(time.Now(), g)
-			if status := p.room.Status(); status.State > rooms.Playing {
-				return cmp.Or(ctx.Err(), status.Err)
-			}
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	return nil
+	return err
 }
 
 // playAndScrape plays for a while, and on until the server has given its metrics.
@@ -164,7 +178,7 @@ func (g *gathering) playAndScrape(ctx context.Context, d time.Duration, eachFram
 		u, err = scrapeAfter(ctx, g.site, d)
 		scraped <- err
 	}()
-	err := g.playUntil(ctx, func() bool { eachFrame(); return len(scraped) > 0 })
+	err := playUntil(ctx, g.players, func() bool { eachFrame(); return len(scraped) > 0 })
 	err = cmp.Or(err, <-scraped)
 	return u, err
 }
@@ -172,7 +186,8 @@ func (g *gathering) playAndScrape(ctx context.Context, d time.Duration, eachFram
 // traffic sums the bytes of every player but the first, who sees the whole arena.
 func (g *gathering) traffic() (down, up int64) {
 	for _, p := range g.players[1:] {
-		down, up = down+p.path.Down().Bytes, up+p.path.Up().Bytes
+		received, sent := p.Bytes()
+		down, up = down+received, up+sent
 	}
 	return down, up
 }
@@ -186,14 +201,9 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 	down, up := g.traffic()
 	after, err := g.playAndScrape(ctx, span, func() {
 		frames++
-		for o := range rules.Boxes.All(g.players[0].room.Client()) {
-			if o.State().Kind == rules.KindBox {
-				boxes++
-			}
-		}
-		for range rules.Grips.All(g.players[0].room.Client()) {
-			held++
-		}
+		f := g.players[0].Player().Frame()
+		boxes += float64(f.Boxes())
+		held += float64(len(f.Grips))
 	})
 	if err != nil {
 		return row, err
@@ -225,26 +235,25 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 // verify has a newcomer join. What the decoders have built up from every delta since
 // they joined must be what the newcomer is sent afresh, on the same ticks.
 func (g *gathering) verify(ctx context.Context) (same, different int, err error) {
-	newcomer, decoders := g.dial(true), g.players[:crowdDecoders]
-	defer newcomer.room.Close()
-	for _, p := range append([]*crowdPlayer{newcomer}, decoders...) {
-		p.seen = map[sighting]rules.Pose{}
-		defer func() { p.seen = nil }()
+	players := slices.Clone(g.players)
+	players.Add(session.Config{Address: g.address, Transport: session.WS, Player: g.decoder(crowdDecoders)}, bot.NewScript())
+	newcomer := players[len(players)-1]
+	defer newcomer.Close()
+	for i := range g.seen {
+		g.seen[i] = map[sighting]rules.Pose{}
 	}
-	err = g.playUntil(ctx, func() bool {
-		newcomer.room.Update(time.Now())
-		return newcomer.room.Client().Stats().Frames >= 30 || newcomer.room.Status().State == rooms.Failed
-	})
-	for _, p := range decoders {
-		for key, pose := range p.seen {
-			if fresh, ok := newcomer.seen[key]; ok && samePose(pose, fresh, 1e-6) {
+	defer clear(g.seen[:])
+	err = playUntil(ctx, players, func() bool { return newcomer.Player().Frame().Stats.Frames >= 30 })
+	for _, seen := range g.seen[:crowdDecoders] {
+		for key, pose := range seen {
+			if fresh, ok := g.seen[crowdDecoders][key]; ok && samePose(pose, fresh, 1e-6) {
 				same++
 			} else if ok {
 				different++
 			}
 		}
 	}
-	return same, different, cmp.Or(err, newcomer.room.Status().Err)
+	return same, different, err
 }
 
 func (r crowdResult) Table() string {

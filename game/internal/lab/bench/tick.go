@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
-	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -93,15 +93,18 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 		return tickResult{}, err
 	}
 	network := simnet.New(1)
-	watchers := make([]*netsync.Client, clients)
+	watchers, views := make([]*player.Player, clients), make([]rules.Rect, clients)
+	random := rand.New(rand.NewPCG(settings.Seed, 0))
 	for i := range watchers {
-		path := network.Stream(simnet.Conditions{})
+		path, config := network.Stream(simnet.Conditions{}), player.Config{Mode: player.Snap}
+		if i > 0 { // the first decodes, to show that the bytes being timed are right
+			config.Eyes = watchers[0].Frame()
+		}
 		w.Accept(path.Server())
-		watchers[i] = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{})
+		watchers[i], views[i] = player.New(path.Client(), config), randomView(random, settings.Room().Level().Arena)
 	}
 
 	var next time.Time
-	random, looking := rand.New(rand.NewPCG(settings.Seed, 0)), make([]bool, clients)
 	for i := -int(rules.Ticks(settings.Lifetime)); i < ticks; i++ { // until 0, the room fills
 		if !next.IsZero() {
 			network.Advance(next.Sub(network.Now()))
@@ -111,23 +114,15 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 		}
 		watch.tick(func() { next = w.Update(network.Now()) })
 		for j, c := range watchers {
-			err := cmp.Or(ctx.Err(), c.Update(network.Now()))
-			if !looking[j] && ownHand(c) != nil {
-				looking[j] = true
-				err = cmp.Or(err, rules.Looks.Send(ownHand(c), netsync.ToServer, rules.Look{View: randomView(random, settings.Room().Level().Arena)}))
-				if j > 0 { // the first decodes, to show that the bytes being timed are right
-					c.Drain()
-				}
-			}
-			if err != nil {
+			if err := cmp.Or(ctx.Err(), c.Update(network.Now(), player.Input{View: views[j]})); err != nil {
 				return tickResult{}, err
 			}
 		}
 	}
 
-	var exact, decoded rules.Snapshot
+	var exact rules.Snapshot
 	w.Snapshot(&exact)
-	decoded.Capture(watchers[0], rules.Newest)
+	decoded := watchers[0].Frame()
 	if len(decoded.Bodies) == 0 || slices.ContainsFunc(decoded.Bodies, func(got rules.Body) bool {
 		want := exact.Body(got.ID)
 		return want == nil || !samePose(got.Pose, want.Pose, rounding)

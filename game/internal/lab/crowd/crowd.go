@@ -1,5 +1,5 @@
 // Package crowd plays scripted bots against a real server, and reports what they
-// saw. It is the bot command, and the load of the fan-out benchmark.
+// saw. It is the bot command, and the load of the benchmarks.
 package crowd
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,7 +16,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
-	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // Drain is the behaviour that acknowledges frames without decoding them.
@@ -67,7 +67,8 @@ func behaviour(name string, seed uint64) (bot.Behaviour, error) {
 	return bot.New(name, seed)
 }
 
-type client struct {
+// A Bot is one of a crowd.
+type Bot struct {
 	*session.Session
 	behaviour bot.Behaviour
 	drains    bool
@@ -78,25 +79,29 @@ type client struct {
 	frames, bytes int64
 }
 
-// Run plays until the context ends or every bot has failed. The error is that of
-// the first bot that was not playing at the end; the report is good either way.
-func Run(ctx context.Context, c Config) (Report, error) {
-	if err := CheckBehaviour(c.Behaviour); err != nil {
-		return Report{}, err
-	}
-	clients := make([]*client, c.Count)
-	for i := range clients {
-		clients[i] = c.newClient(i)
-	}
-	defer leave(clients)
+// A Crowd is bots that one goroutine plays. The zero value has none.
+type Crowd []*Bot
 
+// Add connects one more.
+func (c *Crowd) Add(s session.Config, b bot.Behaviour) {
+	s.GiveUp = giveUp
+	*c = append(*c, &Bot{Session: session.New(s), behaviour: b, drains: s.Player.Drain})
+}
+
+// Joined reports whether every bot has had its first frame.
+func (c Crowd) Joined() bool {
+	return !slices.ContainsFunc(c, func(m *Bot) bool { return m.joined.IsZero() })
+}
+
+// Play updates every bot as often as a window would, until the context ends or done
+// is true. That is told how many bots have failed, and why one is reconnecting, if any is.
+func (c Crowd) Play(ctx context.Context, done func(failed int, lost error) bool) {
 	ticker := time.NewTicker(time.Second / updateRate)
 	defer ticker.Stop()
-	log, troubled := cmp.Or(c.Logger, slog.New(slog.DiscardHandler)), false
-	for {
+	for ; ; <-ticker.C {
 		var lost error
 		failed := 0
-		for _, m := range clients {
+		for _, m := range c {
 			switch status := m.update(time.Now()); status.State {
 			case session.Failed:
 				failed++
@@ -104,9 +109,43 @@ func Run(ctx context.Context, c Config) (Report, error) {
 				lost = status.Err
 			}
 		}
-		if ctx.Err() != nil || failed == len(clients) {
-			return report(clients)
+		if ctx.Err() != nil || done(failed, lost) {
+			return
 		}
+	}
+}
+
+// Leave closes every bot's session.
+func (c Crowd) Leave() {
+	var leaving sync.WaitGroup
+	for _, m := range c {
+		leaving.Go(m.Close)
+	}
+	leaving.Wait()
+}
+
+// Run plays until the context ends or every bot has failed. The error is that of
+// the first bot that was not playing at the end; the report is good either way.
+func Run(ctx context.Context, c Config) (Report, error) {
+	if err := CheckBehaviour(c.Behaviour); err != nil {
+		return Report{}, err
+	}
+	var bots Crowd
+	for i := range c.Count {
+		s := c.Session
+		s.Player.Seed += uint64(i)
+		s.Player.Drain = c.Behaviour == Drain
+		s.Player.Hello.Name = cmp.Or(s.Player.Hello.Name, fmt.Sprintf("Bot %d", i+1))
+		if i > 0 {
+			s.Player.OnSnapshot = nil
+		}
+		b, _ := behaviour(c.Behaviour, s.Player.Seed) // the name has been checked
+		bots.Add(s, b)
+	}
+	defer bots.Leave()
+
+	log, troubled := cmp.Or(c.Logger, slog.New(slog.DiscardHandler)), false
+	bots.Play(ctx, func(failed int, lost error) bool {
 		// One line stands for the whole crowd, which usually loses its server together.
 		if lost != nil && !troubled {
 			log.Warn("reconnecting", "cause", lost)
@@ -114,49 +153,28 @@ func Run(ctx context.Context, c Config) (Report, error) {
 			log.Info("reconnected")
 		}
 		troubled = lost != nil
-		<-ticker.C
-	}
+		return failed == len(bots)
+	})
+	return report(bots)
 }
 
-func (c Config) newClient(i int) *client {
-	s := c.Session
-	s.GiveUp = giveUp
-	s.Player.Seed += uint64(i)
-	s.Player.Drain = c.Behaviour == Drain
-	if s.Player.Hello.Name == "" {
-		s.Player.Hello.Name = fmt.Sprintf("Bot %d", i+1)
-	}
-	if i > 0 {
-		s.Player.OnSnapshot = nil
-	}
-	b, _ := behaviour(c.Behaviour, s.Player.Seed) // Run has checked the name
-	return &client{Session: session.New(s), behaviour: b, drains: c.Behaviour == Drain}
-}
-
-func (m *client) update(now time.Time) session.Status {
+func (m *Bot) update(now time.Time) session.Status {
 	var input player.Input
 	if m.Status().State == session.Playing {
-		input = m.behaviour.Next(now.Sub(m.joined), m.Player().Frame())
+		input = m.behaviour.Next(now.Sub(cmp.Or(m.joined, now)), m.Player().Frame())
 	}
 	m.Update(now, input)
 	// In lockstep the first frame is the one that the server's start makes.
 	f := m.Player().Frame()
 	if m.joined.IsZero() && m.Status().State == session.Playing && (f.Joined || f.Mode != player.Lockstep || m.drains) {
-		m.joined, m.frames, m.bytes = now, f.Stats.Frames, m.BytesReceived()
+		m.joined, m.frames = now, f.Stats.Frames
+		m.bytes, _ = m.Bytes()
 	}
 	m.updated = now
 	return m.Status()
 }
 
-func leave(clients []*client) {
-	var leaving sync.WaitGroup
-	for _, m := range clients {
-		leaving.Go(m.Close)
-	}
-	leaving.Wait()
-}
-
-func report(clients []*client) (r Report, err error) {
+func report(clients Crowd) (r Report, err error) {
 	var seen *player.Frame
 	fewest := math.Inf(1)
 	for _, m := range clients {
@@ -164,6 +182,9 @@ func report(clients []*client) (r Report, err error) {
 		if status.State != session.Playing {
 			r.Errors++
 			err = cmp.Or(err, status.Err)
+		} else if m.joined.IsZero() {
+			r.Errors++
+			err = cmp.Or(err, fmt.Errorf("cannot play on %s: the room was still on its way when the time was up", status.Address))
 		} else if status.Transport == session.UDP {
 			r.UDPClients++
 		}
@@ -180,7 +201,8 @@ func report(clients []*client) (r Report, err error) {
 		seconds := max(m.updated.Sub(m.joined), time.Second/updateRate).Seconds()
 		fewest = min(fewest, float64(frame.Stats.Frames-m.frames)/seconds)
 		r.Clients++
-		r.BytesPerS += float64(m.BytesReceived()-m.bytes) / seconds
+		received, _ := m.Bytes()
+		r.BytesPerS += float64(received-m.bytes) / seconds
 		r.GrabsGranted += frame.Stats.GrabsGranted
 		r.GrabsRefused += frame.Stats.GrabsRefused
 		r.Desyncs += frame.Stats.Desyncs
@@ -189,7 +211,7 @@ func report(clients []*client) (r Report, err error) {
 	if seen != nil {
 		r.MinFramesPerS = math.Round(fewest*100) / 100
 		r.BytesPerS = math.Round(r.BytesPerS / float64(r.Clients))
-		r.Boxes, r.Blocks = countBoxes(seen.Bodies), len(seen.Blocks)
+		r.Boxes, r.Blocks = seen.Boxes(), len(seen.Blocks)
 	}
 	if r.Errors > 0 && err == nil {
 		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", clients[0].Status().Address)
@@ -198,13 +220,4 @@ func report(clients []*client) (r Report, err error) {
 		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(clients), err)
 	}
 	return r, err
-}
-
-func countBoxes(bodies []rules.Body) (n int) {
-	for i := range bodies {
-		if bodies[i].Kind == rules.KindBox && !bodies[i].Pending {
-			n++
-		}
-	}
-	return n
 }

@@ -65,12 +65,12 @@ func (r *Rig) Spectate() *Client { return &Client{rig: r} }
 
 // Drew scores a frame that was drawn on this step, by a player of some other time.
 func (c *Client) Drew(f *player.Frame) {
-	c.scorePredictions()
-	c.scoreFrame(f)
+	c.meter.Drew(c.rig.server.Tick, f.Bodies)
+	c.score()
 }
 
 func (c *Client) step(now time.Time) {
-	c.scorePredictions()
+	c.score()
 	if c.Paused || c.Err != nil || c.rig.steps%rules.Tick(max(c.Every, 1)) != 0 {
 		return
 	}
@@ -81,7 +81,7 @@ func (c *Client) step(now time.Time) {
 	if c.Err = c.Player.Update(now, input); c.Err != nil {
 		return
 	}
-	c.scoreFrame(c.Player.Frame())
+	c.Drew(c.Player.Frame())
 	if c.OnFrame != nil {
 		c.OnFrame(c.Player.Frame())
 	}

@@ -2,10 +2,7 @@
 // joined by simulated networks, one tick at a time and the same way for the same
 // seed. Tests, the lab, recordings and benchmarks all run on it.
 //
-// Because it sees both ends, it can measure what no player can. Error is the
-// distance between a drawn body and the server's at the same age. Delay is how
-// long ago the server was at that age. The two are kept apart so that lag is
-// never counted as desync.
+// It sees both ends, so its meters have the server's exact poses.
 package rig
 
 import (

@@ -1,21 +1,38 @@
 package rig
 
 import (
-	"slices"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // A Sample is one body in one drawn frame, beside the truth.
-type Sample struct {
-	Tick  rules.Tick // the server's, when the frame was drawn
-	Body  rules.Body // as drawn
-	Truth rules.Pose // the server's at Body.At
-	Error float64    // the distance between the two
+type Sample = meter.Sample
+
+// A Gauge is what a picture of a client says about it.
+type Gauge struct {
+	// Known is false until a body has been scored.
+	Known bool
+	// ErrorPx is that of the body furthest out, in the last frame that was scored.
+	ErrorPx float64
+	// Delay is averaged over about half a second, so that it can be read.
+	Delay time.Duration
+
+	tick rules.Tick
+}
+
+func (g *Gauge) read(r meter.Reading) {
+	const span = rules.TickRate / 2
+	if r.Samples == 0 || r.Tick == g.tick {
+		return
+	}
+	delay := time.Duration(r.Delay / rules.TickRate * float64(time.Second))
+	if g.Known {
+		delay = g.Delay + (delay-g.Delay)*time.Duration(min(r.Tick-g.tick, span))/span
+	}
+	*g = Gauge{Known: true, ErrorPx: r.Largest, Delay: delay, tick: r.Tick}
 }
 
 // A Score sums up what a player has drawn since joining, or since ResetScore.
@@ -29,8 +46,8 @@ type Score struct {
 // A scorer is the part of a client that keeps its Score.
 type scorer struct {
 	errors   Spread
-	delay    float64  // the sum, in ticks
-	ahead    []Sample // predictions, until the server has got there too
+	delay    float64 // the sum, in ticks
+	meter    meter.Meter
 	since    rules.Tick
 	down, up simnet.Traffic // at since
 }
@@ -56,38 +73,19 @@ func (c *Client) Score() Score {
 	}
 }
 
-// scoreFrame scores every body of the frame that has just been drawn.
-func (c *Client) scoreFrame(f *player.Frame) {
-	now := c.rig.server.Tick
-	for _, body := range f.Bodies {
-		// The server is not the truth about a ball that a player simulates.
-		if body.OwnerSimulated && body.Owner != netsync.Nobody {
-			continue
-		}
-		if sample := (Sample{Tick: now, Body: body}); !c.score(sample) && body.At < float64(now+historyTicks) {
-			c.ahead = append(c.ahead, sample)
-		}
+// score scores the drawn bodies that the server has caught up with.
+func (c *Client) score() {
+	if c.meter.Truth == nil {
+		c.meter.Truth, c.meter.OnSample = c.rig.Truth, c.count
 	}
+	c.meter.Score(c.rig.server.Tick, float64(c.rig.server.Tick))
+	c.Gauge.read(c.meter.Last)
 }
 
-// scorePredictions scores the samples that the server has caught up with.
-func (c *Client) scorePredictions() { c.ahead = slices.DeleteFunc(c.ahead, c.score) }
-
-// score reports whether it is done with the sample. A body that the server does
-// not have at that age has nothing to be compared with.
-func (c *Client) score(sample Sample) bool {
-	if sample.Body.At > float64(c.rig.server.Tick) {
-		return false
+func (c *Client) count(s Sample) {
+	c.errors.Add(s.Error)
+	c.delay += float64(s.Tick) - s.Body.At
+	if c.OnSample != nil {
+		c.OnSample(s)
 	}
-	var ok bool
-	if sample.Truth, ok = c.rig.Truth(sample.Body.ID, sample.Body.At); ok {
-		sample.Error = sample.Body.Pose.Pos().Sub(sample.Truth.Pos()).Len()
-		c.errors.Add(sample.Error)
-		c.Gauge.add(c.rig.server.Tick, sample)
-		c.delay += float64(sample.Tick) - sample.Body.At
-		if c.OnSample != nil {
-			c.OnSample(sample)
-		}
-	}
-	return true
 }
