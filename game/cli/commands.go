@@ -4,6 +4,7 @@ package cli
 func commands() []command {
 	return append(windowCommands(),
 		serveCommand(),
+		copyWorldCommand(),
 		botCommand(),
 		recordCommand(),
 		benchCommand(),

@@ -6,3 +6,5 @@ import "context"
 func serveCommand() command { return command{name: "serve"} }
 
 var untilHangup = context.WithCancel
+
+func copyWorldCommand() command { return command{name: "copy-world"} }

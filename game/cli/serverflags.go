@@ -32,7 +32,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.given.Addr, "addr", server.DefaultAddr, "listen on `HOST:PORT`; :7420 lets other machines in, and port 0 picks a free one")
 	f.scene = addSceneFlags(flags, rules.Sandbox)
 	flags.IntVar(&f.given.MaxKbps, "max-kbps", 0, "send each client at most this many `kilobits` a second; 0 for no cap")
-	flags.StringVar(&f.given.WorldFile, "world", "", "keep every room's blocks in this `file`")
+	flags.StringVar(&f.given.World, "world", "", "keep every room's builds in this `file`, or in the database at this postgres:// address")
 	flags.BoolVar(&f.given.NoUDP, "no-udp", false, "offer no datagrams, and open no UDP port")
 	flags.StringVar(&f.udp, "udp-address", "", "the public `HOST[:PORT]` of the UDP port, if it is behind NAT or clients dial a proxy")
 	f.password = addPasswordFlag(flags)

@@ -5,9 +5,11 @@ type Action uint8
 
 // The actions, and the fields of an Edit that each reads.
 const (
-	Place  Action = iota // a block in Cell
-	Remove               // the block in Cell
-	Punch                // the block in Cell
+	NoEdit Action = iota
+
+	Place  // a block in Cell
+	Remove // the block in Cell
+	Punch  // the block in Cell
 
 	PlacePiece  // of Kind at Pose, held still
 	RemovePiece // A, with its joints
@@ -17,7 +19,6 @@ const (
 	Free        // the machine that A is part of: it moves again
 	FreeAll     // every machine with a piece that this player holds still
 	TakeMotors  // of the machine that A is part of: this player drives them, and no others
-	Undo        // this player's last edit
 )
 
 // An Edit is one thing that a player does to the build. It names pieces by ID

@@ -22,6 +22,9 @@ type Level struct {
 	Props []Body
 	// Joints join Props.
 	Joints []MapJoint
+	// Build is what players find built, and may change, in a room that has saved none.
+	Build Build
+
 	// SpawnRate is the boxes a second that a map pours, unless the settings say otherwise.
 	SpawnRate float64
 	// Skipped says what was in a map's file and is not in the level, a phrase for each sort of thing.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 	"github.com/boxfall/boxfall/netsync"
 )
 
@@ -42,6 +43,11 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		err = refusal{addressFull, fmt.Sprintf("too many connections from your address: the limit is %d", limits.ConnectionsPerAddress)}
 	case total > limits.Connections:
 		err = refusal{serverFull, fmt.Sprintf("the server is full: the limit is %d connections", limits.Connections)}
+	}
+	if err == nil && s.store != nil && r.Header.Get("X-Forwarded-For") != "" && s.store.HeldElsewhere(name) {
+		// A proxy tries its next server on this, until it comes to the one with the room.
+		http.Error(w, store.ErrHeld.Error(), http.StatusServiceUnavailable)
+		return
 	}
 	r.SetPathValue("room", name)
 	s.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), refusalKey{}, err)))

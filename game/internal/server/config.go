@@ -26,7 +26,7 @@ type Config struct {
 	NoUDP      bool           // offers no datagram lanes
 	UDPAddress netip.AddrPort // at which clients reach the UDP port, if not the one that they dial
 
-	WorldFile string // keeps the rooms' blocks, if set
+	World string // a file or a postgres:// address that keeps the rooms' builds, if set
 	// OpenTrace, if set, opens what is given every tick of the main room. It is
 	// called once, after the port is bound.
 	OpenTrace func() (Recorder, error)

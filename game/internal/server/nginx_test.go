@@ -19,7 +19,7 @@ import (
 )
 
 // startNginx runs docs/nginx.conf, with only its addresses and files changed.
-func startNginx(t *testing.T, a, b *stage) (addr string) {
+func startNginx(t *testing.T, s *stage, a, b string, failOver bool) (addr string) {
 	t.Helper()
 	nginx, err := exec.LookPath("nginx")
 	if err != nil {
@@ -38,10 +38,13 @@ func startNginx(t *testing.T, a, b *stage) (addr string) {
 	must(t, err)
 	cert, key := writeKeyPair(t)
 	site := string(shipped)
+	if failOver {
+		site = strings.NewReplacer("proxy_next_upstream off;", "", "# proxy_next_upstream", "proxy_next_upstream").Replace(site)
+	}
 	for theirs, ours := range map[string]string{
 		"listen 443":                     "listen " + addr,
-		"127.0.0.1:7421":                 a.Addr(),
-		"127.0.0.1:7422":                 b.Addr(),
+		"127.0.0.1:7421":                 a,
+		"127.0.0.1:7422":                 b,
 		"/etc/ssl/boxfall/fullchain.pem": cert,
 		"/etc/ssl/boxfall/privkey.pem":   key,
 	} {
@@ -59,10 +62,10 @@ func startNginx(t *testing.T, a, b *stage) (addr string) {
 
 	must(t, free.Close())
 	cmd := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
-	cmd.Stderr = a.logs
+	cmd.Stderr = s.logs
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context kills it
-	a.await("nginx", func() bool {
+	s.await("nginx", func() bool {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", addr)
 		return err == nil && conn.Close() == nil
 	})
@@ -77,7 +80,7 @@ func TestNginxKeepsEachRoomOnOneOfTwoServers(t *testing.T) {
 		})
 	}
 	a, b := behind("a"), behind("b")
-	front := "https://" + startNginx(t, a, b)
+	front := "https://" + startNginx(t, a, a.Addr(), b.Addr(), false)
 
 	used := map[string]bool{}
 	rooms := []string{"main", "箱"}

@@ -5,11 +5,13 @@ package server
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/rooms"
@@ -48,16 +50,19 @@ func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
 		Logger:   r.log,
 	}
 	if s.store != nil {
-		if config.Blocks, err = s.store.Load(name); err != nil {
+		lost := func() { s.handler.Close(name, "the room has moved to another server") }
+		if r.saver, config.Saved, err = holdRoom(s.store, name, r.log, lost); errors.Is(err, store.ErrHeld) {
+			return nil, &netsync.Refusal{Reason: err.Error()}
+		} else if err != nil {
 			return nil, err
 		}
-		config.Save = func(block rules.BlockState) <-chan error { return r.saver.save(block) }
+		config.Saver = r.saver
 	}
 	if r.World, err = world.New(config); err != nil {
+		if r.saver != nil {
+			r.saver.close()
+		}
 		return nil, err
-	}
-	if s.store != nil {
-		r.saver = newSaver(config.Blocks, func(blocks []rules.BlockState) error { return s.store.Save(name, blocks) }, r.log)
 	}
 	r.startRecording()
 	r.report()
@@ -132,11 +137,12 @@ func (r *room) report() {
 	s.rooms[r.name] = stats
 }
 
-// Sleep keeps a room for much longer if dropping it would lose what was built.
+// Sleep keeps a room with a build for much longer, unless another server may want it.
 func (r *room) Sleep() (keep time.Duration, ok bool) {
+	r.Flush()
 	r.report()
 	r.server.budget.release(&r.governor)
-	if keep = r.server.config.timing.keep; r.reported.Built {
+	if keep = r.server.config.timing.keep; r.reported.Built && !r.server.shared() {
 		keep = r.server.config.timing.keepBuilt
 	}
 	return keep, !r.traced()

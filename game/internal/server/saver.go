@@ -3,114 +3,141 @@
 package server
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
+	"sync"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/store"
 )
 
-const maxWaitingEdits = 1024
+// retryPeriod is how often a saver asks after its store, and repeats a write that failed.
+const retryPeriod = time.Second / 2
 
-// A saver writes one room's edits on a goroutine of its own. The world shows an
-// edit only once its save has answered, so a tick never waits for the disk and a
-// crash loses nothing that anyone saw. Edits that come during one write share
-// the next, so a slow disk adds delay and not a backlog.
+// A saver writes one room's builds on a goroutine of its own, so a tick never waits
+// for the disk. Only the newest is kept waiting, so a slow disk adds delay and no backlog.
 type saver struct {
-	edits chan edit
-	done  chan struct{}
-	write func([]rules.BlockState) error
+	store store.Store
+	room  string
 	log   *slog.Logger
-	saved map[rules.Cell]rules.BlockState // as on the disk
+	lost  func() // called if another server has taken the room
+
+	wake, stop, done chan struct{}
+
+	mu      sync.Mutex
+	waiting *revised
+	report  rules.SaveReport
 }
 
-type edit struct {
-	block   rules.BlockState
-	outcome chan<- error
+type revised struct {
+	revision uint32
+	room     rules.SavedRoom
 }
 
-func newSaver(blocks []rules.BlockState, write func([]rules.BlockState) error, log *slog.Logger) *saver {
+// holdRoom takes a room in the store, and returns it with its saver. If the database is
+// away the room is empty and refuses edits, and is lost once the database is back with a build.
+func holdRoom(world store.Store, room string, log *slog.Logger, lost func()) (*saver, rules.SavedRoom, error) {
+	saved, err := world.Hold(room)
+	if err != nil && !errors.Is(err, store.ErrAway) {
+		world.Release(room)
+		return nil, saved, err
+	}
 	s := &saver{
-		edits: make(chan edit, maxWaitingEdits),
-		done:  make(chan struct{}),
-		write: write,
-		log:   log,
-		saved: map[rules.Cell]rules.BlockState{},
+		store: world, room: room, log: log, lost: lost,
+		wake: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{}),
+		report: rules.SaveReport{Saving: rules.Saved},
 	}
-	for _, b := range blocks {
-		s.saved[b.Cell] = b
-	}
+	s.conclude(nil, err)
 	go s.run()
-	return s
+	return s, saved, nil
 }
 
-// save is the world's hook. It never waits.
-func (s *saver) save(block rules.BlockState) <-chan error {
-	outcome := make(chan error, 1)
+func (s *saver) Save(revision uint32, room rules.SavedRoom) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.waiting = &revised{revision, room}
 	select {
-	case s.edits <- edit{block, outcome}:
+	case s.wake <- struct{}{}:
 	default:
-		outcome <- errors.New("the server's disk is too slow")
 	}
-	return outcome
 }
 
-// close returns once every edit has been written.
+func (s *saver) Report() rules.SaveReport {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.report
+}
+
+// close makes a last try at what is waiting, and gives up the room.
 func (s *saver) close() {
-	close(s.edits)
+	close(s.stop)
 	<-s.done
+	s.store.Release(s.room)
 }
 
 func (s *saver) run() {
 	defer close(s.done)
-	for first := range s.edits {
-		batch := []edit{first}
-		for range len(s.edits) {
-			batch = append(batch, <-s.edits)
+	for last := false; !last; {
+		select {
+		case <-s.wake:
+		case <-time.After(retryPeriod):
+		case <-s.stop:
+			last = true
 		}
-		err := s.commit(batch)
-		if err != nil {
-			s.log.Error("could not save an edit", "error", err)
-			err = forPlayers(err)
-		}
-		for _, e := range batch {
-			e.outcome <- err
+		if errors.Is(s.write(), store.ErrHeld) {
+			s.lost()
+			return
 		}
 	}
 }
 
-func (s *saver) commit(batch []edit) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // bbolt panics on a file that is damaged under it
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	next := maps.Clone(s.saved)
-	for _, e := range batch {
-		if next[e.block.Cell] = e.block; e.block.Health == 0 {
-			delete(next, e.block.Cell)
-		}
+func (s *saver) write() (err error) {
+	s.mu.Lock()
+	next := s.waiting
+	s.mu.Unlock()
+	if next == nil {
+		err = s.store.Check(s.room)
+	} else {
+		err = s.store.Save(s.room, next.room)
 	}
-	err = s.write(slices.SortedFunc(maps.Values(next), func(a, b rules.BlockState) int {
-		return cmp.Or(cmp.Compare(a.Cell.X, b.Cell.X), cmp.Compare(a.Cell.Y, b.Cell.Y))
-	}))
-	if err == nil {
-		s.saved = next
-	}
+	s.conclude(next, err)
 	return err
 }
 
-// forPlayers names the cause of a failed save without the server's file names.
-func forPlayers(err error) error {
-	if errors.Is(err, store.ErrTooManyRooms) {
-		return store.ErrTooManyRooms
+// conclude reports the outcome of a write, or of a check if there was nothing to write.
+func (s *saver) conclude(written *revised, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.report.Saving
+	s.report.Saving = savingAfter(err)
+	if err == nil && written != nil {
+		s.report.Revision = written.revision
+		if s.waiting == written {
+			s.waiting = nil
+		}
 	}
-	if store.IsDiskFull(err) {
-		return errors.New("the server's disk is full")
+	switch {
+	case s.report.Saving == before:
+	case err != nil:
+		s.log.Error("cannot save, so edits are refused", "error", err)
+	default:
+		s.log.Info("saving again")
 	}
-	return errors.New("the server cannot write to its disk")
+}
+
+// savingAfter names the cause of a failure for players, without the server's file names.
+func savingAfter(err error) rules.Saving {
+	switch {
+	case err == nil:
+		return rules.Saved
+	case errors.Is(err, store.ErrAway), errors.Is(err, store.ErrHeld):
+		return rules.DatabaseAway
+	case errors.Is(err, store.ErrTooManyRooms):
+		return rules.WorldFull
+	case store.IsDiskFull(err):
+		return rules.DiskFull
+	default:
+		return rules.DiskFailed
+	}
 }

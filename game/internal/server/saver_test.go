@@ -5,17 +5,26 @@ package server
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 )
+
+func (c *client) place(cell rules.Cell) { c.act(cell.Centre(), player.Input{Place: true}) }
+
+// build places a block, and waits until it is shown as saved.
+func (s *stage) build(c *client, cell rules.Cell) {
+	s.t.Helper()
+	c.place(cell)
+	s.await("the block to be saved", func() bool { b := c.frame().Block(cell); return b != nil && !b.Unsaved })
+}
 
 func TestBlocksAndTheirHealthComeBackInTheirOwnRoom(t *testing.T) {
 	t.Parallel()
-	s := start(t, Config{WorldFile: filepath.Join(t.TempDir(), "world.db")})
+	s := start(t, Config{World: filepath.Join(t.TempDir(), "world.db")})
 	c := s.join("den")
 	kept, removed := rules.Cell{X: 3, Y: 10}, rules.Cell{X: 5, Y: 10}
 	c.act(kept.Centre(), player.Input{Place: true})
@@ -36,35 +45,42 @@ func TestBlocksAndTheirHealthComeBackInTheirOwnRoom(t *testing.T) {
 	}
 }
 
+// A slowStore makes each write wait to be told its result.
+type slowStore struct {
+	store.Store
+	writes  chan string
+	results chan error
+}
+
+func (s slowStore) Hold(string) (rules.SavedRoom, error) { return rules.SavedRoom{}, nil }
+func (s slowStore) Check(string) error                   { return nil }
+func (s slowStore) Release(string)                       {}
+func (s slowStore) Save(_ string, room rules.SavedRoom) error {
+	s.writes <- room.Playing
+	return <-s.results
+}
+
 func TestASlowDiskIsNeverWaitedFor(t *testing.T) {
-	writes, results := make(chan []rules.BlockState), make(chan error)
-	s := newSaver(nil, func(blocks []rules.BlockState) error { writes <- blocks; return <-results }, silence)
-	defer s.close()
-	block := func(x int) rules.BlockState { return rules.BlockState{Cell: rules.Cell{X: int16(x)}, Health: 3} }
-
-	first := s.save(block(0))
-	<-writes // the disk is now stuck
-	var waiting []<-chan error
-	var want []rules.BlockState
-	for x := 1; x <= maxWaitingEdits; x++ {
-		waiting, want = append(waiting, s.save(block(x))), append(want, block(x))
+	disk := slowStore{writes: make(chan string), results: make(chan error)}
+	s, _, err := holdRoom(disk, "den", silence, nil)
+	must(t, err)
+	expect := func(write string, report rules.SaveReport) {
+		t.Helper()
+		if got := <-disk.writes; got != write || s.Report() != report {
+			t.Errorf("it writes %q and reports %+v, want %q and %+v", got, s.Report(), write, report)
+		}
 	}
-	if len(first) > 0 || len(waiting[0]) > 0 {
-		t.Error("an edit was confirmed before it was written")
-	}
-	if <-s.save(block(-1)) == nil {
-		t.Error("the queue has no bound")
-	}
-
-	results <- &fs.PathError{Op: "write", Path: "/secret/world.db", Err: syscall.ENOSPC}
-	if err := <-first; err == nil || err.Error() != "the server's disk is full" {
-		t.Errorf("the player is told %v", err)
-	}
-	if got := <-writes; !slices.Equal(got, want) {
-		t.Errorf("the next write has %d blocks, want the %d that waited and not the one refused", len(got), len(want))
-	}
-	results <- nil
-	for _, outcome := range waiting {
-		must(t, <-outcome)
+	s.Save(1, rules.SavedRoom{Playing: "first"})
+	expect("first", rules.SaveReport{Saving: rules.Saved})
+	s.Save(2, rules.SavedRoom{Playing: "second"})
+	s.Save(3, rules.SavedRoom{Playing: "third"})
+	disk.results <- nil
+	expect("third", rules.SaveReport{Revision: 1, Saving: rules.Saved})
+	disk.results <- &fs.PathError{Op: "write", Path: "/secret/world.db", Err: syscall.ENOSPC}
+	expect("third", rules.SaveReport{Revision: 1, Saving: rules.DiskFull})
+	disk.results <- nil
+	s.close()
+	if got := s.Report(); got != (rules.SaveReport{Revision: 3, Saving: rules.Saved}) {
+		t.Errorf("in the end it reports %+v", got)
 	}
 }

@@ -42,9 +42,9 @@ type Server struct {
 	lanes    *rtc.Listener // nil if there is no UDP port
 	http     *http.Server
 	handler  *rooms.Handler
-	store    *store.Store // nil if nothing is saved
-	trace    Recorder     // nil if nothing is traced
-	replays  *replayDir   // nil if nothing is recorded
+	store    store.Store // nil if nothing is saved
+	trace    Recorder    // nil if nothing is traced
+	replays  *replayDir  // nil if nothing is recorded
 	metrics  *metrics
 	sockets  *connCount // open WebSockets
 	requests *connCount // connections that are still speaking HTTP
@@ -114,7 +114,9 @@ func Start(c Config) (*Server, error) {
 		MaxHeaderBytes: 16 << 10,
 	}
 
-	s.handler.Pin(roomname.Main)
+	if !s.shared() || s.trace != nil {
+		s.handler.Pin(roomname.Main)
+	}
 	s.workers.Go(func() {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("no longer accepting connections", "error", err)
@@ -122,6 +124,10 @@ func Start(c Config) (*Server, error) {
 	})
 	return s, nil
 }
+
+// shared reports whether other servers may use the same world. Then a room is open
+// only where its players are.
+func (s *Server) shared() bool { return store.IsDatabase(s.config.World) }
 
 func (s *Server) roomFailed(name string, err error) {
 	s.metrics.failures.Inc()
@@ -171,8 +177,8 @@ func (s *Server) abandonFiles() error {
 
 func (s *Server) openFiles() (err error) {
 	c := s.config
-	if c.WorldFile != "" {
-		s.store, err = store.Open(c.WorldFile)
+	if c.World != "" {
+		s.store, err = store.Open(c.World)
 	}
 	if err == nil && c.RecordDir != "" {
 		s.replays = &replayDir{path: c.RecordDir, limit: min(int64(c.Limits.RecordMB), math.MaxInt64/1_000_000) * 1e6, open: map[string]bool{}}

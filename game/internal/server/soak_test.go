@@ -161,12 +161,12 @@ func TestSoak(t *testing.T) {
 		s.ledger.rooms[room] = new([4 * rules.TickRate]rules.Snapshot)
 	}
 	s.stage = start(t, Config{
-		Settings:  rules.DefaultSettings(rules.Sandbox),
-		WorldFile: filepath.Join(t.TempDir(), "world.db"),
-		Limits:    Limits{Room: world.Limits{Blocks: 80}}, // so that the rooms soon stop growing
-		Pprof:     true,
-		Logger:    silence,
-		onTick:    s.ledger.note,
+		Settings: rules.DefaultSettings(rules.Sandbox),
+		World:    filepath.Join(t.TempDir(), "world.db"),
+		Limits:   Limits{Room: world.Limits{Blocks: 80}}, // so that the rooms soon stop growing
+		Pprof:    true,
+		Logger:   silence,
+		onTick:   s.ledger.note,
 	})
 	t.Logf("profiles are at %s/debug/pprof/", s.URLs()[0])
 	for i := range soakBots {

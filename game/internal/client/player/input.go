@@ -28,6 +28,12 @@ type Input struct {
 	// Prop, if it is not zero, is what Place places instead of a block.
 	Prop rules.Kind
 
+	// Edit is one more change to the build, and Undo takes back this player's last.
+	Edit rules.Edit
+	Undo bool
+	// Drive turns the motors that this player holds: 1 is clockwise, and -1 the other way.
+	Drive int8
+
 	// View is the part of the arena on screen. The server sends only what is
 	// near it. Zero asks for everything.
 	View rules.Rect

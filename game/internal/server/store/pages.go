@@ -3,11 +3,13 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
+	"os"
 )
 
 // This file bounds-checks every page with ordinary reads before bbolt maps it.
@@ -29,7 +31,8 @@ const (
 	freelistPage = 0x10
 	bucketEntry  = 0x01
 
-	maxDepth = 32
+	maxDepth    = 32
+	minPageSize = 512
 )
 
 var native = binary.NativeEndian
@@ -39,38 +42,67 @@ type meta struct {
 	pageSize, root, freelist, pages, transaction uint64
 }
 
+// readMeta returns what a header says, even if that is with an error.
 func readMeta(file io.ReaderAt, offset uint64) (meta, error) {
 	b := make([]byte, metaSize)
-	if _, err := file.ReadAt(b, int64(offset+headerSize)); err != nil || native.Uint32(b) != boltMagic {
-		return meta{}, errForeign
-	}
-	sum := fnv.New64a()
-	sum.Write(b[:56])
-	if sum.Sum64() != native.Uint64(b[56:]) {
-		return meta{}, damaged(errors.New("its header fails its checksum"))
-	}
-	return meta{
+	_, err := file.ReadAt(b, int64(offset+headerSize))
+	m := meta{
 		pageSize:    uint64(native.Uint32(b[8:])),
 		root:        native.Uint64(b[16:]),
 		freelist:    native.Uint64(b[32:]),
 		pages:       native.Uint64(b[40:]),
 		transaction: native.Uint64(b[48:]),
-	}, nil
+	}
+	if err != nil || native.Uint32(b) != boltMagic {
+		return m, errForeign
+	}
+	sum := fnv.New64a()
+	sum.Write(b[:56])
+	if sum.Sum64() != native.Uint64(b[56:]) {
+		return m, damaged(errors.New("its header fails its checksum"))
+	}
+	return m, nil
+}
+
+// findPageSize asks whichever header is whole. The second is one page in.
+func findPageSize(file io.ReaderAt) (size uint64, found bool) {
+	for _, offset := range []uint64{0, 4 << 10, 8 << 10, 16 << 10, 32 << 10, 64 << 10} {
+		if m, err := readMeta(file, offset); err == nil && m.pageSize >= minPageSize {
+			return m.pageSize, true
+		}
+	}
+	return uint64(os.Getpagesize()), false
+}
+
+// anyMetas returns both headers, whole or not, with the newer first.
+func anyMetas(file io.ReaderAt) (metas [2]meta, pageSize uint64) {
+	pageSize, _ = findPageSize(file)
+	first, _ := readMeta(file, 0)
+	second, _ := readMeta(file, pageSize)
+	if second.transaction > first.transaction {
+		return [2]meta{second, first}, pageSize
+	}
+	return [2]meta{first, second}, pageSize
 }
 
 type pageWalk struct {
 	meta
 	file io.ReaderAt
 	seen map[uint64]bool
+
+	visit func(key, value []byte) // if set, it is given each entry that is in bounds
+	alone bool                    // read one page, and none that it points to
 }
 
 func checkPages(file io.ReaderAt, size int64) error {
 	m, err := readMeta(file, 0)
-	if err != nil {
+	if _, ours := findPageSize(file); ours && err != nil {
+		return damaged(errors.New("its first header is unreadable"))
+	} else if err != nil {
 		return err
 	}
 	second, err := readMeta(file, m.pageSize)
-	if err != nil || second.pageSize != m.pageSize || m.pageSize < 512 {
+	if err != nil || second.pageSize != m.pageSize || m.pageSize < minPageSize {
 		return damaged(errors.New("its second header is unreadable"))
 	}
 	if second.transaction > m.transaction {
@@ -134,6 +166,9 @@ func (w *pageWalk) checkFreelist() error {
 }
 
 func (w *pageWalk) checkTree(id uint64, depth int) error {
+	if w.alone && depth > 0 {
+		return nil
+	}
 	page, err := w.read(id)
 	if err != nil {
 		return err
@@ -151,6 +186,7 @@ func (w *pageWalk) checkNode(page []byte, depth int) error {
 	if kind != leafPage && (kind != branchPage || count == 0) || headerSize+count*elementSize > len(page) {
 		return errBadNode
 	}
+	var first error
 	for i := range count {
 		// An element's offsets count from the element itself.
 		element := page[headerSize+i*elementSize:]
@@ -158,11 +194,9 @@ func (w *pageWalk) checkNode(page []byte, depth int) error {
 		if kind == branchPage {
 			check = w.checkBranch
 		}
-		if err := check(element, depth+1); err != nil {
-			return err
-		}
+		first = cmp.Or(first, check(element, depth+1))
 	}
-	return nil
+	return first
 }
 
 func field(element []byte, i int) uint64 { return uint64(native.Uint32(element[4*i:])) }
@@ -181,6 +215,9 @@ func (w *pageWalk) checkLeaf(element []byte, depth int) error {
 		return errBadNode
 	}
 	if field(element, 0)&bucketEntry == 0 {
+		if w.visit != nil {
+			w.visit(element[field(element, 1):start], element[start:end])
+		}
 		return nil
 	}
 	bucket := element[start:end]

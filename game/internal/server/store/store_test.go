@@ -4,10 +4,12 @@ package store
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
+	"hash/crc32"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,7 +24,7 @@ import (
 const samplePath = "testdata/world-v1.db"
 
 // sampleRooms is what the sample file holds: enough rooms to need a branch page.
-func sampleRooms() map[string][]rules.BlockState {
+func sampleRooms() map[string]rules.SavedRoom {
 	rooms := map[string][]rules.BlockState{
 		"main": {{Cell: rules.Cell{X: 3, Y: 16}, Health: 3}, {Cell: rules.Cell{X: 4, Y: 16}, Health: 1}},
 		"箱":    {{Cell: rules.Cell{X: 700}, Health: 2}},
@@ -33,8 +35,29 @@ func sampleRooms() map[string][]rules.BlockState {
 			rooms[name] = append(rooms[name], rules.BlockState{Cell: rules.Cell{X: x, Y: int16(i)}, Health: 3})
 		}
 	}
-	return rooms
+	saved := map[string]rules.SavedRoom{}
+	for name, blocks := range rooms {
+		saved[name] = rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: blocks}}}
+	}
+	return saved
 }
+
+// workshop is the room "den" of the sample of format 2, which is the other with that added.
+func workshop() rules.SavedRoom {
+	return rules.SavedRoom{Home: "sandbox", Playing: "empty", Builds: map[string]rules.Build{
+		"sandbox": {Blocks: []rules.BlockState{{Cell: rules.Cell{X: 1, Y: 2}, Health: 2}}},
+		"empty": {
+			Pieces: []rules.Piece{{Kind: rules.KindPlank, Hue: 9, Pose: rules.Pose{X: 300.5, Y: 600}, Still: true}, {Kind: rules.KindWheel, Pose: rules.Pose{X: 220, Y: 600}}},
+			Joints: []rules.MapJoint{
+				{A: 2, B: 1, Joint: rules.Joint{Kind: rules.Motor, AtB: rules.Vec{X: -80.5}, Speed: 12, Torque: 50000}},
+				{A: 1, Joint: rules.Joint{Kind: rules.Rope, AtB: rules.Vec{X: 300, Y: 100}, Length: 500}},
+			},
+		},
+	}}
+}
+
+// same compares by what is printed, to which an empty list is a missing one.
+func same(a, b rules.SavedRoom) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -57,33 +80,131 @@ func write(t testing.TB, data []byte) string {
 	return path
 }
 
-func checkRooms(t *testing.T, s *Store, want map[string][]rules.BlockState) {
+func checkRooms(t *testing.T, s Store, want map[string]rules.SavedRoom) {
 	t.Helper()
-	for room, blocks := range want {
-		if got, err := s.Load(room); err != nil || !slices.Equal(got, blocks) {
-			t.Fatalf("room %q: got %v, %v; want %v", room, got, err, blocks)
+	for room, saved := range want {
+		if got, err := s.Hold(room); err != nil || !same(got, saved) {
+			t.Fatalf("room %q: got %v, %v; want %v", room, got, err, saved)
 		}
+		s.Release(room)
 	}
 }
 
-func TestRoomsComeBack(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "world.db")
+func TestAFileOfFormat1IsMigratedARoomAtATime(t *testing.T) {
+	path := write(t, sample(t))
 	s, err := Open(path)
 	must(t, err)
 	rooms := sampleRooms()
-	for _, room := range slices.Sorted(maps.Keys(rooms)) {
-		must(t, s.Save(room, rooms[room]))
-	}
-	rooms["wall 0"], rooms["never built"], rooms["main"] = nil, nil, rooms["main"][:1]
+	rooms["wall 0"], rooms["never built"], rooms["main"] = rules.SavedRoom{}, rules.SavedRoom{}, workshop()
 	for _, room := range []string{"wall 0", "never built", "main"} {
 		must(t, s.Save(room, rooms[room]))
 	}
 	must(t, s.Close())
 
-	s, err = Open(path)
+	file, err := open(path)
+	must(t, err)
+	defer file.Close()
+	checkRooms(t, file, rooms)
+	must(t, file.db.View(func(tx *bbolt.Tx) error {
+		if found, _ := getNumber(tx.Bucket(headerBucket), versionKey); found != 2 {
+			t.Errorf("the file says that it is of format %d", found)
+		}
+		return nil
+	}))
+}
+
+func secondSample(t testing.TB) (data []byte, rooms map[string]rules.SavedRoom) {
+	t.Helper()
+	data, err := os.ReadFile("testdata/world-v2.db")
+	must(t, err)
+	rooms = sampleRooms()
+	rooms["den"] = workshop()
+	return data, rooms
+}
+
+func TestTheSampleOfFormat2Opens(t *testing.T) {
+	data, rooms := secondSample(t)
+	s, err := Open(write(t, data))
 	must(t, err)
 	defer s.Close()
 	checkRooms(t, s, rooms)
+}
+
+func TestEveryRoomIsRecoveredFromUnderDamagedHeaders(t *testing.T) {
+	second, secondRooms := secondSample(t)
+	for _, c := range []struct {
+		data  []byte
+		rooms map[string]rules.SavedRoom
+	}{{sample(t), sampleRooms()}, {second, secondRooms}} {
+		for _, lost := range [][2]int{{64, 65}, {4096 + 64, 4096 + 65}, {0, 4096}, {4096, 8192}, {0, 8192}} {
+			data := slices.Clone(c.data)
+			copy(data[lost[0]:lost[1]], bytes.Repeat([]byte{0xaa}, 8192))
+			from, to := write(t, data), write(t, nil)
+			if copied, err := Copy(from, to); err != nil || copied.Damage == nil || copied.Rooms != len(c.rooms) {
+				t.Fatalf("without bytes %v: %+v, %v", lost, copied, err)
+			}
+			s, err := Open(to)
+			must(t, err)
+			checkRooms(t, s, c.rooms)
+			must(t, s.Close())
+			if after, _ := os.ReadFile(from); !bytes.Equal(after, data) {
+				t.Error("the damaged file was changed")
+			}
+		}
+	}
+}
+
+func TestRecoveryFindsTheLastSaveWithNoHeaderAtAll(t *testing.T) {
+	path := write(t, nil)
+	s, err := Open(path)
+	must(t, err)
+	room := workshop()
+	for i := range 7 {
+		room.Playing = fmt.Sprint("save ", i)
+		must(t, s.Save("den", room))
+	}
+	must(t, s.Close())
+	data, err := os.ReadFile(path)
+	must(t, err)
+	clear(data[:2*os.Getpagesize()])
+	if rooms, _, err := salvage(write(t, data)); err != nil || !same(rooms["den"], room) {
+		t.Errorf("got %v, %v", rooms, err)
+	}
+}
+
+func TestCopyingReplacesNoRoom(t *testing.T) {
+	to := write(t, nil)
+	s, err := Open(to)
+	must(t, err)
+	must(t, errors.Join(s.Save("main", workshop()), s.Close()))
+	rooms := sampleRooms()
+	if copied, err := Copy(write(t, sample(t)), to); err != nil || copied.Rooms != len(rooms)-1 || !slices.Equal(copied.Skipped, []string{"main"}) {
+		t.Fatalf("%+v, %v", copied, err)
+	}
+	s, err = Open(to)
+	must(t, err)
+	defer s.Close()
+	rooms["main"] = workshop()
+	checkRooms(t, s, rooms)
+}
+
+func TestNoErrorQuotesAPassword(t *testing.T) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, listener.Close())
+	t.Chdir(t.TempDir())
+	for _, address := range []string{
+		"postgres://u:hunter2@DEAD/db", " PostgreSQL://u@DEAD/db?password=hunter2", "postgres://u:hunter2@DEAD/db?sslmode=no",
+		"postgres://u:12/hunter2@DEAD/db", "postgres://u:a@hunter2@DEAD/db", "postgres://u:%hunter2@DEAD/db", "postgres://u:1#hunter2@DEAD/db",
+		"postgress://u:hunter2@DEAD/db", "postgres:/u:hunter2@DEAD/db", "user=u password=hunter2",
+	} {
+		address = strings.Replace(address, "DEAD", listener.Addr().String(), 1)
+		_, opening := Open(address)
+		_, copying := Copy(address, "new.db")
+		if opening == nil || copying == nil || strings.Contains(opening.Error()+copying.Error(), "hunter2") {
+			t.Errorf("%s: %v; %v", address, opening, copying)
+		}
+	}
 }
 
 func TestTheSampleOfFormat1Opens(t *testing.T) {
@@ -125,7 +246,7 @@ func TestBadFilesAreRefusedAndLeftAlone(t *testing.T) {
 		"text":          {[]byte("my notes\n"), "not a Boxfall world"},
 		"long text":     {bytes.Repeat([]byte("my notes\n"), 5000), "not a Boxfall world"},
 		"another bbolt": {edited(t, func(tx *bbolt.Tx) error { return tx.DeleteBucket(headerBucket) }), "not a Boxfall world"},
-		"newer":         {edited(t, func(tx *bbolt.Tx) error { return putNumber(tx.Bucket(headerBucket), versionKey, 2) }), "newer Boxfall"},
+		"newer":         {edited(t, func(tx *bbolt.Tx) error { return putNumber(tx.Bucket(headerBucket), versionKey, 3) }), "newer Boxfall"},
 		"lost room":     {edited(t, func(tx *bbolt.Tx) error { return tx.Bucket(roomsBucket).Delete([]byte("main")) }), "should hold"},
 		"bad record":    {edited(t, func(tx *bbolt.Tx) error { return tx.Bucket(roomsBucket).Put([]byte("main"), make([]byte, 9)) }), "checksum"},
 		"cut short":     {sample(t)[:3*4096], "cut short"},
@@ -155,14 +276,15 @@ func TestALockedFileIsRefused(t *testing.T) {
 }
 
 func TestAFailedSaveChangesNothing(t *testing.T) {
-	s, err := Open(write(t, sample(t)))
+	s, err := open(write(t, sample(t)))
 	must(t, err)
 	defer s.Close()
 	s.db.MaxSize = len(sample(t))
-	var huge []rules.BlockState
+	var blocks []rules.BlockState
 	for x := range int16(30000) {
-		huge = append(huge, rules.BlockState{Cell: rules.Cell{X: x}, Health: 1})
+		blocks = append(blocks, rules.BlockState{Cell: rules.Cell{X: x}, Health: 1})
 	}
+	huge := rules.SavedRoom{Builds: map[string]rules.Build{"empty": {Blocks: blocks}}}
 	if s.Save("main", huge) == nil {
 		t.Fatal("the file grew past its limit")
 	}
@@ -172,7 +294,7 @@ func TestAFailedSaveChangesNothing(t *testing.T) {
 }
 
 func TestTheNumberOfRoomsIsBounded(t *testing.T) {
-	s, err := Open(write(t, sample(t)))
+	s, err := open(write(t, sample(t)))
 	must(t, err)
 	defer s.Close()
 	must(t, s.db.Update(func(tx *bbolt.Tx) error { return putNumber(tx.Bucket(headerBucket), countKey, MaxRooms) }))
@@ -180,7 +302,7 @@ func TestTheNumberOfRoomsIsBounded(t *testing.T) {
 	if err := s.Save("one more", blocks); !errors.Is(err, ErrTooManyRooms) {
 		t.Errorf("a new room: %v", err)
 	}
-	must(t, s.Save("main", blocks[:1]))
+	must(t, s.Save("main", blocks))
 }
 
 // Whatever is written over the sample, it is refused or still holds the truth.
@@ -200,6 +322,13 @@ func FuzzDamagedFile(f *testing.F) {
 		if s, err := Open(path); err == nil {
 			defer s.Close()
 			checkRooms(t, s, sampleRooms())
+			return
+		}
+		rooms, _, _ := salvage(path)
+		for name, room := range rooms {
+			if !same(room, sampleRooms()[name]) {
+				t.Errorf("room %q was recovered as %v", name, room)
+			}
 		}
 	})
 }
@@ -208,11 +337,23 @@ func FuzzRecord(f *testing.F) {
 	f.Add([]byte{0, 3, 0, 16, 3})
 	f.Add([]byte{0, 3, 0, 16, 3, 0, 3, 0, 16, 1})
 	f.Add([]byte{0, 3, 0, 16, 0})
+	record, err := encodeRecord("main", workshop())
+	must(f, err)
+	f.Add(record[:len(record)-sumSize])
+	f.Add(workshop().Builds["empty"].Encode())
 	f.Fuzz(func(t *testing.T, body []byte) {
-		// A fuzzer would never guess the checksum, so try with it as well.
-		for _, record := range [][]byte{body, binary.BigEndian.AppendUint32(slices.Clone(body), checksum("main", body))} {
-			if blocks, err := decodeRecord("main", record); err == nil && !bytes.Equal(encodeRecord("main", blocks), record) {
-				t.Errorf("%x decoded to %v, which encodes differently", record, blocks)
+		wrapped := fmt.Appendf(nil, `{"builds":{"empty":%q}}`, base64.StdEncoding.EncodeToString(body))
+		for _, body := range [][]byte{body, wrapped} {
+			// A fuzzer would never guess the checksum.
+			for _, table := range []*crc32.Table{crc32.IEEETable, castagnoli} {
+				room, _, err := decodeRecord("main", binary.BigEndian.AppendUint32(slices.Clone(body), checksum(table, "main", body)))
+				if err != nil || len(room.Builds) == 0 {
+					continue
+				}
+				record, err := encodeRecord("main", room)
+				if again, _, _ := decodeRecord("main", record); err != nil || !same(again, room) {
+					t.Errorf("%x decoded to %v, and came back as %v, %v", body, room, again, err)
+				}
 			}
 		}
 	})

@@ -59,8 +59,8 @@ func checkContents(tx *bbolt.Tx) error {
 	case err != nil:
 		return err
 	case found > version:
-		return fmt.Errorf("it was written by a newer Boxfall (format %d; this build reads %d)", found, version)
-	case found < version || rooms == nil:
+		return newer(found)
+	case found < 1 || rooms == nil:
 		return damaged(errors.New("its version or its list of rooms is missing"))
 	}
 
@@ -74,7 +74,7 @@ func checkContents(tx *bbolt.Tx) error {
 		if rooms.Get(room) == nil {
 			return fmt.Errorf("room %.48q is missing from the index", room)
 		}
-		_, err := decodeRecord(string(room), record)
+		_, _, err := decodeRecord(string(room), record)
 		return err
 	})
 	if err == nil && count != want {

@@ -3,6 +3,7 @@ package world
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -14,10 +15,10 @@ type block = netsync.Object[rules.BlockState]
 // An edit is a change to a cell that has been agreed and not yet shown. It waits
 // for its save, so whatever a player has seen survives a crash.
 type edit struct {
-	by     rules.PlayerID
-	action rules.Action
-	result rules.BlockState
-	saved  <-chan error // nil if there is nothing to wait for
+	by       rules.PlayerID
+	action   rules.Action
+	result   rules.BlockState
+	revision uint32
 }
 
 // maxEdits bounds the edits that wait for a slow disk.
@@ -30,7 +31,7 @@ func (w *World) onEdit(p *player, e rules.Edit) error {
 	before := w.plannedHealth(e.Cell)
 	after := rules.BlockState{Cell: e.Cell}
 	switch {
-	case e.Action > rules.Punch:
+	case e.Action == rules.NoEdit || e.Action > rules.Punch:
 		return errors.New("there is no such edit")
 	case (e.Action == rules.Place) == (before > 0):
 		return nil // the cell is already as asked
@@ -45,11 +46,8 @@ func (w *World) onEdit(p *player, e rules.Edit) error {
 	if len(w.edits) >= maxEdits {
 		return errors.New("the server is behind with saving: try again")
 	}
-	pending := edit{by: p.id, action: e.Action, result: after}
-	if w.config.Save != nil {
-		pending.saved = w.config.Save(after)
-	}
-	w.edits = append(w.edits, pending)
+	w.edits = append(w.edits, edit{by: p.id, action: e.Action, result: after, revision: w.builds.revision + 1})
+	w.notePlanned()
 	return nil
 }
 
@@ -88,14 +86,15 @@ func (w *World) mayPlace(c rules.Cell) error {
 // applyEdits shows the edits that have been saved, in order, and refuses those
 // that could not be.
 func (w *World) applyEdits() {
-	done := 0
+	done, failed := 0, false
 	for _, e := range w.edits {
-		finished, err := e.outcome()
+		finished, err := w.outcome(e)
 		if !finished {
 			break
 		}
 		done++
 		if err != nil {
+			failed = true
 			w.refuse(e.by, fmt.Errorf("the edit was not saved: %w", err))
 			continue
 		}
@@ -105,18 +104,36 @@ func (w *World) applyEdits() {
 		}
 	}
 	w.edits = slices.Delete(w.edits, 0, done)
+	if failed {
+		w.notePlanned()
+	}
 }
 
-func (e edit) outcome() (finished bool, err error) {
-	if e.saved == nil {
+func (w *World) outcome(e edit) (finished bool, err error) {
+	if w.config.Saver == nil {
 		return true, nil
 	}
-	select {
-	case err := <-e.saved:
-		return true, err
-	default:
-		return false, nil
+	report := w.config.Saver.Report()
+	if report.Revision < e.revision && report.Saving.Failed() {
+		return true, errors.New(report.Saving.String())
 	}
+	return report.Revision >= e.revision, nil
+}
+
+func (w *World) notePlanned() {
+	planned := rules.Snapshot{Room: w.current}
+	cells := slices.Collect(maps.Keys(w.blocks))
+	for _, e := range w.edits {
+		if !slices.Contains(cells, e.result.Cell) {
+			cells = append(cells, e.result.Cell)
+		}
+	}
+	for _, c := range cells {
+		if health := w.plannedHealth(c); health > 0 {
+			planned.Blocks = append(planned.Blocks, rules.Block{Cell: c, Health: health})
+		}
+	}
+	w.builds.note(&planned, w.builds.revision+1)
 }
 
 // setBlock makes a cell hold that state, whatever it held before.

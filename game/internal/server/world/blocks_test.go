@@ -1,7 +1,6 @@
 package world_test
 
 import (
-	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -61,53 +60,6 @@ func TestBlocksAreRefusedWithAReason(t *testing.T) {
 	}
 }
 
-func TestAnEditIsSeenOnlyOnceItIsSaved(t *testing.T) {
-	var saves []rules.BlockState
-	var outcomes []chan error
-	r := open(t, world.Config{Settings: empty(0), Save: func(b rules.BlockState) <-chan error {
-		saves, outcomes = append(saves, b), append(outcomes, make(chan error, 1))
-		return outcomes[len(outcomes)-1]
-	}})
-	c := r.join("")
-	wantHealth := func(want uint8, hits int) {
-		t.Helper()
-		r.run(moment)
-		var got uint8
-		if b := c.snap.Block(cell); b != nil {
-			got = b.Health
-		}
-		if got != want || len(c.hits) != hits {
-			t.Fatalf("health %d after %d hits, want %d after %d", got, len(c.hits), want, hits)
-		}
-	}
-	c.edit(rules.Place, cell)
-	c.edit(rules.Punch, cell)
-	c.edit(rules.Remove, cell)
-	wantHealth(0, 0)
-	if want := []rules.BlockState{{Cell: cell, Health: 3}, {Cell: cell, Health: 2}, {Cell: cell}}; !slices.Equal(saves, want) {
-		t.Fatalf("saves %v", saves)
-	}
-	outcomes[0] <- nil
-	wantHealth(3, 0)
-	outcomes[1] <- nil
-	wantHealth(2, 1)
-	outcomes[2] <- errors.New("the disk is full")
-	wantHealth(2, 1)
-	c.wantRefusal("the disk is full")
-
-	c.edit(rules.Punch, cell)
-	r.run(moment)
-	c.Close()
-	c = r.join("")
-	outcomes[3] <- nil
-	wantHealth(1, 1)
-}
-
-func TestSavedBlocksThatCannotStandAreLeftOut(t *testing.T) {
-	r := open(t, world.Config{Settings: empty(0), Blocks: []rules.BlockState{
-		{Cell: cell, Health: 1}, {Cell: cell, Health: 200}, {Cell: rules.Cell{X: 500}, Health: 1}, {},
-	}})
-	if got := r.join("").snap.Blocks; len(got) != 1 || got[0].Health != rules.BlockHealth {
-		t.Errorf("blocks %v", got)
-	}
+func withBlocks(blocks []rules.BlockState) rules.SavedRoom {
+	return rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: blocks}}}
 }

@@ -19,14 +19,10 @@ type Config struct {
 	// Wait keeps the arena empty until Start is called.
 	Wait bool
 
-	// Blocks are those that the room starts with. Any that lie outside its
-	// arena are left out.
-	Blocks []rules.BlockState
-	// Save makes a cell's new state durable; a Health of 0 is an empty cell.
-	// Saves must take effect in the order of the calls. The channel gives the
-	// outcome, and no player sees the edit before it does. The text of an error
-	// goes to the player. If Save is nil, edits show at once.
-	Save func(rules.BlockState) <-chan error
+	// Saved is what the room starts with, and Saver keeps what it becomes. Players
+	// who build in a room with no Saver are told that it is not saved.
+	Saved rules.SavedRoom
+	Saver Saver
 
 	// Admit may refuse a player, with an error that they are shown. The room
 	// may still refuse one whom it admits, for being full. The admission's Joined

@@ -19,7 +19,7 @@ func BenchmarkStillBlocks(b *testing.B) {
 			c := world.Config{Settings: empty(0)}
 			c.Settings.Width = 32000
 			for i := range blocks {
-				c.Blocks = append(c.Blocks, rules.BlockState{Cell: rules.Cell{X: int16(10 + i/8), Y: int16(8 + i%8)}, Health: 1})
+				c.Saved = withBlocks(append(c.Saved.Builds[rules.NoScene].Blocks, rules.BlockState{Cell: rules.Cell{X: int16(10 + i/8), Y: int16(8 + i%8)}, Health: 1}))
 			}
 			w, err := world.New(c)
 			if err != nil {

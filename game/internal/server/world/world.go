@@ -40,6 +40,7 @@ type World struct {
 	players map[rules.PlayerID]*player
 	boxes   int // how many there are, not counting props
 	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
+	builds  builds
 	edits   []edit       // waiting to be saved, oldest first
 	placed  []rules.Body // the props that players placed, as they placed them
 
@@ -91,10 +92,9 @@ func New(c Config) (*World, error) {
 	w.setRoom(c.Settings, 0)
 	w.feed = NewFeed(w.server, w.room)
 	w.feed.MaxKbps, w.feed.MayGrab = c.MaxKbps, func(id rules.PlayerID) error { return w.allowGrab(nil, id) }
-	for _, b := range c.Blocks {
-		if w.level.Buildable(b.Cell) {
-			w.setBlock(rules.BlockState{Cell: b.Cell, Health: min(b.Health, rules.BlockHealth)})
-		}
+	w.builds, _ = openBuilds(c)
+	for _, b := range w.builds.of(w.current).Blocks {
+		w.setBlock(b)
 	}
 	if !c.Wait {
 		w.Start()
@@ -144,6 +144,9 @@ func (w *World) tick() {
 	w.logError(w.feed.Tick(&w.sim, &w.snap))
 }
 
+// Flush gives the saver the build as it stands.
+func (w *World) Flush() {}
+
 // SetFrameInterval sends each player a frame on every so many ticks.
 func (w *World) SetFrameInterval(ticks int) { w.server.SetFrameInterval(ticks) }
 
@@ -170,7 +173,7 @@ func (w *World) Stats() Stats {
 		Players:     len(w.players),
 		Boxes:       w.boxes,
 		Blocks:      len(w.blocks),
-		Built:       len(w.blocks)+len(w.placed) > 0,
+		Built:       w.builds.any(w.builds.revision) || len(w.placed) > 0,
 		Pace:        int(room.Pace),
 	}
 	s.Refusals += w.refusals

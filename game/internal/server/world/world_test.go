@@ -128,7 +128,7 @@ func TestABoxSpawnedAndClearedBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 }
 
 func TestOnlyTheMasterClearsOrChangesTheSceneAndBlocksStay(t *testing.T) {
-	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Blocks: []rules.BlockState{{Cell: cell, Health: 2}}})
+	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Saved: withBlocks([]rules.BlockState{{Cell: cell, Health: 2}})})
 	master, other := r.join("master"), r.join("other")
 	props := len(r.snap.Bodies)
 	other.spawn(100, 100)
@@ -163,7 +163,7 @@ func TestOnlyTheMasterClearsOrChangesTheSceneAndBlocksStay(t *testing.T) {
 func TestAPlayerIsSentWhatIsNearTheirView(t *testing.T) {
 	settings := empty(0)
 	settings.Width = 6400
-	r := open(t, world.Config{Settings: settings, Blocks: []rules.BlockState{{Cell: cell, Health: 1}}})
+	r := open(t, world.Config{Settings: settings, Saved: withBlocks([]rules.BlockState{{Cell: cell, Health: 1}})})
 	c := r.join("")
 	left, right := c.spawn(100, 600), c.spawn(6000, 600)
 	view := func(x float64) rules.Rect {
