@@ -113,6 +113,7 @@ func (m *moment) paint(other int) image.Image {
 	size := region.Max.Sub(region.Min)
 	area := view.Rect{W: float64(closeUpSize.X), H: float64(closeUpSize.Y)}
 	camera := view.Camera{Area: area, Focus: region.Min.Add(size.Scale(0.5)), Zoom: min(area.W/size.X, area.H/size.Y)}
+	camera.Focus.Y = min(camera.Focus.Y, f.Room.Level().Arena.Max.Y+16-area.H/camera.Zoom/2) // little of what is under the floor
 
 	var pic view.Picture
 	pic.World(camera, &f.Snapshot, view.Style{Unnamed: true})

@@ -79,27 +79,25 @@ func (d *Divergence) why() (cause, link string) {
 	case c == nil:
 		return "No message about anything nearby was early or late, so the cause is not known.", ""
 	}
-	off, longer, when := c.TicksOff, "longer", "late"
+	off, slower, when := c.TicksOff, "slower", "late"
 	if off < 0 {
-		off, longer, when = -off, "less", "early"
+		off, slower, when = -off, "quicker", "early"
 	}
 	ticks := fmt.Sprint(off, " ticks")
 	if off == 1 {
 		ticks = "1 tick"
 	}
 	body, beside := fmt.Sprint(c.Kind, " ", c.Body), fmt.Sprint(c.BesideKind, " ", c.Beside)
-	event := map[string]string{
-		"spawn": "had appeared", "removal": "had gone", "grab": "had been grabbed", "move": "had been pulled", "release": "had been let go",
-	}[c.Message]
+	did := map[string]string{"spawn": "created", "removal": "removed", "grab": "grabbed", "move": "pulled", "release": "let go of"}[c.Message]
 	cause = fmt.Sprintf("With sync off, the client acts on each message as it arrives, and some take longer than others. "+
-		"The news that %s %s took %s (%.0f ms) %s than the news ", body, event, ticks, milliseconds(rules.Duration(off)), longer)
+		"The message that %s %s was %s (%.0f ms) %s to arrive than the one that created ", did, body, ticks, milliseconds(rules.Duration(off)), slower)
 	if c.Body == c.Beside {
-		return cause + "that it had appeared.", fmt.Sprintf("So on the client that happened %s %s in its life, and it moved differently from then on.", ticks, when)
+		return cause + "it.", fmt.Sprintf("So the client %s it %s too %s in its life, and it moved differently from then on.", did, ticks, when)
 	}
-	cause += fmt.Sprintf("that %s had appeared.", beside)
+	cause += beside + "."
 	switch c.Message {
 	case "spawn":
-		return cause, fmt.Sprintf("So on the client %s ran %s %s, and it met %s at another moment, with a different push.", body, ticks, when, beside)
+		return cause, fmt.Sprintf("So on the client %s appeared %s %s. When it met %s it was at another point of its path, and the two pushed each other differently.", body, ticks, when, beside)
 	case "removal":
 		return cause, fmt.Sprintf("So on the client %s went %s %s, and %s had it to lean on for a different time.", body, ticks, when, beside)
 	}

@@ -136,3 +136,30 @@ func TestOneFileHasTheFirstPicture(t *testing.T) {
 		t.Error("it differs from the report's")
 	}
 }
+
+// Boxes that fall at half the game's gravity stand for any change to the physics.
+func TestAReplayOfOtherPhysicsBlamesNoMessageAndGivesNoFalseBytes(t *testing.T) {
+	saved, err := replay.Create(t.TempDir(), "other", time.Time{})
+	check(t, err)
+	for tick := rules.Tick(1); tick <= rules.TickRate; tick++ {
+		room := rules.Snapshot{Tick: tick, Room: rules.Room{Scene: rules.Pour, Width: rules.DefaultWidth}}
+		for born := rules.Tick(1); born <= tick; born += 7 {
+			age := seconds(tick - born)
+			pose := rules.Pose{X: 100 + 6*float64(born), Y: 100 + rules.Gravity/4*age*age}
+			room.Bodies = append(room.Bodies, rules.Body{ID: rules.ID(born), Def: rules.KindBox.Def(), Born: born, Pose: pose, At: float64(tick)})
+		}
+		saved.Tick(&room)
+	}
+	check(t, saved.Close())
+	o := small(rules.Pour, 900*time.Millisecond)
+	o.From, err = replay.Open(saved.Path())
+	check(t, err)
+	defer func() { check(t, o.From.Close()) }()
+	_, s := record(t, o)
+	if d := s.FirstDivergence; d == nil || !d.OtherPhysics || d.Cause != nil {
+		t.Errorf("got %v", d)
+	}
+	if r := s.Modes[lockstep]; r.ErrorPx.Max > 0.2 || r.KbitPerS != nil || s.Modes[smooth].KbitPerS == nil {
+		t.Errorf("lockstep has %+v, and smooth %+v", r, s.Modes[smooth])
+	}
+}

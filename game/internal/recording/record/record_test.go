@@ -33,10 +33,11 @@ import (
 )
 
 const (
-	off     = replay.Source(player.Off)
-	snap    = replay.Source(player.Snap)
-	smooth  = replay.Source(player.Smooth)
-	predict = replay.Source(player.Predict)
+	off      = replay.Source(player.Off)
+	snap     = replay.Source(player.Snap)
+	smooth   = replay.Source(player.Smooth)
+	predict  = replay.Source(player.Predict)
+	lockstep = replay.Source(player.Lockstep)
 )
 
 func check(t testing.TB, err error) {

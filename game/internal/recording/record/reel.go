@@ -18,6 +18,7 @@ type reel struct {
 	film    film.Film
 	sheet   *film.Canvas
 	scale   float64 // of text and margins; 1 at the default size
+	large   float64 // of headings and badges
 	panels  []*panel
 	region  rules.Rect // of the arena to show; zero for all of it
 	start   time.Duration
@@ -52,7 +53,10 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 	gap, foot := math.Round(gutter*r.scale), math.Round(captionHeight*r.scale)
 	r.foot = view.Rect{Y: height - foot, W: width, H: foot}
 	columnWidth := math.Floor((width+gap)/float64(len(l.columns)) - 3*gap)
-	head := math.Round(headingHeight * r.scale)
+	if r.large = r.scale; len(l.columns) == 1 && len(l.columns[0]) == 1 {
+		r.large = max(1.8*scale, r.scale) // a phone shrinks a lone panel the most
+	}
+	head := math.Round(headingHeight * r.large)
 	stacked := columnWidth < 400*r.scale && height > 400*r.scale
 	if stacked {
 		head = math.Round(stackedHeight * r.scale)
@@ -83,7 +87,7 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 				legend(&p, cell, r.scale)
 				continue
 			}
-			panel.heading.draw(&p, cell, r.scale, stacked)
+			panel.heading.draw(&p, cell, r.large, stacked)
 			panel.canvas = film.NewCanvas(size)
 			r.panels = append(r.panels, panel)
 		}
@@ -96,7 +100,7 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 // shoot adds the trials as they are now.
 func (r *reel) shoot(frame film.Frame) error {
 	for _, panel := range r.panels {
-		img := panel.paint(r.region, r.scale)
+		img := panel.paint(r.region, r.large)
 		draw.Draw(r.sheet.Image, img.Rect.Add(panel.at), img, image.Point{}, draw.Src)
 		r.serversDiffer = r.serversDiffer || serversDiffer(r.panels[0].trial, panel.trial)
 	}

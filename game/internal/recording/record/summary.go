@@ -22,6 +22,8 @@ type Summary struct {
 	Seed      uint64  `json:"seed"`
 	StartS    float64 `json:"start_s"`
 	DurationS float64 `json:"duration_s"`
+	// Skipped names what the map had, and the game left out.
+	Skipped []string `json:"skipped,omitempty"`
 	Comparison
 	// Versus is the same over the second network, if there is one.
 	Versus *Comparison `json:"versus,omitempty"`
@@ -72,7 +74,7 @@ func summarise(ctx context.Context, o *Options, trials []*trial) (*Summary, erro
 	s := &Summary{
 		Version: summaryVersion, Command: o.Command, Scene: o.subject(), Seed: o.Settings.Seed,
 		StartS: o.Start.Seconds(), DurationS: o.Duration.Seconds(),
-		Comparison: newComparison(o.Networks[0]),
+		Skipped: trials[0].Server().Room.Level().Skipped, Comparison: newComparison(o.Networks[0]),
 	}
 	var err error
 	for _, t := range trials[:len(o.Modes)] {

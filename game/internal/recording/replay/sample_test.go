@@ -3,12 +3,15 @@ package replay
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // describe spells out a frame in terms that do not depend on the game's structs.
@@ -53,6 +56,37 @@ func TestFilesOfVersion1StillPlayTheSame(t *testing.T) {
 		p.SetSource(Source(player.Smooth))
 		if f := computed(t, p); len(f.Bodies) < 10 {
 			t.Errorf("%s has %d bodies in a computed mode", name, len(f.Bodies))
+		}
+	}
+}
+
+// The samples' builds had other physics, or will have had. A pile soon shows the
+// least difference, so a mode that went by its own would end far from the file.
+func TestEverySyncedModeShowsTheGameThatWasRecorded(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*" + Extension)
+	check(t, err)
+	for _, path := range paths {
+		file := open(t, path)
+		for _, mode := range player.Modes() {
+			last := rules.Ticks(file.Length()) - rules.TickRate/2
+			config := ShowConfig{Source: Source(mode), Network: Network{Conditions: simnet.WiFi.Conditions()}, Seed: DefaultSeed}
+			camera, err := Film(file, config, func(n int) rules.Tick { return last + rules.Tick(n)*rules.TickRate })
+			check(t, err)
+			s, err := camera.Next(t.Context())
+			check(t, err)
+
+			recorded := newScript(file, 0)
+			recorded.advance(last)
+			for _, want := range recorded.room.Bodies {
+				there := func(b rules.Body) bool { return b.Kind == want.Kind && b.Pose.Pos().Sub(want.Pose.Pos()).Len() < 0.1 }
+				if !want.Pending && !slices.ContainsFunc(s.Server.Bodies, there) {
+					t.Errorf("%s, %v: the server has no %v at %v", path, mode, want.Kind, want.Pose)
+				}
+			}
+			f := &s.Frame
+			if f.Mode != mode || len(f.Ghosts) < len(recorded.room.Bodies)-2 || f.ErrorUnknown || mode != player.Off && f.MeanErrorPx > 2 {
+				t.Errorf("%s, %v: in %v, %d of %d bodies are a mean of %v px out", path, mode, f.Mode, len(f.Ghosts), len(recorded.room.Bodies), f.MeanErrorPx)
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package hud
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
@@ -26,6 +27,12 @@ func ErrorReadout(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 	}
 	c.Backing(picture.Around(picture.Point{X: l.At.X - l.Width()/2, Y: l.At.Y}, l.Width()+8, l.Size+8), 1)
 	c.Write(l)
+	// A prediction is scored only when the server has caught up with it.
+	if ms := f.ErrorAge.Round(10 * time.Millisecond).Milliseconds(); ms > 0 && !f.ErrorUnknown {
+		age := picture.NewLabel(fmt.Sprintf("as of %d ms ago", ms), l.At.X, l.At.Y+20, picture.Muted).Aligned(picture.Right).Small()
+		c.Backing(picture.Around(picture.Point{X: age.At.X - age.Width()/2, Y: age.At.Y}, age.Width()+8, age.Size+6), 1)
+		c.Write(age)
+	}
 }
 
 // Roster lists the players along the top left of an arena, this one first.
