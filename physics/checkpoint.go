@@ -9,31 +9,54 @@ import (
 // A Checkpoint is a space at one moment, to go back to. The zero value is ready
 // for [Space.Save]. Reuse it: once it has grown to fit, nothing is allocated.
 type Checkpoint struct {
-	space   *Space
-	state   chipmunk.State
-	handled []bool // of each of the state's bodies
+	space  *Space
+	state  chipmunk.State
+	bodies []*Body      // oldest first
+	extras []bodyState  // of each of those
+	joints []jointState // of each of the state's joints, and then of each broken one
+	lastID uint64
+	ticks  int
+	touching
 }
 
 // Save records the space in the checkpoint, in place of what that held.
 func (s *Space) Save(c *Checkpoint) {
 	s.space.Save(&c.state)
-	c.space, c.handled = s, c.handled[:0]
-	for i := range c.state.Bodies {
-		c.handled = append(c.handled, bodyOf(c.state.Bodies[i].Body).handled)
+	c.space, c.lastID, c.ticks = s, s.lastID, s.ticks
+	c.bodies, c.extras, c.joints = append(c.bodies[:0], s.bodies...), c.extras[:0], c.joints[:0]
+	for _, b := range s.bodies {
+		c.extras = append(c.extras, b.bodyState)
 	}
+	for _, link := range c.state.Joints {
+		c.joints = append(c.joints, jointOf(link).jointState)
+	}
+	for _, j := range s.broken {
+		c.joints = append(c.joints, j.jointState)
+	}
+	c.copyFrom(&s.touching)
 }
 
 // Restore puts the space back as it was when it saved the checkpoint, so that
-// the same calls give the same results again, bit for bit. Bodies and grips that
-// were removed since then are back, and those added since then are removed.
+// the same calls give the same results again, bit for bit. Bodies, joints and grips
+// that were removed since then are back, and those added since then are removed.
 // Checkpoints may be restored in any order and any number of times.
 func (s *Space) Restore(c *Checkpoint) error {
 	if c.space != s {
 		return errors.New("physics: this space did not save the checkpoint")
 	}
-	s.space.Restore(&c.state, s.dt)
-	for i, handled := range c.handled {
-		bodyOf(c.state.Bodies[i].Body).handled = handled
+	s.space.Restore(&c.state)
+	s.lastID, s.ticks = c.lastID, c.ticks
+	s.bodies = append(s.bodies[:0], c.bodies...)
+	for i, b := range c.bodies {
+		b.bodyState = c.extras[i]
 	}
+	for i, link := range c.state.Joints {
+		jointOf(link).jointState = c.joints[i]
+		chipmunk.SetCollide(link, c.joints[i].def.Collide)
+	}
+	for i, j := range c.broken {
+		j.jointState = c.joints[len(c.state.Joints)+i]
+	}
+	s.copyFrom(&c.touching)
 	return nil
 }

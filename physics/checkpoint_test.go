@@ -253,7 +253,7 @@ func TestDamagedDataIsRefusedOrHarmless(t *testing.T) {
 	for _, c := range []struct {
 		data []byte
 		want string
-	}{{nil, "cut short"}, {data[:len(data)/2], "cut short"}, {append(slices.Clone(data), 0), "left over"}, {[]byte{2}, "version 2"}} {
+	}{{nil, "cut short"}, {data[:len(data)/2], "cut short"}, {append(slices.Clone(data), 0), "left over"}, {[]byte{1}, "version 1"}} {
 		if _, err := physics.DecodeSpace(c.data); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want an error that says %q", err, c.want)
 		}

@@ -1,9 +1,11 @@
 package physics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/jakecoffman/cp/v2"
 
@@ -11,27 +13,26 @@ import (
 	"github.com/boxfall/boxfall/physics/internal/plain"
 )
 
-// encodingVersion is the first byte of an encoded space.
-const encodingVersion = 1
-
 // Encode returns the whole space as plain data, and does not disturb it. It takes
-// a few hundred bytes for each body.
+// a few hundred bytes for each body. Spaces with one Checksum have one encoding,
+// but for the poses of removed bodies that the last step reports.
 func (s *Space) Encode() []byte {
 	c := spaceCoder{Coder: plain.Writer(), space: s}
 	s.Save(&c.Checkpoint)
+	c.state.SortParted()
 	c.code()
 	return c.Bytes()
 }
 
 // DecodeSpace returns a copy of the space that was encoded: from then on the same
-// calls on both give the same results, bit for bit. Find its bodies and grips with
-// [Space.Bodies] and [Space.Grips]. The data need not be trusted.
+// calls on both give the same results, bit for bit. Find what it holds by Tag, with
+// [Space.Bodies], [Space.Joints] and [Space.Grips]. The data need not be trusted.
 func DecodeSpace(data []byte) (*Space, error) {
 	c := spaceCoder{Coder: plain.Reader(data)}
 	c.code()
 	err := c.Finish()
 	if err == nil {
-		err = c.state.Check()
+		err = cmp.Or(c.state.Check(), c.check())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("physics: not an encoded space: %w", err)
@@ -46,24 +47,23 @@ type spaceCoder struct {
 	*plain.Coder
 	Checkpoint
 	space  *Space
-	bodies plain.Table[*Body]
+	known  plain.Table[*Body]
 	shapes plain.Table[*cp.Shape]
-	joints plain.Table[*cp.Constraint]
+	links  plain.Table[*cp.Constraint]
 	asleep map[*cp.Body]bool
 }
 
 func (c *spaceCoder) code() {
-	version := uint8(encodingVersion)
-	if plain.Uint(c.Coder, &version, math.MaxUint8); version != encodingVersion {
-		c.Fail(fmt.Errorf("it has version %d, and this build reads version %d", version, encodingVersion))
-	}
+	codeVersion(c.Coder)
 	c.config()
 	s := &c.state
 	c.asleep = map[*cp.Body]bool{}
 	plain.List(c.Coder, &s.Bodies, c.body)
 	plain.Uint(c.Coder, &s.NextID, math.MaxUint)
-	plain.List(c.Coder, &s.Joints, c.joint)
-	plain.List(c.Coder, &s.Solving, func(j **cp.Constraint) { c.joints.Ref(c.Coder, j) })
+	plain.Uint(c.Coder, &c.lastID, math.MaxInt64)
+	plain.Uint(c.Coder, &c.ticks, MaxCoarse)
+	plain.List(c.Coder, &s.Joints, c.link)
+	plain.List(c.Coder, &s.Solving, func(j **cp.Constraint) { c.links.Ref(c.Coder, j) })
 	plain.List(c.Coder, &s.Contacts, c.contact)
 	c.tree(&s.Moving, true)
 	c.tree(&s.Still, false)
@@ -71,11 +71,51 @@ func (c *spaceCoder) code() {
 		c.shapes.Ref(c.Coder, &p.A, &p.B)
 		plain.Uint(c.Coder, &p.Hint, math.MaxUint32)
 	})
+	c.events()
+}
+
+// check completes a checkpoint that has been read, and checks what is not Chipmunk's.
+func (c *spaceCoder) check() error {
+	slices.SortFunc(c.bodies, func(a, b *Body) int { return cmp.Compare(a.id, b.id) })
+	ordered, last := c.ticks > 0, uint64(0)
+	for _, b := range c.bodies {
+		ordered = ordered && last < b.id && b.id <= c.lastID
+		last = b.id
+		c.extras = append(c.extras, b.bodyState)
+	}
+	last = 0
+	for _, link := range c.state.Joints {
+		j := jointOf(link)
+		ordered = ordered && last < j.id && j.id <= c.lastID
+		last = j.id
+		c.joints = append(c.joints, j.jointState)
+	}
+	for _, j := range c.broken {
+		c.joints = append(c.joints, j.jointState)
+	}
+	var key pairKey
+	for _, p := range c.pairs {
+		ordered = ordered && key.before(p.key) && p.a.id < p.b.id
+		key = p.key
+	}
+	if !ordered {
+		return errors.New("its bodies, joints or touches are out of order")
+	}
+	return nil
+}
+
+// bounded codes numbers that the solver made, which may be products of sane ones.
+func (c *spaceCoder) bounded(values ...*float64) {
+	for _, v := range values {
+		if c.Floats(v); math.Abs(*v) > maxMagnitude*maxMagnitude*maxMagnitude {
+			c.Fail(errNumber)
+		}
+	}
 }
 
 func (c *spaceCoder) vectors(vs ...*cp.Vector) {
 	for _, v := range vs {
-		c.Floats(&v.X, &v.Y)
+		c.bounded(&v.X, &v.Y)
 	}
 }
 
@@ -94,36 +134,42 @@ func (c *spaceCoder) config() {
 	}
 }
 
-func (c *spaceCoder) body(saved *chipmunk.Body) {
-	b := &Body{def: &blueprint{}}
-	if saved.Body != nil {
-		b = bodyOf(saved.Body)
+// definition codes a body as if it were new, and returns it, or nil after an error.
+func (c *spaceCoder) definition(b *Body) *Body {
+	var def BodyDef
+	if b != nil {
+		def = b.def.BodyDef
+		def.Pose, def.Motion = b.Pose(), Motion{}
 	}
-	def, handled := b.def.BodyDef, b.handled
-	plain.Uint(c.Coder, &def.Type, Fixed)
-	plain.Uint(c.Coder, &def.Tag, math.MaxUint64)
-	plain.Uint(c.Coder, &def.Layer, AllLayers)
-	plain.Uint(c.Coder, &def.Ignores, AllLayers)
-	plain.Uint(c.Coder, &saved.Sleep, chipmunk.ExtendsIsland)
-	c.Flags(&def.Sensor, &def.Upright, &handled)
-	c.Floats(&def.Shape.radius, &def.Friction, &def.Bounce, &def.Mass, &def.Drag, &saved.Angle, &saved.Spin, &saved.SpinBias, &saved.Idle)
-	c.vectors(&saved.Pos, &saved.Velocity, &saved.Bias)
-	plain.List(c.Coder, &def.Shape.parts, func(part *[]Vec) {
-		plain.List(c.Coder, part, func(v *Vec) { c.Floats(&v.X, &v.Y) })
-	})
-	if c.Reading() {
-		def.Pose = Pose{saved.Pos.X, saved.Pos.Y, saved.Angle}
+	if def.code(c.Coder); c.Reading() {
 		var err error
 		b, err = c.space.newBody(def)
 		c.Fail(err)
 	}
 	if c.Failed() {
+		return nil
+	}
+	plain.Uint(c.Coder, &b.id, math.MaxInt64)
+	c.known.Add(b)
+	return b
+}
+
+func (c *spaceCoder) body(saved *chipmunk.Body) {
+	var b *Body
+	if saved.Body != nil {
+		b = bodyOf(saved.Body)
+	}
+	if b = c.definition(b); b == nil {
 		return
 	}
+	plain.Uint(c.Coder, &saved.Sleep, chipmunk.ExtendsIsland)
+	c.Floats(&saved.Idle)
+	c.vectors(&saved.Velocity, &saved.Bias)
+	c.bounded(&saved.Spin, &saved.SpinBias, &b.force.X, &b.force.Y, &b.torque, &b.kick.Velocity.X, &b.kick.Velocity.Y, &b.kick.Spin, &b.sunk)
 	if c.Reading() {
-		saved.Body, c.handled = b.body, append(c.handled, handled)
+		saved.Body, saved.Pos, saved.Angle = b.body, chipmunk.Position(b.body), b.body.Angle()
+		c.bodies = append(c.bodies, b)
 	}
-	c.bodies.Add(b)
 	c.asleep[b.body] = saved.Sleep != chipmunk.Awake
 	for _, shape := range b.def.shapes {
 		id := shape.HashId()
@@ -135,36 +181,80 @@ func (c *spaceCoder) body(saved *chipmunk.Body) {
 	}
 }
 
-func (c *spaceCoder) joint(saved *chipmunk.Joint) {
-	var j joint
-	if saved.Joint != nil {
-		j = *jointOf(saved.Joint)
+func (c *spaceCoder) link(link **cp.Constraint) {
+	var j *Joint
+	if *link != nil {
+		j = jointOf(*link)
 	}
-	plain.Uint(c.Coder, &j.kind, pull)
-	c.bodies.Ref(c.Coder, &j.b)
-	if j.kind == hinge {
-		c.bodies.RefOrZero(c.Coder, &j.a)
+	if c.joint(&j); !c.Failed() {
+		*link = j.link
+		c.links.Add(j.link)
 	}
-	c.Floats(&j.anchorB.X, &j.anchorB.Y, &j.deceleration)
-	c.vectors(&saved.Impulse, &saved.AnchorA)
-	if c.Reading() && j.kind == brake && j.b.def.Upright {
-		c.Fail(errors.New("an upright body has a brake"))
-	}
-	if c.Reading() {
-		saved.Joint = j.build()
-		c.regrip(saved.Joint)
-	}
-	c.joints.Add(saved.Joint)
 }
 
-// regrip gives a decoded pull its Grip. A grip's brake is the joint after its pull.
-func (c *spaceCoder) regrip(constraint *cp.Constraint) {
-	switch j, last := jointOf(constraint), c.joints.Last(); {
-	case j.kind == pull:
-		j.grip = &Grip{pull: constraint}
-	case j.kind == brake && last != nil && jointOf(last).kind == pull && jointOf(last).b == j.b:
-		jointOf(last).grip.brake = constraint
+func (c *spaceCoder) joint(joint **Joint) {
+	var j Joint
+	if *joint != nil {
+		j = **joint
 	}
+	plain.Uint(c.Coder, &j.role, gripping)
+	plain.Uint(c.Coder, &j.id, math.MaxInt64)
+	c.known.RefOrZero(c.Coder, &j.a)
+	c.known.RefOrZero(c.Coder, &j.b)
+	j.def.code(c.Coder)
+	c.bounded(&j.load.X, &j.load.Y)
+	for i := range j.forces {
+		c.bounded(&j.forces[i])
+	}
+	if !c.Reading() {
+		return
+	}
+	if j.a == j.b || j.role != joined && (j.a != nil || j.def.Break != 0) {
+		c.Fail(errors.New("a joint ties bodies that it cannot"))
+	}
+	c.Fail(j.def.Check())
+	if *joint = &j; j.role == gripping {
+		g := &Grip{j}
+		g.joint.grip = g
+		*joint = &g.joint
+	}
+	c.space.link(*joint)
+}
+
+// events codes the touches and broken joints, after any removed bodies that they name.
+func (c *spaceCoder) events() {
+	var removed []*Body
+	listed := map[*Body]bool{}
+	name := func(bodies ...*Body) {
+		for _, b := range bodies {
+			if b != nil && !c.known.Has(b) && !listed[b] {
+				removed, listed[b] = append(removed, b), true
+			}
+		}
+	}
+	for _, p := range c.pairs {
+		name(p.a, p.b)
+	}
+	for _, t := range slices.Concat(c.began, c.ended) {
+		name(t.A, t.B)
+	}
+	for _, j := range c.broken {
+		name(j.a, j.b)
+	}
+	plain.List(c.Coder, &removed, func(b **Body) { c.definition(*b) })
+
+	plain.List(c.Coder, &c.pairs, func(p *pair) {
+		c.known.Ref(c.Coder, &p.a, &p.b)
+		if c.Flags(&p.touched, &p.through); c.Reading() {
+			p.key = keyOf(p.a, p.b)
+		}
+	})
+	plain.List(c.Coder, &c.began, func(t *Touch) {
+		c.known.Ref(c.Coder, &t.A, &t.B)
+		c.Floats(&t.Point.X, &t.Point.Y, &t.Normal.X, &t.Normal.Y, &t.Depth, &t.Impulse)
+	})
+	plain.List(c.Coder, &c.ended, func(t *Touch) { c.known.Ref(c.Coder, &t.A, &t.B) })
+	plain.List(c.Coder, &c.broken, c.joint)
 }
 
 func (c *spaceCoder) contact(saved *chipmunk.Contact) {

@@ -2,7 +2,7 @@ package physics
 
 import "math"
 
-// A Vec is a point or a displacement.
+// A Vec is a point or a displacement. Its methods give the same bits in every build.
 type Vec struct{ X, Y float64 }
 
 // Add returns v + w.
@@ -12,15 +12,32 @@ func (v Vec) Add(w Vec) Vec { return Vec{v.X + w.X, v.Y + w.Y} }
 func (v Vec) Sub(w Vec) Vec { return Vec{v.X - w.X, v.Y - w.Y} }
 
 // Scale returns v times k.
-func (v Vec) Scale(k float64) Vec { return Vec{v.X * k, v.Y * k} }
+func (v Vec) Scale(k float64) Vec { return Vec{float64(v.X * k), float64(v.Y * k)} }
+
+// Dot returns the dot product of v and w.
+func (v Vec) Dot(w Vec) float64 { return float64(v.X*w.X) + float64(v.Y*w.Y) }
+
+// Cross returns the cross product of v and w: the torque of a force w on an arm v.
+func (v Vec) Cross(w Vec) float64 { return float64(v.X*w.Y) - float64(v.Y*w.X) }
+
+// perp returns v after a quarter turn.
+func (v Vec) perp() Vec { return Vec{-v.Y, v.X} }
+
+// unit returns the direction of v, or the x axis if it has none.
+func (v Vec) unit() Vec {
+	if length := v.Len(); length > 1e-100 {
+		return v.Scale(1 / length)
+	}
+	return Vec{X: 1}
+}
 
 // Len returns the length of v.
-func (v Vec) Len() float64 { return math.Sqrt(v.X*v.X + v.Y*v.Y) }
+func (v Vec) Len() float64 { return math.Sqrt(v.Dot(v)) }
 
 // Rotate returns v turned about the origin, from the x axis towards the y axis.
 func (v Vec) Rotate(radians float64) Vec {
-	sin, cos := math.Sincos(radians)
-	return Vec{v.X*cos - v.Y*sin, v.X*sin + v.Y*cos}
+	sin, cos := sincos(radians)
+	return v.Scale(cos).Add(v.perp().Scale(sin))
 }
 
 // A Rect is an upright rectangle, edges included.
@@ -54,10 +71,25 @@ func (p Pose) ToWorld(local Vec) Vec { return local.Rotate(p.Angle).Add(p.Pos())
 // ToLocal is the inverse of ToWorld.
 func (p Pose) ToLocal(world Vec) Vec { return world.Sub(p.Pos()).Rotate(-p.Angle) }
 
+// plus returns the pose after that share of a change.
+func (p Pose) plus(change Pose, share float64) Pose {
+	return Pose{p.X + change.X*share, p.Y + change.Y*share, p.Angle + change.Angle*share}
+}
+
 // A Motion is how fast a pose changes, per second.
 type Motion struct {
 	Velocity Vec
 	Spin     float64
+}
+
+// plus returns the motion after that share of a change.
+func (m Motion) plus(change Motion, share float64) Motion {
+	return Motion{m.Velocity.Add(change.Velocity.Scale(share)), m.Spin + change.Spin*share}
+}
+
+// over returns the change of pose in that many seconds.
+func (m Motion) over(seconds float64) Pose {
+	return Pose{m.Velocity.X * seconds, m.Velocity.Y * seconds, m.Spin * seconds}
 }
 
 // maxMagnitude bounds every number that enters a space, so that no product of

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/jakecoffman/cp/v2"
+	"github.com/boxfall/boxfall/physics/internal/rows"
 )
 
 const (
@@ -20,75 +20,80 @@ const (
 
 // A Grip pulls a point of a body towards a target. It works through the body's
 // velocity, so the body collides on the way and flies on when it is let go.
-type Grip struct {
-	pull, brake *cp.Constraint // an upright body has no brake
-}
+type Grip struct{ joint Joint }
 
 // Grip takes hold of a dynamic body by a point relative to its pose. The
 // target starts where that point is.
 func (b *Body) Grip(anchor Vec) (*Grip, error) {
 	switch {
-	case b.removed():
+	case b.Removed():
 		return nil, errRemoved
 	case b.def.Type != Dynamic:
 		return nil, errors.New("physics: only a dynamic body can be gripped")
 	case !sane(anchor.X, anchor.Y):
 		return nil, errNumber
 	}
-	g := new(Grip)
-	target := Vec(b.body.LocalToWorld(cp.Vector(anchor)))
-	g.pull = b.space.space.AddConstraint(joint{kind: pull, b: b, anchorA: target, anchorB: anchor, grip: g}.build())
-	g.brake, b.handled = b.addBrake(gripBrake), true
+	g := &Grip{Joint{role: gripping, b: b}}
+	g.joint.grip = g
+	b.space.attach(&g.joint, JointDef{Kind: Hinge, AnchorA: b.Pose().ToWorld(anchor), AnchorB: anchor, Strength: b.braking(gripBrake)})
 	return g, nil
 }
 
-// Grips returns the space's grips, oldest first. Do not make or release one, or
-// remove a body, during the loop.
+// braking returns the torque that slows the body's spin at that rate.
+func (b *Body) braking(deceleration float64) float64 {
+	return min(deceleration*b.def.Mass*b.def.moment, maxMagnitude)
+}
+
+// Grips returns the space's grips, as [Space.Bodies] does the bodies.
 func (s *Space) Grips() iter.Seq[*Grip] {
 	return func(yield func(*Grip) bool) {
-		for _, c := range s.space.Joints() {
-			if g := jointOf(c).grip; g != nil && !yield(g) {
-				return
-			}
-		}
+		s.eachJoint(func(j *Joint) bool { return j.grip == nil || yield(j.grip) })
 	}
 }
 
-// held returns the body that the grip holds, or nil if it has let go.
-func (g *Grip) held() *Body {
-	if g.pull == nil {
-		return nil
-	}
-	if b := jointOf(g.pull).b; b.space.space.ContainsConstraint(g.pull) {
-		return b
-	}
-	return nil
-}
+// Body returns the body that the grip holds, or held.
+func (g *Grip) Body() *Body { return g.joint.b }
+
+// Anchor returns the point by which it is held, relative to its pose.
+func (g *Grip) Anchor() Vec { return g.joint.def.AnchorB }
+
+// Target returns the point of the space that the grip pulls towards.
+func (g *Grip) Target() Vec { return g.joint.def.AnchorA }
+
+// Tag returns what SetTag was last given.
+func (g *Grip) Tag() uint64 { return g.joint.def.Tag }
+
+// SetTag gives the grip a name of the caller's, which is saved and encoded with it.
+func (g *Grip) SetTag(tag uint64) { g.joint.def.Tag = tag }
 
 // Aim moves the target, to the nearest point within the space's bounds.
 func (g *Grip) Aim(target Vec) error {
-	b := g.held()
 	switch {
-	case b == nil:
+	case g.joint.Removed():
 		return errRemoved
 	case !sane(target.X, target.Y):
 		return errNumber
 	}
 	// A body that is held still may fall asleep like any other.
-	pivot, _ := g.pull.Class.(*cp.PivotJoint)
-	if to := cp.Vector(b.space.config.Bounds.Clamp(target)); to != pivot.AnchorA {
-		pivot.AnchorA = to
-		b.body.Activate()
+	if to := g.Body().space.config.Bounds.Clamp(target); to != g.Target() {
+		g.joint.def.AnchorA = to
+		g.Body().body.Activate()
 	}
 	return nil
 }
 
 // Release lets go. The body keeps its motion.
-func (g *Grip) Release() {
-	if b := g.held(); b != nil {
-		b.space.space.RemoveConstraint(g.pull)
-		if g.brake != nil {
-			b.space.space.RemoveConstraint(g.brake)
-		}
-	}
+func (g *Grip) Release() { g.joint.Remove() }
+
+// pull adds a grip's two rows.
+func (j *Joint) pull(x, y freedom) {
+	s := j.space()
+	// The share of the gap that closes in a tick is close to 1 - exp(-gripRate*dt).
+	// A coarse step asks for the same speed, so that the body lags no further.
+	r := gripRate * s.dt
+	share := 1 - 1/(1+r*(1+r/2*(1+r/3)))
+	velocity := s.limit(Motion{Velocity: Vec{x.at, y.at}.Scale(-min(share/s.dt, 1/s.span()))}).Velocity
+	strength := gripStrength * j.b.def.Mass
+	j.add(first, x, rows.Row{Target: velocity.X, Min: -strength, Max: strength, Role: rows.PullX})
+	j.add(second, y, rows.Row{Target: velocity.Y, Min: -strength, Max: strength, Role: rows.PullY})
 }

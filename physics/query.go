@@ -23,7 +23,8 @@ type Hit struct {
 }
 
 // Ray returns the first body of those layers on the way from one point to
-// another. It passes through sensors, and through any body that it starts in.
+// another. It passes through sensors, one-way bodies from behind, and any body that
+// it starts in.
 func (s *Space) Ray(from, to Vec, in Layers) (Hit, bool) {
 	if !sane(from.X, from.Y, to.X, to.Y) || from == to {
 		return Hit{}, false
@@ -33,7 +34,7 @@ func (s *Space) Ray(from, to Vec, in Layers) (Hit, bool) {
 	s.space.SegmentQuery(cp.Vector(from), cp.Vector(to), 0, in.filter(), func(shape *cp.Shape, point, normal cp.Vector, alpha float64, _ any) {
 		if b := bodyOf(shape.Body()); alpha == 0 {
 			around = append(around, b)
-		} else if !b.def.Sensor {
+		} else if !b.def.Sensor && b.solidFrom(Vec(normal)) {
 			hits = append(hits, Hit{b, Vec(point), Vec(normal), alpha})
 		}
 	}, nil)
@@ -81,16 +82,17 @@ func (s *Space) Occupied(area Rect) bool {
 // A Contact is another body that a body touches.
 type Contact struct {
 	Other         *Body
-	Point, Normal Vec // the normal points towards Other
+	Point, Normal Vec     // the normal points towards Other
+	Depth         float64 // of the overlap
 	// Impulse is how hard the last step pushed the two apart, as mass times
 	// speed. It is 0 for a sensor, and between bodies that are not dynamic.
 	Impulse float64
 }
 
 // Contacts returns what the body touches now, asleep or awake, with one entry for
-// each other body. It leaves out those that it ignores or is hinged to.
+// each other body. It leaves out those that it passes through, other than sensors.
 func (b *Body) Contacts() []Contact {
-	if b.removed() {
+	if b.Removed() {
 		return nil
 	}
 	var contacts []Contact
@@ -99,9 +101,10 @@ func (b *Body) Contacts() []Contact {
 			if cp.QueryReject(shape, theirs) || slices.ContainsFunc(contacts, func(c Contact) bool { return c.Other == other }) {
 				return
 			}
-			if set := cp.ShapesCollide(shape, theirs); set.Count > 0 {
-				middle := set.Points[0].PointA.Lerp(set.Points[set.Count-1].PointA, 0.5)
-				contacts = append(contacts, Contact{other, Vec(middle), Vec(set.Normal), chipmunk.Impulse(b.body, other.body)})
+			set := cp.ShapesCollide(shape, theirs)
+			if set.Count > 0 && b.space.smooth(shape, theirs, &set) && !b.space.passes(b, other, Vec(set.Normal)) {
+				gap, _ := b.space.space.Gap(shape, theirs)
+				contacts = append(contacts, Contact{other, middle(&set), Vec(set.Normal), max(-gap, 0), chipmunk.Impulse(b.body, other.body)})
 			}
 		})
 	}

@@ -2,8 +2,8 @@
 // cannot be misused.
 //
 // A [Space] holds bodies and advances in fixed steps. A [Body] has one shape
-// and one [Type] for life. A [Grip] drags a body by a point, as a mouse does.
-// Lengths are in pixels and angles in radians.
+// and one [Type] for life. A [Joint] ties two bodies together, and a [Grip] drags
+// one by a point, as a mouse does. Lengths are in pixels and angles in radians.
 //
 // Chipmunk is fast, and trusts its caller completely. Here instead:
 //
@@ -11,15 +11,18 @@
 //   - Removing a body removes its joints and wakes what lay on it. Removing it
 //     twice, or using it afterwards, is harmless.
 //   - There are no callbacks, so nothing can be changed in the middle of a step.
-//   - Speed is capped, and no dynamic body leaves the space's bounds.
+//   - Speed is capped, and no dynamic body passes through a fixed one or leaves
+//     the space's bounds.
 //   - Separate spaces may be used from separate goroutines.
 //
-// After a step, ask what touches what with [Body.Contacts], [Space.Ray] and
+// After a step, ask what happened with [Space.Began], [Space.Ended] and
+// [Space.Broken], and what is where with [Body.Contacts], [Space.Ray] and
 // [Space.Overlapping].
 //
 // The same calls in the same order give the same results, bit for bit, among
-// builds that round alike: see docs/physics.md. So a space can be rolled back to
-// a [Checkpoint], and carried on in another process from [Space.Encode].
+// builds with the same [Fingerprint]. So a space can be rolled back to a
+// [Checkpoint], carried on in another process from [Space.Encode], and compared
+// with [Space.Checksum] and [Space.Diff]. See docs/reference/physics.md.
 package physics
 
 import (
@@ -27,7 +30,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/jakecoffman/cp/v2"
@@ -44,8 +46,9 @@ type Config struct {
 	// Bounds holds the position of every dynamic body, whatever pushes it. It
 	// is a last resort: put Fixed walls just inside it.
 	Bounds Rect
-	// MaxSpeed is in pixels a second. A body passes through another if it
-	// moves more than half their combined thickness in a step.
+	// MaxSpeed is in pixels a second. Fixed bodies stop any speed. Two that move,
+	// unless one is a Bullet, may miss each other if they close by more than half
+	// their combined thickness in a step.
 	MaxSpeed float64
 }
 
@@ -53,6 +56,7 @@ type Config struct {
 const (
 	iterations = 8
 	slop       = 0.25 // overlap that is left alone, so that contacts persist
+	easeRate   = 6.5  // deeper overlap shrinks by a factor of e in 1/easeRate seconds
 	idleSpeed  = 4.0  // a group of bodies slower than this...
 	sleepAfter = 0.5  // ...for this many seconds costs nothing until touched
 	maxSpin    = 60.0 // radians a second
@@ -63,6 +67,22 @@ type Space struct {
 	config Config
 	dt     float64
 	space  *chipmunk.Space
+
+	// A checkpoint holds these too.
+	bodies []*Body // oldest first
+	lastID uint64
+	ticks  int // that the last step covered, or the present one does
+	touching
+
+	// These hold nothing from one step to the next.
+	steps     uint64
+	met       []meeting
+	bullets   []flight
+	obstacles []obstacle
+	pieces    []*cp.Shape
+	solver    jointSolver
+	scratch   chipmunk.State
+	record    record
 }
 
 // creating guards a global counter that Chipmunk bumps for each new body.
@@ -81,29 +101,48 @@ func NewSpace(c Config) (*Space, error) {
 	case !sane(c.MaxSpeed) || c.MaxSpeed <= 0:
 		return nil, errors.New("physics: MaxSpeed must be positive and finite")
 	}
+	s := &Space{config: c, dt: 1 / float64(c.StepRate), ticks: 1}
 	creating.Lock()
-	space, err := chipmunk.NewSpace()
+	space, err := chipmunk.NewSpace(s.meet)
 	creating.Unlock()
 	if err != nil {
 		return nil, fmt.Errorf("physics: %w", err)
 	}
-	space.SetGravity(cp.Vector(c.Gravity))
 	space.SetCollisionSlop(slop)
 	space.Iterations = iterations
 	space.IdleSpeedThreshold = idleSpeed
-	space.SleepTimeThreshold = sleepAfter
-	return &Space{config: c, dt: 1 / float64(c.StepRate), space: space}, nil
+	space.SleepTimeThreshold = sleepAfter * float64(c.StepRate)
+	s.space = space
+	return s, nil
 }
 
-// Step advances the space by one step.
-func (s *Space) Step() { s.space.Step(s.dt) }
+// Config returns what the space was made with.
+func (s *Space) Config() Config { return s.config }
 
-// Bodies returns the bodies that the space has when the loop starts.
+func (s *Space) newID() uint64 {
+	s.lastID++
+	return s.lastID
+}
+
+// Bodies returns the bodies that the space has when the loop starts, oldest first.
+// The loop may add and remove bodies, and skips any that it has removed.
 func (s *Space) Bodies() iter.Seq[*Body] {
 	return func(yield func(*Body) bool) {
-		var bodies []*Body
-		s.space.EachBody(func(body *cp.Body) { bodies = append(bodies, bodyOf(body)) })
-		slices.Values(bodies)(yield)
+		inOrder(s.lastID, func() []*Body { return s.bodies }, func(b *Body) uint64 { return b.id }, yield)
+	}
+}
+
+// inOrder yields the items of a list that is sorted by ID, up to the ID last,
+// however yield changes the list.
+func inOrder[T any](last uint64, list func() []T, id func(T) uint64, yield func(T) bool) {
+	for i := 0; i < len(list()) && id(list()[i]) <= last; i++ {
+		item := list()[i]
+		if !yield(item) {
+			return
+		}
+		for i = min(i, len(list())-1); i >= 0 && id(list()[i]) > id(item); {
+			i--
+		}
 	}
 }
 

@@ -95,12 +95,12 @@ func (t *Tree) check(islands islands, moving bool) error {
 func (s *State) checkJoints(islands islands) error {
 	awake := map[*cp.Constraint]bool{}
 	for _, j := range s.Joints {
-		a, b := j.Joint.A(), j.Joint.B()
+		a, b := j.A(), j.B()
 		if !islands.mayJoin(a, b) {
 			return errors.New("a joint ties bodies that it cannot")
 		}
 		if !islands.sleeps(a) && !islands.sleeps(b) {
-			awake[j.Joint] = true
+			awake[j] = true
 		}
 	}
 	count := len(awake)

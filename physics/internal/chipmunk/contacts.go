@@ -1,6 +1,7 @@
 package chipmunk
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jakecoffman/cp/v2"
@@ -35,15 +36,44 @@ func (c *Contact) Asleep(sleeps func(*cp.Body) bool) bool {
 // forgetExpired mends a fault in cp. It keeps the arbiter of two shapes that
 // part just as they fall asleep, but reuses the memory of its points. If they
 // meet on waking, it would start from whichever impulses lie there by then.
-func forgetExpired(arb *cp.Arbiter, space *cp.Space, _ any) bool {
-	if *spaceStamp.of(space)-*arbiterStamp.of(arb) > *spacePersistence.of(space) {
-		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_FIRST_COLLISION
-		points := *arbiterPoints.of(arb)
-		for i := range points {
+//
+// It also marks as cold every contact that has no impulse to start from, so that
+// one which was refused a step ago is like a new one, and need not be saved.
+func (s *Space) forgetExpired(arb *cp.Arbiter) {
+	expired := *spaceStamp.of(s.Space)-*arbiterStamp.of(arb) > *spacePersistence.of(s.Space)
+	points, warm := *arbiterPoints.of(arb), false
+	for i := range points {
+		if expired {
 			*pointNormal.of(&points[i]), *pointTangent.of(&points[i]) = 0, 0
 		}
+		warm = warm || *pointNormal.of(&points[i]) != 0
 	}
-	return true
+	if !warm {
+		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_FIRST_COLLISION
+	}
+}
+
+// mendDepth mends another. Against a circle, cp puts a rounded polygon's point on
+// the inner side of its corners, so that a ball sinks in by twice the rounding.
+func mendDepth(arb *cp.Arbiter) {
+	a, b := arb.Shapes()
+	if _, round := a.Class.(*cp.Circle); !round {
+		return
+	}
+	if polygon, ok := b.Class.(*cp.PolyShape); ok {
+		onB := pointOnB.of(&(*arbiterPoints.of(arb))[0])
+		*onB = onB.Sub(arbiterNormal.of(arb).Mult(2 * polygon.Radius()))
+	}
+}
+
+// SortParted puts the contacts that have parted, which come last, in an order that
+// does not depend on addresses. Their order makes no difference to Restore.
+func (s *State) SortParted() {
+	if first := slices.IndexFunc(s.Contacts, func(c Contact) bool { return c.Parted > 0 }); first >= 0 {
+		slices.SortFunc(s.Contacts[first:], func(c, d Contact) int {
+			return cmp.Or(cmp.Compare(c.A.HashId(), d.A.HashId()), cmp.Compare(c.B.HashId(), d.B.HashId()))
+		})
+	}
 }
 
 // Impulse returns how hard the solver last pushed two touching bodies apart.

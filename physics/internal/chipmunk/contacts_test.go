@@ -8,7 +8,7 @@ import (
 
 func TestShapesThatPartAsTheyFallAsleepMeetAgainAsStrangers(t *testing.T) {
 	const dt = 1.0 / 120
-	s, err := NewSpace()
+	s, err := NewSpace(func(*cp.Arbiter) bool { return true })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,7 +19,7 @@ func TestShapesThatPartAsTheyFallAsleepMeetAgainAsStrangers(t *testing.T) {
 	s.AddShape(cp.NewBox(box, 32, 32, 0))
 	steps := func(n int) {
 		for range n {
-			s.Step(dt)
+			s.Space.Step(dt)
 		}
 	}
 	steps(10)
@@ -37,7 +37,7 @@ func TestShapesThatPartAsTheyFallAsleepMeetAgainAsStrangers(t *testing.T) {
 		return box.Velocity()
 	}
 	want := land()
-	if s.Restore(&state, dt); land() != want {
+	if s.Restore(&state); land() != want {
 		t.Errorf("the box lands at %v, and after a restore at %v", want, box.Velocity())
 	}
 }

@@ -23,15 +23,13 @@ func TestCPHasTheLayoutThatWeKnow(t *testing.T) {
 		reflect.TypeFor[cp.Shape](): "Class space body massInfo bb sensor e u surfaceV UserData collisionType Filter hashid",
 		reflect.TypeFor[cp.Arbiter](): "e u surface_vr UserData a b body_a body_b thread_a thread_b count contacts n " +
 			"handler handlerA handlerB swapped stamp state",
-		reflect.TypeFor[cp.Contact]():     "r1 r2 nMass tMass bounce jnAcc jtAcc jBias bias hash",
-		reflect.TypeFor[cp.Constraint]():  "Class space a b next_a next_b maxForce errorBias maxBias collideBodies PreSolve PostSolve UserData",
-		reflect.TypeFor[cp.PivotJoint]():  "Constraint AnchorA AnchorB r1 r2 k jAcc bias",
-		reflect.TypeFor[cp.SimpleMotor](): "Constraint Rate iSum jAcc",
-		reflect.TypeFor[cp.BBTree]():      "spatialIndex velocityFunc leaves root pooledNodes pooledPairs stamp",
-		reflect.TypeFor[cp.Node]():        "obj bb parent Children Leaf",
-		reflect.TypeFor[cp.Leaf]():        "stamp pairs",
-		reflect.TypeFor[cp.Pair]():        "a b collisionId",
-		reflect.TypeFor[leafSet]():        "entries isEqual size table pooledBins",
+		reflect.TypeFor[cp.Contact]():    "r1 r2 nMass tMass bounce jnAcc jtAcc jBias bias hash",
+		reflect.TypeFor[cp.Constraint](): "Class space a b next_a next_b maxForce errorBias maxBias collideBodies PreSolve PostSolve UserData",
+		reflect.TypeFor[cp.BBTree]():     "spatialIndex velocityFunc leaves root pooledNodes pooledPairs stamp",
+		reflect.TypeFor[cp.Node]():       "obj bb parent Children Leaf",
+		reflect.TypeFor[cp.Leaf]():       "stamp pairs",
+		reflect.TypeFor[cp.Pair]():       "a b collisionId",
+		reflect.TypeFor[leafSet]():       "entries isEqual size table pooledBins",
 	} {
 		var names []string
 		for f := range in.Fields() {
@@ -46,7 +44,7 @@ func TestCPHasTheLayoutThatWeKnow(t *testing.T) {
 func TestAnUnknownLayoutIsAnErrorThatNamesTheField(t *testing.T) {
 	t.Cleanup(func() { errLayout = nil })
 	find[cp.Body, float32]("w")
-	if _, err := NewSpace(); err == nil || !strings.Contains(err.Error(), "cp.Body has no field w of type float32") {
+	if _, err := NewSpace(nil); err == nil || !strings.Contains(err.Error(), "cp.Body has no field w of type float32") {
 		t.Errorf("NewSpace returned %v", err)
 	}
 }

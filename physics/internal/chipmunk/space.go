@@ -16,24 +16,30 @@ import (
 	"github.com/jakecoffman/cp/v2"
 )
 
-// A Space is a cp.Space that can be saved and restored. Its joints must be pivots
-// and simple motors, and it must have no forces and no collision handlers.
+// A Space is a cp.Space that can be saved and restored. The caller saves what
+// its joints hold, and must give it no forces and no collision handlers.
 type Space struct {
 	*cp.Space
 	joints []*cp.Constraint // oldest first, asleep or not
 
-	arbiters []*cp.Arbiter // scratch for Save and Restore
-	points   []cp.Contact  // of the arbiters that the last Restore made
+	arbiters []*cp.Arbiter     // scratch for Save and Restore
+	points   []cp.Contact      // of the arbiters that the last Restore made
+	nearest  cp.PointQueryInfo // scratch for Distance
 }
 
 // NewSpace returns an empty space, or an error if cp is not a version it knows.
-func NewSpace() (*Space, error) {
+// A step passes every contact that it finds to solid, and solves those it accepts.
+func NewSpace(solid func(*cp.Arbiter) bool) (*Space, error) {
 	if errLayout != nil {
 		return nil, fmt.Errorf("this build's github.com/jakecoffman/cp differs from v2.4.0: %w", errLayout)
 	}
 	s := &Space{Space: cp.NewSpace()}
 	handler := cp.CollisionHandlerDoNothing
-	handler.PreSolveFunc = forgetExpired
+	handler.PreSolveFunc = func(arb *cp.Arbiter, _ *cp.Space, _ any) bool {
+		s.forgetExpired(arb)
+		mendDepth(arb)
+		return solid(arb)
+	}
 	*spaceHandler.of(s.Space) = &handler
 	return s, nil
 }
@@ -62,7 +68,7 @@ type State struct {
 	Shapes []Shape // in the order of Bodies
 	NextID uint    // for the next shape that is added
 
-	Joints   []Joint          // oldest first
+	Joints   []*cp.Constraint // oldest first
 	Solving  []*cp.Constraint // the joints that are awake, in the solver's order
 	Contacts []Contact
 
@@ -89,20 +95,13 @@ type Body struct {
 	// The biases push overlapping bodies apart, for one step and with no momentum.
 	Bias     cp.Vector
 	SpinBias float64
-	Idle     float64 // seconds for which it has hardly moved
+	Idle     float64 // steps for which it has hardly moved
 }
 
 // A Shape is a shape's identity in the broad phase and in contacts.
 type Shape struct {
 	Shape *cp.Shape
 	ID    cp.HashValue
-}
-
-// A Joint is what changes in a constraint.
-type Joint struct {
-	Joint   *cp.Constraint
-	Impulse cp.Vector // a motor's is X
-	AnchorA cp.Vector // of a pivot
 }
 
 // Save fills the state, and reuses its memory.
@@ -117,27 +116,18 @@ func (s *Space) Save(to *State) {
 			to.Shapes = append(to.Shapes, Shape{shape, shape.HashId()})
 		}
 	})
-	to.Joints, to.Solving = to.Joints[:0], append(to.Solving[:0], *spaceSolving.of(s.Space)...)
-	for _, c := range s.joints {
-		joint := Joint{Joint: c}
-		switch class := c.Class.(type) {
-		case *cp.PivotJoint:
-			joint.Impulse, joint.AnchorA = *pivotImpulse.of(class), class.AnchorA
-		case *cp.SimpleMotor:
-			joint.Impulse.X = *motorImpulse.of(class)
-		}
-		to.Joints = append(to.Joints, joint)
-	}
+	to.Joints = append(to.Joints[:0], s.joints...)
+	to.Solving = append(to.Solving[:0], *spaceSolving.of(s.Space)...)
 	s.saveContacts(to)
 	s.saveBroadPhase(to)
 }
 
-// Restore makes the space hold just what the state does, for steps of dt seconds.
-// The state must come from this space's Save, or pass Check.
-func (s *Space) Restore(from *State, dt float64) {
+// Restore makes the space hold just what the state does. The state must
+// come from this space's Save, or pass Check.
+func (s *Space) Restore(from *State) {
 	s.releaseContacts()
 	s.empty()
-	*spaceDT.of(s.Space), *spaceNextID.of(s.Space) = dt, from.NextID
+	*spaceNextID.of(s.Space) = from.NextID
 	s.restoreBodies(from)
 	s.restoreJoints(from)
 	s.restoreContacts(from)
@@ -216,14 +206,7 @@ func (s *Space) restoreBodies(from *State) {
 }
 
 func (s *Space) restoreJoints(from *State) {
-	for _, saved := range from.Joints {
-		c := saved.Joint
-		switch class := c.Class.(type) {
-		case *cp.PivotJoint:
-			*pivotImpulse.of(class), class.AnchorA = saved.Impulse, saved.AnchorA
-		case *cp.SimpleMotor:
-			*motorImpulse.of(class) = saved.Impulse.X
-		}
+	for _, c := range from.Joints {
 		a, b := bodyJoints.of(c.A()), bodyJoints.of(c.B())
 		*jointSpace.of(c), *jointNextA.of(c), *jointNextB.of(c) = s.Space, *a, *b
 		*a, *b = c, c

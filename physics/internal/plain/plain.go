@@ -121,13 +121,8 @@ func (t *Table[T]) Add(item T) {
 	t.numbers[item] = len(t.items)
 }
 
-// Last returns the newest item, or the zero T.
-func (t *Table[T]) Last() (item T) {
-	if len(t.items) > 0 {
-		item = t.items[len(t.items)-1]
-	}
-	return item
-}
+// Has reports whether the item has been added.
+func (t *Table[T]) Has(item T) bool { return t.numbers[item] > 0 }
 
 // RefOrZero codes an item that has been added, or the zero T.
 func (t *Table[T]) RefOrZero(c *Coder, item *T) {
