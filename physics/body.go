@@ -57,6 +57,9 @@ type BodyDef struct {
 	// Layer has the layers that the body is in; 0 means layer 1. Two bodies pass
 	// through each other unnoticed if either Ignores all of the other's layers.
 	Layer, Ignores Layers
+	// Group, unless it is 0, makes all bodies that share it pass through each other
+	// unnoticed, as the parts of one machine may need to.
+	Group uint64
 	// Tag is the caller's name for the body, such as its ID on the network.
 	Tag uint64
 }
@@ -177,6 +180,7 @@ func (s *Space) newBody(def BodyDef) (*Body, error) {
 		shape.SetFriction(def.Friction)
 		shape.SetElasticity(def.Bounce)
 		shape.SetSensor(def.Sensor)
+		shape.Filter.Group = uint(def.Group)
 		shape.Filter.Categories, shape.Filter.Mask = uint(max(def.Layer, 1)), ^uint(def.Ignores)
 	}
 	switch def.Type {

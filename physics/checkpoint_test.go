@@ -51,11 +51,16 @@ var shapes = []physics.Shape{
 // play makes that many calls, with steps between, and returns all that it saw.
 func (g *game) play(seed uint64, calls int) []string {
 	random := rand.New(rand.NewPCG(seed, 1))
-	var seen []string
+	seen := g.events(nil)
 	for range calls {
 		g.call(random)
 		for range []int{0, 1, 1, 2, 3, 10, 30, 150}[random.IntN(8)] {
-			g.Step()
+			_ = g.StepCoarse([]int{1, 1, 1, 1, 1, 1, 0, 2, 4}[random.IntN(9)])
+			seen = g.events(seen)
+		}
+		seen = append(seen, fmt.Sprintf("checksum %x", g.Checksum()))
+		for j := range g.Joints() {
+			seen = append(seen, fmt.Sprintf("joint %d: %x %v", j.Tag(), j.Force(), j.Def()))
 		}
 		for _, tag := range slices.Sorted(maps.Keys(g.bodies)) {
 			b := g.bodies[tag]
@@ -71,6 +76,17 @@ func (g *game) play(seed uint64, calls int) []string {
 	return seen
 }
 
+// events appends what the last step has to report.
+func (g *game) events(seen []string) []string {
+	for _, t := range slices.Concat(g.Began(), g.Ended()) {
+		seen = append(seen, fmt.Sprintf("touch of %d and %d: %x %x %x %x", t.A.Tag(), t.B.Tag(), t.Point, t.Normal, t.Depth, t.Impulse))
+	}
+	for _, j := range g.Broken() {
+		seen = append(seen, fmt.Sprintf("joint %d broke at %x", j.Tag(), j.Force()))
+	}
+	return seen
+}
+
 // call makes one call. Some are refused, such as a grip on a fixed body.
 func (g *game) call(random *rand.Rand) {
 	near := func(reach float64) physics.Vec {
@@ -79,12 +95,15 @@ func (g *game) call(random *rand.Rand) {
 	at, tags := near(100).Add(physics.Vec{X: 640, Y: floor - 110}), slices.Sorted(maps.Keys(g.bodies))
 	pose := physics.Pose{X: at.X, Y: at.Y, Angle: random.Float64()}
 	rarely := func() bool { return random.IntN(12) == 0 }
-	choice := random.IntN(16)
+	choice := random.IntN(21)
 	if len(tags) < 3 || choice < 6 {
 		g.tags++
 		def := physics.BodyDef{
 			Shape: shapes[random.IntN(len(shapes))], Pose: pose, Density: 1e-3, Friction: 0.8, Bounce: 0.3, Brake: 4, Tag: g.tags,
-			Pinned: rarely(), Upright: rarely(), Sensor: rarely(), Drag: float64(random.IntN(2)),
+			Pinned: rarely(), Upright: rarely(), Sensor: rarely(), Drag: float64(random.IntN(2)), Bullet: rarely(),
+		}
+		if rarely() {
+			def.OneWay, def.Group = physics.Vec{Y: -1}, 1
 		}
 		if rarely() {
 			def.Layer, def.Ignores = 2, 2
@@ -110,6 +129,30 @@ func (g *game) call(random *rand.Rand) {
 		_, _ = b.Grip(near(10))
 	case choice == 13 && len(g.grips) > 0:
 		_ = g.grips[len(g.grips)-1].Aim(at)
+	case choice == 16 || choice == 17:
+		g.tags++
+		def := physics.JointDef{
+			Kind: physics.JointKind(random.IntN(7)), Axis: near(1), Length: 40, Limited: random.IntN(2) == 0, Min: -1, Max: 30,
+			Stiffness: 50, Damping: 5, Strength: 1e4, Break: 3000 * float64(random.IntN(2)), Collide: rarely(), Tag: g.tags,
+		}
+		if b == other {
+			other = nil
+		}
+		_, _ = g.Join(other, b, def.At(other, b, b.Pose().Pos()))
+	case choice == 18:
+		for j := range g.Joints() {
+			def := j.Def()
+			def.Speed, def.Collide = float64(random.IntN(2)), rarely()
+			if _ = j.Tune(def); rarely() {
+				j.Remove()
+			}
+		}
+	case choice == 19:
+		_ = b.Force(near(9000), at)
+		_ = other.Torque(1e4)
+	case choice == 20:
+		b.DropThrough()
+		_ = other.Correct(other.Pose(), physics.Motion{})
 	case len(g.grips) > 0:
 		g.grips[0].Release()
 	}
@@ -165,6 +208,9 @@ func TestADecodedSpaceCarriesOnBitForBit(t *testing.T) {
 			space, err := physics.DecodeSpace(data)
 			if err != nil {
 				t.Fatalf("seed %d, copy %d: %v", seed, i, err)
+			}
+			if d := original.Diff(space); d != nil {
+				t.Fatalf("seed %d, copy %d: %v", seed, i, d)
 			}
 			copied = copied.adopt(space)
 			same(t, fmt.Sprintf("seed %d, copy %d", seed, i), copied.play(seed*100+i, 5), original.play(seed*100+i, 5))

@@ -139,22 +139,13 @@ func jointOf(c *cp.Constraint) *Joint {
 }
 
 // Join ties two bodies of the space together. Either may be nil, for the space
-// itself, and at least one must be dynamic.
+// itself. The joint does nothing unless one of them is dynamic.
 func (s *Space) Join(a, b *Body, def JointDef) (*Joint, error) {
-	dynamic := false
-	for _, body := range [...]*Body{a, b} {
-		switch {
-		case body == nil:
-		case body.Removed():
-			return nil, errRemoved
-		case body.space != s || a == b:
-			return nil, errors.New("physics: a joint needs two different bodies of one space")
-		case body.def.Type == Dynamic:
-			dynamic = true
-		}
-	}
-	if !dynamic {
-		return nil, errors.New("physics: a joint needs a dynamic body")
+	switch {
+	case a != nil && a.Removed() || b != nil && b.Removed():
+		return nil, errRemoved
+	case a == b || a != nil && a.space != s || b != nil && b.space != s:
+		return nil, errors.New("physics: a joint needs two different bodies of one space")
 	}
 	if err := def.Check(); err != nil {
 		return nil, err
@@ -162,10 +153,14 @@ func (s *Space) Join(a, b *Body, def JointDef) (*Joint, error) {
 	return s.attach(&Joint{a: a, b: b}, def), nil
 }
 
-// Hinge is short for [Space.Join] with a plain [Hinge] from other to b.
+// Hinge is short for [Space.Join] with a plain [Hinge] from other to b. One of
+// the two must be dynamic.
 func (b *Body) Hinge(anchor Vec, other *Body, otherAnchor Vec) error {
 	if b.Removed() {
 		return errRemoved
+	}
+	if b.def.Type != Dynamic && (other == nil || other.Removed() || other.def.Type != Dynamic) {
+		return errors.New("physics: a hinge needs a dynamic body")
 	}
 	_, err := b.space.Join(other, b, JointDef{Kind: Hinge, AnchorA: otherAnchor, AnchorB: anchor})
 	return err

@@ -89,7 +89,7 @@ func (v *jointSolver) run(pass func()) {
 //
 // A taut chain straightens each link as a stiff spring would. If that would swing
 // a link to and fro within a step, the swings grow without end. For this step such
-// a link is made just so hard to turn that they cannot.
+// a link is made just so hard to turn that they cannot, and keeps its momentum.
 func (s *Space) startJoints() {
 	s.solver.Reset()
 	joints := s.space.Joints()
@@ -116,6 +116,9 @@ func (s *Space) startJoints() {
 			}
 			if needed := b.strain * s.span() * s.span(); needed > b.body.Moment() {
 				*chipmunk.InverseMoment(b.body) = 1 / needed
+				m := b.Motion()
+				m.Spin *= b.body.Moment() / needed
+				b.setMotion(m)
 				s.solver.steadied = append(s.solver.steadied, b)
 			}
 			b.strain = 0

@@ -75,6 +75,7 @@ func codeVecs(c *plain.Coder, vs ...*Vec) {
 func (d *BodyDef) code(c *plain.Coder) {
 	plain.Uint(c, &d.Type, Fixed)
 	plain.Uint(c, &d.Tag, math.MaxUint64)
+	plain.Uint(c, &d.Group, math.MaxUint64)
 	plain.Uint(c, &d.Layer, AllLayers)
 	plain.Uint(c, &d.Ignores, AllLayers)
 	c.Flags(&d.Sensor, &d.Upright, &d.Pinned, &d.Bullet)

@@ -65,7 +65,7 @@ func (a arena) grip(b *physics.Body, anchor, target physics.Vec) *physics.Grip {
 }
 
 func (a arena) run(seconds float64) {
-	for range int(seconds * rate) {
+	for range int(seconds * float64(a.Config().StepRate)) {
 		a.Step()
 	}
 }

@@ -56,7 +56,7 @@ func (s *Space) Overlapping(shape Shape, at Pose, in Layers) []*Body {
 	for _, probe := range probes {
 		probe.Update(cp.NewTransformRigid(cp.Vector(at.Pos()), at.Angle))
 		s.near(probe.BB(), in, func(b *Body, other *cp.Shape) {
-			if cp.ShapesCollide(probe, other).Count > 0 && !slices.Contains(found, b) {
+			if s.overlap(probe, other) && !slices.Contains(found, b) {
 				found = append(found, b)
 			}
 		})
@@ -74,7 +74,7 @@ func (s *Space) Occupied(area Rect) bool {
 	probe := cp.NewBox(s.space.StaticBody, size.X, size.Y, 0)
 	found := false
 	s.near(probe.Update(cp.NewTransformTranslate(cp.Vector(centre))), AllLayers, func(b *Body, other *cp.Shape) {
-		found = found || b.def.Type != Fixed && !b.def.Sensor && cp.ShapesCollide(probe, other).Count > 0
+		found = found || b.def.Type != Fixed && !b.def.Sensor && s.overlap(probe, other)
 	})
 	return found
 }
@@ -101,14 +101,18 @@ func (b *Body) Contacts() []Contact {
 			if cp.QueryReject(shape, theirs) || slices.ContainsFunc(contacts, func(c Contact) bool { return c.Other == other }) {
 				return
 			}
-			set := cp.ShapesCollide(shape, theirs)
-			if set.Count > 0 && b.space.smooth(shape, theirs, &set) && !b.space.passes(b, other, Vec(set.Normal)) {
-				gap, _ := b.space.space.Gap(shape, theirs)
-				contacts = append(contacts, Contact{other, middle(&set), Vec(set.Normal), max(-gap, 0), chipmunk.Impulse(b.body, other.body)})
+			set, touching := b.space.space.Collide(shape, theirs)
+			if touching && b.space.smooth(shape, theirs, &set) && !b.space.passes(b, other, Vec(set.Normal)) {
+				contacts = append(contacts, Contact{other, middle(&set), Vec(set.Normal), depthOf(&set), chipmunk.Impulse(b.body, other.body)})
 			}
 		})
 	}
 	return contacts
+}
+
+func (s *Space) overlap(a, b *cp.Shape) bool {
+	_, touching := s.space.Collide(a, b)
+	return touching
 }
 
 func (l Layers) filter() cp.ShapeFilter {

@@ -13,8 +13,9 @@ import (
 // that meet there, and turned to face as the surface does.
 
 const (
-	cornerReach = 2.5  // a contact this near a corner is on it
-	seamWidth   = 0.25 // pieces this far apart still meet
+	cornerReach = 2.5   // a contact this near a corner is on it
+	seamWidth   = 0.25  // pieces this far apart still meet
+	hair        = 0.001 // is more than any error of rounding
 )
 
 // A piece is the outline of a fixed shape in the space, and is its UserData.
@@ -62,6 +63,7 @@ func (s *Space) smooth(a, b *cp.Shape, set *cp.ContactPointSet) bool {
 	first, last := set.Points[0], set.Points[set.Count-1]
 	switch {
 	case a.Sensor() || b.Sensor():
+	case depthOf(set) > cornerReach: // it was put inside, and any way out will do
 	case a.UserData != nil && b.UserData == nil:
 		out, ok := s.surface(a, b, Vec(first.PointA), Vec(last.PointA), Vec(set.Normal))
 		set.Normal = cp.Vector(out)
@@ -80,19 +82,13 @@ func (s *Space) surface(fixed, mover *cp.Shape, first, last, out Vec) (Vec, bool
 	p, _ := fixed.UserData.(*piece)
 	i := p.cornerAt(first, last)
 	if i < 0 || len(p.corners) == 1 {
-		return out, true
+		s.findPieces(fixed, mover, first.Add(out.Scale(hair)), 0)
+		return out, !s.covered(last.Add(out.Scale(hair)))
 	}
-	corner, body := p.corners[i], bodyOf(mover.Body())
-	s.pieces = s.space.AppendFixed(s.pieces[:0], cp.NewBBForCircle(cp.Vector(corner), p.radius+cornerReach))
-	within := func(distance float64, of Vec, shape *cp.Shape) bool {
-		d, _ := s.space.Distance(shape, cp.Vector(of))
-		return !(d > distance)
-	}
-	s.pieces = slices.DeleteFunc(s.pieces, func(other *cp.Shape) bool {
-		return other == fixed || !body.blocks(mover, other) || !within(p.radius+2*seamWidth, corner, other)
-	})
+	corner := p.corners[i]
+	s.findPieces(fixed, mover, corner, p.radius+2*seamWidth)
 	// The normal is true if no neighbour reaches further that way than the corner does.
-	reach := corner.Dot(out) + p.radius + 0.01
+	reach := corner.Dot(out) + p.radius + hair
 	if !slices.ContainsFunc(s.pieces, func(other *cp.Shape) bool {
 		neighbour, _ := other.UserData.(*piece)
 		return neighbour.extent(out) > reach
@@ -104,11 +100,29 @@ func (s *Space) surface(fixed, mover *cp.Shape, first, last, out Vec) (Vec, bool
 	for _, side := range [...]int{-1, 1} {
 		along := at(p.corners, i+side).Sub(corner).unit()
 		face := along.perp().Scale(float64(-side))
-		probe := corner.Add(along.Scale(cornerReach / 2)).Add(face.Scale(p.radius + seamWidth))
-		covered := slices.ContainsFunc(s.pieces, func(other *cp.Shape) bool { return within(0, probe, other) })
-		if !covered && face.Dot(out) > best.Dot(out) {
+		onFace := corner.Add(along.Scale(cornerReach / 2)).Add(face.Scale(p.radius))
+		exposed := !s.covered(onFace.Add(face.Scale(hair))) && !s.covered(onFace.Add(face.Scale(seamWidth)))
+		if exposed && face.Dot(out) > best.Dot(out) {
 			best = face
 		}
 	}
 	return best, best != Vec{}
+}
+
+// findPieces lists the other fixed shapes near a point that can stop the mover.
+func (s *Space) findPieces(fixed, mover *cp.Shape, near Vec, distance float64) {
+	s.pieces = s.space.AppendFixed(s.pieces[:0], cp.NewBBForCircle(cp.Vector(near), distance))
+	s.pieces = slices.DeleteFunc(s.pieces, func(other *cp.Shape) bool {
+		return other == fixed || !bodyOf(mover.Body()).blocks(mover, other) || !s.within(other, near, distance)
+	})
+}
+
+// covered reports whether a point is in one of the listed pieces.
+func (s *Space) covered(point Vec) bool {
+	return slices.ContainsFunc(s.pieces, func(piece *cp.Shape) bool { return s.within(piece, point, 0) })
+}
+
+func (s *Space) within(shape *cp.Shape, point Vec, distance float64) bool {
+	d, _ := s.space.Distance(shape, cp.Vector(point))
+	return d <= distance
 }

@@ -115,7 +115,7 @@ func (b *Body) measure(at Pose) {
 	b.lay(at)
 	for i := range b.space.obstacles {
 		if o := &b.space.obstacles[i]; !o.ignored {
-			gap, normal := b.space.space.Gap(o.mine, o.theirs)
+			gap, normal, _ := b.space.space.Gap(o.mine, o.theirs)
 			o.gap, o.normal = gap, Vec(normal)
 		}
 	}

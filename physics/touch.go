@@ -144,7 +144,7 @@ func (s *Space) meet(arb *cp.Arbiter) bool {
 	}
 
 	set := arb.ContactPointSet()
-	depth := max(-set.Points[0].Distance, -set.Points[set.Count-1].Distance, 0)
+	depth := depthOf(&set)
 	if scenery {
 		for _, body := range [...]*Body{a, b} {
 			if body.def.Type == Dynamic && !shapeA.Sensor() && !shapeB.Sensor() {
@@ -167,6 +167,10 @@ func (s *Space) meet(arb *cp.Arbiter) bool {
 		s.met = append(s.met, meeting{Touch{b, a, middle(&set), normal.Scale(-1), depth, 0}, solid})
 	}
 	return solid
+}
+
+func depthOf(set *cp.ContactPointSet) float64 {
+	return max(-set.Points[0].Distance, -set.Points[set.Count-1].Distance, 0)
 }
 
 func middle(set *cp.ContactPointSet) Vec {

@@ -96,7 +96,8 @@ func (s *State) checkJoints(islands islands) error {
 	awake := map[*cp.Constraint]bool{}
 	for _, j := range s.Joints {
 		a, b := j.A(), j.B()
-		if !islands.mayJoin(a, b) {
+		idle := a != b && a.GetType() != cp.BODY_DYNAMIC && b.GetType() != cp.BODY_DYNAMIC
+		if !idle && !islands.mayJoin(a, b) {
 			return errors.New("a joint ties bodies that it cannot")
 		}
 		if !islands.sleeps(a) && !islands.sleeps(b) {

@@ -53,19 +53,6 @@ func (s *Space) forgetExpired(arb *cp.Arbiter) {
 	}
 }
 
-// mendDepth mends another. Against a circle, cp puts a rounded polygon's point on
-// the inner side of its corners, so that a ball sinks in by twice the rounding.
-func mendDepth(arb *cp.Arbiter) {
-	a, b := arb.Shapes()
-	if _, round := a.Class.(*cp.Circle); !round {
-		return
-	}
-	if polygon, ok := b.Class.(*cp.PolyShape); ok {
-		onB := pointOnB.of(&(*arbiterPoints.of(arb))[0])
-		*onB = onB.Sub(arbiterNormal.of(arb).Mult(2 * polygon.Radius()))
-	}
-}
-
 // SortParted puts the contacts that have parted, which come last, in an order that
 // does not depend on addresses. Their order makes no difference to Restore.
 func (s *State) SortParted() {

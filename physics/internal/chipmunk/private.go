@@ -74,6 +74,8 @@ var (
 	searchB         = find[cp.SupportContext, *cp.Shape]("shape2")
 	supportA        = find[cp.SupportContext, cp.SupportPointFunc]("func1")
 	supportB        = find[cp.SupportContext, cp.SupportPointFunc]("func2")
+	closestOnA      = find[cp.ClosestPoints, cp.Vector]("a")
+	closestOnB      = find[cp.ClosestPoints, cp.Vector]("b")
 	closestNormal   = find[cp.ClosestPoints, cp.Vector]("n")
 	closestDistance = find[cp.ClosestPoints, float64]("d")
 

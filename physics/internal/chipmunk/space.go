@@ -37,8 +37,7 @@ func NewSpace(solid func(*cp.Arbiter) bool) (*Space, error) {
 	handler := cp.CollisionHandlerDoNothing
 	handler.PreSolveFunc = func(arb *cp.Arbiter, _ *cp.Space, _ any) bool {
 		s.forgetExpired(arb)
-		mendDepth(arb)
-		return solid(arb)
+		return s.mendArbiter(arb) && solid(arb)
 	}
 	*spaceHandler.of(s.Space) = &handler
 	return s, nil

@@ -74,39 +74,3 @@ func appendFixed(shapes []*cp.Shape, node *cp.Node, bb cp.BB) []*cp.Shape {
 	}
 	return shapes
 }
-
-// Distance returns how far a point is outside a shape, and the way out of it.
-func (s *Space) Distance(shape *cp.Shape, p cp.Vector) (float64, cp.Vector) {
-	shape.Class.PointQuery(p, &s.nearest)
-	return s.nearest.Distance, s.nearest.Gradient
-}
-
-// Gap returns the distance between two shapes, which is negative if they overlap,
-// and the direction from a to b in which it is measured.
-func (s *Space) Gap(a, b *cp.Shape) (float64, cp.Vector) {
-	if circle, ok := a.Class.(*cp.Circle); ok {
-		distance, out := s.Distance(b, circle.TransformC())
-		return distance - circle.Radius(), out.Neg()
-	}
-	if circle, ok := b.Class.(*cp.Circle); ok {
-		distance, out := s.Distance(a, circle.TransformC())
-		return distance - circle.Radius(), out
-	}
-	var search cp.SupportContext
-	var radiusA, radiusB float64
-	*searchA.of(&search), *searchB.of(&search) = a, b
-	*supportA.of(&search), radiusA = support(a)
-	*supportB.of(&search), radiusB = support(b)
-	closest := cp.GJK(search, new(uint32))
-	return *closestDistance.of(&closest) - radiusA - radiusB, *closestNormal.of(&closest)
-}
-
-func support(shape *cp.Shape) (find cp.SupportPointFunc, radius float64) {
-	switch class := shape.Class.(type) {
-	case *cp.Segment:
-		return cp.SegmentSupportPoint, class.Radius()
-	case *cp.PolyShape:
-		return cp.PolySupportPoint, class.Radius()
-	}
-	panic("chipmunk: a shape of unknown class")
-}
