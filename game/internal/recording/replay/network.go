@@ -34,9 +34,6 @@ func (n Network) Describe() string {
 	return text
 }
 
-// networkTable is on the input track.
-const networkTable = 1
-
 // network converts between a record and the network that a window simulates.
 func network(r *tape.Record, n *Network, reading bool) {
 	const millionth = 1e-6

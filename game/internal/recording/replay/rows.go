@@ -28,126 +28,20 @@ const (
 	gripTable
 	blockTable
 	mapTable
+	jointTable
 )
 
 // The units of a file. The network's coarser ones are whole multiples.
 const (
-	lengthUnit = 1.0 / 256
-	angleUnit  = 2 * math.Pi / 65536
-	tickUnit   = 1.0 / 256
+	lengthUnit  = 1.0 / 256
+	angleUnit   = 2 * math.Pi / 65536
+	tickUnit    = 1.0 / 256
+	settingUnit = 1.0 / 65536 // of a joint
 
 	// farthest bounds what a file may claim, in pixels or pixels a second.
 	farthest = 1 << 16
 	lastTick = 1 << 40
 )
-
-// A line visits the columns of a row in order, to fill the row from a value or
-// the value from the row. So one function is the layout in both directions.
-type line struct {
-	row     *tape.Row
-	next    int
-	reading bool
-}
-
-type whole interface {
-	~int | ~int16 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
-}
-
-func integer[T whole](l *line, v *T) {
-	if col := &l.row.Cols[l.next]; l.reading {
-		*v = T(*col)
-	} else {
-		*col = int64(*v)
-	}
-	l.next++
-}
-
-// code stores a value as its position in a list. An unknown one is the first.
-func code[T comparable](l *line, v *T, list []T) {
-	i := max(slices.Index(list, *v), 0)
-	if integer(l, &i); l.reading {
-		if i < 0 || i >= len(list) {
-			i = 0
-		}
-		*v = list[i]
-	}
-}
-
-func (l *line) flag(v *bool) { code(l, v, []bool{false, true}) }
-
-func (l *line) real(v *float64, unit, limit float64) {
-	var n int64
-	if !math.IsNaN(*v) {
-		n = int64(math.Round(min(max(*v, -limit), limit) / unit))
-	}
-	if integer(l, &n); l.reading {
-		*v = min(max(float64(n)*unit, -limit), limit)
-	}
-}
-
-func (l *line) length(v *float64) { l.real(v, lengthUnit, farthest) }
-
-func (l *line) vec(v *rules.Vec) {
-	l.length(&v.X)
-	l.length(&v.Y)
-}
-
-func (l *line) motion(m *rules.Motion) {
-	l.vec(&m.Velocity)
-	l.length(&m.Spin)
-}
-
-func (l *line) tick(t *rules.Tick) {
-	if integer(l, t); l.reading {
-		*t = min(max(*t, 0), lastTick)
-	}
-}
-
-func (l *line) id(id *rules.ID) {
-	if l.reading {
-		*id = rules.ID(l.row.ID)
-	} else {
-		l.row.ID = uint64(*id)
-	}
-}
-
-func (l *line) text(s *string) {
-	if l.reading {
-		*s = l.row.Text
-	} else {
-		l.row.Text = (*s)[:min(len(*s), tape.MaxText)]
-	}
-}
-
-// list converts between a table and a slice. Rows are numbered by position,
-// unless the layout gives them an ID.
-func list[T any](t *tape.Table, values *[]T, reading bool, layout func(*line, *T)) {
-	if reading {
-		*values = append((*values)[:0], make([]T, len(*t))...)
-	} else {
-		*t = append((*t)[:0], make(tape.Table, len(*values))...)
-	}
-	l := new(line)
-	for i := range *t {
-		if *l = (line{row: &(*t)[i], reading: reading}); !reading {
-			l.row.ID = uint64(i + 1)
-		}
-		layout(l, &(*values)[i])
-	}
-	if !reading {
-		slices.SortFunc(*t, func(a, b tape.Row) int { return cmp.Compare(a.ID, b.ID) })
-	}
-}
-
-// single returns the line of a table that has one row.
-func single(t *tape.Table, reading bool) *line {
-	if !reading {
-		*t = append((*t)[:0], tape.Row{ID: 1})
-	} else if len(*t) == 0 {
-		return &line{row: new(tape.Row), reading: true}
-	}
-	return &line{row: &(*t)[0], reading: reading}
-}
 
 // room converts between a record and a snapshot. What it reads is safe to draw
 // and to simulate, whatever the file holds.
@@ -169,10 +63,36 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 		s.Room.Width = min(max(s.Room.Width, rules.MinWidth), rules.MaxWidth)
 	}
 	roomMap(l, &r[mapTable], &s.Room)
+	hasJoints := true
+	l.flag(&hasJoints)
+	integer(l, &s.Room.Saving)
 	list(&r[bodyTable], &s.Bodies, reading, func(l *line, b *rules.Body) { body(l, b, s) })
 	list(&r[handTable], &s.Hands, reading, hand)
 	list(&r[gripTable], &s.Grips, reading, grip)
 	list(&r[blockTable], &s.Blocks, reading, block)
+	list(&r[jointTable], &s.Joints, reading, joint)
+	if reading {
+		s.Joints = slices.DeleteFunc(s.Joints, func(j rules.BodyJoint) bool { return j.Check() != nil })
+	}
+	if !hasJoints && s.Room.Map != nil {
+		mapJoints(s)
+	}
+}
+
+// mapJoints gives a room its map's joints. A file from before the table of joints
+// has no others, and then none could break.
+func mapJoints(s *rules.Snapshot) {
+	ids := map[rules.PropNumber]rules.ID{}
+	for i := range s.Bodies {
+		if b := &s.Bodies[i]; b.Prop != 0 {
+			ids[b.Prop] = b.ID
+		}
+	}
+	for i, j := range s.Room.Level().Joints {
+		if a, b := ids[j.A], ids[j.B]; a != 0 && (b != 0 || j.B == 0) {
+			s.Joints = append(s.Joints, rules.BodyJoint{ID: rules.ID(i + 1), A: a, B: b, Joint: j.Joint})
+		}
+	}
 }
 
 // roomMap goes on along the room's line. The map's bytes are the texts of a
@@ -203,9 +123,7 @@ func roomMap(l *line, t *tape.Table, room *rules.Room) {
 func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	now := in.Tick
 	l.id(&b.ID)
-	l.length(&b.Pose.X)
-	l.length(&b.Pose.Y)
-	l.real(&b.Pose.Angle, angleUnit, lastTick)
+	l.pose(&b.Pose)
 	// At is stored as a lead, which does not change while the body rests.
 	lead := b.At - float64(now)
 	if l.real(&lead, tickUnit, lastTick); l.reading {
@@ -216,7 +134,7 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	if integer(l, &kind); !kind.Valid() {
 		kind = rules.KindBox
 	}
-	l.vec(&size) // it follows from the Def, but the first release reads it
+	l.vec(&size) // it follows from the Def, and is there for other programs
 	integer(l, &b.Hue)
 	l.tick(&b.Born)
 	l.tick(&b.Expires)
@@ -231,6 +149,9 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	if integer(l, &b.Prop); l.reading {
 		b.Def, b.Motion = in.Room.Map.Def(kind, b.Prop), motion
 	}
+	l.flag(&b.Placed)
+	l.flag(&b.Still)
+	l.flag(&b.Unsaved)
 }
 
 func hand(l *line, h *rules.Hand) {
@@ -258,4 +179,22 @@ func block(l *line, b *rules.Block) {
 	integer(l, &b.Cell.X)
 	integer(l, &b.Cell.Y)
 	integer(l, &b.Health)
+	l.flag(&b.Unsaved)
+}
+
+func joint(l *line, j *rules.BodyJoint) {
+	l.id(&j.ID)
+	integer(l, &j.Kind)
+	integer(l, &j.A)
+	integer(l, &j.B)
+	l.vec(&j.AtA)
+	l.vec(&j.AtB)
+	l.angle(&j.Angle)
+	l.angle(&j.Axis)
+	for _, v := range [...]*float64{&j.Min, &j.Max, &j.Length, &j.Stiffness, &j.Damping, &j.Speed, &j.Torque, &j.Break} {
+		l.real(v, settingUnit, lastTick)
+	}
+	integer(l, &j.Driver)
+	l.flag(&j.Placed)
+	l.flag(&j.Unsaved)
 }

@@ -12,6 +12,13 @@ import (
 // This file lays out the tracks that only a player's recording has. The rule
 // at the top of rows.go holds here too.
 
+// The tables of the input track.
+const (
+	inputTable = iota
+	networkTable
+	editTable
+)
+
 // The tables of the display track.
 const (
 	statusTable = iota
@@ -84,7 +91,7 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 
 // input converts between a record and what a player did in one update.
 func input(r *tape.Record, in *player.Input, reading bool) {
-	l := single(&r[0], reading)
+	l := single(&r[inputTable], reading)
 	l.vec(&in.Pointer)
 	for _, on := range [...]*bool{
 		&in.Pointing, &in.Grab, &in.Pour, &in.Keep, &in.HandOver,
@@ -97,6 +104,21 @@ func input(r *tape.Record, in *player.Input, reading bool) {
 	l.flag(&in.Reset)
 	integer(l, &in.Dismantle)
 	integer(l, &in.Prop)
+	integer(l, &in.Kick)
+	l.flag(&in.Undo)
+	integer(l, &in.Drive)
+
+	l, e := single(&r[editTable], reading), &in.Edit
+	integer(l, &e.Action)
+	integer(l, &e.Cell.X)
+	integer(l, &e.Cell.Y)
+	integer(l, &e.Kind)
+	l.pose(&e.Pose)
+	integer(l, &e.Joint)
+	integer(l, &e.A)
+	integer(l, &e.B)
+	l.vec(&e.AtA)
+	l.vec(&e.AtB)
 }
 
 // readFrame fills f with what the player saw at the cursor.
