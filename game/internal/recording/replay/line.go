@@ -41,6 +41,9 @@ func code[T comparable](l *line, v *T, list []T) {
 	}
 }
 
+// skip passes over columns that are no longer used.
+func (l *line) skip(columns int) { l.next += columns }
+
 func (l *line) flag(v *bool) { code(l, v, []bool{false, true}) }
 
 func (l *line) real(v *float64, unit, limit float64) {

@@ -8,7 +8,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-func TestAMachineAndItsEditsAreKept(t *testing.T) {
+func TestAMachineAndItsDrivingAreKept(t *testing.T) {
 	motor := rules.Joint{
 		Kind: rules.Motor, AtA: rules.Vec{X: 1, Y: 2}, AtB: rules.Vec{X: 3, Y: 4}, Angle: 0.5, Axis: 1.5, Min: -1, Max: 1,
 		Length: 30, Stiffness: 9e5, Damping: 7, Speed: -8, Torque: 9e9, Break: 11,
@@ -29,10 +29,7 @@ func TestAMachineAndItsEditsAreKept(t *testing.T) {
 	expectNear(t, 0, got, want)
 
 	var read player.Input
-	edit := player.Input{Kick: 4, Undo: true, Drive: -1, Edit: rules.Edit{
-		Action: rules.Join, Cell: rules.Cell{X: 1, Y: 2}, Kind: rules.KindWheel, Pose: rules.Pose{X: 3, Y: 4, Angle: 1},
-		Joint: rules.Rope, A: 5, B: 6, AtA: motor.AtA, AtB: motor.AtB,
-	}}
+	edit := player.Input{Kick: 4, Undo: true, Drive: -1}
 	input(&record, &edit, false)
 	input(&record, &read, true)
 	expectNear(t, 0, read, edit)

@@ -16,7 +16,6 @@ import (
 const (
 	inputTable = iota
 	networkTable
-	editTable
 )
 
 // The tables of the display track.
@@ -70,7 +69,7 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 	list(&r[ghostTable], &f.Ghosts, reading, func(l *line, b *rules.Body) { body(l, b, &f.Snapshot) })
 	list(&r[shownTable], &f.Shown, reading, func(l *line, s *player.Shown) {
 		l.flag(&s.Predicted)
-		l.flag(new(bool)) // no longer used
+		l.skip(1)
 	})
 	list(&r[effectTable], &f.Effects, reading, func(l *line, e *player.Effect) {
 		code(l, &e.Kind, effects)
@@ -89,7 +88,8 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 	}
 }
 
-// input converts between a record and what a player did in one update.
+// input converts between a record and what a player did in one update. Edits
+// are left out: the room shows what came of them.
 func input(r *tape.Record, in *player.Input, reading bool) {
 	l := single(&r[inputTable], reading)
 	l.vec(&in.Pointer)
@@ -102,23 +102,10 @@ func input(r *tape.Record, in *player.Input, reading bool) {
 	l.vec(&in.View.Min)
 	l.vec(&in.View.Max)
 	l.flag(&in.Reset)
-	integer(l, &in.Dismantle)
-	integer(l, &in.Prop)
+	l.skip(2)
 	integer(l, &in.Kick)
 	l.flag(&in.Undo)
 	integer(l, &in.Drive)
-
-	l, e := single(&r[editTable], reading), &in.Edit
-	integer(l, &e.Action)
-	integer(l, &e.Cell.X)
-	integer(l, &e.Cell.Y)
-	integer(l, &e.Kind)
-	l.pose(&e.Pose)
-	integer(l, &e.Joint)
-	integer(l, &e.A)
-	integer(l, &e.B)
-	l.vec(&e.AtA)
-	l.vec(&e.AtB)
 }
 
 // readFrame fills f with what the player saw at the cursor.

@@ -4,7 +4,7 @@
 // tables of integers, stored as its difference from the track's last record.
 // Records are compressed in chunks that each begin with the whole value of
 // every track, so a reader can start at any chunk, and a crash loses only the
-// chunk that was being filled. docs/replay-format.md specifies the bytes.
+// chunk that was being filled. docs/reference/replay-format.md specifies the bytes.
 package tape
 
 import (
