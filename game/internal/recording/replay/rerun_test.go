@@ -18,7 +18,7 @@ func TestLockstepComputesARecordingFromItsCausesWhereItCan(t *testing.T) {
 		midGame.Received(time.Unix(0, 0).Add(rules.Duration(rules.Tick(i))), &g.states[i])
 	}
 	check(t, midGame.Close())
-	for path, fromCauses := range map[string]bool{g.byServer: true, "testdata/player-v1.boxfall": true, midGame.Path(): false} {
+	for path, fromCauses := range map[string]bool{g.byServer: true, "testdata/player-v1.boxfall": false, midGame.Path(): false} {
 		s := show(t, path, player.Lockstep, simnet.Mobile.Conditions())
 		s.Rig.Run(5 * time.Second)
 		check(t, s.err())
