@@ -53,8 +53,12 @@ func (f *sceneFlags) settings() (rules.Settings, error) {
 	if room := s.Room(); room.Map != nil && f.flags.Changed("width") && room.Width != s.Width {
 		fmt.Fprintf(f.flags.Output(), "--width does not apply to %s, which is a map %d px wide\n", room.Name(), room.Width)
 	}
+	level := s.Room().Level()
 	if !f.flags.Changed("spawn-rate") {
-		s.SpawnRate = rules.DefaultSettings(s.Scene).SpawnRate
+		s.SpawnRate = level.SpawnRate
+	}
+	if !f.flags.Changed("lifetime") && level.Lifetime != nil {
+		s.Lifetime = *level.Lifetime
 	}
 	if err := s.Validate(); err != nil {
 		return s, usageError{err}

@@ -58,6 +58,20 @@ type Joint struct {
 	Break float64
 }
 
+// Usual returns a joint of this kind with the strength that suits planks and crates.
+func (k JointKind) Usual() Joint {
+	j := Joint{Kind: k}
+	switch k {
+	case Spring:
+		j.Stiffness, j.Damping = 60, 4
+	case Motor:
+		j.Speed, j.Torque = 10, 600_000
+	case Suspension:
+		j.Axis, j.Min, j.Max, j.Stiffness, j.Damping = math.Pi/2, -20, 20, 200, 15
+	}
+	return j
+}
+
 // A MapJoint joins two bodies of a list, which are numbered from 1. B is 0 for the arena.
 type MapJoint struct {
 	A, B PropNumber

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"math/rand/v2"
+	"time"
 )
 
 // A Level is the part of a room that never changes. It is a Map's, or else
@@ -25,8 +26,13 @@ type Level struct {
 	// Build is what players find built, and may change, in a room that has saved none.
 	Build Build
 
-	// SpawnRate is the boxes a second that a map pours, unless the settings say otherwise.
+	// SpawnRate is the boxes a second that the scene spawns, and Lifetime how long
+	// they last if the scene says. Both give way to a room's Settings.
 	SpawnRate float64
+	Lifetime  *time.Duration
+	// Rain spawns them anywhere along the top, and not at the spout.
+	Rain bool
+
 	// Skipped says what was in a map's file and is not in the level, a phrase for each sort of thing.
 	Skipped []string
 }
@@ -47,6 +53,9 @@ func NewLevel(scene Scene, width int) Level {
 	if scene.Valid() && scenes[scene].furnish != nil {
 		scenes[scene].furnish(&l)
 	}
+	if scene.Valid() {
+		l.SpawnRate, l.Rain = scenes[scene].spawnRate, scenes[scene].scatter
+	}
 	return l
 }
 
@@ -61,7 +70,7 @@ func (l Level) SpawnArea() Rect { return l.Arena.Grow(-boxReach) }
 
 // Drop returns where the scene's next box appears.
 func (l Level) Drop(random *rand.Rand) Vec {
-	if l.Scene.Valid() && scenes[l.Scene].scatter {
+	if l.Rain {
 		area := l.SpawnArea()
 		return Vec{X: area.Min.X + random.Float64()*(area.Max.X-area.Min.X), Y: area.Min.Y}
 	}

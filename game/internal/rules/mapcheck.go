@@ -108,6 +108,9 @@ func (l *Level) check() error {
 			return fmt.Errorf("joint %d: %w", i+1, err)
 		}
 	}
+	if err := l.Build.Check(); err != nil {
+		return fmt.Errorf("its build: %w", err)
+	}
 	return l.checkHeaps()
 }
 

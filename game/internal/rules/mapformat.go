@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 )
 
 // Replays keep a map's bytes, so later releases must read every version.
@@ -66,7 +67,10 @@ func (c *coder) level(l *Level) {
 		list(c, &l.Solids, "static bodies", MaxSolids, c.solids())
 		list(c, &l.Props, "dynamic bodies", MaxProps, c.body)
 		list(c, &l.Joints, "joints", MaxMapJoints, c.joint)
+		c.build(&l.Build)
 		c.real(&l.SpawnRate, perOne)
+		c.flag(&l.Rain)
+		c.lifetime(&l.Lifetime)
 		list(c, &l.Skipped, "notes of what was skipped", MaxSkipped, func(s *string) { c.text(s, "bytes in a note", MaxPhrase) })
 	}
 	if c.reading {
@@ -174,6 +178,17 @@ func (c *coder) joint(j *MapJoint) {
 	}
 }
 
+// lifetime is in ticks, or -1 for none.
+func (c *coder) lifetime(d **time.Duration) {
+	ticks := int32(-1)
+	if *d != nil {
+		ticks = int32(min(Ticks(**d), math.MaxInt32))
+	}
+	if integer(c, &ticks); c.reading && ticks >= 0 {
+		*d = new(Duration(Tick(ticks)))
+	}
+}
+
 func (c *coder) pose(p *Pose) {
 	c.real(&p.X, perPixel)
 	c.real(&p.Y, perPixel)
@@ -193,7 +208,7 @@ var errDamaged = errors.New("it is cut short or damaged")
 func (c *coder) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // integer reads zeros after a failure.
-func integer[T ~int | ~int64 | ~int8 | ~int16 | ~uint8 | ~uint16 | ~uint32](c *coder, v *T) {
+func integer[T ~int | ~int64 | ~int8 | ~int16 | ~int32 | ~uint8 | ~uint16 | ~uint32](c *coder, v *T) {
 	if !c.reading {
 		c.data = binary.AppendVarint(c.data, int64(*v))
 		return

@@ -38,7 +38,7 @@ func (s Settings) Has(scene Scene) bool { return scene.Valid() || scene == Custo
 
 // Room returns the room as its scene starts, with no Round or Pace.
 func (s Settings) Room() Room {
-	r := Room{Scene: s.Scene, Width: s.Width, Lifetime: Ticks(s.Lifetime)}
+	r := Room{Scene: s.Scene, Width: s.Width, Lifetime: Ticks(s.Lifetime), SpawnRate: s.SpawnRate}
 	if s.Scene == Custom {
 		r.Map = s.Map
 	} else if s.Scene.Valid() {

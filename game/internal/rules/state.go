@@ -5,6 +5,8 @@ type Room struct {
 	Scene    Scene
 	Width    int
 	Lifetime Tick // of a box; 0 is for ever
+	// SpawnRate is the boxes a second that the scene spawns.
+	SpawnRate float64
 	// Round counts the times that a scene has started. A Sim begins afresh
 	// with each, so two that see one start are identical whatever came before.
 	Round uint32

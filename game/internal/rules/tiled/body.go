@@ -7,80 +7,129 @@ import (
 	"math"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/physics"
 )
 
-// plain reports whether the item is a shape with an inside, and not a picture.
-func (it *item) plain() bool { return it.GID == 0 && !bool(it.Point || it.Text || it.Polyline) }
+// addObjects makes each object a body, a joint or the spout, or skips it.
+func (l *loader) addObjects() error {
+	// In a map with art or with marked scenery, a class is there for the game's code.
+	wary := len(l.sheets) > 0
+	for _, it := range l.items {
+		wary = wary || it.tile != nil || it.own.role() == static || it.in.settings.role() == static
+	}
+	for _, it := range l.items {
+		if err := l.addObject(it, it.role(wary)); err != nil {
+			return it.blame(err)
+		}
+	}
+	return nil
+}
 
-// shape returns the item's shape about its centroid, and where that is from its
-// origin before it turns.
-func (it *item) shape() (shape rules.Shape, centre rules.Vec, err error) {
-	size, centre := rules.Round(it.size), it.corner.Add(it.size.Scale(0.5))
-	var corners []rules.Vec
-	switch {
-	case bool(it.Point || it.Text || it.Polyline):
-		return shape, centre, errors.New("a point, a line or a text has no area, and cannot be a body")
-	case it.Polygon != nil:
-		corners = *it.Polygon
-		centre = rules.Round(physics.Outline(corners...).Centroid())
-	case !(size.X > 0 && size.Y > 0):
-		return shape, centre, fmt.Errorf("it has no area: it is %g × %g px", it.size.X, it.size.Y)
-	case bool(it.Ellipse || it.Capsule) && size.X == size.Y:
-		return rules.Circle(size.X), centre, nil
-	case bool(it.Ellipse || it.Capsule):
-		corners = oval(centre, size.Scale(0.5), bool(it.Capsule))
+func (l *loader) addObject(it *item, r role) error {
+	_, joins := it.jointKind()
+	read, inBuild := it.reader(), false
+	switch read.flag(editable, &inBuild); {
+	case read.err != nil:
+		return read.err
+	case it.is("spout") && (it.marker() || cmp.Or(it.own[bodyType], it.in.settings[bodyType]) == ""):
+		if l.spout != nil {
+			return fmt.Errorf("a map has one spout, and object %d is one too", l.spout.ID)
+		}
+		l.spout = it
+	case joins:
+		l.joints = append(l.joints, it)
+	case it.marker():
+		l.skip(markers, cmp.Or(it.Name, it.label()), 1)
+	case r == mistyped:
+		return it.mistyped()
+	case inBuild:
+		return l.addToBuild(it)
+	case r == gameLogic:
+		l.skip(gameObjects, it.label(), 1)
+	case !r.body():
+		l.skip(decorations, it.in.name, 1)
 	default:
-		return rules.Rectangle(size.X, size.Y), centre, nil
+		return l.addBodies(it, r)
 	}
-	outline := make([]rules.Vec, len(corners))
-	for i, c := range corners {
-		outline[i] = rules.Round(c.Sub(centre))
-	}
-	return rules.Polygon(outline...), centre, nil
+	return nil
 }
 
-// oval returns the corners of an ellipse, or of a rectangle with round ends.
-func oval(centre, half rules.Vec, capsule bool) []rules.Vec {
-	radii := half
-	if r := min(half.X, half.Y); capsule {
-		radii = rules.Vec{X: r, Y: r}
-	}
-	corners := make([]rules.Vec, 32)
-	for i := range corners {
-		sin, cos := math.Sincos((float64(i) + 0.5) * 2 * math.Pi / float64(len(corners)))
-		reach := 1 / math.Cos(math.Pi/float64(len(corners))) // so that the sides touch the object's rectangle
-		corners[i] = centre.Add(rules.Vec{
-			X: radii.X*cos*reach + math.Copysign(half.X-radii.X, cos),
-			Y: radii.Y*sin*reach + math.Copysign(half.Y-radii.Y, sin),
-		})
-	}
-	return corners
+func (it *item) mistyped() error {
+	return fmt.Errorf("%s must be static, dynamic or none, not %.40q", bodyType, it.reader().settings[bodyType])
 }
 
-// body returns the body that the item stands for.
-func (it *item) body(dynamic bool) (rules.Body, error) {
-	shape, centre, err := it.shape()
+// addBodies adds a body for each of an item's parts. A line is always static.
+func (l *loader) addBodies(it *item, r role) error {
+	if it.Polyline != nil && r == dynamic {
+		if it.own.role() == dynamic {
+			return errors.New("a line has no area, and cannot be dynamic")
+		}
+		r = static
+	}
+	bodies, err := l.bodies(it, r, false)
+	if err != nil || len(bodies) == 0 {
+		return err
+	}
+	if r == static {
+		l.numbers[it.ID] = 0
+		return l.addSolids(bodies...)
+	}
+	first := len(l.props)
+	if first+len(bodies) > rules.MaxProps+l.pieces {
+		return fmt.Errorf("it is over the limit of %d dynamic bodies", rules.MaxProps)
+	}
+	for i, b := range bodies {
+		b.Prop, b.Pinned = rules.PropNumber(first+i+1), b.Pinned && i == 0
+		for j, other := range l.level.Props[first:] { // a weld also stops two parts colliding
+			if j == 0 || b.Pose.Pos().Sub(other.Pose.Pos()).Len() <= b.Radius+other.Radius {
+				weld := rules.Joint{Kind: rules.Weld, AtB: other.Pose.ToLocal(b.Pose.Pos()), Angle: b.Pose.Angle - other.Pose.Angle}
+				l.level.Joints = append(l.level.Joints, rules.MapJoint{A: b.Prop, B: other.Prop, Joint: weld})
+			}
+		}
+		l.level.Props, l.props = append(l.level.Props, b), append(l.props, it)
+	}
+	l.numbers[it.ID] = rules.PropNumber(first + 1)
+	return nil
+}
+
+func (l *loader) addSolids(bodies ...rules.Body) error {
+	if l.level.Solids = append(l.level.Solids, bodies...); len(l.level.Solids) > rules.MaxSolids {
+		return fmt.Errorf("it is over the limit of %d static bodies", rules.MaxSolids)
+	}
+	return nil
+}
+
+// bodies returns the checked bodies that an item stands for.
+func (l *loader) bodies(it *item, r role, snap bool) ([]rules.Body, error) {
+	parts, err := l.parts(it, snap)
 	if err != nil {
-		return rules.Body{}, err
+		return nil, err
 	}
-	angle := math.Remainder(*cmp.Or(it.Rotation, new(float64)), 360) * math.Pi / 180
-	at := it.origin.Add(centre.Rotate(angle))
-	b := rules.Solid(shape, at)
-	b.Pose.Angle = angle
-	if dynamic {
-		it.makeDynamic(&b)
+	bodies := make([]rules.Body, len(parts))
+	values := it.reader().settings
+	for i, p := range parts {
+		b := rules.Solid(p.Shape, it.origin.Add(p.pose.Pos().Rotate(it.angle())))
+		b.Pose.Angle = it.angle() + p.pose.Angle
+		read := &reader{settings: values.with(p.settings)}
+		if r == dynamic {
+			it.makeDynamic(&b, read)
+		} else {
+			read.flag(oneWay, &b.OneWay)
+		}
+		read.number(friction, &b.Friction)
+		read.number(bounce, &b.Bounce)
+		if err := cmp.Or(read.err, rules.CheckSolid(&b)); err != nil {
+			return nil, err
+		}
+		bodies[i] = b
 	}
-	it.number(friction, &b.Friction)
-	it.number(bounce, &b.Bounce)
-	return b, it.err
+	return bodies, nil
 }
 
 // makeDynamic starts from the kind that the item's class names.
-func (it *item) makeDynamic(b *rules.Body) {
+func (it *item) makeDynamic(b *rules.Body, read *reader) {
 	usual := rules.KindShape.Def()
 	for kind := rules.KindBox + 1; kind.Valid(); kind++ {
-		if it.class() == kind.String() {
+		if fold(it.class()) == kind.String() {
 			usual = kind.Def()
 		}
 	}
@@ -90,15 +139,18 @@ func (it *item) makeDynamic(b *rules.Body) {
 		def.Brake = rules.KindBall.Def().Brake // or it would roll for ever
 	}
 	weight, degrees := densityOf(usual), float64(it.ID%360*47)
-	if it.number(density, &weight); weight <= 0 {
-		it.err = cmp.Or(it.err, fmt.Errorf("the density of a dynamic body must be above 0, not %g", weight))
+	if read.number(density, &weight); weight <= 0 {
+		read.err = cmp.Or(read.err, fmt.Errorf("the density of a dynamic body must be above 0, not %g", weight))
 	}
 	def.Mass = weight * def.Area() / rules.DensityUnit
-	it.number(brake, &def.Brake)
-	it.number(drag, &def.Drag)
-	it.flag(pinned, &def.Pinned)
-	it.flag(ownerSimulated, &def.OwnerSimulated)
-	it.number(hue, &degrees)
+	if def.Mass > 0.0009999 {
+		def.Mass = max(def.Mass, 0.001) // the least, after a saved density has been rounded
+	}
+	read.number(brake, &def.Brake)
+	read.number(drag, &def.Drag)
+	read.flag(pinned, &def.Pinned)
+	read.flag(ownerSimulated, &def.OwnerSimulated)
+	read.number(hue, &degrees)
 	b.Hue = rules.Hue(int(math.Round(math.Mod(degrees, 360)*256/360)) & 0xff)
 }
 

@@ -4,135 +4,168 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// An item is an object with all that it takes from its template, its tile and
-// its layers.
+// A context is what a layer, and the groups around it, give to all that is on it.
+type context struct {
+	name     string
+	offset   rules.Vec
+	settings settings
+	hint     hint
+	hidden   bool
+}
+
+// An item is an object or a painted cell, with all that it takes from its
+// template, its tile and its class.
 type item struct {
 	object
-	settings
-	layer  string
+	in     *context
+	own    settings
+	tile   *tile     // or nil
 	origin rules.Vec // in the map; the object turns about it
 	size   rules.Vec
 	// corner is the top left of its rectangle, from the origin, before it turns.
 	corner rules.Vec
 }
 
+func (it *item) reader() *reader { return &reader{settings: it.in.settings.with(it.own)} }
+
+// angle is in radians.
+func (it *item) angle() float64 {
+	return math.Remainder(*cmp.Or(it.Rotation, new(float64)), 360) * math.Pi / 180
+}
+
+// centre is that of the item's rectangle, in the map.
+func (it *item) centre() rules.Vec {
+	return it.origin.Add(it.corner.Add(it.size.Scale(0.5)).Rotate(it.angle()))
+}
+
+// marker reports whether the item is a place or a text, and not a shape.
+func (it *item) marker() bool {
+	return bool(it.Point || it.Text) || it.Polygon == nil && it.Polyline == nil && it.size == rules.Vec{}
+}
+
+// label is what to call the item in a list.
+func (it *item) label() string { return cmp.Or(it.class(), it.Name, it.in.name) }
+
 func (it *item) blame(err error) error {
 	name := ""
 	if it.Name != "" {
 		name = fmt.Sprintf(" %.40q", it.Name)
 	}
-	return fmt.Errorf("object %d%s on layer %.40q: %w", it.ID, name, it.layer, err)
+	return fmt.Errorf("object %d%s on layer %.40q: %w", it.ID, name, it.in.name, err)
 }
 
 // maxObjects bounds a map's objects, bodies or not.
 const maxObjects = 100_000
 
-// collect gathers the objects of a layer and of those inside it, hidden or not:
-// people hide their collision layer to see the art.
-func (l *loader) collect(in *layer, offset rules.Vec, inherited settings) error {
-	offset, inherited = offset.Add(rules.Vec{X: in.OffsetX, Y: in.OffsetY}), inherited.with(in.Properties)
-	l.tileLayers, l.imageLayers = l.tileLayers+len(in.TileLayers), l.imageLayers+len(in.ImageLayers)
+// collect gathers the objects and cells of a layer and of those inside it, hidden
+// or not: people hide their collision layer to see the art.
+func (l *loader) collect(in *layer, around *context) error {
+	c := &context{
+		name:     in.Name,
+		offset:   around.offset.Add(rules.Vec{X: in.OffsetX, Y: in.OffsetY}),
+		settings: around.settings.with(l.defaults(in.Class)).with(l.settings(in.Properties)),
+		hint:     in.hint(around.hint),
+		hidden:   around.hidden || in.Visible != nil && !*in.Visible,
+	}
 	switch in.Type {
-	case "tilelayer":
-		l.tileLayers++
 	case "imagelayer":
-		l.imageLayers++
+		l.skip(imageLayers, in.Name, 1)
+	case "tilelayer":
+		if err := l.addSheet(in, c); err != nil {
+			return fmt.Errorf("tile layer %.40q: %w", in.Name, err)
+		}
 	}
 	if len(l.items)+len(in.Objects) > maxObjects {
 		return fmt.Errorf("it has more than %d objects, which is the limit", maxObjects)
 	}
 	for _, o := range in.Objects {
-		it := &item{object: o, settings: inherited, layer: in.Name, origin: offset.Add(rules.Vec{X: o.X, Y: o.Y})}
+		it := &item{object: o, in: c, origin: c.offset.Add(rules.Vec{X: o.X, Y: o.Y})}
 		if err := l.resolve(it); err != nil {
 			return it.blame(err)
 		}
 		l.items = append(l.items, it)
 	}
-	for _, inner := range slices.Concat(in.Layers, in.ObjectLayers) {
-		if err := l.collect(&inner, offset, inherited); err != nil {
-			return err
+	for i := range in.TileLayers {
+		in.TileLayers[i].Type = "tilelayer"
+	}
+	for i := range in.ImageLayers {
+		in.ImageLayers[i].Type = "imagelayer"
+	}
+	for _, layers := range [...][]layer{in.Layers, in.ObjectLayers, in.TileLayers, in.ImageLayers} {
+		for i := range layers {
+			if err := l.collect(&layers[i], c); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// resolve applies an object's template and tile. Its own properties override
-// the template's, those the tile's, and those the layers'.
+// resolve applies an object's template, tile and class. Its own properties
+// override the template's, those the tile's, and those the class's.
 func (l *loader) resolve(it *item) error {
-	var shared object
-	home, tilesets := l.path, l.file.Tilesets
-	if it.Template != "" {
-		path := beside(l.path, it.Template)
-		t, err := readOnce(l, l.templates, path)
-		if err == nil && t.Object == nil {
-			err = errors.New("it holds no object")
-		}
-		if err != nil {
-			return fmt.Errorf("its template %s: %w", path, err)
-		}
-		if shared = *t.Object; it.GID == 0 && t.Tileset != nil {
-			home, tilesets = path, []tileset{*t.Tileset}
-		}
-		it.inherit(&shared)
+	hasTile := it.GID != 0
+	shared, t, err := l.applyTemplate(it, l.path)
+	if err != nil {
+		return err
 	}
-	if it.GID != 0 {
-		if err := l.resolveTile(it, home, tilesets); err != nil {
-			return err
-		}
+	switch {
+	case it.GID == 0:
+	case !hasTile && t.Tileset != nil:
+		sets := []tileset{*t.Tileset}
+		it.tile, err = l.tile(it.GID, beside(l.path, it.Template), sets)
+		*t.Tileset = sets[0] // now open
+	default:
+		it.tile, err = l.tile(it.GID, l.path, l.file.Tilesets)
 	}
-	it.size = rules.Vec{X: *cmp.Or(it.Width, &it.size.X), Y: *cmp.Or(it.Height, &it.size.Y)}
-	it.corner = rules.Vec{X: it.corner.X * it.size.X, Y: it.corner.Y * it.size.Y}
-	it.settings = it.with(shared.Properties).with(it.Properties)
+	if err != nil {
+		return err
+	}
+	it.size = it.sizeOr(rules.Vec{})
+	if it.tile != nil {
+		it.Class, shared = cmp.Or(it.class(), it.tile.class), it.tile.settings.with(shared)
+		it.size = it.sizeOr(it.tile.size)
+		anchor := it.tile.anchor()
+		it.corner = rules.Vec{X: -anchor.X * it.size.X, Y: -anchor.Y * it.size.Y}
+	}
+	it.own = l.defaults(it.class()).with(shared).with(l.settings(it.Properties))
 	return nil
 }
 
-func (o *object) inherit(from *object) {
+// sizeOr returns the object's size. Tiled writes none, or 0, for a tile at its own.
+func (o *object) sizeOr(usual rules.Vec) rules.Vec {
+	var none float64
+	return rules.Vec{X: cmp.Or(*cmp.Or(o.Width, &none), usual.X), Y: cmp.Or(*cmp.Or(o.Height, &none), usual.Y)}
+}
+
+// applyTemplate fills in an object of a file from its template, if it has one,
+// and returns the template's settings.
+func (l *loader) applyTemplate(o *item, file string) (settings, *template, error) {
+	if o.Template == "" {
+		return nil, nil, nil
+	}
+	path := beside(file, o.Template)
+	t, err := readOnce(l, l.templates, path)
+	if err == nil && t.Object == nil {
+		err = errors.New("it holds no object")
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("its template %s: %w", path, err)
+	}
+	from := t.Object
+	if t.settings == nil {
+		t.settings = settings{}.with(l.settings(from.Properties))
+	}
 	o.Name, o.Class, o.GID = cmp.Or(o.Name, from.Name), cmp.Or(o.class(), from.class()), cmp.Or(o.GID, from.GID)
 	o.Width, o.Height, o.Rotation = cmp.Or(o.Width, from.Width), cmp.Or(o.Height, from.Height), cmp.Or(o.Rotation, from.Rotation)
-	if o.Ellipse || o.Capsule || o.Point || o.Text || o.Polyline || o.Polygon != nil {
-		return
+	if !slices.Contains([]mark{o.Ellipse, o.Capsule, o.Point, o.Text, o.Polyline != nil, o.Polygon != nil}, true) {
+		o.Ellipse, o.Capsule, o.Point, o.Text, o.Polyline, o.Polygon = from.Ellipse, from.Capsule, from.Point, from.Text, from.Polyline, from.Polygon
 	}
-	o.Ellipse, o.Capsule, o.Point, o.Text, o.Polyline, o.Polygon = from.Ellipse, from.Capsule, from.Point, from.Text, from.Polyline, from.Polygon
-}
-
-// resolveTile leaves the item's corner as a share of its size.
-func (l *loader) resolveTile(it *item, home string, tilesets []tileset) (err error) {
-	const flips = 0xf << 28 // which leave the rectangle as it is
-	gid, set := it.GID&^flips, new(tileset)
-	for i := range tilesets {
-		if first := tilesets[i].FirstGID; first <= gid && first > set.FirstGID {
-			set = &tilesets[i]
-		}
-	}
-	id := gid - set.FirstGID
-	if set.Source != "" {
-		path := beside(home, set.Source)
-		if set, err = readOnce(l, l.tilesets, path); err != nil {
-			return fmt.Errorf("its tileset %s: %w", path, err)
-		}
-	}
-	if i := slices.IndexFunc(set.Tiles, func(t tile) bool { return t.ID == id }); i >= 0 {
-		t := &set.Tiles[i]
-		it.settings, it.Class = it.with(t.Properties), cmp.Or(it.class(), t.Class, t.Type)
-	}
-	it.size = rules.Vec{X: set.TileWidth, Y: set.TileHeight}
-
-	alignment := cmp.Or(strings.TrimPrefix(set.Alignment, "unspecified"), "bottomleft")
-	share := func(near, far string) float64 {
-		switch {
-		case strings.Contains(alignment, near):
-			return 0
-		case strings.Contains(alignment, far):
-			return -1
-		}
-		return -0.5
-	}
-	it.corner = rules.Vec{X: share("left", "right"), Y: share("top", "bottom")}
-	return nil
+	return t.settings, t, nil
 }

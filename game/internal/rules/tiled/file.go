@@ -1,21 +1,12 @@
 package tiled
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -25,8 +16,6 @@ import (
 type mapFile struct {
 	Orientation string    `json:"orientation" xml:"orientation,attr"`
 	Infinite    bool      `json:"infinite"    xml:"infinite,attr"`
-	Width       float64   `json:"width"       xml:"width,attr"`
-	Height      float64   `json:"height"      xml:"height,attr"`
 	TileWidth   float64   `json:"tilewidth"   xml:"tilewidth,attr"`
 	TileHeight  float64   `json:"tileheight"  xml:"tileheight,attr"`
 	Tilesets    []tileset `json:"tilesets"    xml:"tileset"`
@@ -34,18 +23,67 @@ type mapFile struct {
 }
 
 type layer struct {
+	ID         int        `json:"id"         xml:"id,attr"`
 	Name       string     `json:"name"       xml:"name,attr"`
+	Class      string     `json:"class"      xml:"class,attr"`
+	Visible    *bool      `json:"visible"    xml:"visible,attr"`
 	OffsetX    float64    `json:"offsetx"    xml:"offsetx,attr"`
 	OffsetY    float64    `json:"offsety"    xml:"offsety,attr"`
+	ParallaxX  *float64   `json:"parallaxx"  xml:"parallaxx,attr"`
+	ParallaxY  *float64   `json:"parallaxy"  xml:"parallaxy,attr"`
 	Properties properties `json:"properties" xml:"properties>property"`
 	Objects    []object   `json:"objects"    xml:"object"`
 
 	// JSON has one list of typed layers, and XML an element for each type.
-	Type         string     `json:"type"   xml:"-"`
-	Layers       []layer    `json:"layers" xml:"group"`
-	ObjectLayers []layer    `json:"-"      xml:"objectgroup"`
-	TileLayers   []struct{} `json:"-"      xml:"layer"`
-	ImageLayers  []struct{} `json:"-"      xml:"imagelayer"`
+	Type         string  `json:"type"   xml:"-"`
+	Layers       []layer `json:"layers" xml:"group"`
+	ObjectLayers []layer `json:"-"      xml:"objectgroup"`
+	TileLayers   []layer `json:"-"      xml:"layer"`
+	ImageLayers  []layer `json:"-"      xml:"imagelayer"`
+
+	// JSON has a tile layer's cells in the layer, and XML in an element.
+	area
+	cellData `xml:"-"`
+	Data     *cellData `json:"-" xml:"data"`
+}
+
+// An area is a rectangle of cells.
+type area struct {
+	X      float64 `json:"x"      xml:"x,attr"`
+	Y      float64 `json:"y"      xml:"y,attr"`
+	Width  float64 `json:"width"  xml:"width,attr"`
+	Height float64 `json:"height" xml:"height,attr"`
+}
+
+// cellData has the cells of a finite layer, or the chunks of an infinite one.
+type cellData struct {
+	Encoding    string  `json:"encoding"    xml:"encoding,attr"`
+	Compression string  `json:"compression" xml:"compression,attr"`
+	Chunks      []chunk `json:"chunks"      xml:"chunk"`
+	encodedCells
+}
+
+type chunk struct {
+	area
+	encodedCells
+}
+
+type encodedCells struct {
+	Text  cellText `json:"data" xml:",chardata"`
+	Tiles []struct {
+		GID gid `xml:"gid,attr"`
+	} `json:"-" xml:"tile"`
+}
+
+// cellText is base64, or numbers with commas between them.
+type cellText string
+
+func (c *cellText) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		*c = cellText(data[1 : len(data)-1])
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(c))
 }
 
 // In an object, a nil field is one that its template may supply.
@@ -55,7 +93,7 @@ type object struct {
 	Type       string     `json:"type"       xml:"type,attr"`
 	Class      string     `json:"class"      xml:"class,attr"` // Type, as Tiled 1.9 wrote it
 	Template   string     `json:"template"   xml:"template,attr"`
-	GID        uint32     `json:"gid"        xml:"gid,attr"`
+	GID        gid        `json:"gid"        xml:"gid,attr"`
 	X          float64    `json:"x"          xml:"x,attr"`
 	Y          float64    `json:"y"          xml:"y,attr"`
 	Width      *float64   `json:"width"      xml:"width,attr"`
@@ -63,33 +101,57 @@ type object struct {
 	Rotation   *float64   `json:"rotation"   xml:"rotation,attr"`
 	Properties properties `json:"properties" xml:"properties>property"`
 
-	Ellipse  mark     `json:"ellipse"  xml:"ellipse"`
-	Capsule  mark     `json:"capsule"  xml:"capsule"`
-	Point    mark     `json:"point"    xml:"point"`
-	Text     mark     `json:"text"     xml:"text"`
-	Polyline mark     `json:"polyline" xml:"polyline"`
-	Polygon  *polygon `json:"polygon"  xml:"polygon"`
+	Ellipse  mark    `json:"ellipse"  xml:"ellipse"`
+	Capsule  mark    `json:"capsule"  xml:"capsule"`
+	Point    mark    `json:"point"    xml:"point"`
+	Text     mark    `json:"text"     xml:"text"`
+	Polyline *points `json:"polyline" xml:"polyline"`
+	Polygon  *points `json:"polygon"  xml:"polygon"`
 }
+
+// class returns the object's class, as it was typed.
+func (o *object) class() string { return cmp.Or(o.Class, o.Type) }
+
+// is reports whether the object has that name or class.
+func (o *object) is(what string) bool { return fold(o.Name) == what || fold(o.class()) == what }
 
 type template struct {
 	Tileset *tileset `json:"tileset" xml:"tileset"`
 	Object  *object  `json:"object"  xml:"object"`
+
+	settings settings // of the object, once it has been used
 }
 
 type tileset struct {
-	FirstGID   uint32  `json:"firstgid"        xml:"firstgid,attr"`
-	Source     string  `json:"source"          xml:"source,attr"`
-	Alignment  string  `json:"objectalignment" xml:"objectalignment,attr"`
-	TileWidth  float64 `json:"tilewidth"       xml:"tilewidth,attr"`
-	TileHeight float64 `json:"tileheight"      xml:"tileheight,attr"`
-	Tiles      []tile  `json:"tiles"           xml:"tile"`
+	FirstGID   gid        `json:"firstgid"        xml:"firstgid,attr"`
+	Source     string     `json:"source"          xml:"source,attr"`
+	Class      string     `json:"class"           xml:"class,attr"`
+	Alignment  string     `json:"objectalignment" xml:"objectalignment,attr"`
+	RenderSize string     `json:"tilerendersize"  xml:"tilerendersize,attr"`
+	FillMode   string     `json:"fillmode"        xml:"fillmode,attr"`
+	TileWidth  float64    `json:"tilewidth"       xml:"tilewidth,attr"`
+	TileHeight float64    `json:"tileheight"      xml:"tileheight,attr"`
+	Offset     area       `json:"tileoffset"      xml:"tileoffset"`
+	Properties properties `json:"properties"      xml:"properties>property"`
+	Tiles      []tileFile `json:"tiles"           xml:"tile"`
+
+	tiles map[gid]*tile // by ID, once it has been used
+	plain *tile         // any tile that is not among them
+	err   error         // why its Source cannot be read
 }
 
-type tile struct {
-	ID         uint32     `json:"id"         xml:"id,attr"`
-	Type       string     `json:"type"       xml:"type,attr"`
-	Class      string     `json:"class"      xml:"class,attr"`
-	Properties properties `json:"properties" xml:"properties>property"`
+type tileFile struct {
+	ID         gid        `json:"id"          xml:"id,attr"`
+	Type       string     `json:"type"        xml:"type,attr"`
+	Class      string     `json:"class"       xml:"class,attr"`
+	Properties properties `json:"properties"  xml:"properties>property"`
+	Shapes     *layer     `json:"objectgroup" xml:"objectgroup"`
+
+	// In a collection of images, a tile is as large as its own, or as a part of it.
+	area
+	Image       area    `json:"-"           xml:"image"`
+	ImageWidth  float64 `json:"imagewidth"  xml:"-"`
+	ImageHeight float64 `json:"imageheight" xml:"-"`
 }
 
 // A mark says that an element is present, or that a member is and is not false.
@@ -105,9 +167,9 @@ func (m *mark) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-type polygon []rules.Vec
+type points []rules.Vec
 
-func (p *polygon) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
+func (p *points) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 	var element struct {
 		Points string `xml:"points,attr"`
 	}
@@ -119,93 +181,9 @@ func (p *polygon) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 		x, errX := strconv.ParseFloat(left, 64)
 		y, errY := strconv.ParseFloat(right, 64)
 		if errX != nil || errY != nil {
-			return fmt.Errorf("a polygon has the point %.40q", point)
+			return fmt.Errorf("a %s has the point %.40q", start.Name.Local, point)
 		}
 		*p = append(*p, rules.Vec{X: x, Y: y})
 	}
 	return nil
 }
-
-// maxBytes bounds a map, its templates and its tilesets together.
-const maxBytes = 16 << 20
-
-// read decodes a file of either format, whatever its name ends in.
-func read[T any](l *loader, path string) (*T, error) {
-	data, err := l.readText(path)
-	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		err = named.Err
-	}
-	if err != nil {
-		return nil, err
-	}
-	into := new(T)
-	var line int
-	switch start := bytes.TrimSpace(data); {
-	case bytes.HasPrefix(start, []byte("<")):
-		d := xml.NewDecoder(bytes.NewReader(data))
-		d.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // it is decoded already
-		err = d.Decode(into)
-		line, _ = d.InputPos()
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			err = errors.New(syntax.Msg)
-		} else if number, ok := errors.AsType[*strconv.NumError](err); ok {
-			err = fmt.Errorf("%.40q is not the number that belongs there", number.Num)
-		}
-	case bytes.HasPrefix(start, []byte("{")):
-		var offset int64
-		err = json.Unmarshal(data, into)
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			offset = syntax.Offset
-		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			offset, err = wrong.Offset, fmt.Errorf("%q cannot be a JSON %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
-		}
-		line = 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
-	default:
-		return nil, errors.New("it is neither XML nor JSON: save it from Tiled as .tmx or .tmj")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", line, err)
-	}
-	return into, nil
-}
-
-func (l *loader) readText(path string) ([]byte, error) {
-	info, err := os.Stat(path) // first, because opening a pipe would block
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a file")
-	}
-	if l.bytes += info.Size(); l.bytes > maxBytes {
-		return nil, fmt.Errorf("a map, its templates and its tilesets may take %d MB together", maxBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	}
-	return data, err
-}
-
-// readOnce is read for a file that many objects may refer to.
-func readOnce[T any](l *loader, cache map[string]*T, path string) (file *T, err error) {
-	if file = cache[path]; file == nil {
-		file, err = read[T](l, path)
-		cache[path] = file
-	}
-	return file, err
-}
-
-// beside resolves a reference that is in a file.
-func beside(file, reference string) string {
-	if reference = filepath.FromSlash(reference); filepath.IsAbs(reference) {
-		return reference
-	}
-	return filepath.Join(filepath.Dir(file), reference)
-}
-
-// class returns the object's class, in lower case.
-func (o *object) class() string { return fold(cmp.Or(o.Class, o.Type)) }
-
-// is reports whether the object has that name or class.
-func (o *object) is(what string) bool { return fold(o.Name) == what || o.class() == what }

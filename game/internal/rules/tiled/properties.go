@@ -1,18 +1,22 @@
 package tiled
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
-// The custom properties that an object may have.
+// The custom properties that mean something here.
 const (
+	// Of a body.
 	bodyType       = "bodyType"
+	solid, sensor  = "solid", "sensor"
 	density        = "density"
 	friction       = "friction"
 	bounce         = "bounce"
@@ -20,15 +24,68 @@ const (
 	drag           = "drag"
 	hue            = "hue"
 	pinned         = "pinned"
+	oneWay         = "oneWay"
 	ownerSimulated = "ownerSimulated"
-	bodyA, bodyB   = "bodyA", "bodyB"
+
+	// Of a part of the build.
+	editable, still, health = "editable", "still", "health"
+
+	// Of a joint.
+	bodyA, bodyB       = "bodyA", "bodyB"
+	angle, axis        = "angle", "axis"
+	least, most        = "min", "max"
+	length             = "length"
+	stiffness, damping = "stiffness", "damping"
+	speed, torque      = "speed", "torque"
+	breakForce         = "breakForce"
+
+	// Of the map.
+	spawnRate, lifetime, rain = "spawnRate", "lifetime", "rain"
 )
+
+// known has the names above by their keys, and what other engines call two of them.
+var known = func() map[string]string {
+	names := map[string]string{"collides": solid, "collision": solid, "collidable": solid, "issolid": solid, "issensor": sensor, "istrigger": sensor}
+	for _, name := range [...]string{
+		bodyType, solid, sensor, density, friction, bounce, brake, drag, hue, pinned, oneWay, ownerSimulated, editable, still, health,
+		bodyA, bodyB, angle, axis, least, most, length, stiffness, damping, speed, torque, breakForce, spawnRate, lifetime, rain,
+	} {
+		names[key(name)] = name
+	}
+	return names
+}()
+
+// fold makes words compare equal however they were typed.
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// key makes "body_type" and "Body Type" the same name as "bodyType".
+func key(name string) string { return separators.Replace(fold(name)) }
 
 type properties []property
 
 type property struct {
-	Name  string `json:"name"  xml:"name,attr"`
-	Value value  `json:"value" xml:"value,attr"`
+	Name    string `json:"name"         xml:"name,attr"`
+	Type    string `json:"type"         xml:"type,attr"`
+	Custom  string `json:"propertytype" xml:"propertytype,attr"` // the name of its class or enum
+	Value   value  `json:"value"        xml:"value,attr"`
+	Default value  `json:"-"            xml:"default,attr"` // Value, in a file of object types
+
+	Members properties `json:"-" xml:"properties>property"`
+}
+
+// members returns those that a property of a class has set.
+func (p *property) members() properties {
+	var values map[string]value
+	if !strings.HasPrefix(string(p.Value), "{") || p.Type != "class" && p.Type != "" || json.Unmarshal([]byte(p.Value), &values) != nil {
+		return p.Members
+	}
+	var members properties
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		members = append(members, property{Name: name, Value: values[name]})
+	}
+	return members
 }
 
 // A value is a property's, of any type, as text.
@@ -38,62 +95,54 @@ func (v *value) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(v))
 	}
-	*v = value(data)
+	*v = value(bytes.TrimPrefix(data, []byte("null")))
 	return nil
 }
 
-// fold makes words compare equal however they were typed.
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// settings are the values of known properties, in lower case. They are shared,
+// and never change.
+type settings map[string]string
 
-// letterOnly makes "body_type" and "Body Type" the same name as "bodyType".
-func letterOnly(r rune) rune {
-	if unicode.IsLetter(r) {
-		return r
+// with returns the settings with others laid over them.
+func (s settings) with(over settings) settings {
+	if len(over) == 0 {
+		return s
 	}
-	return -1
+	both := make(settings, len(s)+len(over))
+	maps.Copy(both, s)
+	maps.Copy(both, over)
+	return both
 }
 
-// settings are the properties in force for an object, by the names above.
-// The first value that could not be read is kept as err.
-type settings struct {
-	values map[string]string
-	err    error
-}
-
-// with returns the settings with those of the properties that mean something
-// here laid over them. An empty value counts as none.
-func (s settings) with(over properties) settings {
-	next := settings{values: map[string]string{}}
-	for _, name := range [...]string{bodyType, density, friction, bounce, brake, drag, hue, pinned, ownerSimulated, bodyA, bodyB} {
-		text := s.values[name]
-		for _, p := range over {
-			if strings.EqualFold(strings.Map(letterOnly, p.Name), name) {
-				text = cmp.Or(fold(string(p.Value)), text)
-			}
-		}
-		if text != "" {
-			next.values[name] = text
-		}
-	}
-	return next
+// A reader gives settings their types, and keeps the first error.
+type reader struct {
+	settings
+	err error
 }
 
 // number sets v if the property is there.
-func (s *settings) number(name string, v *float64) {
-	if text, ok := s.values[name]; ok {
+func (r *reader) number(name string, v *float64) {
+	if text, ok := r.settings[name]; ok {
 		var err error
 		if *v, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(*v) || math.IsInf(*v, 0) {
-			s.err = cmp.Or(s.err, fmt.Errorf("%s must be a number such as 0.5, not %.40q", name, text))
+			r.err = cmp.Or(r.err, fmt.Errorf("%s must be a number such as 0.5, not %.40q", name, text))
 		}
+	}
+}
+
+// degrees sets v, in radians, if the property is there.
+func (r *reader) degrees(name string, v *float64) {
+	if r.number(name, v); r.settings[name] != "" {
+		*v *= math.Pi / 180
 	}
 }
 
 // flag sets v if the property is there.
-func (s *settings) flag(name string, v *bool) {
-	if text, ok := s.values[name]; ok {
+func (r *reader) flag(name string, v *bool) {
+	if text, ok := r.settings[name]; ok {
 		var err error
 		if *v, err = strconv.ParseBool(text); err != nil {
-			s.err = cmp.Or(s.err, fmt.Errorf("%s must be true or false, not %.40q", name, text))
+			r.err = cmp.Or(r.err, fmt.Errorf("%s must be true or false, not %.40q", name, text))
 		}
 	}
 }

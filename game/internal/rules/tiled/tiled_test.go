@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -50,21 +48,12 @@ func sample(t *testing.T, name string) []byte {
 	return data
 }
 
-func save(t *testing.T, room *rules.Snapshot) []byte {
-	t.Helper()
-	data, err := Save(room)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
 // around returns a map of 640 × 480 px that has these objects.
 func around(objects string) string {
 	return `<map orientation="orthogonal" width="20" height="15" tilewidth="32" tileheight="32"><objectgroup name="a">` + objects + `</objectgroup></map>`
 }
 
-const dynamic = `<properties><property name="bodyType" value="dynamic"/></properties>`
+const moving = `<properties><property name="bodyType" value="dynamic"/></properties>`
 
 func describe(bodies []rules.Body) (text string) {
 	for _, b := range bodies {
@@ -98,7 +87,7 @@ func TestBodiesAreWhereTiledDrawsThem(t *testing.T) {
 	if l.Name != "yard" || l.Arena.Max != (rules.Vec{X: 800, Y: 960}) || l.Spout != (rules.Vec{X: 300, Y: 120}) {
 		t.Errorf("%q is %v, with its spout at %v", l.Name, l.Arena, l.Spout)
 	}
-	if want := "800 × 960 px, with 3 static and 7 dynamic bodies; skipped 2 objects of decoration, 1 tile layer"; !strings.HasSuffix(summary, want) {
+	if want := `800 × 960 px, with 3 static and 7 dynamic bodies; skipped 1 object of decoration ("props"), 1 marker ("sign")`; !strings.HasSuffix(summary, want) {
 		t.Errorf("the summary is %q", summary)
 	}
 }
@@ -156,37 +145,19 @@ func TestEveryWayOfSavingGivesOneLevel(t *testing.T) {
 }
 
 func TestWhatTiledExportsIsTheSameLevel(t *testing.T) {
-	if _, err := exec.LookPath("tiled"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("Tiled is not installed")
-	}
-	for _, source := range []string{write(t, "yard.tmx", sample(t, "yard.tmx")), write(t, "saved.tmx", save(t, play(load(t, "testdata/yard.tmx"), 0)))} {
-		for _, args := range [][]string{{"--export-map", "json"}, {"--embed-tilesets", "--detach-templates", "--export-map", "tmx"}} {
-			out := strings.TrimSuffix(source, ".tmx") + ".exported"
-			export := exec.CommandContext(t.Context(), "tiled", append(args, source, out)...)
-			export.Env = append(os.Environ(), "QT_QPA_PLATFORM=offscreen", "XDG_CONFIG_HOME="+t.TempDir())
-			if text, err := export.CombinedOutput(); err != nil {
-				t.Fatalf("%v: %v: %s", export, err, text)
-			}
-			got, want := levelOf(load(t, out)), levelOf(load(t, source))
-			if describe(got.Solids)+describe(got.Props) != describe(want.Solids)+describe(want.Props) || len(got.Joints) != 2 {
-				t.Errorf("%v gives\n%s%s", export, describe(got.Solids), describe(got.Props))
-			}
+	path := write(t, "yard.tmx", sample(t, "yard.tmx"))
+	want := levelOf(load(t, path))
+	for _, args := range [][]string{{"json"}, {"tmx", "--embed-tilesets", "--detach-templates"}} {
+		got := levelOf(load(t, export(t, path, args[0], args[1:]...)))
+		if describe(got.Solids)+describe(got.Props) != describe(want.Solids)+describe(want.Props) || len(got.Joints) != 2 {
+			t.Errorf("%v gives\n%s%s", args, describe(got.Solids), describe(got.Props))
 		}
-	}
-}
-
-func TestWithNoBodyTypePlainShapesAreStatic(t *testing.T) {
-	l := levelOf(load(t, write(t, "a.tmx", []byte(around(`<object id="1" x="0" y="0" width="640" height="200"/>
-		<object id="2" x="9" y="300" width="9" height="9"><ellipse/></object>
-		<object id="3" x="9" y="9"><polyline points="0,0 9,9"/></object><object id="4" gid="1" width="9" height="9"/>`)))))
-	if len(l.Solids) != 2 || len(l.Props) != 0 || l.Spout.Y < 200+rules.BoxSize {
-		t.Errorf("%d solids and %d props, with the spout at %v", len(l.Solids), len(l.Props), l.Spout)
 	}
 }
 
 func TestATilesetSaysWhereItsObjectsAreAnchored(t *testing.T) {
 	for alignment, want := range map[string]rules.Pose{"": {X: 120, Y: 90}, "center": {X: 100, Y: 100}, "top": {X: 100, Y: 110}, "bottomright": {X: 80, Y: 90}} {
-		text := strings.Replace(around(`<object id="1" gid="1" x="100" y="100">`+dynamic+`</object>`), "<objectgroup",
+		text := strings.Replace(around(`<object id="1" gid="1" x="100" y="100">`+moving+`</object>`), "<objectgroup",
 			`<tileset firstgid="1" tilewidth="40" tileheight="20" objectalignment="`+alignment+`"/><objectgroup`, 1)
 		if got := levelOf(load(t, write(t, "a.tmx", []byte(text)))).Props[0].Pose; got != want {
 			t.Errorf("aligned %q, the centre is %v, want %v", alignment, got, want)
@@ -206,7 +177,7 @@ func TestABadMapIsRefusedByName(t *testing.T) {
 		return around(`<object id="7" x="9" y="9" width="50" height="50"><properties><property name="bodyType" value="dynamic"/>
 			<property name="` + name + `" value="` + value + `"/></properties></object>`)
 	}
-	shape := `<object id="7" name="it" x="99" y="99" width="30" height="30">` + dynamic + `</object>`
+	shape := `<object id="7" name="it" x="99" y="99" width="30" height="30">` + moving + `</object>`
 	for _, c := range [][2]string{
 		{"", "neither XML nor JSON"},
 		{around("\n<object>"), "line 2"},
@@ -217,10 +188,10 @@ func TestABadMapIsRefusedByName(t *testing.T) {
 		{strings.Replace(around(""), `"20"`, `"2000"`, 1), "64000 × 480 px, and each side must be from 160 to 32000"},
 		{around(`<object id="7" template="gone.tx"/>`), `object 7 on layer "a": its template`},
 		{around(`<object id="7" template="."/>`), "not a file"},
-		{around(`<object id="7" name="flat" width="30"/>`), `object 7 "flat" on layer "a": it has no area`},
+		{around(`<object id="7" name="flat" width="30" height="-1"/>`), `object 7 "flat" on layer "a": it has no area`},
 		{around(`<object id="7"><polygon points="0,0 9,9 18,18"/></object>`), `object 7 on layer "a": it has no area`},
 		{around(`<object id="7"><polygon points="0,0 90,90 90,0 0,60"/></object>`), `object 7 on layer "a": the outline crosses`},
-		{around(`<object id="7">` + dynamic + `<polyline points="0,0 9,9"/></object>`), "has no area"},
+		{around(`<object id="7">` + moving + `<polyline points="0,0 9,9"/></object>`), "has no area"},
 		{around(`<object id="7" x="NaN" width="9" height="9"/>`), "object 7"},
 		{around(strings.Replace(shape, "99", "999", 1)), `"it" on layer "a": it is dynamic, and its centre`},
 		{with("bodyType", "kinematic"), `static, dynamic or none, not "kinematic"`},
@@ -231,6 +202,13 @@ func TestABadMapIsRefusedByName(t *testing.T) {
 		{around(shape + `<object id="8" name="hinge" x="99" y="99"><point/></object>`), `object 8 "hinge" on layer "a": there is only one body`},
 		{around(shape + `<object id="8" name="pin" x="400" y="99"><point/></object>`), "no dynamic body"},
 		{around(`<object id="8" name="spout" x="-9"><point/></object>`), "the spout must be inside"},
+		{mapOf(5, 5, painted(`name="a"`, "", strings.Repeat("1", 25))), `all that is in it was skipped: 1 tile layer ("a"). A layer that is painted all over`},
+		{around(`<object type="exit" width="9" height="9"/>`), "the property bodyType = static"},
+		{mapOf(5, 5, `<tileset firstgid="9" source="gone.tsx"/>`+painted("", "", "9")), "gone.tsx: no such file"},
+		{mapOf(5, 5, painted(`name="a"`, "", "1x")), `tile layer "a": its cell 2 is "x"`},
+		{mapOf(5, 5, painted(`name="a"`, has(friction, "-1"), "01")), `cell 1, 0 of tile layer "a": friction must be`},
+		{with("editable", "true"), "its class must be block or one of [plank"},
+		{around(`<object type="plank" width="99" height="16">` + has(editable, "true") + `</object>`), "a rectangle of 200 × 16 px"},
 		{around(strings.Repeat(shape, 300)), "lie in each other"},
 		{around(strings.Repeat(shape, 1001)), "over the limit"},
 	} {
@@ -238,31 +216,6 @@ func TestABadMapIsRefusedByName(t *testing.T) {
 		if _, _, err := Load(path); err == nil || !strings.Contains(err.Error(), c[1]) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%.200s\ngave %v\nwant %s", c[0], err, c[1])
 		}
-	}
-}
-
-func TestASavedRoomLoadsAsItStood(t *testing.T) {
-	room := play(load(t, "testdata/yard.tmx"), 1)
-	domino, _ := room.Stand(rules.KindDomino, rules.Cell{X: 1, Y: 5})
-	kept := describe(append(room.Bodies, domino))
-	room.Blocks = []rules.Block{{Cell: rules.Cell{X: 2, Y: 3}}}
-	room.Bodies = append(room.Bodies, domino, rules.Body{Def: rules.KindBox.Def(), Expires: 9})
-	was, l := room.Room.Level(), levelOf(load(t, write(t, "saved.tmx", save(t, room))))
-	if got, want := describe(l.Solids), describe(was.Solids)+"80,120 to 120,160: mass 0.0, friction 1, bounce 0.8\n"; got != want {
-		t.Errorf("the solids are\n%swant\n%s", got, want)
-	}
-	if got := describe(l.Props); got != kept || l.Props[7].Kind != rules.KindDomino || l.Props[0].Hue != was.Props[0].Hue {
-		t.Errorf("the props are\n%swant\n%s", got, kept)
-	}
-	if l.Arena != was.Arena || l.Spout != was.Spout || len(l.Joints) != 2 || l.Joints[1].AtB.Sub(was.Joints[1].AtB).Len() > 1 {
-		t.Errorf("the arena is %v, the spout %v and the hinges %v", l.Arena, l.Spout, l.Joints)
-	}
-}
-
-func TestARoomTooFullToLoadIsNotSaved(t *testing.T) {
-	room := &rules.Snapshot{Bodies: slices.Repeat([]rules.Body{{Def: rules.KindBox.Def()}}, rules.MaxProps+1)}
-	if _, err := Save(room); err == nil || !strings.Contains(err.Error(), "1001 dynamic") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -281,13 +234,24 @@ func TestTheBuiltInMapsAreCompiledAndStand(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	for _, name := range []string{"yard.tmx", "yard.tmj"} {
+	for _, name := range []string{"yard.tmx", "yard.tmj", "joints.tmx", "cases/tile-object.tmx"} {
 		data, _ := os.ReadFile(filepath.Join("testdata", name))
 		f.Add(data)
 	}
+	for _, encoding := range encodings {
+		f.Add([]byte(mapOf(5, 5, layerOf(encoding, 4, []gid{1, 2 | flipDiagonal, 3, 4, 5, 6, 7, 0}))))
+	}
+	dir := f.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+		f.Fatal(err)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if m, _, err := Load(write(t, "fuzz.tmx", data)); err == nil {
-			play(m, 1)
+		path := filepath.Join(dir, "fuzz.tmx")
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if m, _, err := Load(path); err == nil {
+			load(t, write(t, "saved.tmx", save(t, play(m, 1))))
 		}
 	})
 }

@@ -42,7 +42,8 @@ func (w *World) playScene() {
 func (w *World) startScene(which rules.Scene) {
 	settings := w.config.Settings
 	if which != settings.Scene {
-		settings.SpawnRate = rules.DefaultSettings(which).SpawnRate
+		settings.Scene = which
+		settings.SpawnRate = settings.Room().Level().SpawnRate
 	}
 	w.scene = scene{rate: settings.SpawnRate, random: rand.New(rand.NewPCG(settings.Seed, 0)), started: w.server.Tick()}
 

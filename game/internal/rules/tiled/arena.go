@@ -1,0 +1,92 @@
+package tiled
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// fitArena gives the arena the map's size. That of an infinite map grows to
+// hold every body, and its top left corner moves to the origin.
+func (l *loader) fitArena() error {
+	f := l.file
+	arena := rules.Rect{Max: rules.Vec{X: f.Width * f.TileWidth, Y: f.Height * f.TileHeight}}
+	if f.Infinite {
+		hold := func(r rules.Rect) {
+			arena.Min = rules.Vec{X: min(arena.Min.X, math.Floor(r.Min.X)), Y: min(arena.Min.Y, math.Floor(r.Min.Y))}
+			arena.Max = rules.Vec{X: max(arena.Max.X, math.Ceil(r.Max.X)), Y: max(arena.Max.Y, math.Ceil(r.Max.Y))}
+		}
+		for _, b := range slices.Concat(l.level.Solids, l.level.Props) {
+			hold(b.Bounds())
+		}
+		for _, it := range l.blocks {
+			hold(rules.Rect{Min: it.centre(), Max: it.centre()}.Grow(rules.BlockSize))
+		}
+		if l.spout != nil {
+			hold(rules.Rect{Min: l.spout.origin, Max: l.spout.origin}.Grow(rules.BoxSize))
+		}
+		for _, it := range l.items {
+			it.origin = it.origin.Sub(arena.Min)
+		}
+		for _, bodies := range [...][]rules.Body{l.level.Solids, l.level.Props} {
+			for i := range bodies {
+				bodies[i].Pose.X -= arena.Min.X
+				bodies[i].Pose.Y -= arena.Min.Y
+			}
+		}
+	}
+	l.level.Arena.Max = arena.Max.Sub(arena.Min)
+	if err := rules.CheckArena(l.level.Arena.Max); err != nil {
+		return err
+	}
+	for i, it := range l.props {
+		if err := l.level.CheckProp(&l.level.Props[i]); err != nil {
+			return it.blame(err)
+		}
+	}
+	return nil
+}
+
+// placeSpout puts the spout where the map says. If it does not say, or that is
+// inside the scenery, it takes the highest open place near the middle.
+func (l *loader) placeSpout() error {
+	level, area := &l.level, l.level.SpawnArea()
+	blocked := func(solids []rules.Body, p rules.Vec, gap float64) bool {
+		return slices.ContainsFunc(solids, func(b rules.Body) bool {
+			return p.Sub(b.Pose.Pos()).Len() < b.Radius+gap && b.Distance(p) < gap
+		})
+	}
+	if it := l.spout; it != nil {
+		at := it.centre()
+		if !level.Arena.Contains(at) {
+			return it.blame(errors.New("the spout must be inside the map"))
+		}
+		if level.Spout = area.Clamp(at); !blocked(level.Solids, level.Spout, 0) {
+			return nil
+		}
+	}
+	given := level.Spout
+	level.Spout = rules.Vec{X: level.Arena.Max.X / 2, Y: rules.SpoutDepth}
+	for y := level.Spout.Y; y <= area.Max.Y; y += rules.BlockSize {
+		var row []rules.Body
+		for _, b := range level.Solids {
+			if math.Abs(b.Pose.Y-y) < b.Radius+rules.BoxSize {
+				row = append(row, b)
+			}
+		}
+		for _, x := range [...]float64{4, 3, 5, 2, 6, 1, 7} {
+			if at := area.Clamp(rules.Vec{X: level.Arena.Max.X * x / 8, Y: y}); !blocked(row, at, rules.BoxSize) {
+				if level.Spout = at; l.spout != nil {
+					l.skip(buriedSpout, "", 1)
+				}
+				return nil
+			}
+		}
+	}
+	if l.spout != nil {
+		level.Spout = given
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package tiled
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+)
+
+// reach is how far outside a body a joint may be, in pixels.
+const reach = 12
+
+// jointKind returns the kind that a point or a line is named for. A rope or a
+// spring has two ends, so it must be a line.
+func (it *item) jointKind() (rules.JointKind, bool) {
+	line := it.Polyline != nil && len(*it.Polyline) >= 2
+	for kind := rules.Hinge; kind.Valid() && (line || it.marker()); kind++ {
+		if it.is(kind.String()) || kind == rules.Hinge && it.is("pin") {
+			return kind, line || kind != rules.Rope && kind != rules.Spring
+		}
+	}
+	return 0, false
+}
+
+// An end is one side of a joint: a prop, or 0 for the arena, and a point of the map.
+type end struct {
+	prop rules.PropNumber
+	at   rules.Vec
+}
+
+func (l *loader) addJoints() error {
+	if len(l.joints) > rules.MaxMapJoints+rules.MaxBuildJoints {
+		return fmt.Errorf("it has %d joints, and the limit is %d", len(l.joints), rules.MaxMapJoints)
+	}
+	hinges := map[rules.PropNumber]int{}
+	for _, it := range l.joints {
+		kind, _ := it.jointKind()
+		ends, err := l.ends(it, kind)
+		if err == nil && ends[0].prop == 0 {
+			l.skip(looseJoints, it.label(), 1) // a rope to climb, say
+			continue
+		}
+		if err == nil {
+			err = l.addJoint(it, kind, ends[0], ends[1])
+		}
+		if err != nil {
+			return it.blame(err)
+		}
+		for _, e := range ends {
+			if kind != rules.Hinge || e.prop == 0 {
+				continue
+			}
+			if hinges[e.prop]++; hinges[e.prop] == 2 {
+				l.dampLink(e.prop)
+			}
+		}
+	}
+	return nil
+}
+
+func (l *loader) addJoint(it *item, kind rules.JointKind, a, b end) error {
+	poseA, poseB := l.level.Props[a.prop-1].Pose, rules.Pose{}
+	if b.prop != 0 {
+		poseB = l.level.Props[b.prop-1].Pose
+		if l.level.Props[a.prop-1].Placed != l.level.Props[b.prop-1].Placed {
+			return fmt.Errorf("one of its bodies is %s and the other is not", editable)
+		}
+	}
+	j, read := kind.Usual(), it.reader()
+	j.AtA, j.AtB = poseA.ToLocal(a.at), poseB.ToLocal(b.at)
+	limit := read.degrees
+	switch kind {
+	case rules.Rope, rules.Spring:
+		j.Length, limit = b.at.Sub(a.at).Len(), read.number
+	case rules.Slider, rules.Suspension:
+		read.degrees(axis, &j.Axis)
+		j.Axis, limit = math.Remainder(j.Axis-poseB.Angle, 2*math.Pi), read.number
+	}
+	limit(least, &j.Min)
+	limit(most, &j.Max)
+	if kind == rules.Weld || kind == rules.Slider || j.Min != j.Max {
+		j.Angle = poseA.Angle - poseB.Angle
+	}
+	read.degrees(angle, &j.Angle)
+	read.number(length, &j.Length)
+	read.number(stiffness, &j.Stiffness)
+	read.number(damping, &j.Damping)
+	read.number(speed, &j.Speed)
+	read.number(torque, &j.Torque)
+	read.number(breakForce, &j.Break)
+	l.level.Joints = append(l.level.Joints, rules.MapJoint{A: a.prop, B: b.prop, Joint: j})
+	return cmp.Or(read.err, j.Check())
+}
+
+// dampLink damps a link of a chain, unless the map says how. Chipmunk's solver
+// leaves a taut chain with an error that would otherwise shake it for ever.
+func (l *loader) dampLink(p rules.PropNumber) {
+	b, read := &l.level.Props[p-1], l.props[p-1].reader()
+	b.Brake, b.Drag = 20, 3
+	read.number(brake, &b.Brake)
+	read.number(drag, &b.Drag)
+}
+
+// ends returns a joint's two ends. The first is on a prop, if either is.
+func (l *loader) ends(it *item, kind rules.JointKind) (ends [2]end, err error) {
+	ends = [2]end{{at: it.origin}, {at: it.origin}}
+	if it.Polyline != nil {
+		line := *it.Polyline
+		ends[0].at = it.origin.Add(line[0].Rotate(it.angle()))
+		ends[1].at = it.origin.Add(line[len(line)-1].Rotate(it.angle()))
+	}
+	named, err := l.name(it, &ends)
+	switch {
+	case named || err != nil:
+	case it.Polyline != nil:
+		ends[0].prop = l.nearest(ends[0].at, 0)
+		ends[1].prop = l.nearest(ends[1].at, ends[0].prop)
+	default:
+		err = l.touch(it, kind, &ends)
+	}
+	if ends[0].prop == 0 {
+		ends[0], ends[1] = ends[1], ends[0]
+	}
+	return ends, err
+}
+
+// name puts the ends on the bodies that the joint's properties refer to, if it has any.
+func (l *loader) name(it *item, ends *[2]end) (named bool, err error) {
+	values := it.reader().settings
+	for i, name := range [...]string{bodyA, bodyB} {
+		text := cmp.Or(values[name], "0") // Tiled's reference to no object
+		if text == "0" {
+			continue
+		}
+		id, _ := strconv.Atoi(text)
+		prop, known := l.numbers[id]
+		if !known || id == 0 {
+			return true, fmt.Errorf("%s must be the ID of a body, not %.40q", name, text)
+		}
+		if named = true; prop != ends[0].prop {
+			ends[i].prop = prop
+		}
+	}
+	if named && ends[0].prop == 0 && ends[1].prop == 0 {
+		return true, errors.New("it must join a dynamic body to another body")
+	}
+	return named, nil
+}
+
+// touch puts a point's ends on the nearest two props, or on the nearest for a pin.
+func (l *loader) touch(it *item, kind rules.JointKind, ends *[2]end) error {
+	a := l.nearest(it.origin, 0)
+	b := l.nearest(it.origin, a)
+	switch {
+	case a == 0 && kind == rules.Hinge:
+		return fmt.Errorf("there is no dynamic body within %d px of it", reach)
+	case it.is("pin"):
+		b = 0
+	case b == 0 && kind == rules.Hinge && !slices.ContainsFunc(l.level.Solids, func(s rules.Body) bool { return near(&s, it.origin) }):
+		return fmt.Errorf("there is only one body within %d px of it: name it \"pin\" to fix that body to the arena", reach)
+	case b != 0 && kind != rules.Hinge && l.level.Props[b-1].Form == rules.FormCircle && l.level.Props[a-1].Form != rules.FormCircle:
+		a, b = b, a // the wheel is what turns
+	}
+	ends[0].prop, ends[1].prop = a, b
+	return nil
+}
+
+func near(b *rules.Body, p rules.Vec) bool {
+	return p.Sub(b.Pose.Pos()).Len() <= b.Radius+reach && b.Distance(p) <= reach
+}
+
+// nearest returns the prop within reach that a point is deepest in, but for one, or 0.
+func (l *loader) nearest(p rules.Vec, but rules.PropNumber) (prop rules.PropNumber) {
+	closest := math.Inf(1)
+	for i := range l.level.Props {
+		if b := &l.level.Props[i]; b.Prop != but && near(b, p) && b.Distance(p) < closest {
+			prop, closest = b.Prop, b.Distance(p)
+		}
+	}
+	return prop
+}
