@@ -59,6 +59,19 @@ function stop(problem, caption, onward) {
 const fail = (problem) => stop(problem, "Try again", () => location.reload());
 
 let queryTimer;
+let hasEntered = false;
+
+// A host link's key moves from the address bar, where it would be seen or sent on
+// with an invitation, to the storage of this tab.
+let hostKey = "";
+function takeHostKey() {
+  const key = location.hash.match(/^#host=(.+)/)?.[1];
+  quietly(() => key && sessionStorage.setItem("boxfall-host", key));
+  quietly(() => key && history.replaceState(null, "", location.pathname + location.search));
+  quietly(() => (hostKey = sessionStorage.getItem("boxfall-host") ?? ""));
+  hostKey = key ?? hostKey;
+  return key;
+}
 
 globalThis.boxfall = {
   // The lab's exported experiment as a query, or undefined on a game's page.
@@ -74,13 +87,28 @@ globalThis.boxfall = {
     if (wantsPassword) $("#password").select();
     cover(problem);
   },
+  // The first room takes the page's place in the history, and each later one adds to it.
   setRoom(room, link) {
     $("#room").value = room;
-    if (room === $("#room").defaultValue) return;
-    $("#room").defaultValue = room;
     document.title = `Boxfall · ${room}`;
-    quietly(() => history.replaceState(null, "", link + location.search));
+    const isSame = room === $("#room").defaultValue && !hasEntered;
+    const write = hasEntered && history.state?.room !== room ? "pushState" : "replaceState";
+    quietly(() => history[write]({ room }, "", isSame ? location.href : link + location.search));
+    hasEntered = true;
   },
+  onMove(callback) {
+    addEventListener("popstate", ({ state }) => {
+      if (!state?.room) return;
+      if (hasEntered) callback(state.room);
+      else $("#room").value = state.room;
+    });
+  },
+  // A hidden tab's own timers may run once a minute, but a worker's keep time.
+  whileHidden(callback) {
+    const clock = new Blob(["setInterval(() => postMessage(0), 100)"], { type: "text/javascript" });
+    quietly(() => (new Worker(URL.createObjectURL(clock)).onmessage = () => document.hidden && callback()));
+  },
+  hostKey: () => hostKey,
   uncover() {
     $("#cover").hidden = true;
     $("canvas").focus({ preventScroll: true });
@@ -157,8 +185,11 @@ addEventListener("keydown", (event) => {
 
 if (form) {
   quietly(() => ($("#name").value ||= localStorage.getItem("boxfall-name") ?? ""));
-  $("#new-room").onclick = (event) => {
-    $("#room").value = event.target.value;
+  takeHostKey();
+  addEventListener("hashchange", () => takeHostKey() && hasEntered && location.reload());
+  const freshRooms = $("#new-room").value.split(" ");
+  $("#new-room").onclick = () => {
+    freshRooms.push(($("#room").value = freshRooms.shift()));
     $("#play").focus();
   };
   openForm();

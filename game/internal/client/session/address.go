@@ -46,6 +46,21 @@ func ParseAddress(text string) (Address, error) {
 	return a, nil
 }
 
+// FindLink returns the link in a pasted message, or "" if there is none. With no
+// scheme it must be the whole message, as HOST:PORT/ROOM.
+func FindLink(message string) string {
+	for word := range strings.FieldsSeq(message) {
+		if strings.Contains(word, "://") {
+			return strings.TrimSuffix(strings.TrimPrefix(word, "<"), ">")
+		}
+	}
+	authority, _, hasRoom := strings.Cut(message, "/")
+	if _, err := parseHost(strings.TrimSpace(authority), ""); err == nil && hasRoom && strings.Contains(authority, ":") {
+		return message
+	}
+	return ""
+}
+
 func afterScheme(text string) string {
 	if _, rest, ok := strings.Cut(text, "://"); ok {
 		return rest

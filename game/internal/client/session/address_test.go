@@ -63,6 +63,20 @@ func TestAHostLinksKeyIsInNoInvitationOrError(t *testing.T) {
 	}
 }
 
+func TestALinkIsFoundInAMessageAndNotInARoomsName(t *testing.T) {
+	for message, want := range map[string]string{
+		"Come and play: <https://example.com/den>\n": "https://example.com/den",
+		"192.0.2.1:7420/our den":                     "192.0.2.1:7420/our den",
+		"class at 10:30":                             "",
+		"10:30":                                      "",
+		"and/or":                                     "",
+	} {
+		if got := FindLink(message); got != want {
+			t.Errorf("%q gave %q", message, got)
+		}
+	}
+}
+
 func FuzzAnAddressReadsBack(f *testing.F) {
 	for text := range goodAddresses {
 		f.Add(text)

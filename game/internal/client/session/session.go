@@ -7,6 +7,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -45,6 +46,9 @@ type Session struct {
 	reset    bool
 }
 
+// ErrNoLane is wrapped by the error of a session that asked for UDP and cannot have it.
+var ErrNoLane = errors.New("no datagram lane")
+
 // A client is a player with the input for its next update.
 type client struct {
 	*player.Player
@@ -58,7 +62,7 @@ func (c *client) Update(now time.Time) error {
 	err := c.Player.Update(now, c.input)
 	inForce, noLane := c.transport()
 	if c.needsLane = c.needsLane && inForce != UDP; c.needsLane && err == nil && noLane != nil {
-		return fmt.Errorf("no datagram lane: %w", noLane)
+		return fmt.Errorf("%w: %w", ErrNoLane, noLane)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -39,6 +40,8 @@ func play(p page) error {
 	game := window.Game{
 		Session: session.Config{Player: player.Config{Mode: player.Predict, Seed: rand.Uint64()}},
 		Entered: p.entered,
+		Moves:   p.moves(),
+		Hidden:  p.hidden(),
 		Ask: func(why session.Status) window.Entry {
 			p.retry(why)
 			return p.ask()
@@ -50,20 +53,26 @@ func play(p page) error {
 		}
 	}
 	// A program gets one window, so none opens until the server has let us in.
-	for {
-		var status session.Status
-		game.Await = func(s *session.Session) error {
-			for status = s.Status(); status.State == session.Connecting; status = s.Status() {
-				time.Sleep(10 * time.Millisecond)
-				s.Update(time.Now(), player.Input{})
-			}
-			return status.Err
+	var status session.Status
+	game.Await = func(s *session.Session) error {
+		for status = s.Status(); status.State == session.Connecting; status = s.Status() {
+			time.Sleep(10 * time.Millisecond)
+			s.Update(time.Now(), player.Input{})
 		}
-		p.ask().Fill(&game.Session)
+		return status.Err
+	}
+	p.ask().Fill(&game.Session)
+	for {
 		if err := window.Play(context.Background(), game); status.Err == nil {
 			return err
 		}
+		if errors.Is(status.Err, session.ErrNoLane) {
+			p.confirm(status.Err.Error(), "Play over the WebSocket")
+			game.Session.Transport = session.WS
+			continue
+		}
 		p.retry(status)
+		p.ask().Fill(&game.Session)
 	}
 }
 

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"net/url"
 	"strings"
 	"syscall/js"
@@ -49,15 +51,62 @@ func (p page) await(method string, args ...any) []js.Value {
 func (p page) ask() window.Entry {
 	for {
 		form := p.await("onGreeting")[0]
-		address, err := session.ParseAddress(p.location.Get("origin").String())
-		if err == nil {
-			address.Room, err = roomname.Clean(form.Get("room").String())
-		}
+		address, err := p.address(form.Get("room").String())
 		if err == nil {
 			return window.Entry{Address: address, Name: form.Get("name").String(), Password: form.Get("password").String()}
 		}
 		p.script.Call("retry", err.Error(), false)
 	}
+}
+
+// address reads the Room field, which holds a name or a link.
+func (p page) address(room string) (session.Address, error) {
+	here, err := session.ParseAddress(p.location.Get("origin").String())
+	if err != nil {
+		return here, err
+	}
+	here.HostKey = p.script.Call("hostKey").String()
+	link := session.FindLink(room)
+	if link == "" {
+		here.Room, err = roomname.Clean(room)
+		return here, err
+	}
+	there, err := session.ParseAddress(link)
+	if err == nil && there.Host != here.Host {
+		// The password that was typed here is not for that server.
+		p.confirm("That link is to another server, "+there.Host, "Go there")
+		p.location.Call("assign", there.HostLink())
+		err = errors.New("that link is to another server")
+	}
+	here.Room, here.HostKey = there.Room, cmp.Or(there.HostKey, here.HostKey)
+	return here, err
+}
+
+// moves returns the rooms that the browser's Back and Forward lead to.
+func (p page) moves() <-chan string {
+	rooms := make(chan string, 1)
+	p.script.Call("onMove", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		select {
+		case <-rooms: // only the newest counts
+		default:
+		}
+		rooms <- args[0].String()
+		return nil
+	}))
+	return rooms
+}
+
+// hidden returns a channel that pulses while the tab is hidden.
+func (p page) hidden() <-chan struct{} {
+	pulses := make(chan struct{})
+	p.script.Call("whileHidden", js.FuncOf(func(js.Value, []js.Value) any {
+		select {
+		case pulses <- struct{}{}:
+		default:
+		}
+		return nil
+	}))
+	return pulses
 }
 
 // entered shows the game, and puts its room in the address bar.

@@ -58,5 +58,10 @@ func (p page) Size() uint32 {
 
 func (page) MaxName() int { return rules.MaxName }
 
-// FreshRoom is the name that the New room button fills in.
-func (page) FreshRoom() string { return roomname.Fresh() }
+// FreshRooms are the names that the New room button fills in, one after another.
+func (page) FreshRooms() (names string) {
+	for range 20 {
+		names += " " + roomname.Fresh()
+	}
+	return names[1:]
+}

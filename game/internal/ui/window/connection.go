@@ -55,10 +55,18 @@ const losesAll = "The simulated network loses every packet. N chooses another"
 
 // connection reports any trouble with the link, and returns the next screen.
 func (p *play) connection(c *gui.Canvas, arena picture.Rect) gui.Screen {
+	select {
+	case room := <-p.game.Moves:
+		p.move(room)
+	default:
+	}
 	switch status := p.session.Status(); {
 	case status.State == session.Playing:
 		if !p.door.entered && p.game.Entered != nil {
 			p.game.Entered(status.Address)
+		}
+		if p.door.previous != nil {
+			p.lastRoom = p.door.previous.Room
 		}
 		p.door.entered, p.door.previous = true, nil
 	case status.State != session.Failed && p.game.Session.Net.Loss == 1:
@@ -72,11 +80,12 @@ func (p *play) connection(c *gui.Canvas, arena picture.Rect) gui.Screen {
 	case !p.joined:
 		c.Quit = status.Err
 	case p.door.previous != nil:
-		p.game.Session.Address, p.toast, p.invitation.open = *p.door.previous, gui.Say(gui.Sentence(status.Err.Error())), false
+		p.game.Session.Address, p.toast, p.card = *p.door.previous, gui.Say(gui.Sentence(status.Err.Error())), noCard
 		p.connect()
 	case status.WantsPassword() && p.game.Ask != nil:
 		p.askElsewhere(status)
 	default:
+		p.card = noCard
 		return p.disconnected(c, arena, status)
 	}
 	return p

@@ -8,20 +8,20 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 	"github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
-// An invitation is the room's link: always in a corner of the arena, and on a
-// card with its QR code when asked for.
+// An invitation is the card with the room's link and its QR code.
 type invitation struct {
-	open    bool
 	link    string
 	code    image.Image  // of link, a pixel a module; nil if the link is too long for one
 	copying <-chan error // nil unless a copy is under way
 	copied  error
 	tried   bool // to copy, since the card opened
+	leaving bool // for a new room, once that is confirmed
 }
 
 // shortLink returns an address for people to read, with the room's name escaped
@@ -33,6 +33,13 @@ func shortLink(a session.Address) string {
 	return a.Link()
 }
 
+func roomWords(room string) string {
+	if font.Spells(room) {
+		return room
+	}
+	return "the last room"
+}
+
 func roomTitle(a session.Address) string {
 	if font.Spells(a.Room) {
 		return "Room " + a.Room
@@ -40,31 +47,16 @@ func roomTitle(a session.Address) string {
 	return "This room"
 }
 
-func (inv *invitation) show() { *inv = invitation{open: true} }
-
-// corner names the room under the roster, after the button that opens the card.
-func (inv *invitation) corner(c *gui.Canvas, arena picture.Rect, a session.Address) {
-	row := picture.Rect{X: arena.X + gui.Margin - 2, Y: arena.Y + 30, W: arena.W - 2*gui.Margin, H: 22}
-	if c.Touch {
-		row.H = 28
+// card draws the invitation. It returns the room to leave for, if the player has
+// chosen a new one or the last, and whether it stays open.
+func (inv *invitation) card(c *gui.Canvas, a session.Address, lastRoom string, built bool) (room string, open bool) {
+	const pad, wordsWidth, rowHeight = 16, 300, 32
+	wordsHeight := 190.0
+	if lastRoom != "" {
+		wordsHeight += rowHeight + gui.ButtonGap
 	}
-	b := gui.Button{Key: "L", Text: "invite"}
-	place := row.CutLeft(c.Width(b))
-	c.Floats(place)
-	if c.Button(place, b) {
-		inv.show()
-	}
-	row.CutLeft(2 * gui.ButtonGap)
-	text := picture.NewLabel(roomTitle(a)+" · "+shortLink(a), row.X, row.Center().Y, picture.Muted).Small().Fit(row.W)
-	c.Backing(picture.Rect{X: row.X - 4, Y: text.At.Y - 9, W: text.Width() + 8, H: 18}, 1)
-	c.Write(text)
-}
-
-// card draws the open invitation, and reports whether a new room was asked for.
-func (inv *invitation) card(c *gui.Canvas, a session.Address) (newRoom bool) {
-	const pad, wordsWidth, wordsHeight = 16, 300, 190
 	if link := a.Link(); link != inv.link {
-		*inv = invitation{open: true, link: link}
+		*inv = invitation{link: link}
 		inv.code, _ = qr.Encode(link, qr.M, qr.Auto) // it fails only for length, and the card then has no code
 	}
 	select {
@@ -89,19 +81,36 @@ func (inv *invitation) card(c *gui.Canvas, a session.Address) (newRoom bool) {
 	}
 	c.Card(card, 1)
 
-	row := words.CutBottom(32)
-	if (c.NextButton(&row, gui.Button{Key: "Enter", Text: "copy link", On: true}) || c.WasHit(ebiten.KeyEnter)) && c.Copy != nil {
-		inv.copying, inv.tried = c.Copy(inv.link), false
+	if lastRoom != "" {
+		if c.Button(words.CutBottom(rowHeight), gui.Button{Text: "back to " + roomWords(lastRoom)}) {
+			room = lastRoom
+		}
+		words.CutBottom(gui.ButtonGap)
 	}
-	newRoom = c.NextButton(&row, gui.Button{Text: "new room"})
-	closed := c.Width(gui.Button{Key: "Esc", Text: "close"}) <= row.W && c.LastButton(&row, gui.Button{Key: "Esc", Text: "close"})
-	inv.open = !closed && (c.Clicked(card) || !c.Clicked(c.Bounds))
+	row, closed := words.CutBottom(rowHeight), false
+	if inv.leaving {
+		// The second click of a double one falls on neither.
+		inv.leaving = !c.NextButton(&row, gui.Button{Text: "stay here", On: true})
+		if c.LastButton(&row, gui.Button{Text: "leave"}) {
+			room = roomname.Fresh()
+		}
+	} else {
+		if (c.NextButton(&row, gui.Button{Key: "Enter", Text: "copy link", On: true}) || c.WasHit(ebiten.KeyEnter)) && c.Copy != nil {
+			inv.copying, inv.tried = c.Copy(inv.link), false
+		}
+		if c.NextButton(&row, gui.Button{Text: "new room"}) {
+			if inv.leaving = built; !built {
+				room = roomname.Fresh()
+			}
+		}
+		closed = c.Width(gui.Button{Key: "Esc", Text: "close"}) <= row.W && c.LastButton(&row, gui.Button{Key: "Esc", Text: "close"})
+	}
 	inv.explain(c, words, a)
 	if inv.code != nil {
 		c.Layer(code)
 		qrCode(c, code, inv.code)
 	}
-	return newRoom
+	return room, !closed && (c.Clicked(card) || !c.Clicked(c.Bounds))
 }
 
 func (inv *invitation) explain(c *gui.Canvas, area picture.Rect, a session.Address) {
@@ -110,6 +119,8 @@ func (inv *invitation) explain(c *gui.Canvas, area picture.Rect, a session.Addre
 
 	note := picture.NewLabel("Send this link, or let a phone scan the code. It opens in a browser, and in the game's Join menu.", area.X, area.Y+92, picture.Muted)
 	switch {
+	case inv.leaving:
+		note.Text, note.Color = "Leave for a new room? What is built here stays here, at the link above.", picture.Warn
 	case inv.tried && inv.copied != nil:
 		note.Text, note.Color = "Cannot copy: "+inv.copied.Error(), picture.Bad
 	case a.Local():

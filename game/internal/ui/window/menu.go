@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -108,8 +107,9 @@ func (m *menu) edit(c *gui.Canvas) {
 	switch {
 	case c.Paste && m.focus != passwordField:
 		text, err := c.Pasted()
-		if m.err = err; strings.Contains(text, "://") {
-			m.err = m.fill(text)
+		m.err = err
+		if link := session.FindLink(text); link != "" {
+			m.err = m.fill(link)
 		} else {
 			m.fields[m.focus].Insert(text)
 		}
@@ -125,15 +125,15 @@ func (m *menu) edit(c *gui.Canvas) {
 	}
 }
 
-// fill takes the link out of a pasted message.
-func (m *menu) fill(message string) error {
-	words := strings.Fields(message)
-	link := words[slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "://") })]
-	address, err := session.ParseAddress(strings.TrimPrefix(strings.TrimSuffix(link, ">"), "<"))
+// fill puts a pasted link into the address and the room.
+func (m *menu) fill(link string) error {
+	address, err := session.ParseAddress(link)
 	if err == nil {
 		m.fields[roomField].Set(address.Room)
 		address.Room = roomname.Main
-		m.fields[addressField].Set(address.String())
+		if m.fields[addressField].Set(address.String()); address.HostKey != "" {
+			m.fields[addressField].Set(address.HostLink())
+		}
 	}
 	return err
 }

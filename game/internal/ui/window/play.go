@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -14,7 +15,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
 	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
@@ -40,6 +40,11 @@ type Game struct {
 	// has stopped taking the one that was given. It runs on another goroutine.
 	Ask func(why session.Status) Entry
 
+	// Moves, if set, names rooms of the same server to leave for.
+	Moves <-chan string
+	// Hidden, if set, pulses several times a second while no frames are drawn.
+	Hidden <-chan struct{}
+
 	// Await, if set, is given the session before the window opens, and may
 	// update it until it has joined. Its error is Play's.
 	Await func(*session.Session) error
@@ -61,26 +66,35 @@ func Play(ctx context.Context, g Game) error {
 			return err
 		}
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go p.playHidden(ctx)
 	return run(ctx, p, title, g.Tile.place)
 }
 
 // play is the screen of the game itself.
 type play struct {
-	game    Game
-	menu    *menu // to go back to; may be nil
-	session *session.Session
-	door    door
-	joined  bool // at least once
-	now     time.Time
-	frames  int64     // received so far
-	heard   time.Time // when the last of them came
+	mu sync.Mutex // held by a frame or a pulse
+
+	game     Game
+	menu     *menu // to go back to; may be nil
+	session  *session.Session
+	door     door
+	lastRoom string // that was left for this one, if any
+	hiding   hiding
+	joined   bool // at least once
+	now      time.Time
+	frames   int64     // received so far
+	heard    time.Time // when the last of them came
 
 	keyboard   gui.Keyboard
 	hand       pointing.Hand
 	lens       pointing.Lens
 	ghosts     hud.Ghosts
 	networks   hud.Networks
+	card       card
 	invitation invitation
+	players    playerList
 	coach      coach
 	herald     herald
 	toast      gui.Toast
@@ -111,14 +125,15 @@ func (p *play) Close() {
 }
 
 func (p *play) Draw(c *gui.Canvas) gui.Screen {
-	p.now = c.Now
-	inviting := p.invitation.open && !c.Take(ebiten.KeyEscape) && !c.Take(ebiten.KeyL)
-	p.invitation.open = inviting
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hiding.show()
+	covered := p.covered(c)
 	if p.menu != nil && !p.keyboard.Helping && !c.Bare && c.Take(ebiten.KeyEscape) {
 		return p.leave(nil)
 	}
 	restore := func() {}
-	if inviting || p.asksForPassword() {
+	if covered || p.asksForPassword() {
 		restore = c.Withhold()
 	}
 
@@ -139,13 +154,11 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 	if seen := camera.Visible(); !p.mapSaver.Wanted && !(seen.Grow(1).Contains(rules.Vec{}) && seen.Grow(1).Contains(level.Size())) {
 		in.View = seen
 	}
-	p.session.Update(c.Now, in)
+	p.update(c.Now, in)
 
 	f = p.session.Player().Frame()
-	p.joined = p.joined || f.Joined
 	if p.joined {
 		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
-		p.herald.update(f, p.session.Status(), &p.toast)
 		p.scope.Sample(c.Elapsed, f)
 		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
 		p.capture.Announce(&p.toast)
@@ -159,15 +172,14 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 		c.Layer(arena)
 		c.Messages(arena, &p.toast, hud.Notices(slices.Concat(f.Notices, p.warnings(f))))
 	}
-	if !inviting {
+	if !covered {
 		restore()
 	}
 	next := p.connection(c, arena)
 	p.keyboard.Draw(c, footer, commands)
-	if inviting && p.invitation.open {
-		if restore(); p.invitation.card(c, p.public()) {
-			p.move(roomname.Fresh())
-		}
+	if covered {
+		restore()
+		p.drawCard(c)
 	}
 	return next
 }
@@ -198,8 +210,7 @@ func (p *play) commands() []gui.Command {
 		{Key: ebiten.KeyN, Help: "next simulated network", Do: p.cycleNetwork},
 	}, hud.ModeCommands(player.ModeNames(", "), me.SetMode), p.hand.Switches(), []gui.Command{
 		gui.Toggle(ebiten.KeyI, "instruments", "graphs, and the library's monitor", &p.instruments),
-		{Key: ebiten.KeyL, Help: "invite: this room's link, or a new room", Do: p.invitation.show},
-	})
+	}, p.cardCommands())
 	if p.menu != nil {
 		commands = append(commands, gui.Command{Cap: "Esc", Help: "back to the menu"})
 	}
@@ -254,7 +265,7 @@ func (p *play) drawRoom(c *gui.Canvas, camera view.Camera, f *player.Frame) {
 
 	c.Layer(arena)
 	hud.Roster(c, arena, f)
-	p.invitation.corner(c, arena, p.public())
+	p.corner(c, arena)
 	hud.ErrorReadout(c, arena, f)
 	pointing.ScrollBar(c, camera, pointing.LevelOf(&f.Snapshot))
 	if !p.instruments {
