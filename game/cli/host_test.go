@@ -55,7 +55,7 @@ func TestTheMenusHostKeepsItsServerUntilThePasswordChanges(t *testing.T) {
 	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
 	defer func() { must(t, host.stop()) }()
 	var games [3]window.Game
-	games[2].Session.Player.Hello.Password = "sesame"
+	games[2].Session.Player.Password = "sesame"
 	var keys []string
 	for i := range games {
 		must(t, host.start(&games[i], "127.0.0.1:0", false))

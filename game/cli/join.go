@@ -108,7 +108,7 @@ type menuHost struct {
 
 // start keeps the running server, and so its rooms and players, if it will do.
 func (h *menuHost) start(g *window.Game, typed string, open bool) (err error) {
-	addr, password := server.DefaultAddr, g.Session.Player.Hello.Password
+	addr, password := server.DefaultAddr, g.Session.Player.Password
 	if typed != "" {
 		if addr, err = listenAddr(typed); err != nil {
 			return errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")

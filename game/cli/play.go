@@ -64,7 +64,7 @@ func (p *play) run(ctx context.Context, call call) error {
 			fmt.Sprint("--rtt=", net.RTT), fmt.Sprint("--jitter=", net.Jitter), fmt.Sprint("--loss=", net.Loss),
 		}
 	}
-	env := []string{passwordVariable + "=" + player.Hello.Password, publicVariable + "=" + publicHost(running)}
+	env := []string{passwordVariable + "=" + player.Password, publicVariable + "=" + publicHost(running)}
 	err = runWindows(ctx, args, env, running.HostKey(), call.stdout)
 	return errors.Join(err, running.Close())
 }

@@ -27,5 +27,5 @@ func (f *playerFlags) config() (player.Config, error) {
 	if err != nil {
 		return player.Config{}, usageError{err}
 	}
-	return player.Config{Hello: rules.Hello{Name: name, Password: f.password()}, Mode: f.mode}, nil
+	return player.Config{Hello: rules.Hello{Name: name}, Password: f.password(), Mode: f.mode}, nil
 }

@@ -30,7 +30,7 @@ func joinServed(t *testing.T, addr, password string) guest {
 	t.Helper()
 	address, err := session.ParseAddress(addr)
 	must(t, err)
-	g := guest{session.New(session.Config{Address: address, Player: player.Config{Hello: rules.Hello{Password: password}, Mode: player.Snap}}), t}
+	g := guest{session.New(session.Config{Address: address, Player: player.Config{Password: password, Mode: player.Snap}}), t}
 	t.Cleanup(g.Close)
 	g.await("an answer", func() bool { return g.Status().State != session.Connecting })
 	must(t, g.Status().Err)

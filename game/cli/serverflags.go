@@ -59,9 +59,6 @@ func (f *serverFlags) config(stderr io.Writer) (c server.Config, err error) {
 	if c.MaxKbps < 0 {
 		return c, usagef("--max-kbps must not be negative, and is %d", c.MaxKbps)
 	}
-	if _, err := rules.DecodeHello(rules.Hello{Password: c.Password}.Encode()); err != nil {
-		return c, usagef("no client could send that password: %w", err)
-	}
 	c.Settings, err = f.scene.settings()
 	return c, err
 }

@@ -16,8 +16,7 @@ const maxHelloField = 1024
 
 // A Hello is what a player says on joining.
 type Hello struct {
-	Name     string
-	Password string
+	Name string
 	// HostKey, if it is the server's, makes the player the master.
 	HostKey string
 }
@@ -25,7 +24,7 @@ type Hello struct {
 // Encode returns the bytes for netsync's handshake: each field after its length.
 func (h Hello) Encode() []byte {
 	var b []byte
-	for _, field := range []string{h.Name, h.Password, h.HostKey} {
+	for _, field := range []string{h.Name, h.HostKey} {
 		b = append(binary.AppendUvarint(b, uint64(len(field))), field...)
 	}
 	return b
@@ -37,13 +36,13 @@ func DecodeHello(b []byte) (Hello, error) {
 	if len(b) == 0 {
 		return h, nil
 	}
-	for _, field := range []*string{&h.Name, &h.Password, &h.HostKey} {
+	for _, field := range []*string{&h.Name, &h.HostKey} {
 		size, n := binary.Uvarint(b)
 		if n <= 0 || size > uint64(len(b)-n) {
 			return Hello{}, errors.New("the greeting is cut short")
 		}
 		if size > maxHelloField {
-			return Hello{}, fmt.Errorf("the name, password or host key is longer than %d bytes", maxHelloField)
+			return Hello{}, fmt.Errorf("the name or host key is longer than %d bytes", maxHelloField)
 		}
 		*field, b = string(b[n:n+int(size)]), b[n+int(size):]
 	}

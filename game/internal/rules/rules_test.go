@@ -32,7 +32,7 @@ func TestCleanName(t *testing.T) {
 }
 
 func FuzzHello(f *testing.F) {
-	f.Add(rules.Hello{Name: "Zoë", Password: "pass", HostKey: "\x00\xff"}.Encode())
+	f.Add(rules.Hello{Name: "Zoë", HostKey: "\x00\xff"}.Encode())
 	f.Add([]byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1})
 	f.Add([]byte{5, 'a'})
 	f.Fuzz(func(t *testing.T, b []byte) {

@@ -4,7 +4,6 @@ package server
 
 import (
 	"encoding/base64"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -24,9 +23,8 @@ func TestThePasswordGuardsEveryRoomAndIsNeverLogged(t *testing.T) {
 	t.Parallel()
 	s := start(t, Config{Password: "open sesame"})
 	s.refuses("den", rules.Hello{}, "needs a password")
-	s.refuses("den", rules.Hello{Password: "open sesam"}, "wrong password")
-	if err := s.clients[1].Status().Err; !errors.As(err, new(*netsync.Refusal)) {
-		t.Errorf("%v cannot be told from a lost link", err)
+	if status := s.dialAs(s.Addr()+"/den", player.Config{Password: "open sesam"}).Status(); !status.WantsPassword() {
+		t.Errorf("with a wrong password: %v", status)
 	}
 	if rooms := s.listed(); len(rooms) != 1 {
 		t.Errorf("a stranger opened a room: %v", rooms)
@@ -35,6 +33,21 @@ func TestThePasswordGuardsEveryRoomAndIsNeverLogged(t *testing.T) {
 	must(t, s.Close())
 	if !strings.Contains(s.logs.String(), "wrong password") || strings.Contains(s.logs.String(), "sesam") {
 		t.Error("the log lacks the refusal, or has the password")
+	}
+}
+
+func TestAClientNeverSendsItsPassword(t *testing.T) {
+	t.Parallel()
+	for _, password := range []string{"open sesame", ""} {
+		s := start(t, Config{Password: password})
+		conn, err := ws.Dial(t.Context(), "ws://"+s.Addr()+"/ws/main")
+		must(t, err)
+		sent := &transcript{Link: conn}
+		p := player.New(sent, player.Config{Password: "open sesame"})
+		s.await("it to join", func() bool { must(t, p.Update(time.Now(), player.Input{})); return p.Joined() })
+		if p.Close(); strings.Contains(string(sent.text), "sesame") {
+			t.Errorf("it sent %q", sent.text)
+		}
 	}
 }
 
@@ -68,7 +81,7 @@ func TestWrongPasswordsAreSlowedFromLoopbackToo(t *testing.T) {
 	s, begun := start(t, Config{Password: "open sesame"}), time.Now()
 	judged := 0
 	for range 2 * guessBurst {
-		if s.dial(s.Addr(), rules.Hello{Password: "guess"}).Status().WantsPassword() {
+		if s.dialAs(s.Addr(), player.Config{Password: "guess"}).Status().WantsPassword() {
 			judged++
 		}
 		if status, _ := get(t, "http://:guess@"+s.Addr()+"/rooms"); status == http.StatusUnauthorized {
@@ -78,7 +91,7 @@ func TestWrongPasswordsAreSlowedFromLoopbackToo(t *testing.T) {
 	if most := guessBurst + guessRate*int(time.Since(begun).Seconds()+1); judged < guessBurst || judged > most {
 		t.Errorf("%d guesses were judged, and the limit is %d", judged, most)
 	}
-	if err := s.checkPassword("open sesame", parseAddr("203.0.113.1")); err != nil {
+	if err := s.mayGuess(parseAddr("203.0.113.1")); err != nil {
 		t.Errorf("from another address: %v", err)
 	}
 }

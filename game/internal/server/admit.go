@@ -4,11 +4,8 @@ package server
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -64,42 +61,15 @@ func (s *Server) admit(r *http.Request, greeting []byte) (netsync.Admission, err
 		return netsync.Admission{}, refusal{badHandshake, err.Error()}
 	}
 	room, from, host := r.PathValue("room"), s.clientAddr(r), sameSecret(hello.HostKey, s.hostKey)
-	if err := s.checkPassword(hello.Password, from); err != nil {
+	if err := s.mayGuess(from); err != nil {
 		return netsync.Admission{}, err
 	}
-	return netsync.Admission{Master: host, Joined: func(in *netsync.Server, player rules.PlayerID) {
+	return netsync.Admission{Password: s.config.Password, Master: host, Joined: func(in *netsync.Server, player rules.PlayerID) {
 		s.log.Info(playerJoined, "room", room, "player", player, "name", loggedName(hello, player),
 			"host", host, "returning", in.Resumed(player), "from", from.String())
 	}}, nil
 }
 
-var errGuessing = refusal{addressFull, "too many wrong passwords have come from your address: try again shortly"}
-
-// checkPassword judges no guess from an address that has made too many wrong ones.
-func (s *Server) checkPassword(guess string, from netip.Addr) error {
-	switch {
-	case s.config.Password == "":
-		return nil
-	case guess == "":
-		return refusal{wrongPassword, "this server needs a password"}
-	case s.guessing.spent(from, time.Now()):
-		return errGuessing
-	case !sameSecret(guess, s.config.Password):
-		s.guessing.charge(from, time.Now())
-		return refusal{wrongPassword, "wrong password"}
-	}
-	return nil
-}
-
-// HasPassword reports whether players, and readers of /rooms and /metrics, need one.
-func (s *Server) HasPassword() bool { return s.config.Password != "" }
-
 // HostKey returns the Hello.HostKey that makes a player the master of any
 // room that they join, whoever came first.
 func (s *Server) HostKey() string { return s.hostKey }
-
-// sameSecret compares digests, so that its time does not tell the length either.
-func sameSecret(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
-	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
-}

@@ -19,10 +19,10 @@ import (
 
 var silence = slog.New(slog.DiscardHandler)
 
-// Whatever comes first on a connection, only the password gets it to a room.
+// Whatever comes first on a connection, it gets into no room without proof of the password.
 func FuzzHandshake(f *testing.F) {
 	const password = "open sesame"
-	for _, hello := range []rules.Hello{{}, {Name: "Zoë", Password: password}, {Password: "open", HostKey: "ABC"}} {
+	for _, hello := range []rules.Hello{{}, {Name: "Zoë"}, {HostKey: "ABC"}} {
 		f.Add([]byte(greeting + string(hello.Encode())))
 		f.Add([]byte("\x01netsync\x03\x03ABC" + string(hello.Encode())))
 	}
@@ -43,16 +43,13 @@ func FuzzHandshake(f *testing.F) {
 		if err != nil {
 			return
 		}
-		w, err := world.New(world.Config{Settings: rules.DefaultSettings(rules.Rain), Logger: silence,
-			Admit: func(_ netsync.Link, hello rules.Hello) (netsync.Admission, error) {
-				if hello.Password != password {
-					t.Errorf("%q got to a room", hello.Password)
-				}
-				return netsync.Admission{}, nil
-			}})
+		w, err := world.New(world.Config{Settings: rules.DefaultSettings(rules.Rain), Logger: silence})
 		must(t, err)
 		w.Join(g, admission)
 		w.Update(network.Now())
+		if w.Update(network.Now().Add(time.Second / 10)); w.Stats().Players > 0 {
+			t.Errorf("%q got into a room", first)
+		}
 	})
 }
 

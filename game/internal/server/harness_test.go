@@ -157,9 +157,15 @@ func (c *client) noticed(text string) func() bool {
 // dial connects to any address, and waits until the client has joined or failed.
 func (s *stage) dial(address string, hello rules.Hello) *client {
 	s.t.Helper()
+	return s.dialAs(address, player.Config{Hello: hello})
+}
+
+func (s *stage) dialAs(address string, config player.Config) *client {
+	s.t.Helper()
+	config.Mode = player.Snap
 	a, err := session.ParseAddress(address)
 	must(s.t, err)
-	c := &client{Session: session.New(session.Config{Address: a, Player: player.Config{Hello: hello, Mode: player.Snap}})}
+	c := &client{Session: session.New(session.Config{Address: a, Player: config})}
 	s.clients = append(s.clients, c)
 	s.await("an answer", func() bool { return c.Status().State != session.Connecting })
 	return c
@@ -172,7 +178,7 @@ func (s *stage) join(room string) *client {
 
 func (s *stage) joinAt(address string) *client {
 	s.t.Helper()
-	c := s.dial(address, rules.Hello{Password: s.config.Password})
+	c := s.dialAs(address, player.Config{Password: s.config.Password})
 	must(s.t, c.Status().Err)
 	return c
 }

@@ -33,6 +33,18 @@ func TestALostPlayerReturnsAsThemselves(t *testing.T) {
 	}
 }
 
+func TestALostMasterIsTheMasterAgain(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	cable := s.newCable()
+	master, friend := s.joinAt(cable.Addr().String()+"/den"), s.join("den")
+	master.paused = true
+	cable.cut()
+	s.await("the friend to stand in", func() bool { return friend.frame().Master == friend.frame().Me })
+	master.paused = false
+	s.await("the master's return", func() bool { return friend.frame().Master == master.frame().Me })
+}
+
 func TestAReturningPlayerCanTellAFreshRoomFromTheirOwn(t *testing.T) {
 	t.Parallel()
 	s := start(t, Config{})

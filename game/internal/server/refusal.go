@@ -6,7 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
+	"time"
 
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/rooms"
 )
 
@@ -39,12 +41,18 @@ func (s *Server) refusedRequest(request *http.Request, err error) {
 	r := refusal{badRequest, err.Error()}
 	switch {
 	case errors.As(err, &r):
+	case errors.Is(err, netsync.ErrPassword):
+		r.reason = wrongPassword
 	case errors.Is(err, rooms.ErrHandshake):
 		r = refusal{badHandshake, rooms.ErrHandshake.Error()}
 	case errors.Is(err, rooms.ErrTooManyRooms):
 		r.reason = tooManyRooms
 	}
-	s.refused(r, s.clientAddr(request))
+	from := s.clientAddr(request)
+	if r.reason == wrongPassword && r != errNoPassword {
+		s.guessing.charge(from, time.Now())
+	}
+	s.refused(r, from)
 }
 
 func (s *Server) refused(r refusal, addr netip.Addr) {

@@ -4,7 +4,6 @@ package server
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/pprof"
@@ -28,29 +27,6 @@ func (s *Server) routes() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
-	})
-}
-
-// private asks for the password, if there is one: by HTTP basic authentication
-// with any user's name, or as a bearer token.
-func (s *Server) private(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, guess, _ := r.BasicAuth()
-		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-			guess = token
-		}
-		err := s.checkPassword(guess, s.clientAddr(r))
-		if err == nil {
-			next.ServeHTTP(w, r)
-			return
-		}
-		s.refusedRequest(r, err)
-		if errors.Is(err, errGuessing) {
-			http.Error(w, err.Error(), http.StatusTooManyRequests)
-			return
-		}
-		w.Header().Set("WWW-Authenticate", `Basic realm="Boxfall", charset="UTF-8"`)
-		http.Error(w, err.Error(), http.StatusUnauthorized)
 	})
 }
 

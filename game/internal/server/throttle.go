@@ -15,8 +15,8 @@ const (
 	// dialRate is how many WebSockets a second one address may keep on opening, after
 	// a burst in which everybody behind it can join and then reconnect.
 	dialRate = 4
-	// One address may get the password wrong guessBurst times, and then once a second.
-	guessRate, guessBurst = 1, 30
+	// One address may get the password wrong guessBurst times, and then twice a second.
+	guessRate, guessBurst = 2, 30
 )
 
 // A throttle limits how often each address does something. All that addressKey
@@ -39,9 +39,10 @@ func (t *throttle) allow(addr netip.Addr, now time.Time) bool {
 	return t.limiter(addr, now).AllowN(now, 1)
 }
 
-// spent reports whether an address has no turn left.
-func (t *throttle) spent(addr netip.Addr, now time.Time) bool {
-	return t.limiter(addr, now).TokensAt(now) < 1
+// wait returns how long it is until an address has a turn, if it has none now.
+func (t *throttle) wait(addr netip.Addr, now time.Time) time.Duration {
+	lacking := 1 - t.limiter(addr, now).TokensAt(now)
+	return time.Duration(lacking / float64(t.rate) * float64(time.Second))
 }
 
 // charge spends a turn even if that leaves a debt, so that nothing is gained by

@@ -38,8 +38,9 @@ import (
 // Config describes a player.
 type Config struct {
 	Hello rules.Hello
-	Token string // see netsync.ClientConfig
-	Mode  Mode
+	// Password and Token are those of netsync.ClientConfig.
+	Password, Token string
+	Mode            Mode
 	// Seed, with the player's ID, chooses the colours and angles of spawns.
 	Seed uint64
 	// OnSnapshot is shown every snapshot as it is decoded, or in Lockstep as it is
@@ -104,7 +105,7 @@ func (p *Player) Reconnect(link netsync.Link) {
 
 func (p *Player) connect(link netsync.Link) {
 	r := &room{unconfirmed: map[rules.ID]bool{}, client: netsync.NewClient(rules.Schema, link, netsync.ClientConfig{
-		Hello: p.config.Hello.Encode(), Token: p.config.Token, Frame: p.heard,
+		Hello: p.config.Hello.Encode(), Password: p.config.Password, Token: p.config.Token, Frame: p.heard,
 		Monitor: p.config.Monitor, Logger: p.config.Logger, Drain: p.config.Drain,
 	})}
 	p.connection = connection{

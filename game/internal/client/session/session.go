@@ -75,7 +75,7 @@ func New(c Config) *Session {
 	c.Player.Hello.HostKey = c.Address.HostKey
 	s := &Session{config: c, network: simnet.New(c.Player.Seed)}
 	s.client.needsLane = c.Transport == UDP
-	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp, Final: final}, s.connect)
+	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp}, s.connect)
 	return s
 }
 

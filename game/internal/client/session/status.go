@@ -2,9 +2,7 @@ package session
 
 import (
 	"errors"
-	"strings"
 
-	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/rooms"
 )
@@ -34,13 +32,4 @@ type Status struct {
 }
 
 // WantsPassword reports whether the server has refused a missing or wrong password.
-func (s Status) WantsPassword() bool {
-	refusal, ok := errors.AsType[*netsync.Refusal](s.Err)
-	return ok && aboutPassword(refusal)
-}
-
-// final reports whether trying again would be useless, or unwelcome.
-func final(r *netsync.Refusal) bool { return aboutPassword(r) || r.Reason == rules.Kicked }
-
-// aboutPassword goes by the text, which is all that a refusal has.
-func aboutPassword(r *netsync.Refusal) bool { return strings.HasSuffix(r.Reason, " password") }
+func (s Status) WantsPassword() bool { return errors.Is(s.Err, netsync.ErrPassword) }

@@ -145,8 +145,8 @@ func TestAdmission(t *testing.T) {
 		Limits:   world.Limits{Players: 2},
 		Admit: func(_ netsync.Link, h rules.Hello) (netsync.Admission, error) {
 			switch {
-			case h.Password == "wrong":
-				return netsync.Admission{}, errors.New("wrong password")
+			case h.Name == "wrong":
+				return netsync.Admission{}, errors.New("wrong name")
 			case h.HostKey != "":
 				return netsync.Admission{Resume: 1}, nil
 			}
@@ -163,7 +163,7 @@ func TestAdmission(t *testing.T) {
 		}
 	}
 	wantRefused(connect([]byte{200}), "cut short")
-	wantRefused(connect(rules.Hello{Password: "wrong"}.Encode()), "wrong password")
+	wantRefused(connect(rules.Hello{Name: "wrong"}.Encode()), "wrong name")
 	wantRefused(r.join(strings.Repeat("я", 25)), "the limit is 24")
 
 	first, second := r.join("\x1b小明\n<b>"), r.join(" ")

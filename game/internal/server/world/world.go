@@ -80,6 +80,7 @@ func New(c Config) (*World, error) {
 		MaxKbps:             c.MaxKbps,
 		MaxMessageRate:      w.limits.MessagesPerSecond,
 		MaxObjectsPerPlayer: w.limits.BoxesPerPlayer,
+		Grace:               5 * time.Minute, // long enough to send an invitation from a phone
 		Timeout:             w.limits.Timeout,
 	})
 	w.handleBodies()

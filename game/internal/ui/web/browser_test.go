@@ -10,12 +10,14 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server"
 )
 
 const (
@@ -54,22 +56,26 @@ func TestABrowserAndABotPlayTogether(t *testing.T) {
 	})
 }
 
-func TestAHiddenTabLetsGoAndComesBack(t *testing.T) {
+func TestAHiddenTabLetsGoAndStaysTheMaster(t *testing.T) {
 	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		s := startServer(t, anyPort, "")
+		b.join("http://" + s.Addr())
 		bot := joinNatively(t, s.Addr(), "")
 		box := bot.drop(middle)
-		b.join("http://" + s.Addr())
 		b.lift(bot, box, "Ada")
 
 		b.another()
 		b.await("document.hidden")
 		bot.await("the box to fall", free(box.ID))
-		missed := bot.drop(middle - 400)
-		bot.await("the server to drop the silent tab", func(f *player.Frame) bool { return !present("Ada")(f) })
+		missed, since := bot.drop(middle-400), time.Now()
+		bot.await("longer than the server bears silence", func(f *player.Frame) bool {
+			if !master("Ada")(f) {
+				t.Fatal("the hidden tab was dropped")
+			}
+			return time.Since(since) > server.DefaultLimits().Room.Timeout+2*time.Second
+		})
 
 		b.toFront()
-		bot.await("the tab to return", present("Ada"))
 		b.lift(bot, missed, "Ada") // it lies to the left, so it is found first if the colours match
 	})
 }

@@ -70,7 +70,7 @@ func startChromium(t *testing.T, d device) (url string, capabilities object) {
 	}
 	options := object{
 		"binary": need(t, "chromium", "google-chrome"), "args": flags,
-		"excludeSwitches": []string{"disable-backgrounding-occluded-windows"},
+		"excludeSwitches": []string{"disable-backgrounding-occluded-windows", "disable-background-timer-throttling"},
 	}
 	port := start(t, exec.Command(need(t, "chromedriver"), "--port=0"), `successfully on port (\d+)`)
 	return "ws://127.0.0.1:" + port + "/session", object{"goog:chromeOptions": options}

@@ -81,5 +81,7 @@ func TestABrowserWithUDPBlockedPlaysUnlessItAskedForUDP(t *testing.T) {
 		b.open(fmt.Sprintf("http://%s/?transport=udp", s.Addr()))
 		b.click("#play")
 		b.awaitProblem("a firewall may be blocking it")
+		b.click("#onward")
+		b.awaitGame()
 	})
 }

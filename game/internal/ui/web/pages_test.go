@@ -20,7 +20,12 @@ func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
 		b.fill("#room", "a/b"+enterKey)
 		b.awaitProblem("may not contain")
 		b.click("#new-room")
+		first := b.text(`document.querySelector("#room").value`)
+		b.click("#new-room")
 		room := b.text(`document.querySelector("#room").value`)
+		if room == first {
+			t.Errorf("both new rooms are %s", room)
+		}
 		b.click("#play")
 		b.awaitGame()
 
@@ -32,6 +37,30 @@ func TestAPlayerStartsARoomAndCopiesItsLink(t *testing.T) {
 		joinNatively(t, s.Addr()+"/"+room, "").await("a friend to find her there", present("Ada"))
 	})
 }
+
+func TestAHostPastesALinkLeavesForANewRoomAndGoesBack(t *testing.T) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
+		s := startServer(t, anyPort, "")
+		bot, den := joinNatively(t, s.Addr()+"/den", ""), "http://"+s.Addr()+"/den"
+		b.open("http://" + s.Addr() + "/#host=" + s.HostKey())
+		b.fill("#name", "Ada")
+		b.fill("#room", "Come: "+den+enterKey)
+		b.awaitGame()
+		bot.await("the host to be the master", master("Ada"))
+		b.await(fmt.Sprintf("location.href == %q", den))
+
+		b.keys("l")
+		b.frames()
+		b.point(to(newRoomButton), down, up)
+		b.await(fmt.Sprintf("location.href != %q", den))
+		bot.await("her to have left", master("bot"))
+		b.text("history.back()")
+		bot.await("her to be back", master("Ada"))
+	})
+}
+
+// newRoomButton is on the invitation, on the desktop.
+var newRoomButton = image.Pt(460, 344)
 
 func TestAPasswordIsAskedForWheneverTheServerWantsAnother(t *testing.T) {
 	inBrowser(t, device{size: image.Pt(640, 260)}, func(t *testing.T, b *tab) {

@@ -37,7 +37,7 @@ func joinNatively(t *testing.T, address, password string) *native {
 	must(t, err)
 	n := &native{t: t, session: session.New(session.Config{
 		Address: where,
-		Player:  player.Config{Hello: rules.Hello{Name: "bot", Password: password}, Mode: player.Snap},
+		Player:  player.Config{Hello: rules.Hello{Name: "bot"}, Password: password, Mode: player.Snap},
 	})}
 	var playing sync.WaitGroup
 	playing.Go(func() {
@@ -109,6 +109,10 @@ func present(name string) func(*player.Frame) bool {
 		}
 		return false
 	}
+}
+
+func master(name string) func(*player.Frame) bool {
+	return func(f *player.Frame) bool { return f.Hand(f.Master) != nil && f.Hand(f.Master).Name == name }
 }
 
 func hasSecondBox(f *player.Frame) bool { return len(f.Bodies) >= 2 }

@@ -1,11 +1,13 @@
 package window
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
@@ -18,7 +20,7 @@ type Entry struct {
 
 // Fill puts the entry into a session's configuration.
 func (e Entry) Fill(c *session.Config) {
-	c.Address, c.Player.Hello.Name, c.Player.Hello.Password = e.Address, e.Name, e.Password
+	c.Address, c.Player.Hello.Name, c.Player.Password = e.Address, e.Name, e.Password
 }
 
 // A door is the game's state on its way into a room.
@@ -109,15 +111,22 @@ func (p *play) askElsewhere(why session.Status) {
 }
 
 func (p *play) disconnected(c *gui.Canvas, arena picture.Rect, status session.Status) gui.Screen {
-	row := c.Banner(arena, "Disconnected", status.Err.Error(), true)
-	retry := c.LastButton(&row, gui.Button{Key: "Enter", Text: "try again", On: true}) || c.WasHit(ebiten.KeyEnter)
+	title, why, onward := "Disconnected", status.Err.Error(), "try again"
+	switch {
+	case errors.Is(status.Err, netsync.ErrKicked):
+		title, onward = "Removed", "join again"
+	case errors.Is(status.Err, netsync.ErrReplaced):
+		title, why, onward = "Playing elsewhere", "Your player has joined from somewhere else, and carries on there.", "join as a new player"
+	}
+	row := c.Banner(arena, title, why, true)
+	retry := c.LastButton(&row, gui.Button{Key: "Enter", Text: onward, On: true}) || c.WasHit(ebiten.KeyEnter)
 	if status.WantsPassword() {
 		password := &p.door.password
 		if err := password.Edit(c); err != nil {
 			p.toast = gui.Say("Cannot paste: " + err.Error())
 		}
 		if c.Field(row, password, true); retry {
-			p.game.Session.Player.Hello.Password = password.String()
+			p.game.Session.Player.Password = password.String()
 		}
 	} else if p.menu != nil && c.LastButton(&row, gui.Button{Key: "Esc", Text: "menu"}) {
 		return p.leave(status.Err)

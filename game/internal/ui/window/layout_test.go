@@ -97,6 +97,8 @@ func TestTheGameIsWholeOnEveryScreen(t *testing.T) {
 		u.checkItSays("Sam #1  master", "Sam #2  you", "Room main · "+address.Host)
 		u.Click(u.Find("invite"))
 		u.checkItSays(address.Link(), "copy link", "new room", "close")
+		u.Keys(ebiten.KeyEscape, ebiten.KeyTab)
+		u.checkItSays("Players: 2", "close")
 		u.Keys(ebiten.KeyEscape, ebiten.KeyH)
 		for _, cmd := range u.Screen.(*play).commands() {
 			u.checkItSays(cmd.Help)

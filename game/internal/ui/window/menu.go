@@ -54,7 +54,7 @@ type menu struct {
 
 func newMenu(m Menu) *menu {
 	hello := m.Game.Session.Player.Hello
-	password := newPasswordField(hello.Password)
+	password := newPasswordField(m.Game.Session.Player.Password)
 	password.Hint = "if there is one"
 	return &menu{Menu: m, fields: [...]gui.Field{
 		nameField:     {Title: "Name", Hint: "what others see", Limit: rules.MaxName, Text: []rune(hello.Name)},
@@ -155,7 +155,7 @@ func (m *menu) note() picture.Label {
 func (m *menu) game(host bool) (g Game, err error) {
 	g = m.Game
 	hello, address := &g.Session.Player.Hello, strings.TrimSpace(m.fields[addressField].String())
-	hello.Password = m.fields[passwordField].String()
+	g.Session.Player.Password = m.fields[passwordField].String()
 	if hello.Name, err = rules.CleanName(m.fields[nameField].String()); err != nil {
 		return g, err
 	}

@@ -4,15 +4,19 @@ package window
 
 import (
 	"errors"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 func TestMenuShowsErrorsAndThenJoins(t *testing.T) {
@@ -125,5 +129,85 @@ func TestARestartIsToldAndANewPasswordIsAskedFor(t *testing.T) {
 	u.Keys(ebiten.KeyEnter)
 	if u.Await("it is back", func() bool { return u.room().Joined }); !u.Sees("SYNC ON") {
 		t.Errorf("the screen says %q", u.Words())
+	}
+}
+
+func TestTheMasterRemovesAPlayerWhoIsToldSo(t *testing.T) {
+	_, address := serve(t, server.Config{})
+	alice, bob := join(t, game(address, "Alice")), join(t, game(address, "Bob"))
+	if bob.Keys(ebiten.KeyTab); !bob.Sees("Players: 2") || bob.Sees("remove") {
+		t.Errorf("Bob's list says %q", bob.Words())
+	}
+	alice.Reads("Bob")
+	alice.Click(alice.Find("players"))
+	alice.Click(alice.Find("remove"))
+	alice.Click(alice.Find("really remove"))
+	bob.Await("he is told", func() bool { alice.Step(); return bob.Sees("Removed") && bob.Sees("the master has removed you") })
+	alice.Reads("Players: 1")
+}
+
+func TestAHostLinkTakesOverAndAStaleOneSaysSo(t *testing.T) {
+	s, address := serve(t, server.Config{})
+	first := join(t, game(address, "Alice"))
+	address.HostKey = "stale"
+	join(t, game(address, "Bob")).Reads("host link is out of date")
+
+	host := newUser(t, newMenu(Menu{Game: game(address, "Carol")}), true)
+	address.HostKey = s.HostKey()
+	host.Pastes(address.HostLink())
+	host.Keys(ebiten.KeyEnter)
+	first.Await("she is told", func() bool { host.Step(); return first.Sees("Carol is the master now") })
+	if host.Keys(ebiten.KeyL); host.Sees(s.HostKey()) {
+		t.Error("the invitation has the key")
+	}
+}
+
+func TestABuiltRoomIsNotLeftAtOnceAndCanBeGoneBackTo(t *testing.T) {
+	_, address := serve(t, server.Config{})
+	u := join(t, game(address, "Alice"))
+	u.Keys(ebiten.KeyB)
+	u.Click(inArena(rules.Cell{X: 5, Y: 5}.Centre()))
+	u.Await("there is a block", func() bool { return len(u.room().Blocks) == 1 })
+	u.Keys(ebiten.KeyL)
+	at := u.Find("new room")
+	u.Click(at)
+	if u.Click(at); !u.Sees("Leave for a new room?") {
+		t.Fatalf("after a double click the screen says %q", u.Words())
+	}
+	u.Click(u.Find("leave"))
+	u.Reads("back to main")
+	u.Click(u.Find("back to main"))
+	u.Await("the block is there", func() bool { return len(u.room().Blocks) == 1 })
+}
+
+func TestTheHelpClosesWithNoCommandRunAndUnderNoOtherCard(t *testing.T) {
+	_, address := serve(t, server.Config{})
+	u := join(t, game(address, "Alice"))
+	u.Resize(390, 664, true)
+	for _, where := range []func() picture.Point{
+		func() picture.Point { return u.Find("close") },
+		func() picture.Point { return picture.Point{X: 365, Y: u.Find("switch sync off").Y} },
+		func() picture.Point { return picture.Point{X: 20, Y: u.Find("switch sync off").Y} },
+	} {
+		u.Click(u.Find("help"))
+		if u.Click(where()); u.Sees("switch sync off") || !u.Sees("SYNC ON") {
+			t.Errorf("the screen says %q", u.Words())
+		}
+	}
+	if u.Keys(ebiten.KeyH, ebiten.KeyL); u.Sees("switch sync off") || !u.Sees("copy link") {
+		t.Errorf("after H and L the screen says %q", u.Words())
+	}
+}
+
+func TestAPausedGameSaysWhyItWasLetGo(t *testing.T) {
+	var h herald
+	var news gui.Toast
+	f := &player.Frame{Joined: true, Me: 1, Snapshot: rules.Snapshot{Master: 1, Hands: []rules.Hand{{Player: 2, Name: "Bob"}}}}
+	h.update(time.Unix(0, 0), f, session.Status{}, &news)
+	h.update(time.Unix(20, 0), f, session.Status{}, &news)
+	h.update(time.Unix(21, 0), new(player.Frame), session.Status{}, &news)
+	f.Master = 2
+	if h.update(time.Unix(22, 0), f, session.Status{}, &news); !strings.Contains(news.Text, "paused") || !strings.Contains(news.Text, "Bob is the master") {
+		t.Errorf("it says %q", news.Text)
 	}
 }
