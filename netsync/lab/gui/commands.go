@@ -2,7 +2,6 @@ package gui
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -45,6 +44,7 @@ const FooterHeight = 38
 // A Keyboard runs a screen's commands, by key, by button or from the help.
 type Keyboard struct {
 	Helping bool
+	page    int   // of the help
 	wayBack Toast // from a bare window
 }
 
@@ -84,14 +84,7 @@ func (k *Keyboard) Run(c *Canvas, commands []Command) []Command {
 		Toggle(ebiten.KeyH, "", "show or hide this", &k.Helping),
 	)
 	if k.Helping {
-		_, _, rows := helpLayout(c.Bounds, commands)
-		for _, row := range rows {
-			if row.Do != nil && row.Key != ebiten.KeyH && c.Clicked(row.target()) {
-				row.Do()
-			}
-		}
-		k.Helping = !c.Clicked(c.Bounds) && !c.Take(ebiten.KeyEscape)
-		c.spend(c.Bounds)
+		k.runHelp(c, commands)
 	}
 	c.Bare = c.Bare && !c.Take(ebiten.KeyEscape)
 	for _, cmd := range commands {
@@ -110,7 +103,7 @@ func (k *Keyboard) Draw(c *Canvas, footer picture.Rect, commands []Command) {
 		k.drawFooter(c, footer, commands)
 	}
 	if k.Helping {
-		c.help(commands)
+		k.drawHelp(c, commands)
 	}
 }
 
@@ -149,69 +142,4 @@ func (k *Keyboard) drawWayBack(c *Canvas) {
 	corner := picture.Rect{X: c.Bounds.W - 44, Y: 4, W: 40, H: 32}
 	c.Floats(corner)
 	c.Bare = !c.Button(corner, Button{Text: "…"})
-}
-
-type helpRow struct {
-	Command
-	area picture.Rect
-}
-
-const keyColumn = 76
-
-func (r helpRow) label() picture.Label {
-	text := picture.NewLabel(r.Help, r.area.X+keyColumn+8, r.area.Center().Y, picture.Text)
-	if text.Size--; r.area.H < 18 {
-		text = text.Small()
-	}
-	return text.Fit(r.area.W - keyColumn - 8)
-}
-
-// target is the row's key and words. A press on the blank beside them only closes the help.
-func (r helpRow) target() picture.Rect {
-	r.area.W = keyColumn + 12 + r.label().Width()
-	r.area.CutLeft(keyColumn - 4 - capWidth(r.keycap()))
-	return r.area
-}
-
-// helpLayout fits a row for each command into the window, in as many columns
-// as make the rows easy to press.
-func helpLayout(bounds picture.Rect, commands []Command) (card, heading picture.Rect, rows []helpRow) {
-	const columnWidth, narrowest, rowHeight, headingHeight, pad = 362, 270, 28, 30, 14
-	commands = slices.DeleteFunc(slices.Clone(commands), func(cmd Command) bool { return cmd.Help == "" })
-	inside := bounds
-	inside.H -= headingHeight
-	wanted := max(math.Ceil(float64(len(commands))*rowHeight/inside.H), 2)
-	columns := int(max(min(wanted, bounds.W/narrowest), 1))
-	each := (len(commands) + columns - 1) / columns
-	w := min(columnWidth, (bounds.W-2*pad)/float64(columns))
-	h := min(rowHeight, (inside.H-pad)/float64(each))
-	card = picture.Around(bounds.Center(), w*float64(columns), h*float64(each)+headingHeight)
-	inside = card
-	heading = inside.CutTop(headingHeight)
-	for i, cmd := range commands {
-		rows = append(rows, helpRow{cmd, picture.Rect{X: inside.X + w*float64(i/each), Y: inside.Y + h*float64(i%each), W: w, H: h}})
-	}
-	return card.Inset(-pad + 4), heading, rows
-}
-
-func (c *Canvas) help(commands []Command) {
-	card, heading, rows := helpLayout(c.Bounds, commands)
-	c.Dim(c.Bounds)
-	c.Card(card, 1)
-	c.Write(picture.NewLabel("Help", heading.X+4, heading.Center().Y, picture.Text).Strong())
-	heading = heading.Pad(0, 1)
-	c.LastButton(&heading, Button{Key: "Esc", Text: "close", On: true}) // Run closes the help on any press
-	for _, row := range rows {
-		if row.Do != nil && c.Hovers(row.target()) {
-			c.Add(picture.Panel(row.target(), cornerRadius, picture.Surface))
-			c.Cursor = ebiten.CursorShapePointer
-		}
-		y := row.area.Center().Y
-		if row.area.H >= 18 {
-			c.keycap(row.keycap(), row.area.X+keyColumn-capWidth(row.keycap()), y, picture.Accent)
-		} else {
-			c.Write(picture.NewLabel(row.keycap(), row.area.X+keyColumn, y, picture.Accent).Small().Strong().Aligned(picture.Right))
-		}
-		c.Write(row.label())
-	}
 }

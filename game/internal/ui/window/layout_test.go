@@ -101,6 +101,9 @@ func TestTheGameIsWholeOnEveryScreen(t *testing.T) {
 		u.checkItSays("Players: 2", "close")
 		u.Keys(ebiten.KeyEscape, ebiten.KeyH)
 		for _, cmd := range u.Screen.(*play).commands() {
+			for i := 0; i < 9 && !u.Sees(cmd.Help) && u.Sees("more ("); i++ {
+				u.Click(u.Find("more ("))
+			}
 			u.checkItSays(cmd.Help)
 		}
 		u.Keys(ebiten.KeyEscape)

@@ -95,6 +95,9 @@ func TestPhonePlaysByTouchAlone(t *testing.T) {
 	u.Click(u.Find("SYNC ON"))
 	u.Reads("SYNC OFF")
 	u.Click(u.Find("help"))
+	for i := 0; i < 9 && !u.Sees("clear the boxes"); i++ {
+		u.Click(u.Find("more ("))
+	}
 	u.Step()
 	u.Click(u.Find("clear the boxes"))
 	u.Await("a line of the help has acted as a button", func() bool { return u.count(rules.KindBox) == 0 })
