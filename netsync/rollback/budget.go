@@ -1,0 +1,80 @@
+package rollback
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/boxfall/boxfall/physics"
+)
+
+// A budget rations a client's steps, in seconds of processor time. It has two limits.
+// A frame may spend only so much, so a long rollback is spread over several. And
+// rollbacks may take only a share of all the time, so on a slow machine, or in a large
+// room, they come less often.
+type budget struct {
+	stopwatch func() time.Time
+	unit      float64 // the time of a step, for each unit of load
+	left      float64 // in this frame
+	credit    float64 // for rollbacks
+	perFrame  float64
+	load      int // of the world that was stepped last: see World.load
+}
+
+const (
+	// assumedUnit is about what Chipmunk takes for a box in a pile on a 2 GHz core.
+	assumedUnit  = 4e-6
+	defaultShare = 0.04
+	usualFrame   = 1.0 / 60
+	// A frame may spend this many times the mean.
+	burst = 4
+	// leastSteps is what rollbacks earn in a frame, at the least.
+	leastSteps = 0.75
+)
+
+func newBudget(stopwatch func() time.Time) budget {
+	return budget{stopwatch: stopwatch, unit: assumedUnit}
+}
+
+// load returns what a step of the world costs, in bodies that are awake.
+func (w *World[S, B]) load() int {
+	awake := len(w.joints) / 2
+	for _, b := range w.bodies {
+		if b.model.def.Type != physics.Fixed && !b.Asleep() {
+			awake++
+		}
+	}
+	return 8 + awake + len(w.bodies)/16
+}
+
+func (b *budget) stepCost(load int) float64 { return b.unit * float64(max(load, 8)) }
+
+// earn begins a frame. A slow one earns no more than one at 60 Hz, so a machine that
+// falls behind is given less to do.
+func (b *budget) earn(elapsed, share float64) {
+	share = cmp.Or(max(share, 0), defaultShare)
+	b.perFrame = burst * share * usualFrame
+	// However dear a step is, corrections must come in the end.
+	earned := max(share*usualFrame, leastSteps*b.stepCost(b.load)) * min(elapsed/usualFrame, 1)
+	b.left, b.credit = b.perFrame, min(b.credit+earned, b.perFrame)
+}
+
+// steps returns how many more this frame may take.
+func (b *budget) steps() int { return int(b.left / b.stepCost(b.load)) }
+
+// stepsPerFrame returns how many a whole frame may take.
+func (b *budget) stepsPerFrame() int { return int(b.perFrame / b.stepCost(b.load)) }
+
+// spend takes a step.
+func (b *budget) spend(load int, step func()) {
+	b.load = load
+	if b.stopwatch == nil {
+		step()
+	} else {
+		began := b.stopwatch()
+		step()
+		// A browser's clock is coarse, and any step may be interrupted, so each counts for little.
+		took := b.stopwatch().Sub(began).Seconds() / float64(b.load)
+		b.unit = max(b.unit+(min(took, 8*b.unit)-b.unit)/64, assumedUnit/16)
+	}
+	b.left -= b.stepCost(b.load)
+}

@@ -1,0 +1,240 @@
+package rollback
+
+import (
+	"maps"
+	"math"
+
+	"github.com/boxfall/boxfall/netsync/rollback/internal/value"
+	"github.com/boxfall/boxfall/physics"
+)
+
+const (
+	// A critically damped spring takes an offset away. These are its natural frequencies,
+	// in radians a second. It is firm for a body that is held, joined or touching another,
+	// where a swerve does not show and a lasting offset would.
+	firm, softest, soft = 54.0, 9.6, 24.0
+	// maxSwerve is the acceleration, in pixels a second squared, that sets the frequency
+	// between softest and soft for a body in flight, where the eye knows the parabola.
+	maxSwerve = 5760
+	// slack is how deep, in pixels, an offset may draw one body in another.
+	slack = 2
+	// negligible is the offset, in pixels, that is dropped.
+	negligible = 0.05
+	// glideTime is how many seconds a body takes to move to another mode's moment.
+	glideTime = 0.2
+	// stateEase is the rate at which a correction of the state fades, a second.
+	stateEase = 15
+)
+
+// An easer hides corrections. When a body's place changes for any reason but its own
+// motion, the difference becomes an offset that is added in the drawing and then wears
+// away. The physics never sees it.
+type easer[S any, B comparable] struct {
+	offsets map[ID]*offset
+	last    []drawn // the bodies of the frame before
+	eased   []int   // of the frame's bodies
+
+	// What the eased bodies are kept out of: the frame's bodies, and then its scenery.
+	obstacles []obstacle
+	level     *level
+	scenery   []obstacle
+
+	// The state's lerp fields are drawn a weight of the way from now to was.
+	was, now S
+	weight   float64
+}
+
+type offset struct {
+	physics.Pose
+	rate     physics.Pose // a second
+	touching bool         // another body, in the last frame
+	glide    float64      // the time left, if it must be gone by a set time
+}
+
+type drawn struct {
+	id        ID
+	pose      physics.Pose
+	predicted bool
+}
+
+type obstacle struct {
+	pose, place physics.Pose // as drawn, and without its offset
+	reach       float64
+	model       *model
+}
+
+func (e *easer[S, B]) offset(id ID) *offset {
+	if e.offsets[id] == nil {
+		if e.offsets == nil {
+			e.offsets = map[ID]*offset{}
+		}
+		e.offsets[id] = new(offset)
+	}
+	return e.offsets[id]
+}
+
+// absorb keeps a body where it was on screen, when its place has changed.
+func (e *easer[S, B]) absorb(id ID, from, to physics.Pose) {
+	if from != to {
+		o := e.offset(id)
+		o.Pose = minus(plus(from, o.Pose, 1), to)
+		o.Angle = math.Remainder(o.Angle, 2*math.Pi)
+	}
+}
+
+// absorbState does the same for the lerp fields of the state.
+func (e *easer[S, B]) absorbState(t *value.Type[S], from, to S) {
+	t.Shift(&from, &e.now, &e.was, e.weight)
+	e.was, e.now, e.weight = from, to, 1
+}
+
+// unease returns a body's pose without its offset.
+func (e *easer[S, B]) unease(b *Shown[B]) physics.Pose {
+	if o := e.offsets[b.ID]; o != nil {
+		return minus(b.Pose, o.Pose)
+	}
+	return b.Pose
+}
+
+// remember notes where a frame has its bodies, before it is filled again.
+func (e *easer[S, B]) remember(f *Frame[S, B]) {
+	e.last = e.last[:0]
+	for i := 0; i < len(f.Bodies) && f.Joined; i++ {
+		e.last = append(e.last, drawn{f.Bodies[i].ID, f.Bodies[i].Pose, f.Bodies[i].Predicted})
+	}
+}
+
+// glide starts bodies from where they were last drawn, and has them home in a fixed time
+// however far that is: all of them, or those that have begun or ceased to be predicted.
+func (e *easer[S, B]) glide(f *Frame[S, B], all bool) {
+	last := e.last
+	for i := range f.Bodies {
+		b := &f.Bodies[i]
+		for len(last) > 0 && last[0].id < b.ID {
+			last = last[1:]
+		}
+		if len(last) > 0 && last[0].id == b.ID && (all || last[0].predicted != b.Predicted) && last[0].pose != b.Pose {
+			o := e.offset(b.ID)
+			*o = offset{Pose: minus(last[0].pose, b.Pose), glide: glideTime}
+			o.Angle = math.Remainder(o.Angle, 2*math.Pi)
+		}
+	}
+}
+
+// apply wears the offsets away by some seconds, and adds what is left to the frame.
+func (e *easer[S, B]) apply(t *value.Type[S], f *Frame[S, B], seconds float64, off bool) {
+	if e.weight *= math.Exp(-stateEase * seconds); off || e.weight < 1e-3 {
+		e.weight = 0
+	}
+	t.Shift(&f.State, &e.now, &e.was, e.weight)
+	if off || len(e.offsets) == 0 {
+		clear(e.offsets)
+		return
+	}
+	e.stiffen(f)
+	if e.level != f.level {
+		e.level, e.scenery = f.level, nil
+		for _, def := range f.Scenery {
+			m := &model{def: def}
+			e.scenery = append(e.scenery, obstacle{def.Pose, def.Pose, m.reach(), m})
+		}
+	}
+
+	e.eased, e.obstacles = e.eased[:0], e.obstacles[:0]
+	for i := range f.Bodies {
+		b := &f.Bodies[i]
+		ob := obstacle{b.Pose, b.Pose, b.model.reach(), b.model}
+		if o := e.offsets[b.ID]; o != nil {
+			if o.wear(seconds); b.model.extent(o.Pose)+b.model.extent(o.rate)*usualFrame >= negligible {
+				e.eased, ob.pose = append(e.eased, i), plus(b.Pose, o.Pose, 1)
+			} else {
+				delete(e.offsets, b.ID)
+			}
+		}
+		e.obstacles = append(e.obstacles, ob)
+	}
+	for range 2 { // to get out of a corner, or along a row of bodies
+		for _, i := range e.eased {
+			e.keepOut(&e.obstacles[i], e.offsets[f.Bodies[i].ID])
+		}
+	}
+	for _, i := range e.eased {
+		b := &f.Bodies[i]
+		e.offsets[b.ID].Pose, b.Pose = minus(e.obstacles[i].pose, b.Pose), e.obstacles[i].pose
+	}
+	if len(e.offsets) > len(e.eased) {
+		maps.DeleteFunc(e.offsets, func(id ID, _ *offset) bool { return f.Body(id) == nil })
+	}
+}
+
+// stiffen counts a grip or a joint as a touch.
+func (e *easer[S, B]) stiffen(f *Frame[S, B]) {
+	touch := func(id ID) {
+		if o := e.offsets[id]; o != nil {
+			o.touching = true
+		}
+	}
+	for _, g := range f.Grips {
+		touch(g.Body)
+	}
+	for i := range f.Joints {
+		touch(f.Joints[i].A)
+		touch(f.Joints[i].B)
+	}
+}
+
+func (o *offset) wear(seconds float64) {
+	if o.glide > 0 {
+		left := max(o.glide-seconds, 0)
+		o.Pose, o.rate = times(o.Pose, smoothStep(left/glideTime)/smoothStep(o.glide/glideTime)), physics.Pose{}
+		o.glide = left
+		return
+	}
+	w := firm
+	if !o.touching {
+		w = min(max(math.Sqrt(maxSwerve/o.Pos().Len()), softest), soft)
+	}
+	decay, drift := math.Exp(-w*seconds), plus(o.rate, o.Pose, w)
+	o.Pose, o.rate = times(plus(o.Pose, drift, seconds), decay), times(plus(o.rate, drift, -w*seconds), decay)
+	o.touching = false
+}
+
+func smoothStep(x float64) float64 { return x * x * (3 - 2*x) }
+
+// keepOut stops an offset from drawing a body deeper in another, or in the scenery, than
+// their true places are. Other bodies never make the offset longer, so one that is on the
+// wrong side of another still gets home.
+func (e *easer[S, B]) keepOut(b *obstacle, o *offset) {
+	length := b.pose.Pos().Sub(b.place.Pos()).Len()
+	if b.model.extent(minus(b.pose, b.place)) < slack/2 || b.model.def.Pinned {
+		return
+	}
+	if o.glide == 0 {
+		o.touching = b.leave(e.obstacles, o, slack) || o.touching
+		if now := b.pose.Pos().Sub(b.place.Pos()); now.Len() > length {
+			b.pose = plus(b.pose, physics.Pose{X: now.X, Y: now.Y}, length/now.Len()-1)
+		}
+	}
+	b.leave(e.scenery, o, slack/2)
+}
+
+// leave pushes a body out of others, and reports whether it touches any.
+func (b *obstacle) leave(others []obstacle, o *offset, allowed float64) (touching bool) {
+	for i := range others {
+		other := &others[i]
+		if math.Abs(other.pose.X-b.pose.X) > b.reach+other.reach || other == b || !b.model.collides(other.model) {
+			continue
+		}
+		out := overlap(b.model, b.pose, other.model, other.pose)
+		depth := out.Len()
+		if touching = touching || depth > 0; depth <= allowed {
+			continue
+		}
+		if excess := depth - max(overlap(b.model, b.place, other.model, other.place).Len(), allowed); excess > 0 {
+			normal := physics.Pose{X: out.X / depth, Y: out.Y / depth}
+			b.pose = plus(b.pose, normal, excess)
+			o.rate = plus(o.rate, normal, max(-o.rate.X*normal.X-o.rate.Y*normal.Y, 0))
+		}
+	}
+	return touching
+}

@@ -1,0 +1,154 @@
+package rollback
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync"
+)
+
+// An Effect is something for a player to see or hear once, such as a spark. Step
+// emits it each time that its tick is run, and a client delivers it the first time.
+type Effect[T any] struct{ messageKind }
+
+type effect struct {
+	kind  kindID
+	about ID
+	data  string
+}
+
+// NewEffect declares an effect, as [NewCommand] does a command.
+func NewEffect[T any](name string) *Effect[T] { return &Effect[T]{newKind[T](name)} }
+
+// Emit emits an effect about a body, a command or anything else with an ID. Two that
+// are of one kind, about one thing and within a tenth of a second are the same effect
+// in two runs of the game, even if a rollback has changed the value.
+//
+// One that cannot be sent, such as with a NaN in a rounded field, is dropped.
+func (e *Effect[T]) Emit(w AnyWorld, about ID, value T) {
+	if data, err := encode(&e.messageKind, &value); err == nil && len(data) <= MaxCommand {
+		w.emit(effect{e.id, about, data})
+	}
+}
+
+func (w *World[S, B]) emit(e effect) { w.effects = append(w.effects, e) }
+
+// An Outcome is what has become of an effect.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Pending   Outcome = iota // it is only predicted, and will be heard of again
+	Confirmed                // it happened on the server
+	Cancelled                // it did not
+)
+
+// Happening is news of an effect.
+type Happening[T any] struct {
+	Value T
+	About ID
+	Tick  netsync.Tick
+	// New is true the first time: play it then. A Pending effect comes once more, with
+	// the same Serial and its outcome.
+	New     bool
+	Outcome Outcome
+	Serial  int
+}
+
+// An AnyFrame is a [*Frame] of any game.
+type AnyFrame interface{ happenings() []happening }
+
+type happening struct {
+	effect
+	tick    netsync.Tick
+	fresh   bool
+	outcome Outcome
+	serial  int
+}
+
+// In yields the news of this kind of effect since the frame before.
+func (e *Effect[T]) In(f AnyFrame) iter.Seq[Happening[T]] {
+	return func(yield func(Happening[T]) bool) {
+		for _, h := range f.happenings() {
+			if h.kind != e.id {
+				continue
+			}
+			v, err := decode[T](&e.messageKind, h.data)
+			if err == nil && !yield(Happening[T]{v, h.about, h.tick, h.fresh, h.outcome, h.serial}) {
+				return
+			}
+		}
+	}
+}
+
+// A ledger pairs the effects of each prediction with those of the one before, and
+// with the server's.
+type ledger struct {
+	window  netsync.Tick // within which two effects are the same
+	entries []entry
+	serial  int
+	news    []happening
+}
+
+type entry struct {
+	happening
+	run int // the last prediction that had it
+}
+
+// match returns the nearest entry that could be the same effect, or nil.
+func (l *ledger) match(e effect, tick netsync.Tick, free func(*entry) bool) *entry {
+	var best *entry
+	nearest := l.window + 1
+	for i := range l.entries {
+		old := &l.entries[i]
+		if gap := max(old.tick-tick, tick-old.tick); gap < nearest && old.kind == e.kind && old.about == e.about && free(old) {
+			best, nearest = old, gap
+		}
+	}
+	return best
+}
+
+func (l *ledger) add(e effect, tick netsync.Tick, outcome Outcome, run int) {
+	l.serial++
+	h := happening{e, tick, true, outcome, l.serial}
+	l.entries, l.news = append(l.entries, entry{h, run}), append(l.news, h)
+}
+
+// predict takes an effect from a prediction that began after a confirmed tick.
+func (l *ledger) predict(e effect, tick netsync.Tick, run int, began netsync.Tick) {
+	old := l.match(e, tick, func(old *entry) bool { return old.run != run && (old.outcome == Pending || old.tick > began) })
+	if old == nil {
+		l.add(e, tick, Pending, run)
+		return
+	}
+	if old.run = run; old.outcome == Pending {
+		old.tick = tick
+	}
+}
+
+// confirm takes an effect that happened.
+func (l *ledger) confirm(e effect, tick netsync.Tick) {
+	old := l.match(e, tick, func(old *entry) bool { return old.outcome == Pending })
+	if old == nil {
+		l.add(e, tick, Confirmed, 0)
+		return
+	}
+	old.effect, old.tick, old.outcome, old.fresh = e, tick, Confirmed, false
+	l.news = append(l.news, old.happening)
+}
+
+// settle cancels what the server should have confirmed by a tick, and forgets what no
+// prediction that began after another tick can repeat.
+func (l *ledger) settle(confirmed, began netsync.Tick) {
+	l.entries = slices.DeleteFunc(l.entries, func(old entry) bool {
+		if old.outcome != Pending {
+			return old.tick <= began || old.tick+20*l.window < confirmed
+		}
+		if old.tick+l.window >= confirmed {
+			return false
+		}
+		old.outcome, old.fresh = Cancelled, false
+		l.news = append(l.news, old.happening)
+		return true
+	})
+}

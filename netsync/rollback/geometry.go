@@ -1,0 +1,128 @@
+package rollback
+
+import (
+	"math"
+
+	"github.com/boxfall/boxfall/physics"
+)
+
+// plus returns p + k·q.
+func plus(p, q physics.Pose, k float64) physics.Pose {
+	return physics.Pose{X: p.X + k*q.X, Y: p.Y + k*q.Y, Angle: p.Angle + k*q.Angle}
+}
+
+func minus(p, q physics.Pose) physics.Pose { return plus(p, q, -1) }
+
+func times(p physics.Pose, k float64) physics.Pose { return plus(physics.Pose{}, p, k) }
+
+// coast returns a pose after some seconds of steady motion.
+func coast(p physics.Pose, m physics.Motion, seconds float64) physics.Pose {
+	return plus(p, physics.Pose{X: m.Velocity.X, Y: m.Velocity.Y, Angle: m.Spin}, seconds)
+}
+
+// A model is a body's definition, with its outline worked out when first needed.
+type model struct {
+	def    physics.BodyDef
+	parts  [][]physics.Vec // convex; a circle is one point
+	radius float64
+}
+
+// reach returns the distance from the body's origin to its furthest point.
+func (m *model) reach() float64 {
+	if m.parts == nil {
+		if m.parts = m.def.Shape.Parts(); m.parts == nil {
+			m.parts = [][]physics.Vec{{{}}}
+		}
+		for _, part := range m.parts {
+			for _, corner := range part {
+				m.radius = max(m.radius, corner.Len()+m.def.Shape.Radius())
+			}
+		}
+	}
+	return m.radius
+}
+
+// extent returns the most that a change of pose moves any point of the body.
+func (m *model) extent(change physics.Pose) float64 {
+	return change.Pos().Len() + math.Abs(change.Angle)*m.reach()
+}
+
+// collides reports whether the physics keeps two bodies apart wherever they meet.
+func (m *model) collides(other *model) bool {
+	a, b := &m.def, &other.def
+	return !a.Sensor && !b.Sensor && a.OneWay == physics.Vec{} && b.OneWay == physics.Vec{} &&
+		max(a.Layer, 1)&^b.Ignores != 0 && max(b.Layer, 1)&^a.Ignores != 0
+}
+
+// overlap returns the shortest move that takes a body out of another. For concave
+// shapes it parts the two convex parts that are deepest in each other.
+func overlap(a *model, atA physics.Pose, b *model, atB physics.Pose) physics.Vec {
+	apart, reach := atB.Pos().Sub(atA.Pos()), a.reach()+b.reach()
+	if apart.Dot(apart) > reach*reach {
+		return physics.Vec{}
+	}
+	origin, turn := apart.Rotate(-atA.Angle), physics.Vec{X: 1}.Rotate(atB.Angle-atA.Angle)
+	var deepest physics.Vec
+	theirs := make([]physics.Vec, 0, 8) // in a's frame
+	for _, part := range b.parts {
+		theirs = theirs[:0]
+		for _, c := range part {
+			theirs = append(theirs, physics.Vec{X: origin.X + c.X*turn.X - c.Y*turn.Y, Y: origin.Y + c.X*turn.Y + c.Y*turn.X})
+		}
+		for _, ours := range a.parts {
+			if out := separate(ours, theirs, a.def.Shape.Radius()+b.def.Shape.Radius()); out.Dot(out) > deepest.Dot(deepest) {
+				deepest = out
+			}
+		}
+	}
+	if deepest == (physics.Vec{}) {
+		return deepest
+	}
+	return deepest.Rotate(atA.Angle)
+}
+
+// separate returns the shortest move of convex polygon a that leaves it a gap
+// away from b, by the separating axis theorem. Either may be a single point.
+func separate(a, b []physics.Vec, gap float64) physics.Vec {
+	least, out := math.Inf(1), physics.Vec{}
+	try := func(axis physics.Vec) {
+		if least == 0 || axis == (physics.Vec{}) {
+			return
+		}
+		axis = axis.Scale(1 / axis.Len())
+		lowA, highA := project(a, axis)
+		lowB, highB := project(b, axis)
+		depth := highB - lowA
+		if highA-lowB < depth {
+			axis, depth = axis.Scale(-1), highA-lowB
+		}
+		if depth = max(depth+gap, 0); depth < least {
+			least, out = depth, axis.Scale(depth)
+		}
+	}
+	try(physics.Vec{X: 1}) // two points that coincide give no other axis
+	for _, pair := range [...][2][]physics.Vec{{a, b}, {b, a}} {
+		for i, corner := range pair[0] {
+			edge := pair[0][(i+1)%len(pair[0])].Sub(corner)
+			try(physics.Vec{X: edge.Y, Y: -edge.X})
+			if len(pair[1]) == 1 {
+				try(corner.Sub(pair[1][0]))
+			}
+		}
+	}
+	return out
+}
+
+func project(corners []physics.Vec, axis physics.Vec) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, c := range corners {
+		d := c.Dot(axis)
+		if d < low {
+			low = d
+		}
+		if d > high {
+			high = d
+		}
+	}
+	return low, high
+}

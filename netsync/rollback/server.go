@@ -1,0 +1,201 @@
+package rollback
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"log/slog"
+
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/physics"
+)
+
+// ServerConfig configures a Server. The zero value is usable.
+type ServerConfig struct {
+	// ServerConfig is netsync's. Its TickRate is the game's, and its Simulate runs
+	// before each tick, which is the time to send that tick's commands.
+	netsync.ServerConfig
+	// Seed decides the room's random numbers.
+	Seed uint64
+	// Record, if set, is sent a replay for [Game.OpenReplay]: a second's worth at a
+	// time, and the rest on Close. The room waits for each write.
+	Record io.Writer
+}
+
+// A Server is one room, and a rooms.Room. Like the netsync server in it, it is not safe
+// for concurrent use. Set its hooks before the first Update.
+type Server[S any, B, I comparable] struct {
+	*netsync.Server
+
+	// Vet may amend a player's input before it counts, for what only the server knows.
+	// The player has predicted the input as it was, and will be corrected.
+	Vet func(player netsync.PlayerID, input *I)
+	// OnTick sees the world after each tick, and must not change it.
+	OnTick func(*World[S, B])
+	// OnPhase is told as each part of a tick begins, for a profile.
+	OnPhase func(Phase)
+	// Script, if set, runs in place of the physics and of Step, and puts the world where
+	// it likes, as from a recording of poses. No client can compute such a room, so all
+	// are sent its state.
+	Script func(*World[S, B])
+
+	game   *Game[S, B, I]
+	config ServerConfig
+	log    *slog.Logger
+	world  *World[S, B]
+	frame  Frame[S, B]
+	header *netsync.Object[header]
+	summer summer
+
+	seating[I]
+	inputs   inputFeed[I]
+	state    stateFeed[S, B, I]
+	recorder *recorder[I]
+}
+
+// A Phase is a part of a server's tick.
+type Phase uint8
+
+// The phases, in order.
+const (
+	Physics Phase = iota
+	Stepping
+	Publishing // the world to the feeds
+	Sending    // netsync encodes and sends
+)
+
+// NewServer returns a room that starts from a state. It fails if the physics refuses
+// the game's space, or Start panics.
+func (g *Game[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I], error) {
+	w, err := g.NewWorld(state, config.Seed)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server[S, B, I]{game: g, config: config, log: cmp.Or(config.Logger, slog.Default()), world: w}
+	s.seating = seating[I]{rows: newInputRows[I](g.input), members: map[netsync.PlayerID]*seat{}, checks: map[kindID]commandCheck{}}
+
+	c := config.ServerConfig
+	c.TickRate, c.Simulate, c.MaxPlayers = g.rules.TickRate, s.tick, min(cmp.Or(c.MaxPlayers, MaxPlayers), MaxPlayers)
+	c.Joined = func(p netsync.PlayerID, link netsync.Link) {
+		s.arrive(p)
+		s.subscribe(p, want{State: true})
+		if config.Joined != nil {
+			config.Joined(p, link)
+		}
+	}
+	c.Left = func(p netsync.PlayerID, cause error) {
+		s.depart(p)
+		s.inputs.drop(p)
+		delete(s.state.viewer, p)
+		if config.Left != nil {
+			config.Left(p, cause)
+		}
+	}
+	s.Server = netsync.NewServer(g.rules.Schema, c)
+	g.net.commands.Handle(s, func(_ *netsync.Object[header], from netsync.PlayerID, c sentCommand) { s.takeCommand(from, c) })
+	g.net.wants.Handle(s, func(_ *netsync.Object[header], from netsync.PlayerID, w want) { s.subscribe(from, w) })
+
+	s.header, err = g.net.header.Spawn(s, header{crc32.ChecksumIEEE([]byte(g.signature())), physics.Fingerprint(), buildName(), config.Seed, w.load()})
+	if err == nil {
+		err = s.openInputFeed()
+	}
+	if err == nil {
+		err = s.openStateFeed()
+	}
+	if err == nil && config.Record != nil {
+		s.recorder, err = g.newRecorder(config.Record, w)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("rollback: %w", err)
+	}
+	return s, nil
+}
+
+// World returns the world after the last tick. Do not change it: send a [Command].
+func (s *Server[S, B, I]) World() *World[S, B] { return s.world }
+
+// Frame returns the last tick, exactly, with its effects.
+func (s *Server[S, B, I]) Frame() *Frame[S, B] {
+	s.game.capture(&s.frame, s.world)
+	s.frame.captureEffects(s.world)
+	return &s.frame
+}
+
+func (s *Server[S, B, I]) tick() {
+	if s.config.Simulate != nil {
+		s.config.Simulate()
+	}
+	w := s.world
+	s.enter(Physics)
+	if s.Script == nil {
+		w.move()
+	}
+
+	s.enter(Stepping)
+	t := s.gather()
+	if s.Script != nil {
+		w.Tick, w.owed = w.Tick+1, 0
+		w.begin()
+		s.Script(w)
+		w.end()
+	} else if err := s.game.play(w, t); err != nil {
+		s.blame(t, err)
+	}
+	if s.OnTick != nil {
+		s.OnTick(w)
+	}
+
+	s.enter(Publishing)
+	if s.recorder != nil {
+		s.record(*t)
+	}
+	s.updateHeader()
+	if err := cmp.Or(s.sendInputs(t), s.sendState(t)); err != nil {
+		s.log.Error("rollback: the room cannot go on", "error", err)
+		s.Close(err.Error())
+	}
+	s.enter(Sending)
+}
+
+func (s *Server[S, B, I]) enter(p Phase) {
+	if s.OnPhase != nil {
+		s.OnPhase(p)
+	}
+}
+
+func (s *Server[S, B, I]) updateHeader() {
+	h := s.header.State()
+	if s.Script != nil {
+		h.Fingerprint = 0
+	}
+	if s.world.Tick%s.game.ticks(1) == 0 {
+		if load := s.world.load(); max(load-h.Load, h.Load-load) > h.Load/8+16 {
+			h.Load = load
+		}
+	}
+	_ = s.header.Set(h) // the server writes it, and it is small
+}
+
+// Close ends the replay, tells the players why the room is closing, and closes their links.
+func (s *Server[S, B, I]) Close(reason string) {
+	if s.recorder != nil {
+		s.stopRecording(s.recorder.flush())
+	}
+	s.Server.Close(reason)
+}
+
+// subscribe takes what a client wants to be sent.
+func (s *Server[S, B, I]) subscribe(p netsync.PlayerID, w want) {
+	s.subscribeToInputs(p, w)
+	s.subscribeToState(p, w)
+}
+
+// scope sends a player all of a prefab, or none of it.
+func scope[T any](prefab *netsync.Prefab[T], s *netsync.Server, p netsync.PlayerID, sent bool) {
+	if sent {
+		prefab.Scope(s, p, nil)
+	} else {
+		prefab.ScopeRegions(s, p, func(netsync.Region) netsync.Interest { return netsync.Hidden })
+	}
+}

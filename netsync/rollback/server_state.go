@@ -1,0 +1,322 @@
+package rollback
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/physics"
+)
+
+// A stateFeed is the server's end of the state feed: a netsync object for each body,
+// joint, grip and seat of the world, and for each page of its state.
+type stateFeed[S any, B, I comparable] struct {
+	resets *netsync.Object[page]
+	state  S // as it is on the pages
+	parts  []pagedPart
+	words  []int64
+
+	models map[string]*sharedModel // by their encoding
+	bodies mirror[*Body[B], bodyState[B]]
+	joints mirror[*Joint[B], jointState[B]]
+	grips  mirror[gripState, gripState]
+	seats  mirror[*seat, seatState[I]]
+	joined []ID                      // the bodies that have joints
+	viewer map[netsync.PlayerID]want // what each player was last given
+}
+
+type pagedPart struct {
+	pages []*netsync.Object[page]
+	words int
+}
+
+type sharedModel struct {
+	object *netsync.Object[modelState]
+	idle   bool // no body had it when last looked at
+}
+
+// A mirror keeps an object for each thing in a list that is sorted by some order. A
+// thing with another key in the same place gets a new object.
+type mirror[K, T comparable] struct {
+	prefab *netsync.Prefab[T]
+	items  []mirrored[K, T]
+	rest   []mirrored[K, T] // those of the last tick that this one has yet to reach
+	spare  []mirrored[K, T]
+	err    error
+}
+
+type mirrored[K, T comparable] struct {
+	order  uint64
+	key    K
+	state  T
+	object *netsync.Object[T]
+}
+
+func (m *mirror[K, T]) begin() { m.items, m.rest, m.spare = m.spare[:0], m.items, m.items }
+
+// next destroys the objects before a thing, and returns its own if it has one.
+func (m *mirror[K, T]) next(order uint64, key K) *mirrored[K, T] {
+	for len(m.rest) > 0 && m.rest[0].order <= order {
+		old := &m.rest[0]
+		if m.rest = m.rest[1:]; old.key == key {
+			m.items = append(m.items, *old)
+			return &m.items[len(m.items)-1]
+		}
+		m.note(old.object.Destroy())
+	}
+	return nil
+}
+
+func (m *mirror[K, T]) spawn(s *netsync.Server, order uint64, key K, state T) {
+	o, err := m.prefab.Spawn(s, state)
+	if m.note(err); err == nil {
+		m.items = append(m.items, mirrored[K, T]{order, key, state, o})
+	}
+}
+
+func (m *mirror[K, T]) set(item *mirrored[K, T], state *T) {
+	if *state != item.state {
+		item.state = *state
+		m.note(item.object.Set(*state))
+	}
+}
+
+func (m *mirror[K, T]) put(s *netsync.Server, order uint64, key K, state T) {
+	if item := m.next(order, key); item != nil {
+		m.set(item, &state)
+	} else {
+		m.spawn(s, order, key, state)
+	}
+}
+
+func (m *mirror[K, T]) end() error {
+	for _, old := range m.rest {
+		m.note(old.object.Destroy())
+	}
+	return m.err
+}
+
+func (m *mirror[K, T]) note(err error) {
+	if err != nil && m.err == nil {
+		m.err = err
+	}
+}
+
+func (s *Server[S, B, I]) openStateFeed() (err error) {
+	net, f := &s.game.net, &s.state
+	f.parts, f.models, f.viewer = make([]pagedPart, s.game.state.Parts()), map[string]*sharedModel{}, map[netsync.PlayerID]want{}
+	f.bodies.prefab, f.joints.prefab, f.grips.prefab, f.seats.prefab = net.bodies, net.joints, net.grips, net.seats
+	net.bodies.Partition(s.Server, func(o *netsync.Object[bodyState[B]]) netsync.Region {
+		state := o.State()
+		r := regionAt(physics.Vec{X: state.X, Y: state.Y})
+		if state.Wide {
+			r.Y = ^r.Y
+		}
+		return r
+	})
+	if f.resets, err = net.pages.Spawn(s, page{Part: resetsPart}); err != nil {
+		return err
+	}
+	return s.sendState(new(turn[I]))
+}
+
+// sendState copies the world to the objects. netsync works out what has changed by as
+// much as a quantum, and who is to hear of it.
+func (s *Server[S, B, I]) sendState(t *turn[I]) error {
+	w, f := s.world, &s.state
+	f.joints.begin()
+	f.joined = f.joined[:0]
+	for _, j := range w.joints {
+		f.joints.put(s.Server, uint64(j.ID), j, jointState[B]{j.ID.split(), j.a.split(), j.b.split(), j.Def(), j.Data})
+		f.joined = append(f.joined, j.a, j.b)
+	}
+	slices.Sort(f.joined)
+	s.sendBodies()
+
+	f.grips.begin()
+	for _, held := range w.grips {
+		key := gripState{Player: held.Player, Body: held.Body.split(), Anchor: held.Anchor}
+		state := key
+		state.Target = held.Target
+		f.grips.put(s.Server, uint64(held.Player), key, state)
+	}
+	f.seats.begin()
+	for i, in := range t.inputs {
+		if !in.Left {
+			f.seats.put(s.Server, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
+		}
+	}
+	err := cmp.Or(f.joints.end(), f.bodies.end(), f.grips.end(), f.seats.end(), s.sendPages())
+	for _, e := range w.effects {
+		err = cmp.Or(err, s.game.net.effects.Send(f.resets, netsync.ToOthers, sentEffect{w.Tick, e.kind, e.about.split(), e.data}))
+	}
+	return err
+}
+
+func (s *Server[S, B, I]) sendBodies() {
+	w, f := s.world, &s.state
+	f.bodies.begin()
+	joined := f.joined
+	for _, b := range w.bodies {
+		for len(joined) > 0 && joined[0] < b.ID {
+			joined = joined[1:]
+		}
+		item, pose := f.bodies.next(uint64(b.ID), b), b.Pose()
+		var state bodyState[B]
+		if item != nil {
+			state = item.state
+		} else {
+			state.ID, state.Model, state.Motion = b.ID.split(), s.shareModel(b.model), b.Motion()
+		}
+		state.X, state.Y, state.Angle, state.Data = pose.X, pose.Y, pose.Angle, b.Data
+		state.Wide = len(joined) > 0 && joined[0] == b.ID || b.model.reach() > viewMargin/2
+		if item != nil {
+			f.bodies.set(item, &state)
+		} else {
+			f.bodies.spawn(s.Server, uint64(b.ID), b, state)
+		}
+	}
+	if w.Tick%s.game.ticks(modelLife) == 0 {
+		s.dropModels()
+	}
+}
+
+// shareModel returns the object that has a body's definition.
+func (s *Server[S, B, I]) shareModel(m *model) netsync.ID {
+	f, def := &s.state, m.def
+	if def.Tag, def.Motion = 0, (physics.Motion{}); !def.Pinned {
+		def.Pose = physics.Pose{}
+	}
+	key, err := def.MarshalBinary()
+	if f.bodies.note(err); f.models[string(key)] == nil {
+		o, err := s.game.net.models.Spawn(s, modelState{def})
+		if f.bodies.note(err); err != nil {
+			return 0
+		}
+		f.models[string(key)] = &sharedModel{object: o}
+	}
+	return f.models[string(key)].object.ID()
+}
+
+// modelLife is how many seconds a model outlasts its last body, at least.
+const modelLife = 5
+
+func (s *Server[S, B, I]) dropModels() {
+	f, used := &s.state, map[netsync.ID]bool{}
+	for i := range f.bodies.items {
+		used[f.bodies.items[i].state.Model] = true
+	}
+	for _, key := range slices.Sorted(maps.Keys(f.models)) {
+		if m := f.models[key]; used[m.object.ID()] {
+			m.idle = false
+		} else if m.idle = !m.idle; !m.idle {
+			f.bodies.note(m.object.Destroy())
+			delete(f.models, key)
+		}
+	}
+}
+
+// sendPages writes the parts of the state that have changed.
+func (s *Server[S, B, I]) sendPages() error {
+	g, w, f := s.game, s.world, &s.state
+	var err error
+	if p := f.resets.State(); p.Words[0] != int64(w.level.resets) {
+		p.Words[0] = int64(w.level.resets)
+		err = f.resets.Set(p)
+	}
+	changed, size := false, 0
+	for i := range f.parts {
+		part := &f.parts[i]
+		if w.Tick == 0 || !g.state.SamePart(i, &f.state, &w.State) {
+			f.words, changed = g.state.AppendPart(f.words[:0], i, &w.State), true
+			if part.words = len(f.words); 8*part.words <= MaxState {
+				err = cmp.Or(err, s.writePages(i))
+			}
+		}
+		size += 8 * part.words
+	}
+	if size > MaxState {
+		return fmt.Errorf("the game's state has %d bytes, and the limit is %d", size, MaxState)
+	}
+	if changed {
+		f.state = g.state.Clone(&w.State)
+	}
+	return err
+}
+
+func (s *Server[S, B, I]) writePages(i int) (err error) {
+	part, count := &s.state.parts[i], 0
+	for words := range slices.Chunk(s.state.words, pageWords) {
+		p := page{Part: i, Index: count}
+		copy(p.Words[:], words)
+		if count == len(part.pages) {
+			o, err := s.game.net.pages.Spawn(s, p)
+			if err != nil {
+				return err
+			}
+			part.pages = append(part.pages, o)
+		} else if part.pages[count].State() != p {
+			err = cmp.Or(err, part.pages[count].Set(p))
+		}
+		count++
+	}
+	for _, o := range part.pages[count:] {
+		err = cmp.Or(err, o.Destroy())
+	}
+	part.pages = part.pages[:count]
+	return err
+}
+
+const (
+	// The size of a region, in pixels. Smaller ones fit a view more closely, but each
+	// adds to every frame. They are tall, so that a falling body stays in one.
+	regionWidth, regionHeight = 512, 1024
+	// viewMargin is how far beyond a player's view bodies are sent, at least. It covers
+	// what a pan reveals during a round trip.
+	viewMargin = 400
+)
+
+// regionAt returns a region in a row from 0 up. Wide bodies are in the rows below 0.
+func regionAt(p physics.Vec) netsync.Region {
+	const middle = 1 << 29
+	cell := func(v, size float64) int32 { return int32(min(max(math.Floor(v/size), -middle), middle)) + middle }
+	return netsync.Region{X: cell(p.X, regionWidth), Y: cell(p.Y, regionHeight)}
+}
+
+func (s *Server[S, B, I]) subscribeToState(p netsync.PlayerID, w want) {
+	net := &s.game.net
+	w = want{State: w.State, Seats: w.State && w.Seats, View: w.View}
+	if old, known := s.state.viewer[p]; known && old == w {
+		return
+	}
+	s.state.viewer[p] = w
+	scope(net.pages, s.Server, p, w.State)
+	scope(net.models, s.Server, p, w.State)
+	scope(net.joints, s.Server, p, w.State)
+	scope(net.grips, s.Server, p, w.State)
+	scope(net.seats, s.Server, p, w.Seats)
+	if !w.State || w.View == (physics.Rect{}) {
+		scope(net.bodies, s.Server, p, w.State) // with no rule, the player shares one encoding with the others
+		return
+	}
+	touches := func(area physics.Rect, r netsync.Region) bool {
+		first, last := regionAt(area.Min), regionAt(area.Max)
+		return first.X <= r.X && r.X <= last.X && first.Y <= r.Y && r.Y <= last.Y
+	}
+	net.bodies.ScopeRegions(s.Server, p, func(r netsync.Region) netsync.Interest {
+		wide := r.Y < 0
+		if wide {
+			r.Y = ^r.Y
+		}
+		switch {
+		case touches(w.View, r):
+			return netsync.Near
+		case wide || touches(w.View.Grow(viewMargin), r):
+			return netsync.Far
+		}
+		return netsync.Hidden
+	})
+}
