@@ -84,6 +84,9 @@ func (b *Body) def() physics.BodyDef {
 	if b.Driven {
 		def.Type = physics.Kinematic
 	}
+	if b.OneWay {
+		def.OneWay = Vec{Y: -1}.Rotate(-b.Pose.Angle) // up, however it is turned
+	}
 	return def
 }
 

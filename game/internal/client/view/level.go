@@ -6,6 +6,30 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
+// solid draws a body of the scenery. A line is drawn thick enough to see, and a
+// one-way platform is faint but for the edges that bear.
+func (p *Picture) solid(c Camera, b *rules.Body) {
+	const lineWidth = 3
+	line := b.Form == rules.FormRectangle && min(b.Size.X, b.Size.Y) < 1
+	switch {
+	case b.OneWay:
+		p.fillBody(c, b, Fade(Ground, 0.5))
+	case !line:
+		p.fillBody(c, b, Ground)
+		return
+	}
+	for i, corner := range b.Outline {
+		from, to := b.Pose.ToWorld(corner), b.Pose.ToWorld(b.Outline[(i+1)%len(b.Outline)])
+		a, z, width := c.ToScreen(from), c.ToScreen(to), max(lineWidth*c.Zoom, 1.5)
+		switch above := from.Add(to).Scale(0.5).Sub(rules.Vec{Y: 0.1}); {
+		case !b.OneWay:
+			p.Add(Line(a, z, width, Steel))
+		case from.X != to.X && b.Distance(above) > 0.01:
+			p.Add(Line(a, z, width, Muted))
+		}
+	}
+}
+
 // level draws all that never moves.
 func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	area, arena := c.Area, c.rect(l.Arena)
@@ -33,7 +57,7 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	seen := c.Visible()
 	for i := range l.Solids {
 		if b := &l.Solids[i]; reaches(b, seen) {
-			p.fillBody(c, b, Ground)
+			p.solid(c, b)
 		}
 	}
 	ground := min(c.ToScreen(l.Size()).Y, bottom)

@@ -258,3 +258,48 @@ func TestAHostileFileCostsLittle(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingSnagsOnASeam(t *testing.T) {
+	const width, height = 40, 20
+	floor, slope := make([]gid, width*height), make([]gid, width*height)
+	for x := range width {
+		floor[10*width+x] = []gid{1, 1, 4, 2 | flipY, 3 | flipY}[x%5] // all level on top, and no two alike
+		if x < height-1 {
+			slope[x*width+x], slope[(x+1)*width+x] = 2, 1
+		}
+	}
+	line := `<objectgroup><object y="320"><polyline points="0,0 200,0 400,0.5 600,0 1280,0"/></object></objectgroup>`
+	for name, c := range map[string]struct {
+		content string
+		box     physics.BodyDef
+		from    rules.Vec
+		speed   float64
+	}{
+		"a floor": {layerOf("csv", width, floor), physics.BodyDef{Motion: rules.Motion{Velocity: rules.Vec{X: 600}}}, rules.Vec{X: 50, Y: 304}, 600},
+		"a line":  {line, physics.BodyDef{Motion: rules.Motion{Velocity: rules.Vec{X: 600}}}, rules.Vec{X: 50, Y: 303.75}, 600},
+		"a slope": {layerOf("csv", width, slope), physics.BodyDef{Pose: rules.Pose{Angle: math.Pi / 4}}, rules.Vec{X: 71.3, Y: 48.7}, rules.Gravity / math.Sqrt2},
+	} {
+		box := throw(t, levelOf(load(t, write(t, "a.tmx", []byte(mapOf(width, height, c.content))))), c.from, c.box, 1)
+		if m := box.Motion(); math.Abs(m.Velocity.Len()/c.speed-1) > 0.01 || math.Abs(box.Pose().Angle-c.box.Pose.Angle) > 0.02 {
+			t.Errorf("after a second on %s, a box with no friction is at %v with %v", name, box.Pose(), m)
+		}
+	}
+}
+
+func TestALineStopsTheFastestBoxAndAOneWayPlatformOnlyOneFromAbove(t *testing.T) {
+	for name, c := range map[string]struct {
+		content     string
+		from, speed float64
+	}{
+		"a line":            {`<objectgroup><object y="320"><polyline points="0,0 320,0"/></object></objectgroup>`, 50, rules.MaxSpeed},
+		"a one-way line":    {`<objectgroup><object y="320">` + has(oneWay, "true") + `<polyline points="320,0 0,0"/></object></objectgroup>`, 400, -600},
+		"one upside down":   {`<objectgroup><object x="320" y="330" width="320" height="10" rotation="180">` + has("one_way", "true") + `</object></objectgroup>`, 400, -600},
+		"two one-way tiles": {painted(`offsety="320"`, "", "77777 77777"), 450, -600},
+	} {
+		l := levelOf(load(t, write(t, "a.tmx", []byte(mapOf(10, 20, c.content)))))
+		box := throw(t, l, rules.Vec{X: 80, Y: c.from}, physics.BodyDef{Motion: rules.Motion{Velocity: rules.Vec{Y: c.speed}}}, 3)
+		if math.Abs(box.Pose().Y-304) > 0.5 {
+			t.Errorf("the box is at %v, and not on %s", box.Pose(), name)
+		}
+	}
+}

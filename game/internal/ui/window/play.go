@@ -97,6 +97,7 @@ type play struct {
 	players    playerList
 	coach      coach
 	herald     herald
+	skipped    hud.Skipped
 	toast      gui.Toast
 	mapSaver   saving.MapSaver
 	capture    saving.Capture
@@ -159,6 +160,7 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 	f = p.session.Player().Frame()
 	if p.joined {
 		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
+		p.skipped.Update(f.Room, &p.toast)
 		p.scope.Sample(c.Elapsed, f)
 		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
 		p.capture.Announce(&p.toast)

@@ -37,6 +37,7 @@ type Screen struct {
 	networks hud.Networks
 	export   export
 	toast    gui.Toast
+	skipped  hud.Skipped
 }
 
 func New(file *replay.File) *Screen {
@@ -77,6 +78,7 @@ func (v *Screen) Draw(c *gui.Canvas) gui.Screen {
 		}
 	}
 	v.export.announce(&v.toast)
+	v.skipped.Update(f.Room, &v.toast)
 	c.Messages(arena, &v.toast, hud.Notices(f.Notices))
 	if err := v.Err(); err != nil {
 		c.Banner(arena, "This part cannot be shown", err.Error(), false)
