@@ -77,6 +77,14 @@ func TestAHiddenTabLetsGoAndStaysTheMaster(t *testing.T) {
 
 		b.toFront()
 		b.lift(bot, missed, "Ada") // it lies to the left, so it is found first if the colours match
+
+		b.keys("k") // keep hold, as somebody does who contests a box from a second tab
+		b.letGo()
+		b.another()
+		b.await("document.hidden")
+		if time.Sleep(time.Second); !bot.sees(lifted(missed.ID, "Ada")) {
+			t.Error("the hidden tab has dropped what it was to keep")
+		}
 	})
 }
 
