@@ -126,7 +126,10 @@ func (e *easer[S, B]) apply(t *value.Type[S], f *Frame[S, B], seconds float64, o
 	if e.weight *= math.Exp(-stateEase * seconds); off || e.weight < 1e-3 {
 		e.weight = 0
 	}
-	t.Shift(&f.State, &e.now, &e.was, e.weight)
+	if e.weight > 0 {
+		f.State = t.Clone(&f.State) // it may be the confirmed state itself
+		t.Shift(&f.State, &e.now, &e.was, e.weight)
+	}
 	if off || len(e.offsets) == 0 {
 		clear(e.offsets)
 		return
