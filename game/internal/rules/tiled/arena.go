@@ -53,40 +53,39 @@ func (l *loader) fitArena() error {
 // inside the scenery, it takes the highest open place near the middle.
 func (l *loader) placeSpout() error {
 	level, area := &l.level, l.level.SpawnArea()
-	blocked := func(solids []rules.Body, p rules.Vec, gap float64) bool {
-		return slices.ContainsFunc(solids, func(b rules.Body) bool {
-			return p.Sub(b.Pose.Pos()).Len() < b.Radius+gap && b.Distance(p) < gap
-		})
+	bounds := make([]rules.Rect, len(level.Solids))
+	for i := range bounds {
+		bounds[i] = level.Solids[i].Bounds().Grow(rules.BoxSize)
 	}
-	if it := l.spout; it != nil {
-		at := it.centre()
-		if !level.Arena.Contains(at) {
-			return it.blame(errors.New("the spout must be inside the map"))
-		}
-		if level.Spout = area.Clamp(at); !blocked(level.Solids, level.Spout, 0) {
-			return nil
-		}
-	}
-	given := level.Spout
-	level.Spout = rules.Vec{X: level.Arena.Max.X / 2, Y: rules.SpoutDepth}
-	for y := level.Spout.Y; y <= area.Max.Y; y += rules.BlockSize {
-		var row []rules.Body
-		for _, b := range level.Solids {
-			if math.Abs(b.Pose.Y-y) < b.Radius+rules.BoxSize {
-				row = append(row, b)
+	open := func(p rules.Vec, gap float64) bool {
+		for i := range bounds {
+			if bounds[i].Contains(p) && level.Solids[i].Distance(p) < gap {
+				return false
 			}
 		}
+		return true
+	}
+	level.Spout = rules.Vec{X: level.Arena.Max.X / 2, Y: rules.SpoutDepth}
+	if it := l.spout; it != nil {
+		if !level.Arena.Contains(it.centre()) {
+			return it.blame(errors.New("the spout must be inside the map"))
+		}
+		level.Spout = area.Clamp(it.centre())
+		for _, beside := range [...]rules.Vec{{X: -1, Y: -1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}} { // it may be on a seam
+			if open(level.Spout.Add(beside), 0) {
+				return nil
+			}
+		}
+	}
+	for y := float64(rules.SpoutDepth); y <= area.Max.Y; y += rules.BlockSize {
 		for _, x := range [...]float64{4, 3, 5, 2, 6, 1, 7} {
-			if at := area.Clamp(rules.Vec{X: level.Arena.Max.X * x / 8, Y: y}); !blocked(row, at, rules.BoxSize) {
+			if at := area.Clamp(rules.Vec{X: level.Arena.Max.X * x / 8, Y: y}); open(at, rules.BoxSize) {
 				if level.Spout = at; l.spout != nil {
 					l.skip(buriedSpout, "", 1)
 				}
 				return nil
 			}
 		}
-	}
-	if l.spout != nil {
-		level.Spout = given
 	}
 	return nil
 }

@@ -86,6 +86,12 @@ func (l *loader) addBodies(it *item, r role) error {
 			}
 		}
 		l.level.Props, l.props = append(l.level.Props, b), append(l.props, it)
+		if b.Form == rules.FormPolygon {
+			l.propCorners += len(b.Outline)
+		}
+		if l.propCorners > rules.MaxMapCorners || len(l.level.Joints) > rules.MaxMapJoints {
+			return fmt.Errorf("it is over the limit of %d corners in dynamic polygons, or of %d joints", rules.MaxMapCorners, rules.MaxMapJoints)
+		}
 	}
 	l.numbers[it.ID] = rules.PropNumber(first + 1)
 	return nil

@@ -183,7 +183,9 @@ func (p *points) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 		if errX != nil || errY != nil {
 			return fmt.Errorf("a %s has the point %.40q", start.Name.Local, point)
 		}
-		*p = append(*p, rules.Vec{X: x, Y: y})
+		if *p = append(*p, rules.Vec{X: x, Y: y}); len(*p) > maxElements {
+			return fmt.Errorf("a %s has more than %d points", start.Name.Local, maxElements)
+		}
 	}
 	return nil
 }

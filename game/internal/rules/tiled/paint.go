@@ -153,6 +153,8 @@ func (l *loader) newBrush(s *sheet, key brushKey, wanted role) (b *brush, err er
 		b.prop = it
 	case r == wanted:
 		b.solids, err = l.bodies(it, static, true)
+	default:
+		err = l.draw(1)
 	}
 	return b, err
 }

@@ -55,8 +55,9 @@ var known = func() map[string]string {
 	return names
 }()
 
-// fold makes words compare equal however they were typed.
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// fold makes words compare equal however they were typed. It cuts a long text
+// short, since thousands of objects may inherit one.
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name[:min(len(name), 200)])) }
 
 var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
 

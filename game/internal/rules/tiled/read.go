@@ -22,7 +22,7 @@ import (
 // three bytes takes hundreds once decoded, so bytes alone bound too little.
 const (
 	maxBytes    = 16 << 20
-	maxElements = 500_000 // of XML or of JSON's arrays, but for painted cells
+	maxElements = 250_000 // of XML or of JSON's arrays, but for painted cells
 	maxDepth    = 200
 )
 

@@ -75,6 +75,13 @@ func spanning(a, b rules.Vec) rules.Rect {
 // maxDrawn bounds the corners of all shapes as they are drawn, before any are merged.
 const maxDrawn = 500_000
 
+func (l *loader) draw(corners int) error {
+	if l.drawn += max(corners, 1); l.drawn > maxDrawn {
+		return fmt.Errorf("the map's shapes and different tiles have more than %d corners, which is the limit", maxDrawn)
+	}
+	return nil
+}
+
 // outline returns the shape that an object draws: one part, or one for each stretch of a line.
 func (l *loader) outline(it *item, to affine, edges *rules.Rect) ([]part, error) {
 	size := it.size
@@ -91,13 +98,12 @@ func (l *loader) outline(it *item, to affine, edges *rules.Rect) ([]part, error)
 	case bool(it.Ellipse || it.Capsule):
 		diameters := rules.Round(rules.Vec{X: across.Len(), Y: down.Len()})
 		if diameters.X == diameters.Y && skew < 1e-6 && (bool(it.Ellipse) || math.Abs(size.X-size.Y) < rules.Quantum) {
-			l.drawn++
-			return upright(rules.Circle(diameters.X), to.apply(size.Scale(0.5))), nil
+			return upright(rules.Circle(diameters.X), to.apply(size.Scale(0.5))), l.draw(1)
 		}
 		corners = oval(size.Scale(0.5), rules.Round(size).Scale(0.5), bool(it.Capsule))
 	}
-	if l.drawn += len(corners); l.drawn > maxDrawn {
-		return nil, fmt.Errorf("the map's shapes have more than %d corners as they are drawn, which is the limit", maxDrawn)
+	if err := l.draw(len(corners)); err != nil {
+		return nil, err
 	}
 	placed := make([]rules.Vec, len(corners))
 	for i, c := range corners {

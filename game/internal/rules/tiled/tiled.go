@@ -32,9 +32,9 @@ type loader struct {
 	unread    error // of the first tileset that a cell needs, and that cannot be read
 
 	// What has been spent of each limit.
-	bytes                             int64
-	cells                             float64
-	elements, drawn, corners, stamped int
+	bytes                                          int64
+	cells                                          float64
+	elements, drawn, corners, propCorners, stamped int
 
 	items   []*item
 	sheets  []*sheet

@@ -104,7 +104,7 @@ func (l *loader) newTile(t tile, f *tileFile, file string) (*tile, error) {
 
 // anchor returns the point of a tile object that is at its position, as shares of its size.
 func (t *tile) anchor() rules.Vec {
-	alignment := cmp.Or(strings.TrimPrefix(t.set.Alignment, "unspecified"), "bottomleft")
+	alignment := cmp.Or(strings.TrimPrefix(fold(t.set.Alignment), "unspecified"), "bottomleft")
 	share := func(near, far string) float64 {
 		switch {
 		case strings.Contains(alignment, near):
