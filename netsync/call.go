@@ -1,13 +1,14 @@
 package netsync
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 )
 
 // A Call is a question, a Q, about objects whose state is a T, and its reply, an R.
-// Both travel as events do.
+// Both travel as events do, but a reply arrives even if its object has gone.
 type Call[T, Q, R any] struct {
 	questions *Event[T, question[Q]]
 	replies   *Event[T, reply[R]]
@@ -21,6 +22,7 @@ type question[Q any] struct {
 type reply[R any] struct {
 	Number  uint64
 	Refused bool
+	Gone    bool // the object went before the question came
 	Reason  string
 	Value   R
 }
@@ -28,7 +30,14 @@ type reply[R any] struct {
 // RegisterCall adds a call to a prefab's schema. Q and R are declared as a prefab's
 // state is. With OwnerOnly no other client may ask. It panics on a mistake.
 func RegisterCall[Q, R, T any](p *Prefab[T], name string, rules ...Rule) *Call[T, Q, R] {
-	return &Call[T, Q, R]{RegisterEvent[question[Q]](p, name, rules...), RegisterEvent[reply[R]](p, name+".reply")}
+	c := &Call[T, Q, R]{RegisterEvent[question[Q]](p, name, rules...), RegisterEvent[reply[R]](p, name+".reply")}
+	c.replies.declaration.isReply = true
+	c.questions.declaration.refusal = func(n *node, why error) *table {
+		replies, number := n.table(c.replies.declaration), draft[question[Q]](n.table(c.questions.declaration)).Number
+		*draft[reply[R]](replies) = reply[R]{Number: number, Refused: true, Gone: errors.Is(why, ErrGone), Reason: cleanReason(why.Error())}
+		return replies
+	}
+	return c
 }
 
 // Handle sets how a node answers. The text of an error goes back as a [*Refusal].
@@ -50,8 +59,8 @@ func (c *Call[T, Q, R]) Handle(n Node, answer func(on *Object[T], from PlayerID,
 
 // Send asks one node about an object. Unless it fails, done runs exactly once, in
 // Update or Close: with the reply, or with an error that wraps a [*Refusal],
-// [ErrTimeout], [ErrGone] if the object went first, or the cause that ended the
-// connection. A call that has timed out may still have been acted on. The server
+// [ErrTimeout], [ErrGone] if the object went before the question reached the server, or
+// the cause that ended the connection. A call that has timed out may still have been acted on. The server
 // answers its own at once.
 func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Duration, done func(R, error)) error {
 	o, n := &on.core, on.core.table.node
@@ -65,12 +74,14 @@ func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Dur
 	}
 	n.lastCall++
 	number := n.lastCall
-	n.calls = append(n.calls, openCall{replies: replies, number: number, on: o, callee: callee, sent: n.side.uptime(), timeout: timeout, done: func(err error) {
+	n.calls = append(n.calls, openCall{replies: replies, number: number, callee: callee, sent: n.side.uptime(), timeout: timeout, done: func(err error) {
 		var r reply[R]
 		if err == nil {
 			r = detached(replies, draft[reply[R]](replies))
 		}
-		if r.Refused {
+		if r.Gone {
+			err = ErrGone
+		} else if r.Refused {
 			err = &Refusal{By: callee, Reason: cleanReason(r.Reason)}
 		}
 		done(r.Value, o.wrap("call "+c.questions.declaration.name+" on", err))
@@ -103,7 +114,6 @@ func (o *object) resolve(to Target) (p PlayerID, err error) {
 type openCall struct {
 	replies       *table
 	number        uint64
-	on            *object
 	callee        PlayerID
 	sent, timeout time.Duration
 	done          func(error) // with nil, the reply is the table's draft
@@ -133,8 +143,6 @@ func (n *node) expireCalls(ended error) {
 		switch c := n.calls[i]; {
 		case ended != nil:
 			n.endCall(i, ended)
-		case !c.on.alive:
-			n.endCall(i, ErrGone)
 		case n.side.uptime()-c.sent >= c.timeout:
 			n.endCall(i, ErrTimeout)
 		default:

@@ -2,6 +2,8 @@ package netsync_test
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -73,5 +75,78 @@ func TestACallEndsExactlyOnce(t *testing.T) {
 		ask(r.server, netsync.ToMaster, "closing", time.Second)
 		r.server.Close("")
 		log.want(r, "the room is closed")
+	})
+}
+
+// A shop is a room with one object in group 1, which two players see, and a call that echoes.
+type shop struct {
+	*room
+	notes          *netsync.Prefab[note]
+	echo           *netsync.Call[note, int, int]
+	counter        *netsync.Object[note]
+	caller, callee *player
+	heard          transcript
+}
+
+func openShop(r *room) *shop {
+	r.configure(netsync.ServerConfig{Relay: true, Joined: func(p netsync.PlayerID, _ netsync.Link) { r.server.SetGroups(p, 1) }})
+	s := &shop{room: r, notes: netsync.Register[note](r.schema, "note")}
+	s.echo = netsync.RegisterCall[int, int](s.notes, "echo")
+	s.counter = spawnWith(r, s.notes, r.server, note{}, netsync.Origin{Group: 1})
+	s.caller, s.callee = r.joinWith(netsync.ClientConfig{Token: "caller"}), r.join()
+	return s
+}
+
+func (s *shop) answer(n netsync.Node, act func()) {
+	s.echo.Handle(n, func(_ *netsync.Object[note], _ netsync.PlayerID, q int) (int, error) { act(); return q, nil })
+}
+
+func (s *shop) ask(callee netsync.PlayerID, q int) {
+	s.ok(s.echo.Send(s.notes.Get(s.caller.Client, s.counter.ID()), netsync.ToPlayer(callee), q, time.Minute, func(a int, err error) {
+		s.heard.add("%d: %d, %v", q, a, errors.Unwrap(err))
+	}))
+}
+
+func TestACallIsAnsweredWhateverBecomesOfItsObject(t *testing.T) {
+	for name, remove := range map[string]func(*shop){
+		"destroyed":    func(s *shop) { s.ok(s.counter.Destroy()) },
+		"out of scope": func(s *shop) { s.server.SetGroups(s.caller.Player()); s.ok(s.counter.Set(note{Text: bulky})) },
+	} {
+		for _, byServer := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", by the server: ", byServer), func(t *testing.T) {
+				onEachLink(t, func(r *room) {
+					s := openShop(r)
+					var callee netsync.Node = s.callee.Client
+					if byServer {
+						callee = r.server
+					}
+					r.server.SetFrameInterval(4) // so that a reply may go in a partial frame
+					s.answer(callee, func() { remove(s) })
+					s.ask(callee.Player(), 7)
+					r.until("the server has removed it", func() bool { return !s.counter.Alive() || s.counter.State().Text != "" })
+					s.ask(callee.Player(), 8)
+					r.settle()
+					slices.Sort(s.heard)
+					s.heard.want(r, "7: 7, <nil>", "8: 0, the object is gone")
+					equal(r, "the reply gave away the hidden state", s.caller.wasSentBulk(), false)
+				})
+			})
+		}
+	}
+}
+
+func TestAReplyToAnEarlierConnectionAnswersNothing(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		s := openShop(r)
+		s.answer(s.callee.Client, func() {})
+		s.callee.paused = true
+		s.ask(s.callee.Player(), 111)
+		r.run(300 * ms)
+		s.caller.paused = true
+		s.caller = r.joinWith(netsync.ClientConfig{Token: "caller"})
+		s.ask(s.callee.Player(), 222)
+		s.callee.paused = false
+		r.settle()
+		s.heard.want(r, "222: 222, <nil>")
 	})
 }

@@ -144,6 +144,7 @@ func (c *Client) Update(now time.Time) error {
 	default:
 		c.advanceClock(!joined, c.tick != before)
 		c.advanceInputClock()
+		c.advancePredictions()
 		c.control.Advance(c.frameTime.Seconds())
 		c.flush()
 	}

@@ -39,7 +39,11 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 	case msgEvent:
 		from, payload := readPlayer(r), r.Bytes()
 		c.runHooks() // an early event may be on an object that has only just been added
-		if o = c.tables[t.on.index].get(id); valid() {
+		prefab := c.tables[t.on.index]
+		if o = prefab.get(id); o == nil && t.isReply {
+			o = prefab.absent(id)
+		}
+		if valid() {
 			c.handleEvent(t, o, from, payload)
 		}
 	case msgLeftScope:

@@ -73,6 +73,7 @@ func (c *Client) handleWelcome(r *wire.Reader) {
 		return
 	}
 	c.player, c.lastID, c.tickRate, c.reply = player, ID(number<<serialBits), rate, bytes.Clone(r.Rest())
+	c.lastCall = uint64(c.lastID) // so that a reply to an earlier connection matches no call
 	c.clock.AddRoundTrip(c.now.Sub(c.sentAt).Seconds())
 	c.link.Start()
 }

@@ -175,6 +175,9 @@ func (p *posted) isFor(c *connection) bool {
 
 // reaches reports whether a connection is to get the event.
 func (p *posted) reaches(c *connection) bool {
+	if p.event.isReply {
+		return p.isFor(c)
+	}
 	if !p.on.alive {
 		return p.isFor(c) && c.holds(p.on) && !slices.Contains(c.endedUnseen, p.on.id)
 	}

@@ -25,7 +25,9 @@ const (
 
 // ViewClock returns the reading of the server's clock that View shows. For an
 // object that is sent at a lower rate, or written by its owner, that is earlier
-// than [Client.ViewClock]; for one that is predicted it is [Client.InputClock].
+// than [Client.ViewClock]; for one that is predicted it is [Client.InputClock]. While
+// the object waits for its next state, or shows a spawn or a teleport ahead of the
+// rest, it is the moment of the state on show.
 func (o *Object[T]) ViewClock() time.Duration { return o.core.side().shownAt(&o.core) }
 
 // Coarseness returns how a bandwidth cap has cut down what this client is sent of
@@ -98,9 +100,12 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 	case stamp == 0 && rate > 1 && !o.history.Empty():
 		// It was published on its last turn, even if that frame was lost.
 		a.At -= float64((int64(d.tick) + int64(o.id%layout.MaxInterval)) % rate)
+		if rate != was[layout.HeadInterval] { // or when its rate was set
+			a.At = max(a.At, float64(min(d.quiet+1, d.tick)))
+		}
 	case stamp != 0 && stamp != was[layout.HeadStamp]:
 		// An owner writes when it draws, so its interval is only the least that it takes.
-		slowest := max(n.ticks(slowestWriter), 1.5*float64(rate))
+		slowest := n.slowestWrite(rate)
 		a.At = max(min(float64(stamp)/layout.StampsPerTick, a.At+2), a.At-clock.MaxDelay*float64(n.tickRate))
 		a.Span, a.Reserve = max(interval, slowest)+skipped, n.ticks(relayJitter)
 		a.Lag = float64(d.tick) - a.At + max(interval, min(a.At-o.history.Newest(), slowest))
@@ -111,7 +116,16 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		o.history.Amend(r, t.Layout) // the same write again, which a cap has rounded otherwise
 		return
 	}
-	o.history.Add(r, t.Layout, a, 4+int(n.ticks(d.keep)))
+	size := 4 + int(n.ticks(d.keep))
+	if d.whole {
+		size *= 2 // a jump takes two samples
+	}
+	o.history.Add(r, t.Layout, a, size)
+}
+
+// slowestWrite returns the longest gap between stamped rows that is taken for motion, in ticks.
+func (n *node) slowestWrite(interval int64) float64 {
+	return max(n.ticks(slowestWriter), 1.5*float64(interval))
 }
 
 // remember adds what this tick has published to the history of rewindable objects.
@@ -133,15 +147,35 @@ func (s *Server) remember() {
 func (s *Server) shownAt(*object) time.Duration { return s.Clock() }
 
 func (c *Client) shownAt(o *object) time.Duration {
+	m, clock, interpolated := c.ownTime(o)
+	if !interpolated {
+		return clock
+	}
+	h := o.table.Header(o.shared)
+	rate := min(h[layout.HeadInterval], layout.MaxInterval)
+	interval := float64(max(o.client.detail.Interval(), rate))
+	if rate > 1 || h[layout.HeadStamp] != 0 { // the next row may be stamped
+		interval = max(interval, c.slowestWrite(rate))
+	}
+	return c.duration(o.history.Shown(m, interval))
+}
+
+// reached returns how far an object's own time has come, in ticks, whatever there is to show for it.
+func (c *Client) reached(o *object) float64 {
+	m, clock, interpolated := c.ownTime(o)
+	if !interpolated {
+		return c.ticks(clock)
+	}
+	return o.history.Time(m)
+}
+
+// ownTime returns the moment to read an object's history at, or else the clock that it is drawn by.
+func (c *Client) ownTime(o *object) (m interp.Moment, clock time.Duration, interpolated bool) {
 	if c.predictor(o) != nil {
-		return c.InputClock()
+		return m, c.InputClock(), false
 	}
-	m, interpolated := c.moment(o, c.ViewClock())
-	switch {
-	case !interpolated:
-		return c.Clock()
-	case o.buffers == nil:
-		return c.ViewClock()
+	if m, interpolated = c.moment(o, c.ViewClock()); !interpolated {
+		return m, c.Clock(), false
 	}
-	return c.duration(o.history.Time(m))
+	return m, c.ViewClock(), o.buffers != nil
 }

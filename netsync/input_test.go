@@ -343,3 +343,25 @@ func TestAPredictedObjectAnswersAtOnceAndGlidesToCorrections(t *testing.T) {
 		equal(r, "a teleport is a leap", leap > 800, true)
 	})
 }
+
+func TestCorrectionsAreCountedWithNothingDrawn(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		cars := netsync.Register[car](r.schema, "car")
+		s := steer(r, simnet.Conditions{RTT: 100 * ms})
+		o := spawnWith(r, cars, r.server, car{}, netsync.Origin{Owner: s.Player()})
+		r.simulate = func() {
+			in, _ := s.At(r.server, s.Player(), r.server.Tick())
+			r.ok(o.Set(drive(o.State(), in)))
+		}
+		netsync.Predict(s.Client, cars, s.Input, drive)
+		play := func(gear int8) {
+			r.frames(s.player, 60, time.Second, func(float64) { r.ok(s.Set(s.Client, stick{Gear: gear})) })
+		}
+		play(0)
+		play(1)
+		equal(r, "corrections", s.Stats().Corrections, 0)
+		r.ok(o.Set(car{X: o.State().X + 50}))
+		play(1)
+		equal(r, "corrections after a shove", s.Stats().Corrections, 1)
+	})
+}

@@ -106,3 +106,65 @@ func (s *simulation) checkSmooth() {
 		}
 	})
 }
+
+// checkTrue has the server move an object steadily, change a field without lerp,
+// teleport it and change its rate, all at random. Each client must draw what was true
+// at the moment that it says it shows, and the server must rewind to just that.
+func (s *simulation) checkTrue() {
+	type runner struct {
+		X    float64 `net:"step=0.01,lerp"` // a dot's, and 1000 for each lap
+		Lap  int     // goes up with each teleport
+		Mood int
+	}
+	runners := netsync.Register[runner](s.schema, "runner", netsync.OnView, netsync.Rewindable)
+	s.server.SetFrameInterval(1)
+	for _, p := range s.active {
+		s.server.SetMaxKbps(p.Player(), 0)
+	}
+	o, start := spawn(s.room, runners, s.server, runner{X: dotAt(s.server.Clock()).X}), s.server.Tick()
+	truth := map[netsync.Tick]runner{start: o.State()}
+	rates, slowest := pick(s, []float64{tickRate}, []float64{tickRate, 50, 30, 10}), 1.0
+	often := pick(s, 2, 30)
+	s.simulate = func() {
+		next, set := o.State(), o.Set
+		switch s.chance.IntN(often) {
+		case 0:
+			next.Lap, set = next.Lap+1, o.Teleport
+		case 1:
+			next.Mood++
+		}
+		next.X = dotAt(s.server.Clock()).X + 1000*float64(next.Lap)
+		s.ok(set(next))
+		truth[s.server.Tick()] = next
+		if s.chance.IntN(60) == 0 {
+			rate := pick(s, rates...)
+			o.SetRate(rate)
+			slowest = max(slowest, math.Ceil(tickRate/rate))
+		}
+	}
+	s.run(time.Second) // for what the caps have left
+	skipped, skippedAt := s.server.Stats().SkippedFrames, s.server.Clock()-time.Second/2
+	s.during(1500*ms, func() {
+		if now := s.server.Stats().SkippedFrames; now != skipped {
+			skipped, skippedAt = now, s.server.Clock()
+		}
+		for _, p := range s.active {
+			theirs := runners.Get(p.Client, o.ID())
+			view, clock := theirs.View(), theirs.ViewClock()
+			if steps, _ := theirs.Coarseness(); p.Stats().Buffered < 0 || steps > 1 || clock < skippedAt+time.Second/4 {
+				continue // it has not been sent what the server had
+			}
+			// What is not sent cannot be known, so a state may be as old as the intervals on both sides of a change of rate.
+			at := clock.Seconds() * tickRate
+			oldest, newest := truth[netsync.Tick(at+1e-5-2*(slowest-1))], truth[netsync.Tick(at+1e-5)]
+			behind := dotAt(clock).X + 1000*float64(view.Lap) - view.X
+			if view.Lap < oldest.Lap || view.Lap > newest.Lap || view.Mood < oldest.Mood || view.Mood > newest.Mood || behind < -0.02 || behind > 2*slowest*100/tickRate+0.02 {
+				s.Fatalf("player %d draws %+v at tick %v, when it was %+v", p.Player(), view, at, newest)
+			}
+			if then, known := o.StateAt(clock); !known || then.Lap != view.Lap || then.Mood != view.Mood || math.Abs(then.X-view.X) > 0.02 {
+				s.Fatalf("player %d draws %+v at tick %v, and the server rewinds to %+v, %t", p.Player(), view, at, then, known)
+			}
+			s.rewinds++
+		}
+	})
+}

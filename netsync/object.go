@@ -104,7 +104,7 @@ func (o *object) wrap(verb string, err error) error {
 func (o *object) writeHeader(r layout.Row) {
 	h := o.table.Header(r)
 	h[layout.HeadOwner], h[layout.HeadCreator], h[layout.HeadGroup] = int64(o.owner), int64(o.creator), int64(o.group)
-	if h[layout.HeadStamp] == 0 { // otherwise the interval is the owner's, and came with the stamp
+	if o.table.Header(o.live)[layout.HeadStamp] == 0 { // otherwise the interval is the owner's, and came with the stamp
 		h[layout.HeadInterval] = o.interval
 	}
 	r.Blobs[layout.HeadName] = o.name

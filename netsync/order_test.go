@@ -105,7 +105,7 @@ func TestAnOwnerHearsAnEventOnAnObjectThatItThenLosesSightOf(t *testing.T) {
 	})
 }
 
-func TestANewcomersEventOnAnObjectThatHasGoneIsDropped(t *testing.T) {
+func TestANewcomersEventOnAnObjectThatHasGoneIsHeard(t *testing.T) {
 	r := newRoom(t, stream, roomSeed)
 	r.conditions = calm
 	notes := netsync.Register[note](r.schema, "note")
@@ -122,7 +122,8 @@ func TestANewcomersEventOnAnObjectThatHasGoneIsDropped(t *testing.T) {
 	heard := map[int]bool{}
 	say.Handle(r.dial(r.schema, netsync.ClientConfig{}).Client, func(_ *netsync.Object[note], _ netsync.PlayerID, e note) { heard[e.N] = true })
 	r.settle()
-	equal(r, "it heard only of the object that lasts", heard[0] && !heard[1], true)
+	equal(r, "it heard both", heard[0] && heard[1], true)
+	equal(r, "objects that it has", count(notes, r.players[1].Client), 1)
 }
 
 func TestTheEndOfAWritersTurnStrandsNoWrite(t *testing.T) {
@@ -290,4 +291,23 @@ func TestAnUnreliableEventOnABriefObjectIsHeardIfThereIsRoom(t *testing.T) {
 	if down > 16*1.1 {
 		t.Errorf("%.0f kbit/s under a cap of 16", down)
 	}
+}
+
+func TestAnObjectEndsWhereItWasUnderACap(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		r.configure(netsync.ServerConfig{MaxKbps: 12})
+		r.conditions = calm
+		s := newSwarm(r, 100)
+		a := r.join()
+		r.run(3 * time.Second)
+		dots := netsync.Register[dot](r.schema, "dot")
+		o := spawn(r, dots, r.server, dot{})
+		theirs := seen(r, dots, a.Client, o.ID())
+		r.during(time.Second, func() { r.ok(o.Set(dotAt(r.server.Clock()))) })
+		steps, _ := s.bodies.Get(a.Client, 1).Coarseness()
+		equal(r, "the cap is coarsening", steps > 1, true)
+		r.ok(errors.Join(o.Set(dot{1234.5}), o.Destroy()))
+		r.until("it has gone", func() bool { return !theirs.Alive() })
+		equal(r, "its last state", theirs.State(), dot{1234.5})
+	})
 }

@@ -30,6 +30,8 @@ func Predict[T, I any](c *Client, p *Prefab[T], in *Input[I], step func(state T,
 type predictor interface {
 	// predict leaves the state to draw in the table's drawn object.
 	predict()
+	// advance checks the server's newest state, and steps through the inputs that are settled.
+	advance()
 }
 
 // predictor returns what predicts an object here, or nil.
@@ -42,6 +44,20 @@ func (c *Client) predictor(o *object) predictor {
 		o.client.predictor = t.newPredictor(o)
 	}
 	return o.client.predictor
+}
+
+// advancePredictions keeps predictions, and the count of corrections, going while nothing is drawn.
+func (c *Client) advancePredictions() {
+	for _, t := range c.prefabs {
+		if t.newPredictor == nil {
+			continue
+		}
+		for _, o := range t.objects {
+			if p := c.predictor(o); p != nil {
+				p.advance()
+			}
+		}
+	}
 }
 
 const (
@@ -69,10 +85,25 @@ type prediction[T, I any] struct {
 	corrected    bool
 }
 
+func (p *prediction[T, I]) advance() {
+	p.reconcile()
+	p.at(p.within(p.settled()))
+}
+
+// within returns the tick nearest to one that may be predicted.
+func (p *prediction[T, I]) within(tick Tick) Tick {
+	return min(max(tick, p.first), p.first+Tick(p.client.ticks(maxPrediction)))
+}
+
+// settled returns the last tick whose input can no longer change.
+func (p *prediction[T, I]) settled() Tick {
+	return Tick(p.client.table(p.input.declaration).inputOf(p.client.player).sampler.Tick())
+}
+
 func (p *prediction[T, I]) predict() {
 	c, t := p.client, p.object.core.table
 	p.reconcile()
-	tick := min(max(c.InputTick(), p.first+1), p.first+Tick(c.ticks(maxPrediction)))
+	tick := p.within(max(c.InputTick(), p.first+1))
 	p.before, p.after = p.at(tick-1), p.at(tick)
 	typed[T](t.drawn).state = detached(t, &p.after)
 	t.Shift(t.drawn.state, layout.RefTo(&p.after), layout.RefTo(&p.before), min(max(float64(tick)-c.ticks(c.InputClock()), 0), 1))
@@ -91,7 +122,7 @@ func (p *prediction[T, I]) remainder() float64 {
 // at returns the state after a tick, which may not be before the first.
 func (p *prediction[T, I]) at(tick Tick) T {
 	c, t := p.client, p.object.core.table
-	settled := Tick(c.table(p.input.declaration).inputOf(c.player).sampler.Tick())
+	settled := p.settled()
 	last := min(tick, p.first+Tick(len(p.states)-1))
 	state := p.states[last-p.first]
 	for next := last + 1; next <= tick; next++ {

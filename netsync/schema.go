@@ -76,6 +76,11 @@ type declaration struct {
 	rules  Rule
 	on     *declaration // the prefab of an event
 
+	// A call is two events. Its reply needs no object. Its question has a refusal, which
+	// drafts the reply to the question in draft, and returns the reply's table.
+	isReply bool
+	refusal func(n *node, why error) *table
+
 	inputKinds []input.Kind // of an input's fields
 
 	newObject func() *object

@@ -60,7 +60,7 @@ func (s *Server) flushUrgent(o *object) {
 	s.publish(o)
 	for _, c := range s.connections {
 		if c.follows(o) {
-			s.sendRow(c, o)
+			c.sendRow(o)
 		}
 	}
 }
@@ -87,8 +87,8 @@ func (s *Server) flushEvents(o *object) {
 			if !c.takesEarly() || !p.reaches(c) || !s.fitsEarly(c, p) {
 				continue
 			}
-			if s.tellRoster(c); p.on.alive {
-				s.sendRow(c, p.on)
+			if s.tellRoster(c); p.on.alive && c.sees(p.on) {
+				c.sendRow(p.on)
 			}
 			c.early = append(c.early, p.message...)
 		}
@@ -119,26 +119,52 @@ func (s *Server) sendLastRow(o *object) {
 		}
 	}
 	for _, c := range s.connections {
+		if c.state == matching {
+			c.keepLastRow(o, events)
+		}
 		if c.state != playing {
 			continue
 		}
 		hears := slices.ContainsFunc(events, func(p *posted) bool {
 			return p.isFor(c) && s.fitsEarly(c, p)
 		})
-		known, holds := c.known(o)
 		switch {
-		case !holds && !hears:
-		case !c.sees(o):
+		case !hears && !c.holds(o):
+		case c.sees(o):
+			c.sendRow(o)
+		default:
 			c.endedUnseen = append(c.endedUnseen, o.id)
-		case hears || o.server.announced:
-			s.sendRow(c, o)
-		case c.control.Pressure == 0 || !o.table.SameButForMotion(known, c.visibleRow(o)): // motion is what a cap cuts
-			s.sendRow(c, o)
 		}
 		if _, ok := c.ahead[o.id]; ok {
 			s.keepExact(o)
 		}
 	}
+}
+
+// keepLastRow keeps an object that is ending for a newcomer who has an event on it to hear.
+func (c *connection) keepLastRow(o *object, events []*posted) {
+	c.grow(o.table.wire + 1)
+	hears := slices.ContainsFunc(c.held, func(p posted) bool { return p.on == o }) ||
+		slices.ContainsFunc(events, func(p *posted) bool { return p.only == c.player })
+	if hears && c.interestIn(o) != Hidden {
+		row := o.table.NewRows(1)
+		row.CopyFrom(c.visibleRow(o))
+		c.heldRows = append(c.heldRows, sentRow{o, row})
+	}
+}
+
+// postHeld puts what was kept for a newcomer into its first frame.
+func (s *Server) postHeld(c *connection) {
+	for _, ended := range c.heldRows {
+		if c.has(ended.table) {
+			c.sendChanges(ended.object, ended.row)
+		}
+	}
+	for _, p := range c.held {
+		p.on.server.hasEvents = true
+	}
+	s.posted = slices.Insert(s.posted, 0, c.held...)
+	c.held, c.heldRows = nil, nil
 }
 
 // sendParting sends the tick's messages so far to a client that will get no more frames.
@@ -180,8 +206,10 @@ func (c *connection) visibleRow(o *object) layout.Row {
 }
 
 // sendRow brings a client's copy of an object up to date by a message.
-func (s *Server) sendRow(c *connection, o *object) {
-	t, r := o.table, c.visibleRow(o)
+func (c *connection) sendRow(o *object) { c.sendChanges(o, c.visibleRow(o)) }
+
+func (c *connection) sendChanges(o *object, r layout.Row) {
+	t := o.table
 	known, holds := c.known(o)
 	switch {
 	case !holds:
@@ -214,12 +242,12 @@ func (c *connection) mustHear(o *object) bool {
 func (s *Server) sendDueRows(c *connection) {
 	for _, o := range s.exact {
 		if c.mustHear(o) {
-			s.sendRow(c, o)
+			c.sendRow(o)
 		}
 	}
 	for _, o := range s.subjects {
-		if o.alive {
-			s.sendRow(c, o)
+		if o.alive && c.sees(o) {
+			c.sendRow(o)
 		}
 	}
 }

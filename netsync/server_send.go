@@ -12,11 +12,12 @@ import (
 
 // A sender is the part of a connection that makes its frames.
 type sender struct {
-	held        []posted // events for it alone, from before it was playing
-	early, late []byte   // messages for the next frame
-	optional    int      // how many of those bytes are Unreliable events
-	endedUnseen []ID     // objects that were out of its scope when they ended, on this tick
-	roster      int      // the list of players that it has
+	held        []posted  // events for it alone, from before it was playing
+	heldRows    []sentRow // of their objects that have ended since
+	early, late []byte    // messages for the next frame
+	optional    int       // how many of those bytes are Unreliable events
+	endedUnseen []ID      // objects that were out of its scope when they ended, on this tick
+	roster      int       // the list of players that it has
 
 	baseline  delta.Snapshot // the last whole frame
 	ahead     map[ID]sentRow // the rows that messages have carried since

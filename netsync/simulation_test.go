@@ -36,13 +36,13 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	t.Logf("%+v", total)
-	if last-first >= 50 && min(total.grants, total.refusals, total.writes, total.events, total.disclosures, total.compared, total.ordered, total.burdens) == 0 {
+	if last-first >= 50 && min(total.grants, total.refusals, total.writes, total.events, total.disclosures, total.compared, total.ordered, total.burdens, total.rewinds) == 0 {
 		t.Error("something that the invariants check never happened")
 	}
 }
 
 // A tally shows that the invariants had something to check.
-type tally struct{ grants, refusals, writes, events, disclosures, compared, ordered, burdens int }
+type tally struct{ grants, refusals, writes, events, disclosures, compared, ordered, burdens, rewinds int }
 
 type (
 	piece struct {
@@ -129,6 +129,8 @@ func simulate(t *testing.T, seed uint64, total *tally) {
 	s.checkViewsConverged()
 	if seed%4 < 2 {
 		s.checkSmooth()
+	} else {
+		s.checkTrue()
 	}
 }
 

@@ -122,6 +122,14 @@ func (t *table) blank(id ID) *object {
 	return o
 }
 
+// absent returns a stand-in for an object that this node does not have.
+func (t *table) absent(id ID) *object {
+	o := t.newObject()
+	o.table, o.id = t, id
+	t.node.side.attach(o)
+	return o
+}
+
 // addBuffers makes a batch of buffers. Their rows lie side by side, which
 // halves the cost of a tick: between ticks the game has emptied the caches.
 func (t *table) addBuffers() {

@@ -79,8 +79,7 @@ func (l *timeline) play() {
 	client, due := l.client, l.due[:0]
 	l.due = nil // a hook may close the client, which plays the rest
 	l.cues = slices.DeleteFunc(l.cues, func(c cue) bool {
-		shown := max(client.shownAt(c.on), client.ViewClock()-maxCueWait)
-		if client.err == nil && client.ticks(shown) < c.at {
+		if client.err == nil && max(client.reached(c.on), client.ticks(client.ViewClock()-maxCueWait)) < c.at {
 			return false
 		}
 		due, l.size = append(due, c), l.size-cueSize-len(c.payload)

@@ -48,13 +48,17 @@ type Listener struct {
 
 // Listen opens a UDP address, which is best the same as the WebSocket's TCP one.
 func Listen(address string, o Options) (*Listener, error) {
-	socket, err := net.ListenPacket("udp", address)
+	local, err := net.ResolveUDPAddr("udp", address)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := net.ListenUDP("udp", local)
 	if err != nil {
 		return nil, err
 	}
 	o.MaxLanes = cmp.Or(o.MaxLanes, 64)
 	o.Public = netip.AddrPortFrom(o.Public.Addr(), cmp.Or(o.Public.Port(), addrPort(socket.LocalAddr()).Port()))
-	l := &Listener{options: o, gate: &gate{PacketConn: socket, users: map[string]netip.AddrPort{}}}
+	l := &Listener{options: o, gate: newGate(socket)}
 	l.mux = newMux(l.gate)
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	return l, nil

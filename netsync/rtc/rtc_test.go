@@ -3,6 +3,8 @@
 package rtc_test
 
 import (
+	"net"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -137,5 +139,21 @@ func TestClosingThePortLeavesTheWebSockets(t *testing.T) {
 	r.untilLane(p, true)
 	r.ok(r.lanes.Close())
 	r.untilLane(p, false)
+	r.plays(p)
+}
+
+// The system would answer a datagram to 127.0.0.2 from 127.0.0.1, and the relay would drop that.
+func TestAServerOnEveryAddressAnswersFromTheOneThatWasCalled(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a second loopback address from the start")
+	}
+	r := newRoom(t, "127.0.0.1", 0)
+	var err error
+	r.lanes, err = rtc.Listen(":0", rtc.Options{Public: r.relay.addr()})
+	r.ok(err)
+	t.Cleanup(func() { r.ok(r.lanes.Close()) })
+	r.relay.start(t, &net.UDPAddr{IP: net.IPv4(127, 0, 0, 2), Port: r.lanes.Addr().(*net.UDPAddr).Port})
+	p, _ := r.dial("")
+	r.untilLane(p, true)
 	r.plays(p)
 }

@@ -107,18 +107,18 @@ func TestGateTiesALaneToItsFirstAddress(t *testing.T) {
 		return stun.MustBuild(stun.BindingRequest, stun.TransactionID, stun.NewUsername(user+":client")).Raw
 	}
 	first, second := netip.MustParseAddrPort("127.0.0.1:1"), netip.MustParseAddrPort("127.0.0.1:2")
-	g := &gate{users: map[string]netip.AddrPort{}}
+	g := &gate{users: map[string]netip.AddrPort{}, routes: map[netip.AddrPort]route{}}
 	g.expect("lane")
 	for i, c := range []struct {
 		user string
 		from netip.AddrPort
 		want bool
 	}{{"other", first, false}, {"lane", first, true}, {"lane", second, false}, {"lane", first, true}} {
-		if got := g.admits(check(c.user), c.from); got != c.want {
+		if got := g.admits(check(c.user), c.from, nil); got != c.want {
 			t.Errorf("check %d: admitted %v", i, got)
 		}
 	}
-	if g.forget("lane"); g.admits(check("lane"), first) || len(g.users) > 0 {
+	if g.forget("lane"); g.admits(check("lane"), first, nil) || len(g.users)+len(g.routes) > 0 {
 		t.Error("a lane that has ended is still known")
 	}
 }

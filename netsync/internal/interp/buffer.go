@@ -108,8 +108,10 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 		a.Lag = max(a.Lag, min(b.lagGoal-lagDecay*min(a.At-last, a.Span), a.Lag+a.Reserve))
 	}
 	b.lagGoal, b.movedAt = a.Lag, a.Frame
-	if first || a.View-max(b.lag, b.lagGoal) >= last {
-		b.lag = b.lagGoal // nothing is moving on screen, so nothing can jump
+	if first {
+		b.lag = b.lagGoal
+	} else if a.View-b.lag >= last {
+		b.lag = min(b.lagGoal, a.View-last) // it stands still on screen, and goes on from where it stands
 	}
 	if !first {
 		if a.At = max(a.At, last+minGap); a.Jump {
@@ -149,7 +151,8 @@ func (b *Buffer) Amend(r layout.Row, l *layout.Layout) {
 func (b *Buffer) addChange(r layout.Row, l *layout.Layout, at float64) {
 	var row layout.Row
 	for len(b.changes) > 1 && b.changes[1].at <= b.sample(0)[0] {
-		row, b.changes = b.changes[0].row, slices.Delete(b.changes, 0, 1)
+		row = b.changes[0].row
+		b.changes = slices.Delete(b.changes, 0, 1)
 	}
 	if row.Words == nil {
 		row = l.NewRows(1)
@@ -163,38 +166,63 @@ func (b *Buffer) lagAt(time float64) float64 {
 	return b.lag + max(min(b.lagGoal-b.lag, reach), -reach)
 }
 
-// Time returns the object's own time at a moment.
+// Time returns the object's own time at a moment. A tick that has been through a
+// time.Duration is made whole again, or it might be taken for the end of the one before.
 func (b *Buffer) Time(m Moment) float64 {
-	if m.Exact {
-		return m.Time
+	time := m.Time
+	if !m.Exact {
+		time -= b.lagAt(m.Time)
 	}
-	return m.Time - b.lagAt(m.Time)
+	if stamp := math.Round(time/minGap) * minGap; math.Abs(time-stamp) < 1e-5 {
+		return stamp
+	}
+	return time
+}
+
+// Shown returns the time that Show's values are true of. That is Time, unless it is
+// before the first sample, or after the last while the next may be on its way: an
+// object that is sent every interval ticks is not known to rest until one has passed.
+func (b *Buffer) Shown(m Moment, interval float64) float64 {
+	time := b.Time(m)
+	if b.Empty() {
+		return time
+	}
+	known := max(b.horizon(m), m.Time-max(b.lagGoal, interval-1))
+	return max(min(time, known), b.Oldest())
+}
+
+// horizon returns the time at which the object stops: that of the newest sample, or
+// later if it was moving when the frames ran out.
+func (b *Buffer) horizon(m Moment) float64 {
+	newest := b.Newest()
+	if b.count < 2 || b.movedAt != m.Newest || newest-b.sample(b.count - 2)[0] < 0.5 {
+		return newest
+	}
+	return newest + max(min(m.Time-float64(m.Newest), m.Beyond), 0)
 }
 
 // Show writes the fields' values at a moment into the struct at base, which holds
 // what the row live says.
 func (b *Buffer) Show(base layout.Ref, live layout.Row, l *layout.Layout, m Moment) {
-	time := b.Time(m)
+	time := min(b.Time(m), b.horizon(m))
 	b.showChange(base, live, l, time)
 	i := b.count - 1
 	for i > 1 && b.sample(i - 1)[0] > time {
 		i--
 	}
 	from, to := b.sample(max(i-1, 0)), b.sample(i)
-	limit, span := to[0], to[0]-from[0]
-	if starved := min(m.Time-float64(m.Newest), m.Beyond); b.movedAt == m.Newest && starved > 0 && span >= 0.5 {
-		limit += starved
-	}
-	part := 1.0
+	part, span := 1.0, to[0]-from[0]
 	if i > 0 {
-		part = max(min(time, limit)-from[0], 0) / span
+		part = max(time-from[0], 0) / span
 	}
 	if span < minGap/2 {
 		part = math.Floor(part)
 	}
 	for j, f := range l.Lerped {
 		v := to[1+j]
-		if part < 1 || part > 1 && f.IsFloat() { // an extrapolated integer could overflow
+		if part == 0 {
+			v = from[1+j] // even if the next is not finite
+		} else if part < 1 || part > 1 && f.IsFloat() { // an extrapolated integer could overflow
 			v = from[1+j] + (v-from[1+j])*part
 		}
 		if f.IsAngle() {

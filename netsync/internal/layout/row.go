@@ -68,12 +68,6 @@ func (l *Layout) SameState(a, b Row) bool {
 		slices.Equal(a.Blobs[headerBlobs:], b.Blobs[headerBlobs:])
 }
 
-// SameButForMotion reports whether two rows differ only in their moving fields and headers.
-func (l *Layout) SameButForMotion(a, b Row) bool {
-	rest := l.Moving + HeaderWords
-	return slices.Equal(a.Words[rest:], b.Words[rest:]) && slices.Equal(a.Blobs, b.Blobs)
-}
-
 func (f *Field) Differs(a, b Row) bool {
 	if f.IsBlob {
 		return a.Blobs[f.Slot] != b.Blobs[f.Slot]
