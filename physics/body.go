@@ -68,15 +68,17 @@ type BodyDef struct {
 type Body struct {
 	space *Space
 	body  *cp.Body
-	def   *blueprint
 	id    uint64 // rises with each body and joint that the space gains
 	bodyState
 
 	// These hold nothing from one step to the next.
-	movedIn uint64  // the last step that moved it
-	moved   Vec     // how far
-	node    int     // its index in the joint solver, or 0
-	strain  float64 // the torque with which its joints resist a turn of one radian
+	movedIn   uint64  // the last step that moved it
+	moved     Vec     // how far
+	firstPair int     // a hint for touching.find
+	node      int     // its index in the joint solver, or 0
+	strain    float64 // the torque with which its joints resist a turn of one radian
+
+	def blueprint
 }
 
 // A bodyState is what changes in a body, other than what Chipmunk holds.
@@ -146,7 +148,7 @@ func (s *Space) Add(def BodyDef) (*Body, error) {
 	s.space.AddBody(b.body)
 	for _, shape := range b.def.shapes {
 		s.space.AddShape(shape)
-		if def.Type == Fixed {
+		if def.Type == Fixed && s.space.HasSleepers() {
 			// Sleepers do not notice scenery that appears inside them.
 			s.near(shape.BB(), ^def.Ignores, func(other *Body, _ *cp.Shape) { other.body.Activate() })
 		}
@@ -172,7 +174,7 @@ func (s *Space) newBody(def BodyDef) (*Body, error) {
 	body := cp.NewBody(0, 0)
 	creating.Unlock()
 	shapes, _ := def.Shape.build(body) // it has passed Check
-	b := &Body{space: s, body: body, def: &blueprint{BodyDef: def, measures: measures, shapes: shapes, hash: def.hash()}}
+	b := &Body{space: s, body: body, def: blueprint{BodyDef: def, measures: measures, shapes: shapes, hash: def.hash()}}
 	b.sunk = maxSink
 	body.UserData = b
 	body.SetPositionUpdateFunc(func(*cp.Body, float64) {}) // Space.move has done it

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/boxfall/boxfall/physics"
 )
@@ -266,29 +265,6 @@ func TestSavingAndRestoringAllocateNothing(t *testing.T) {
 			t.Errorf("%s: %v allocations", when, n)
 		}
 		a.run(10)
-	}
-}
-
-// BenchmarkCheckpoint reports what a save and a restore cost together, in steps.
-func BenchmarkCheckpoint(b *testing.B) {
-	for _, boxes := range []int{50, 200} {
-		b.Run(fmt.Sprint(boxes), func(b *testing.B) {
-			a := heap(b, boxes)
-			var start, later physics.Checkpoint
-			a.Save(&start)
-			var stepping, saving time.Duration
-			for b.Loop() {
-				t0 := time.Now()
-				a.Step()
-				t1 := time.Now()
-				a.Save(&later)
-				ok(b, a.Restore(&start))
-				stepping, saving = stepping+t1.Sub(t0), saving+time.Since(t1)
-			}
-			b.ReportMetric(float64(saving)/float64(stepping), "steps")
-			b.ReportMetric(float64(saving.Microseconds())/float64(b.N), "µs/checkpoint")
-			b.ReportMetric(float64(len(a.Encode()))/float64(boxes), "encoded-B/body")
-		})
 	}
 }
 

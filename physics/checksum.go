@@ -73,7 +73,7 @@ func (s *Space) Checksum() uint64 {
 
 // Diff returns the first difference from another space, or nil if they have the
 // same Checksum. It looks at the bodies, oldest first, then at the joints and
-// grips, and last at the contacts and the order in which they are found.
+// grips, and last at the contacts and the order of the solver.
 func (s *Space) Diff(other *Space) *Difference {
 	here, there := s.records(), other.records()
 	for i := range min(len(here), len(there)) { // both end with the same kind of record
@@ -122,7 +122,7 @@ var fieldNames = [...]string{
 		"Speed Strength Break Collide Force.X Force.Y first second spring lower upper motor role id",
 	touchSection:   "touching through a b",
 	contactSection: "a b parted cold points",
-	orderSection:   "Began Ended Broken ticks lastID nextShape bodyOrder jointOrder broadPhase",
+	orderSection:   "Began Ended Broken ticks lastID nextShape bodyOrder jointOrder hints",
 }
 
 func (s *Space) records() []record {
@@ -186,10 +186,10 @@ func (s *Space) describe(visit func(*record)) {
 	for _, j := range s.broken {
 		broken.add(j.id, j.def.Tag, math.Float64bits(j.Force()))
 	}
-	bodies, joints, broadPhase := hashOrder(&s.scratch)
+	bodies, joints, hints := hashOrder(&s.scratch)
 	about(orderSection, 0, PartSpace, 0, 0)
 	emit(hashTouches(s.began), hashTouches(s.ended), broken.number(), float64(s.ticks), float64(s.lastID), float64(s.scratch.NextID),
-		bodies.number(), joints.number(), broadPhase.number())
+		bodies.number(), joints.number(), hints.number())
 }
 
 func flag(set bool) float64 {
@@ -228,29 +228,20 @@ func hashTouches(touches []Touch) float64 {
 }
 
 // hashOrder hashes what decides the order in which a step meets things.
-func hashOrder(state *chipmunk.State) (bodies, joints, broadPhase hash) {
+func hashOrder(state *chipmunk.State) (bodies, joints, hints hash) {
 	for i := range state.Bodies {
 		bodies.add(bodyOf(state.Bodies[i].Body).id, uint64(state.Bodies[i].Sleep))
 	}
 	for _, link := range state.Solving {
 		joints.add(jointOf(link).id)
 	}
-	for _, tree := range [...]*chipmunk.Tree{&state.Moving, &state.Still} {
-		broadPhase.add(uint64(tree.Buckets))
-		for _, leaf := range tree.Leaves {
-			broadPhase.add(uint64(leaf.Shape.HashId()))
-			broadPhase.floats(leaf.Box.L, leaf.Box.B, leaf.Box.R, leaf.Box.T)
-		}
-		for _, shape := range tree.Nodes {
-			if broadPhase.add(0); shape != nil {
-				broadPhase.add(uint64(shape.HashId()))
-			}
-		}
+	for _, shape := range state.Shapes {
+		bodies.add(uint64(shape.ID))
 	}
-	for _, p := range state.Pairs {
-		broadPhase.add(uint64(p.A.HashId()), uint64(p.B.HashId()), uint64(p.Hint))
+	for _, h := range state.Hints {
+		hints.add(h.Pair, uint64(h.Corners))
 	}
-	return bodies, joints, broadPhase
+	return bodies, joints, hints
 }
 
 // A hash takes whole words, which is several times quicker than taking bytes. A

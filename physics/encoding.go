@@ -59,17 +59,15 @@ func (c *spaceCoder) code() {
 	s := &c.state
 	c.asleep = map[*cp.Body]bool{}
 	plain.List(c.Coder, &s.Bodies, c.body)
-	plain.Uint(c.Coder, &s.NextID, math.MaxUint)
+	plain.Uint(c.Coder, &s.NextID, math.MaxInt)
 	plain.Uint(c.Coder, &c.lastID, math.MaxInt64)
 	plain.Uint(c.Coder, &c.ticks, MaxCoarse)
 	plain.List(c.Coder, &s.Joints, c.link)
 	plain.List(c.Coder, &s.Solving, func(j **cp.Constraint) { c.links.Ref(c.Coder, j) })
 	plain.List(c.Coder, &s.Contacts, c.contact)
-	c.tree(&s.Moving, true)
-	c.tree(&s.Still, false)
-	plain.List(c.Coder, &s.Pairs, func(p *chipmunk.Pair) {
-		c.shapes.Ref(c.Coder, &p.A, &p.B)
-		plain.Uint(c.Coder, &p.Hint, math.MaxUint32)
+	plain.List(c.Coder, &s.Hints, func(h *chipmunk.Hint) {
+		plain.Uint(c.Coder, &h.Pair, math.MaxUint64)
+		plain.Uint(c.Coder, &h.Corners, math.MaxUint32)
 	})
 	c.events()
 }
@@ -95,7 +93,7 @@ func (c *spaceCoder) check() error {
 	}
 	var key pairKey
 	for _, p := range c.pairs {
-		ordered = ordered && key.before(p.key) && p.a.id < p.b.id
+		ordered = ordered && key.compare(p.key) < 0 && p.a.id < p.b.id
 		key = p.key
 	}
 	if !ordered {
@@ -177,6 +175,9 @@ func (c *spaceCoder) body(saved *chipmunk.Body) {
 		if c.shapes.Add(shape); c.Reading() {
 			shape.CacheBB()
 			c.state.Shapes = append(c.state.Shapes, chipmunk.Shape{Shape: shape, ID: id})
+			if saved.Sleep == chipmunk.Awake && b.def.Type != Fixed {
+				c.state.Moving = append(c.state.Moving, shape)
+			}
 		}
 	}
 }
@@ -276,17 +277,4 @@ func (c *spaceCoder) contact(saved *chipmunk.Contact) {
 			c.vectors(&p.OnA, &p.OnB)
 		}
 	}
-}
-
-func (c *spaceCoder) tree(t *chipmunk.Tree, moving bool) {
-	plain.Uint(c.Coder, &t.Buckets, math.MaxUint)
-	plain.List(c.Coder, &t.Leaves, func(leaf *chipmunk.Leaf) {
-		c.shapes.Ref(c.Coder, &leaf.Shape)
-		if box := &leaf.Box; moving {
-			c.Floats(&box.L, &box.B, &box.R, &box.T)
-		} else if c.Reading() {
-			*box = leaf.Shape.BB()
-		}
-	})
-	plain.List(c.Coder, &t.Nodes, func(node **cp.Shape) { c.shapes.RefOrZero(c.Coder, node) })
 }

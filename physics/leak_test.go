@@ -23,6 +23,8 @@ func TestRemoveLeavesNothingBehind(t *testing.T) {
 	}
 	b.Remove()
 	s.space.EachBody(func(*cp.Body) { t.Error("a body is left") })
-	s.space.EachShape(func(*cp.Shape) { t.Error("a shape is left") })
+	if len(s.space.AppendShapes(nil, cp.BB{L: -100, B: -100, R: 100, T: 100})) > 0 {
+		t.Error("a shape is left")
+	}
 	s.space.StaticBody.EachConstraint(func(*cp.Constraint) { t.Error("a joint is left") })
 }

@@ -42,7 +42,9 @@ func (s *Space) Ray(from, to Vec, in Layers) (Hit, bool) {
 	if len(hits) == 0 {
 		return Hit{}, false
 	}
-	return slices.MinFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Fraction, b.Fraction) }), true
+	return slices.MinFunc(hits, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(a.Fraction, b.Fraction), cmp.Compare(a.Body.id, b.Body.id), cmp.Compare(a.Normal.X, b.Normal.X), cmp.Compare(a.Normal.Y, b.Normal.Y))
+	}), true
 }
 
 // Overlapping returns the bodies of those layers, sensors too, that a shape would
@@ -119,7 +121,12 @@ func (l Layers) filter() cp.ShapeFilter {
 	return cp.NewShapeFilter(cp.NO_GROUP, cp.ALL_CATEGORIES, uint(l))
 }
 
-// near visits the shapes of those layers whose bounding boxes touch bb.
+// near visits the shapes of those layers whose bounding boxes touch bb, oldest first.
 func (s *Space) near(bb cp.BB, in Layers, visit func(*Body, *cp.Shape)) {
-	s.space.BBQuery(bb, in.filter(), func(shape *cp.Shape, _ any) { visit(bodyOf(shape.Body()), shape) }, nil)
+	s.found = s.space.AppendShapes(s.found[:0], bb)
+	for _, shape := range s.found {
+		if !shape.Filter.Reject(in.filter()) {
+			visit(bodyOf(shape.Body()), shape)
+		}
+	}
 }

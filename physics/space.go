@@ -79,6 +79,7 @@ type Space struct {
 	met       []meeting
 	bullets   []flight
 	obstacles []obstacle
+	found     []*cp.Shape
 	pieces    []*cp.Shape
 	solver    jointSolver
 	scratch   chipmunk.State

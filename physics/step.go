@@ -39,6 +39,7 @@ func (s *Space) step(ticks int) {
 	s.ticks = ticks
 	s.steps++
 	s.clearEvents()
+	s.index()
 	s.move()
 	s.startJoints()
 	s.space.Step(scale, 1/(1+easeRate*s.span()))
@@ -57,7 +58,7 @@ type flight struct {
 
 // move moves every body that is awake. Bullets go last, to see where the others went.
 func (s *Space) move() {
-	for _, body := range s.space.Awake() {
+	for _, body := range s.space.StartMove() {
 		b := bodyOf(body)
 		if by := b.travel(); b.def.Bullet && b.def.Type == Dynamic {
 			s.bullets = append(s.bullets, flight{b, by})

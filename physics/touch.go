@@ -64,27 +64,41 @@ type pair struct {
 	seen, solid bool // in the present step
 }
 
-// A pairKey is the IDs of two bodies, the older first.
+// A pairKey is the IDs of two bodies, the newer first.
 type pairKey [2]uint64
 
-func keyOf(a, b *Body) pairKey { return pairKey{min(a.id, b.id), max(a.id, b.id)} }
+func keyOf(a, b *Body) pairKey { return pairKey{max(a.id, b.id), min(a.id, b.id)} }
 
-func (k pairKey) before(l pairKey) bool { return k[0] < l[0] || k[0] == l[0] && k[1] < l[1] }
+func (k pairKey) compare(l pairKey) int {
+	if k[0] != l[0] {
+		return cmp.Compare(k[0], l[0])
+	}
+	return cmp.Compare(k[1], l[1])
+}
 
-// find returns the pair of two bodies, or nil.
+// find returns the pair of two bodies, or nil. Every contact of every step comes
+// here, so it looks first where the newer body's pairs begin.
 func (t *touching) find(a, b *Body) *pair {
-	key, low, high := keyOf(a, b), 0, len(t.pairs)
-	for low < high { // by hand, since every contact of every step comes here
-		if mid := (low + high) / 2; t.pairs[mid].key.before(key) {
-			low = mid + 1
-		} else {
-			high = mid
+	if a.id > b.id {
+		a, b = b, a
+	}
+	for i := b.firstPair; i < min(b.firstPair+6, len(t.pairs)) && t.pairs[i].b == b; i++ {
+		if t.pairs[i].a == a {
+			return &t.pairs[i]
 		}
 	}
-	if low == len(t.pairs) || t.pairs[low].key != key {
+	i, found := slices.BinarySearchFunc(t.pairs, keyOf(a, b), func(p pair, key pairKey) int { return p.key.compare(key) })
+	if !found {
 		return nil
 	}
-	return &t.pairs[low]
+	return &t.pairs[i]
+}
+
+// index tells each body where its pairs begin.
+func (t *touching) index() {
+	for i := len(t.pairs) - 1; i >= 0; i-- {
+		t.pairs[i].b.firstPair = i
+	}
 }
 
 // A meeting is a contact of the present step between bodies that were no pair.
@@ -206,7 +220,7 @@ func (s *Space) beginTouches() {
 		return 1
 	}
 	slices.SortStableFunc(s.met, func(m, n meeting) int {
-		return cmp.Or(cmp.Compare(m.A.id, n.A.id), cmp.Compare(m.B.id, n.B.id), cmp.Compare(rank(m), rank(n)))
+		return cmp.Or(keyOf(m.A, m.B).compare(keyOf(n.A, n.B)), cmp.Compare(rank(m), rank(n)))
 	})
 	met := slices.CompactFunc(s.met, func(m, n meeting) bool { return m.A == n.A && m.B == n.B })
 	for _, m := range met {
@@ -226,7 +240,7 @@ func (s *Space) beginTouches() {
 	s.pairs = slices.Grow(s.pairs, len(met))[:old+len(met)]
 	for i, m := range slices.Backward(met) {
 		key := keyOf(m.A, m.B)
-		for ; old > 0 && key.before(s.pairs[old-1].key); old-- {
+		for ; old > 0 && key.compare(s.pairs[old-1].key) < 0; old-- {
 			s.pairs[old+i] = s.pairs[old-1]
 		}
 		s.pairs[old+i] = pair{key: key, a: m.A, b: m.B, touched: m.solid, through: !m.solid}

@@ -1,134 +1,290 @@
 package chipmunk
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jakecoffman/cp/v2"
 )
 
-// A Tree is a hierarchy of bounding boxes, with a hash table of its leaves.
-type Tree struct {
-	Buckets uint   // of the table
-	Leaves  []Leaf // in the table's order, which is that in which a step moves them
-	// Nodes is the hierarchy in preorder: nil for a branch, which has two children.
-	Nodes []*cp.Shape
+// cp finds pairs of shapes in an order that follows from the whole history of its
+// trees, and the solver's result depends on that order. The two indexes here take
+// the place of cp's, and give every answer in the order of the shapes' IDs. So a
+// checkpoint need hold nothing of them but the hints.
+
+// A Hint is the corners at which two shapes were closest, where the next search starts.
+type Hint struct {
+	Pair    uint64
+	Corners uint32
 }
 
-// A Leaf is a shape, and the box within which it may move without changing the tree.
-type Leaf struct {
-	Shape *cp.Shape
-	Box   cp.BB
+// A stillIndex holds the shapes that are fixed or asleep, in one of cp's trees.
+type stillIndex struct {
+	*cp.BBTree
+	waiting []*cp.Shape // to be put in the tree
+	found   []*cp.Shape
+	collect cp.SpatialIndexQuery // appends to found
 }
 
-// A Pair is two shapes whose leaves overlap. A step tests those that share a B
-// in the order of the list.
-type Pair struct {
-	A, B *cp.Shape
-	Hint uint32 // the corners that were closest, where the next search starts
+func newStillIndex() *stillIndex {
+	tree := cp.NewBBTree(cp.ShapeGetBB, nil)
+	cp.NewBBTree(cp.ShapeGetBB, tree) // or the tree would pair its own leaves
+	x := &stillIndex{BBTree: tree.GetTree()}
+	x.collect = func(_ any, shape *cp.Shape, _ uint32, _ any) uint32 {
+		x.found = append(x.found, shape)
+		return 0
+	}
+	return x
 }
 
-func (s *Space) trees() (moving, still *cp.BBTree) {
-	return (*spaceMoving.of(s.Space)).GetTree(), (*spaceStill.of(s.Space)).GetTree()
+func (x *stillIndex) Insert(shape *cp.Shape, _ cp.HashValue) { x.waiting = append(x.waiting, shape) }
+
+// tree returns the tree, with all that was waiting. cp does not balance it, and a
+// row of tiles would make it a list, so they go in out of order.
+func (x *stillIndex) tree() *cp.BBTree {
+	if len(x.waiting) > 0 {
+		scatter := func(shape *cp.Shape) uint64 { return uint64(shape.HashId()) * 0x9e3779b97f4a7c15 }
+		slices.SortFunc(x.waiting, func(a, b *cp.Shape) int { return cmp.Compare(scatter(a), scatter(b)) })
+		for _, shape := range x.waiting {
+			x.BBTree.Insert(shape, shape.HashId())
+		}
+		truncate(&x.waiting)
+	}
+	return x.BBTree
 }
 
-func (s *Space) saveBroadPhase(to *State) {
-	moving, still := s.trees()
-	to.Pairs = to.Pairs[:0]
-	to.saveTree(&to.Moving, moving)
-	to.saveTree(&to.Still, still)
+func (x *stillIndex) Remove(shape *cp.Shape, id cp.HashValue) { x.tree().Remove(shape, id) }
+
+func (x *stillIndex) SegmentQuery(obj any, a, b cp.Vector, exit float64, f cp.SpatialIndexSegmentQuery, data any) {
+	x.tree().SegmentQuery(obj, a, b, exit, f, data)
 }
 
-func (s *State) saveTree(to *Tree, tree *cp.BBTree) {
-	leaves := *treeLeaves.of(tree)
-	to.Buckets, to.Leaves, to.Nodes = *setSize.of(leaves), to.Leaves[:0], to.Nodes[:0]
-	leaves.Each(func(leaf *cp.Node) {
-		shape := *nodeShape.of(leaf)
-		to.Leaves = append(to.Leaves, Leaf{shape, *nodeBox.of(leaf)})
-		for pair := *leafPairs.of(&leaf.Leaf); pair != nil; {
-			thread := pairA.of(pair)
-			if a := *threadLeaf.of(thread); a != leaf {
-				s.Pairs = append(s.Pairs, Pair{*nodeShape.of(a), shape, *pairHint.of(pair)})
-				thread = pairB.of(pair)
+// near returns the shapes that may touch bb, in any order, until the next call.
+func (x *stillIndex) near(bb cp.BB) []*cp.Shape {
+	x.found = x.found[:0]
+	x.tree().Query(nil, bb, x.collect, nil)
+	return x.found
+}
+
+// A movingIndex holds the other shapes in a list, and pairs them by a sweep along x.
+type movingIndex struct {
+	cp.SpatialIndexer // nil: a step calls only the methods below
+	space             *Space
+	entries           []entry // sorted by the last step
+	stale             bool    // their boxes are out of date
+	hints, oldHints   []Hint  // sorted
+	pairs, sorted     []pair
+}
+
+type entry struct {
+	box   cp.BB
+	shape *cp.Shape
+}
+
+type pair struct {
+	key  uint64
+	a, b *cp.Shape
+}
+
+func (x *movingIndex) Insert(shape *cp.Shape, _ cp.HashValue) {
+	x.entries = append(x.entries, entry{shape.BB(), shape})
+}
+
+func (x *movingIndex) Remove(shape *cp.Shape, _ cp.HashValue) {
+	x.entries = slices.DeleteFunc(x.entries, func(e entry) bool { return e.shape == shape })
+}
+
+func (x *movingIndex) ReindexObject(*cp.Shape, cp.HashValue) { x.stale = true }
+
+func (x *movingIndex) Each(visit cp.SpatialIndexIterator) {
+	for _, b := range *spaceAwake.of(x.space.Space) {
+		for _, shape := range *bodyShapes.of(b) {
+			visit(shape)
+		}
+	}
+}
+
+func (x *movingIndex) fresh() []entry {
+	if x.stale {
+		for i := range x.entries {
+			x.entries[i].box = x.entries[i].shape.BB()
+		}
+		x.stale = false
+	}
+	return x.entries
+}
+
+func (x *movingIndex) SegmentQuery(obj any, a, b cp.Vector, _ float64, f cp.SpatialIndexSegmentQuery, data any) {
+	around := cp.BB{L: min(a.X, b.X), B: min(a.Y, b.Y), R: max(a.X, b.X), T: max(a.Y, b.Y)}
+	for _, e := range x.fresh() {
+		if e.box.Intersects(around) && e.box.IntersectsSegment(a, b) {
+			f(obj, e.shape, data)
+		}
+	}
+}
+
+// ReindexQuery passes each pair of shapes whose boxes touch to collide.
+func (x *movingIndex) ReindexQuery(collide cp.SpatialIndexQuery, data any) {
+	x.stale = true
+	entries := x.fresh()
+	sortByLeft(entries)
+	x.pairs = x.pairs[:0]
+	for i := range entries {
+		e := &entries[i]
+		for j := i + 1; j < len(entries) && entries[j].box.L <= e.box.R; j++ {
+			if other := &entries[j]; max(other.box.B-e.box.T, e.box.B-other.box.T) <= 0 {
+				x.pairs = append(x.pairs, newPair(e.shape, other.shape))
 			}
-			pair = *threadNext.of(thread)
+		}
+		for _, other := range x.space.still.near(e.box) {
+			if other.BB().Intersects(e.box) {
+				x.pairs = append(x.pairs, newPair(e.shape, other))
+			}
+		}
+	}
+
+	old := x.hints
+	x.hints, x.oldHints = x.oldHints[:0], old
+	for _, p := range x.sortPairs() {
+		for len(old) > 0 && old[0].Pair < p.key {
+			old = old[1:]
+		}
+		var corners uint32
+		if len(old) > 0 && old[0].Pair == p.key {
+			corners = old[0].Corners
+		}
+		x.hints = append(x.hints, Hint{p.key, collide(p.a, p.b, corners, data)})
+	}
+}
+
+// sortByLeft is quick for a list that is nearly sorted.
+func sortByLeft(entries []entry) {
+	budget := 32 * len(entries)
+	for i := 1; i < len(entries); i++ {
+		e, j := entries[i], i
+		for ; j > 0 && entries[j-1].box.L > e.box.L; j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = e
+		if budget -= i - j; budget < 0 {
+			slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.box.L, b.box.L) })
+			return
+		}
+	}
+}
+
+// bucketBits of the newer shape's ID lead a pair's key, to spread the pairs evenly.
+const bucketBits = 10
+
+func newPair(a, b *cp.Shape) pair {
+	if a.HashId() > b.HashId() {
+		a, b = b, a
+	}
+	newer := uint32(b.HashId())
+	return pair{uint64(newer<<(32-bucketBits)|newer>>bucketBits)<<32 | uint64(uint32(a.HashId())), a, b}
+}
+
+// sortPairs returns the pairs by key. It counts them into buckets, and sorts each.
+func (x *movingIndex) sortPairs() []pair {
+	byKey := func(p, q pair) int { return cmp.Compare(p.key, q.key) }
+	if len(x.pairs) < 32 {
+		slices.SortFunc(x.pairs, byKey)
+		return x.pairs
+	}
+	var ends [1<<bucketBits + 1]int32
+	for _, p := range x.pairs {
+		ends[p.key>>(64-bucketBits)+1]++
+	}
+	for i := range 1 << bucketBits {
+		ends[i+1] += ends[i]
+	}
+	x.sorted = slices.Grow(x.sorted[:0], len(x.pairs))[:len(x.pairs)]
+	for _, p := range x.pairs {
+		end := &ends[p.key>>(64-bucketBits)]
+		x.sorted[*end] = p
+		*end++
+	}
+	var start int32
+	for _, end := range ends[:1<<bucketBits] {
+		if end-start > 1 {
+			slices.SortFunc(x.sorted[start:end], byKey)
+		}
+		start = end
+	}
+	return x.sorted
+}
+
+// AppendFixed appends the shapes of fixed bodies whose boxes touch bb, oldest first.
+func (s *Space) AppendFixed(shapes []*cp.Shape, bb cp.BB) []*cp.Shape {
+	first := len(shapes)
+	for _, shape := range s.still.near(bb) {
+		if !shape.Body().IsSleeping() {
+			shapes = append(shapes, shape)
+		}
+	}
+	sortByID(shapes[first:])
+	return shapes
+}
+
+// AppendShapes is AppendFixed for all bodies.
+func (s *Space) AppendShapes(shapes []*cp.Shape, bb cp.BB) []*cp.Shape {
+	first := len(shapes)
+	for _, shape := range s.still.near(bb) {
+		if shape.BB().Intersects(bb) {
+			shapes = append(shapes, shape)
+		}
+	}
+	for _, e := range s.moving.fresh() {
+		if e.box.Intersects(bb) {
+			shapes = append(shapes, e.shape)
+		}
+	}
+	sortByID(shapes[first:])
+	return shapes
+}
+
+func sortByID(shapes []*cp.Shape) {
+	if len(shapes) > 1 {
+		slices.SortFunc(shapes, func(a, b *cp.Shape) int { return cmp.Compare(a.HashId(), b.HashId()) })
+	}
+}
+
+func isStill(b *cp.Body) bool { return b.IsSleeping() || b.GetType() == cp.BODY_STATIC }
+
+// listStill appends the shapes of the still index, the fixed ones first.
+func (s *Space) listStill(shapes []Shape) []Shape {
+	s.eachBody(func(b *cp.Body, _ Sleep) {
+		if isStill(b) {
+			for _, shape := range *bodyShapes.of(b) {
+				shapes = append(shapes, Shape{shape, shape.HashId()})
+			}
 		}
 	})
-	if root := *treeRoot.of(tree); root != nil {
-		to.saveNode(root)
-	}
+	return shapes
 }
 
-func (t *Tree) saveNode(node *cp.Node) {
-	t.Nodes = append(t.Nodes, *nodeShape.of(node))
-	if !node.IsLeaf() {
-		t.saveNode(*childA.of(&node.Children))
-		t.saveNode(*childB.of(&node.Children))
+// restoreIndexes follows a Restore of the bodies, before which s.wasStill was still.
+func (s *Space) restoreIndexes(from *State) {
+	s.moving.hints = append(s.moving.hints[:0], from.Hints...)
+	s.moving.entries = s.moving.entries[:0]
+	for _, shape := range from.Moving {
+		s.moving.Insert(shape, 0)
 	}
-}
 
-func (s *Space) restoreBroadPhase(from *State) {
-	moving, still := s.trees()
-	release(moving, *treeRoot.of(moving))
-	release(still, *treeRoot.of(still))
-	from.Moving.restore(moving)
-	from.Still.restore(still)
-	// A leaf's stamp says only whether it has moved in the present step. All are 0.
-	*treeStamp.of(moving) = 1
-
-	leaf := func(shape *cp.Shape) *cp.Node {
-		if b := shape.Body(); b.IsSleeping() || b.GetType() == cp.BODY_STATIC {
-			return leafOf(still, shape)
+	// Mostly nothing has changed.
+	s.nowStill = s.listStill(s.nowStill[:0])
+	was, now := s.wasStill, s.nowStill
+	for len(was) > 0 && len(now) > 0 && was[0] == now[0] {
+		was, now = was[1:], now[1:]
+	}
+	for _, old := range was {
+		if old.Shape.Space() == nil || !isStill(old.Shape.Body()) {
+			s.still.Remove(old.Shape, old.ID)
 		}
-		return leafOf(moving, shape)
 	}
-	for _, pair := range slices.Backward(from.Pairs) {
-		b := leaf(pair.B)
-		moving.PairInsert(leaf(pair.A), b)
-		*pairHint.of(*leafPairs.of(&b.Leaf)) = pair.Hint
+	for _, saved := range now {
+		if !s.still.Contains(saved.Shape, saved.ID) {
+			s.still.Insert(saved.Shape, saved.ID)
+		}
 	}
-}
-
-// release returns a node and all below it to cp's pools.
-func release(tree *cp.BBTree, node *cp.Node) {
-	switch {
-	case node == nil:
-		return
-	case node.IsLeaf():
-		tree.PairsClear(node)
-	default:
-		release(tree, *childA.of(&node.Children))
-		release(tree, *childB.of(&node.Children))
-	}
-	tree.RecycleNode(node)
-}
-
-func (t *Tree) restore(tree *cp.BBTree) {
-	leaves := *treeLeaves.of(tree)
-	leaves.Filter(func(*cp.Node) bool { return false })
-	table := setTable.of(leaves)
-	*setSize.of(leaves), *table = t.Buckets, slices.Grow((*table)[:0], int(t.Buckets))[:t.Buckets]
-	for _, saved := range slices.Backward(t.Leaves) { // each goes to the front of its bucket
-		leaf := tree.NodeFromPool()
-		*leaf = cp.Node{}
-		*nodeShape.of(leaf), *nodeBox.of(leaf) = saved.Shape, saved.Box
-		leaves.Insert(saved.Shape.HashId(), saved.Shape, func(*cp.Shape) *cp.Node { return leaf })
-	}
-	*treeRoot.of(tree), _ = link(tree, t.Nodes)
-}
-
-// link builds the subtree that nodes starts with, and returns the nodes after it.
-func link(tree *cp.BBTree, nodes []*cp.Shape) (*cp.Node, []*cp.Shape) {
-	switch {
-	case len(nodes) == 0:
-		return nil, nil
-	case nodes[0] != nil:
-		return leafOf(tree, nodes[0]), nodes[1:]
-	}
-	a, rest := link(tree, nodes[1:])
-	b, rest := link(tree, rest)
-	return tree.NewNode(a, b), rest
-}
-
-func leafOf(tree *cp.BBTree, shape *cp.Shape) *cp.Node {
-	return (*treeLeaves.of(tree)).Find(shape.HashId(), shape)
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/jakecoffman/cp/v2"
 )
 
-// maxBuckets bounds a tree's table, which every step walks.
-const maxBuckets = 1 << 20
-
 // Check returns an error unless the state has the structure that cp relies on.
 // Without it, cp may panic or loop for ever. It takes for granted that each body,
 // shape and joint is listed once, and that only listed ones are referred to.
@@ -29,16 +26,14 @@ func (s *State) Check() error {
 		}
 		islands[b.Body] = root
 	}
-	if len(s.Moving.Leaves)+len(s.Still.Leaves) != len(s.Shapes) {
-		return errors.New("a shape is missing from the trees")
-	}
-	pairs := pairSet{}
-	for _, p := range s.Pairs {
-		if p.A == p.B || !pairs.add(p.A, p.B) {
-			return errors.New("two shapes are paired twice")
+	ids := map[cp.HashValue]bool{}
+	for _, shape := range s.Shapes {
+		if ids[shape.ID] || uint(shape.ID) >= s.NextID {
+			return errors.New("two shapes have one ID")
 		}
+		ids[shape.ID] = true
 	}
-	return cmp.Or(s.Moving.check(islands, true), s.Still.check(islands, false), s.checkJoints(islands), s.checkContacts(islands))
+	return cmp.Or(s.checkJoints(islands), s.checkContacts(islands))
 }
 
 // islands has the first body of each sleeper's island.
@@ -59,37 +54,6 @@ func (p pairSet) add(a, b *cp.Shape) bool {
 	known := p[[2]*cp.Shape{a, b}] || p[[2]*cp.Shape{b, a}]
 	p[[2]*cp.Shape{a, b}] = true
 	return !known
-}
-
-func (t *Tree) check(islands islands, moving bool) error {
-	errTree := errors.New("a tree does not hold each of its shapes once")
-	if t.Buckets <= uint(len(t.Leaves)) || t.Buckets > maxBuckets || len(t.Nodes) != max(2*len(t.Leaves)-1, 0) {
-		return errTree
-	}
-	unplaced := map[*cp.Shape]bool{}
-	for _, leaf := range t.Leaves {
-		b := leaf.Shape.Body()
-		if unplaced[leaf.Shape] || moving == (islands.sleeps(b) || b.GetType() == cp.BODY_STATIC) {
-			return errTree
-		}
-		unplaced[leaf.Shape] = true
-	}
-	open := 1 // places for a node
-	for _, shape := range t.Nodes {
-		switch {
-		case open == 0 || shape != nil && !unplaced[shape]:
-			return errTree
-		case shape == nil:
-			open++
-		default:
-			open--
-			delete(unplaced, shape)
-		}
-	}
-	if len(unplaced) > 0 {
-		return errTree
-	}
-	return nil
 }
 
 func (s *State) checkJoints(islands islands) error {

@@ -10,10 +10,7 @@ import (
 	"github.com/jakecoffman/cp/v2"
 )
 
-type (
-	leafSet    = cp.HashSet[*cp.Shape, *cp.Node]
-	arbiterSet = cp.HashSet[cp.ShapePair, *cp.Arbiter]
-)
+type arbiterSet = cp.HashSet[cp.ShapePair, *cp.Arbiter]
 
 // Every private field of cp that this package reads or writes.
 var (
@@ -40,6 +37,7 @@ var (
 	bodySpin          = find[cp.Body, float64]("w")
 	bodySpinBias      = find[cp.Body, float64]("w_bias")
 	bodyInverseMoment = find[cp.Body, float64]("i_inv")
+	bodyTransform     = find[cp.Body, cp.Transform]("transform")
 	bodyIdle          = find[cp.Body, float64]("sleepingIdleTime")
 	bodySpace         = find[cp.Body, *cp.Space]("space")
 	bodyShapes        = find[cp.Body, []*cp.Shape]("shapeList")
@@ -78,22 +76,6 @@ var (
 	closestOnB      = find[cp.ClosestPoints, cp.Vector]("b")
 	closestNormal   = find[cp.ClosestPoints, cp.Vector]("n")
 	closestDistance = find[cp.ClosestPoints, float64]("d")
-
-	treeLeaves = find[cp.BBTree, *leafSet]("leaves")
-	treeRoot   = find[cp.BBTree, *cp.Node]("root")
-	treeStamp  = find[cp.BBTree, uint]("stamp")
-	setSize    = find[leafSet, uint]("size")
-	setTable   = find[leafSet, []*cp.HashSetBin[*cp.Node]]("table")
-	nodeShape  = find[cp.Node, *cp.Shape]("obj")
-	nodeBox    = find[cp.Node, cp.BB]("bb")
-	childA     = find[cp.Children, *cp.Node]("a")
-	childB     = find[cp.Children, *cp.Node]("b")
-	leafPairs  = find[cp.Leaf, *cp.Pair]("pairs")
-	pairA      = find[cp.Pair, cp.Thread]("a")
-	pairB      = find[cp.Pair, cp.Thread]("b")
-	pairHint   = find[cp.Pair, uint32]("collisionId")
-	threadNext = find[cp.Thread, *cp.Pair]("next")
-	threadLeaf = find[cp.Thread, *cp.Node]("leaf")
 )
 
 // A field is the offset of an F within an S.

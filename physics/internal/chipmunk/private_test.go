@@ -25,11 +25,6 @@ func TestCPHasTheLayoutThatWeKnow(t *testing.T) {
 			"handler handlerA handlerB swapped stamp state",
 		reflect.TypeFor[cp.Contact]():    "r1 r2 nMass tMass bounce jnAcc jtAcc jBias bias hash",
 		reflect.TypeFor[cp.Constraint](): "Class space a b next_a next_b maxForce errorBias maxBias collideBodies PreSolve PostSolve UserData",
-		reflect.TypeFor[cp.BBTree]():     "spatialIndex velocityFunc leaves root pooledNodes pooledPairs stamp",
-		reflect.TypeFor[cp.Node]():       "obj bb parent Children Leaf",
-		reflect.TypeFor[cp.Leaf]():       "stamp pairs",
-		reflect.TypeFor[cp.Pair]():       "a b collisionId",
-		reflect.TypeFor[leafSet]():       "entries isEqual size table pooledBins",
 	} {
 		var names []string
 		for f := range in.Fields() {

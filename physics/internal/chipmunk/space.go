@@ -3,9 +3,8 @@
 //
 // Poses and velocities are not enough. The solver starts each step from the last
 // step's impulses, and it is iterative, so its result depends on the order in
-// which it meets the contacts. That order comes from the broad phase: two trees
-// of bounding boxes, shaped by the whole history of the space. A [State] holds
-// all of this as flat lists, and [Space.Restore] links a space up from them.
+// which it meets the contacts. A [State] holds the impulses, the order of the bodies
+// and who sleeps with whom as flat lists, and [Space.Restore] links a space up from them.
 // Nothing in it depends on an address, so it can also be sent to another process.
 package chipmunk
 
@@ -21,10 +20,13 @@ import (
 type Space struct {
 	*cp.Space
 	joints []*cp.Constraint // oldest first, asleep or not
+	moving movingIndex
+	still  *stillIndex
 
-	arbiters []*cp.Arbiter     // scratch for Save and Restore
-	points   []cp.Contact      // of the arbiters that the last Restore made
-	nearest  cp.PointQueryInfo // scratch for Distance
+	arbiters           []*cp.Arbiter     // scratch for Save and Restore
+	points             []cp.Contact      // of the arbiters that the last Restore made
+	wasStill, nowStill []Shape           // scratch for Restore
+	nearest            cp.PointQueryInfo // scratch for Distance
 }
 
 // NewSpace returns an empty space, or an error if cp is not a version it knows.
@@ -33,7 +35,10 @@ func NewSpace(solid func(*cp.Arbiter) bool) (*Space, error) {
 	if errLayout != nil {
 		return nil, fmt.Errorf("this build's github.com/jakecoffman/cp differs from v2.4.0: %w", errLayout)
 	}
-	s := &Space{Space: cp.NewSpace()}
+	s := &Space{Space: cp.NewSpace(), still: newStillIndex()}
+	s.moving.space = s
+	*spaceMoving.of(s.Space) = cp.NewSpatialIndex(&s.moving, cp.ShapeGetBB, nil)
+	*spaceStill.of(s.Space) = cp.NewSpatialIndex(s.still, cp.ShapeGetBB, nil)
 	handler := cp.CollisionHandlerDoNothing
 	handler.PreSolveFunc = func(arb *cp.Arbiter, _ *cp.Space, _ any) bool {
 		s.forgetExpired(arb)
@@ -71,8 +76,9 @@ type State struct {
 	Solving  []*cp.Constraint // the joints that are awake, in the solver's order
 	Contacts []Contact
 
-	Moving, Still Tree // the shapes of awake bodies, and all the others
-	Pairs         []Pair
+	Hints []Hint
+	// Moving has the shapes of the awake bodies. Their order only saves sorting them.
+	Moving []*cp.Shape
 }
 
 // Sleep says whether a body is asleep. An island sleeps and wakes as one.
@@ -118,19 +124,24 @@ func (s *Space) Save(to *State) {
 	to.Joints = append(to.Joints[:0], s.joints...)
 	to.Solving = append(to.Solving[:0], *spaceSolving.of(s.Space)...)
 	s.saveContacts(to)
-	s.saveBroadPhase(to)
+	to.Hints, to.Moving = append(to.Hints[:0], s.moving.hints...), to.Moving[:0]
+	for _, e := range s.moving.entries {
+		to.Moving = append(to.Moving, e.shape)
+	}
 }
 
 // Restore makes the space hold just what the state does. The state must
 // come from this space's Save, or pass Check.
 func (s *Space) Restore(from *State) {
+	s.still.tree()
+	s.wasStill = s.listStill(s.wasStill[:0])
 	s.releaseContacts()
 	s.empty()
 	*spaceNextID.of(s.Space) = from.NextID
 	s.restoreBodies(from)
 	s.restoreJoints(from)
 	s.restoreContacts(from)
-	s.restoreBroadPhase(from)
+	s.restoreIndexes(from)
 }
 
 func (s *Space) eachBody(visit func(*cp.Body, Sleep)) {
@@ -176,11 +187,11 @@ func (s *Space) restoreBodies(from *State) {
 		saved := &from.Bodies[i]
 		b := saved.Body
 		moved := *bodyPos.of(b) != saved.Pos || b.Angle() != saved.Angle
-		*bodySpace.of(b), *bodyPos.of(b), *bodyAngle.of(b) = s.Space, saved.Pos, saved.Angle
+		*bodySpace.of(b) = s.Space
 		*bodyVelocity.of(b), *bodySpin.of(b), *bodyIdle.of(b) = saved.Velocity, saved.Spin, saved.Idle
 		*bodyBias.of(b), *bodySpinBias.of(b) = saved.Bias, saved.SpinBias
 		if moved {
-			b.SetTransform(saved.Pos, saved.Angle)
+			SetPose(b, saved.Pos, saved.Angle)
 		}
 		for ; len(shapes) > 0 && shapes[0].Shape.Body() == b; shapes = shapes[1:] {
 			shape := shapes[0].Shape
@@ -189,6 +200,9 @@ func (s *Space) restoreBodies(from *State) {
 			push(bodyShapes.of(b), shape)
 			if moved {
 				shape.CacheBB()
+			}
+			if moved && saved.Sleep != Awake {
+				s.still.ReindexObject(shape, shapes[0].ID)
 			}
 		}
 		switch saved.Sleep {

@@ -1,6 +1,10 @@
 package chipmunk
 
-import "github.com/jakecoffman/cp/v2"
+import (
+	"math"
+
+	"github.com/jakecoffman/cp/v2"
+)
 
 // Step finds and solves the contacts. It gives cp a time step of 1, because cp
 // raises numbers to the power of the step, and math.Pow rounds differently from one
@@ -14,8 +18,15 @@ func (s *Space) Step(scale, share float64) {
 	s.Space.Step(1)
 }
 
-// Awake returns the bodies that a step moves. The slice is the space's own.
-func (s *Space) Awake() []*cp.Body { return *spaceAwake.of(s.Space) }
+// StartMove returns the bodies that a step moves, in a slice of the space's own.
+// Until Step, queries find their shapes where they are now.
+func (s *Space) StartMove() []*cp.Body {
+	s.moving.fresh()
+	return *spaceAwake.of(s.Space)
+}
+
+// HasSleepers reports whether any body is asleep.
+func (s *Space) HasSleepers() bool { return len(*spaceIslands.of(s.Space)) > 0 }
 
 // Position is b.Position for a body that turns about its origin, and is quicker.
 func Position(b *cp.Body) cp.Vector { return *bodyPos.of(b) }
@@ -23,7 +34,8 @@ func Position(b *cp.Body) cp.Vector { return *bodyPos.of(b) }
 // SetPose moves a body. Unlike cp's setters, it and those below wake nothing.
 func SetPose(b *cp.Body, at cp.Vector, angle float64) {
 	*bodyPos.of(b), *bodyAngle.of(b) = at, angle
-	b.SetTransform(at, angle)
+	sin, cos := math.Sincos(angle)
+	*bodyTransform.of(b) = cp.NewTransformTranspose(cos, -sin, at.X, sin, cos, at.Y)
 }
 
 // SetMotion sets a body's velocity and spin.
@@ -55,22 +67,3 @@ func SetCollide(c *cp.Constraint, collide bool) { *jointCollide.of(c) = collide 
 
 // SetNormal turns a contact, and leaves its points where they are.
 func SetNormal(arb *cp.Arbiter, normal cp.Vector) { *arbiterNormal.of(arb) = normal }
-
-// AppendFixed appends the shapes of fixed bodies whose bounding boxes touch bb.
-func (s *Space) AppendFixed(shapes []*cp.Shape, bb cp.BB) []*cp.Shape {
-	_, still := s.trees()
-	return appendFixed(shapes, *treeRoot.of(still), bb)
-}
-
-func appendFixed(shapes []*cp.Shape, node *cp.Node, bb cp.BB) []*cp.Shape {
-	if node == nil || !nodeBox.of(node).Intersects(bb) {
-		return shapes
-	}
-	if shape := *nodeShape.of(node); shape == nil {
-		shapes = appendFixed(shapes, *childA.of(&node.Children), bb)
-		shapes = appendFixed(shapes, *childB.of(&node.Children), bb)
-	} else if !shape.Body().IsSleeping() {
-		shapes = append(shapes, shape)
-	}
-	return shapes
-}
