@@ -15,14 +15,13 @@ type Checkpoint struct {
 	extras []bodyState  // of each of those
 	joints []jointState // of each of the state's joints, and then of each broken one
 	lastID uint64
-	ticks  int
 	touching
 }
 
 // Save records the space in the checkpoint, in place of what that held.
 func (s *Space) Save(c *Checkpoint) {
 	s.space.Save(&c.state)
-	c.space, c.lastID, c.ticks = s, s.lastID, s.ticks
+	c.space, c.lastID = s, s.lastID
 	c.bodies, c.extras, c.joints = append(c.bodies[:0], s.bodies...), c.extras[:0], c.joints[:0]
 	for _, b := range s.bodies {
 		c.extras = append(c.extras, b.bodyState)
@@ -45,7 +44,7 @@ func (s *Space) Restore(c *Checkpoint) error {
 		return errors.New("physics: this space did not save the checkpoint")
 	}
 	s.space.Restore(&c.state)
-	s.lastID, s.ticks = c.lastID, c.ticks
+	s.lastID = c.lastID
 	s.bodies = append(s.bodies[:0], c.bodies...)
 	for i, b := range c.bodies {
 		b.bodyState = c.extras[i]

@@ -122,7 +122,7 @@ var fieldNames = [...]string{
 		"Speed Strength Break Collide Force.X Force.Y first second spring lower upper motor role id",
 	touchSection:   "touching through a b",
 	contactSection: "a b parted cold points",
-	orderSection:   "Began Ended Broken ticks lastID nextShape bodyOrder jointOrder hints",
+	orderSection:   "Began Ended Broken lastID nextShape bodyOrder jointOrder hints",
 }
 
 func (s *Space) records() []record {
@@ -188,7 +188,7 @@ func (s *Space) describe(visit func(*record)) {
 	}
 	bodies, joints, hints := hashOrder(&s.scratch)
 	about(orderSection, 0, PartSpace, 0, 0)
-	emit(hashTouches(s.began), hashTouches(s.ended), broken.number(), float64(s.ticks), float64(s.lastID), float64(s.scratch.NextID),
+	emit(hashTouches(s.began), hashTouches(s.ended), broken.number(), float64(s.lastID), float64(s.scratch.NextID),
 		bodies.number(), joints.number(), hints.number())
 }
 

@@ -61,7 +61,6 @@ func (c *spaceCoder) code() {
 	plain.List(c.Coder, &s.Bodies, c.body)
 	plain.Uint(c.Coder, &s.NextID, math.MaxInt)
 	plain.Uint(c.Coder, &c.lastID, math.MaxInt64)
-	plain.Uint(c.Coder, &c.ticks, MaxCoarse)
 	plain.List(c.Coder, &s.Joints, c.link)
 	plain.List(c.Coder, &s.Solving, func(j **cp.Constraint) { c.links.Ref(c.Coder, j) })
 	plain.List(c.Coder, &s.Contacts, c.contact)
@@ -75,7 +74,7 @@ func (c *spaceCoder) code() {
 // check completes a checkpoint that has been read, and checks what is not Chipmunk's.
 func (c *spaceCoder) check() error {
 	slices.SortFunc(c.bodies, func(a, b *Body) int { return cmp.Compare(a.id, b.id) })
-	ordered, last := c.ticks > 0, uint64(0)
+	ordered, last := true, uint64(0)
 	for _, b := range c.bodies {
 		ordered = ordered && last < b.id && b.id <= c.lastID
 		last = b.id

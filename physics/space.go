@@ -71,11 +71,12 @@ type Space struct {
 	// A checkpoint holds these too.
 	bodies []*Body // oldest first
 	lastID uint64
-	ticks  int // that the last step covered, or the present one does
 	touching
 
 	// These hold nothing from one step to the next.
 	steps     uint64
+	ticks     int  // that the present step covers
+	scaled    bool // the impulses are those of so many
 	met       []meeting
 	bullets   []flight
 	obstacles []obstacle
@@ -102,7 +103,7 @@ func NewSpace(c Config) (*Space, error) {
 	case !sane(c.MaxSpeed) || c.MaxSpeed <= 0:
 		return nil, errors.New("physics: MaxSpeed must be positive and finite")
 	}
-	s := &Space{config: c, dt: 1 / float64(c.StepRate), ticks: 1}
+	s := &Space{config: c, dt: 1 / float64(c.StepRate)}
 	creating.Lock()
 	space, err := chipmunk.NewSpace(s.meet)
 	creating.Unlock()

@@ -35,16 +35,18 @@ func (s *Space) StepCoarse(ticks int) error {
 }
 
 func (s *Space) step(ticks int) {
-	scale := float64(ticks) / float64(s.ticks)
-	s.ticks = ticks
+	s.ticks, s.scaled = ticks, ticks == 1
 	s.steps++
 	s.clearEvents()
 	s.index()
 	s.move()
 	s.startJoints()
-	s.space.Step(scale, 1/(1+easeRate*s.span()))
+	s.space.Step(1 / (1 + easeRate*s.span()))
 	s.updateTouches()
 	s.finishJoints()
+	if ticks > 1 {
+		s.space.ScaleImpulses(1 / float64(ticks))
+	}
 }
 
 // span returns the seconds that the present step covers.
@@ -86,8 +88,8 @@ func (b *Body) travel() Pose {
 		return by.plus(m.over(s.span()), 1)
 	}
 	if !b.free() {
-		// Friction or a joint may yet cancel a push.
-		return by.plus(s.limit(m.plus(kick, -1)).over(s.span()), 1)
+		// Friction or a joint may yet cancel a push, so it waits for a tick.
+		return by.plus(s.limit(m.plus(kick, -1/float64(s.ticks))).over(s.span()), 1)
 	}
 	for range s.ticks {
 		by = by.plus(m.over(s.dt), 1)
@@ -133,6 +135,11 @@ func (s *Space) inBounds(p Pose) Pose {
 
 // accelerate is how Chipmunk gives a dynamic body its gravity and forces.
 func (b *Body) accelerate(*cp.Body, cp.Vector, float64, float64) {
+	if s := b.space; !s.scaled {
+		// Between steps, impulses are those of a tick. Only now are all sleepers woken.
+		s.space.ScaleImpulses(float64(s.ticks))
+		s.scaled = true
+	}
 	m := b.afterTick(b.Motion())
 	for range b.space.ticks - 1 {
 		m = b.afterTick(b.space.limit(m))

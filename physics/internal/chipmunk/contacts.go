@@ -33,20 +33,23 @@ func (c *Contact) Asleep(sleeps func(*cp.Body) bool) bool {
 	return c.Parted == 0 && (sleeps(c.A.Body()) || sleeps(c.B.Body()))
 }
 
-// forgetExpired mends a fault in cp. It keeps the arbiter of two shapes that
-// part just as they fall asleep, but reuses the memory of its points. If they
-// meet on waking, it would start from whichever impulses lie there by then.
+// warmStart sets the impulses from which the solver starts on a contact.
 //
-// It also marks as cold every contact that has no impulse to start from, so that
-// one which was refused a step ago is like a new one, and need not be saved.
-func (s *Space) forgetExpired(arb *cp.Arbiter) {
+// It mends a fault in cp, which keeps the arbiter of two shapes that part just as
+// they fall asleep, but reuses the memory of its points. If they meet on waking,
+// it would start from whichever impulses lie there by then.
+//
+// It also marks as cold every contact that has no impulse, so that one which was
+// refused a step ago is like a new one, and need not be saved.
+func (s *Space) warmStart(arb *cp.Arbiter) {
 	expired := *spaceStamp.of(s.Space)-*arbiterStamp.of(arb) > *spacePersistence.of(s.Space)
 	points, warm := *arbiterPoints.of(arb), false
 	for i := range points {
+		normal, tangent := pointNormal.of(&points[i]), pointTangent.of(&points[i])
 		if expired {
-			*pointNormal.of(&points[i]), *pointTangent.of(&points[i]) = 0, 0
+			*normal, *tangent = 0, 0
 		}
-		warm = warm || *pointNormal.of(&points[i]) != 0
+		warm = warm || *normal != 0
 	}
 	if !warm {
 		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_FIRST_COLLISION

@@ -41,7 +41,7 @@ func NewSpace(solid func(*cp.Arbiter) bool) (*Space, error) {
 	*spaceStill.of(s.Space) = cp.NewSpatialIndex(s.still, cp.ShapeGetBB, nil)
 	handler := cp.CollisionHandlerDoNothing
 	handler.PreSolveFunc = func(arb *cp.Arbiter, _ *cp.Space, _ any) bool {
-		s.forgetExpired(arb)
+		s.warmStart(arb)
 		return s.mendArbiter(arb) && solid(arb)
 	}
 	*spaceHandler.of(s.Space) = &handler

@@ -11,11 +11,22 @@ import (
 // machine to another for any other. So the bodies must move and accelerate
 // themselves, a body's bias is a distance, and its idle time is a count of steps.
 //
-// The solver starts from the last step's impulses times scale, and leaves that
-// share of each overlap for later steps.
-func (s *Space) Step(scale, share float64) {
-	*spaceDT.of(s.Space), *spaceBias.of(s.Space) = 1/scale, share
+// The solver leaves that share of each overlap for later steps.
+func (s *Space) Step(share float64) {
+	*spaceDT.of(s.Space), *spaceBias.of(s.Space) = 1, share
 	s.Space.Step(1)
+}
+
+// ScaleImpulses multiplies the impulses of the contacts that are awake. cp would do
+// so for a change of time step, but only to what it applies, and not to its record.
+func (s *Space) ScaleImpulses(by float64) {
+	for _, arb := range *spaceArbiters.of(s.Space) {
+		points := *arbiterPoints.of(arb)
+		for i := range points {
+			*pointNormal.of(&points[i]) *= by
+			*pointTangent.of(&points[i]) *= by
+		}
+	}
 }
 
 // StartMove returns the bodies that a step moves, in a slice of the space's own.
