@@ -1,6 +1,8 @@
 package physics
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/jakecoffman/cp/v2"
@@ -27,4 +29,16 @@ func TestRemoveLeavesNothingBehind(t *testing.T) {
 		t.Error("a shape is left")
 	}
 	s.space.StaticBody.EachConstraint(func(*cp.Constraint) { t.Error("a joint is left") })
+}
+
+func TestSaveRefusesAJointThatItDoesNotKnow(t *testing.T) {
+	s, _ := NewSpace(Config{StepRate: 120, Bounds: Rect{}.Grow(100), MaxSpeed: 100})
+	b, _ := s.Add(BodyDef{Shape: Circle(5), Mass: 1})
+	s.space.AddConstraint(cp.NewGearJoint(s.space.StaticBody, b.body, 0, 1))
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "unknown type *cp.GearJoint") {
+			t.Errorf("Save ended with %s", got)
+		}
+	}()
+	s.Save(new(Checkpoint))
 }

@@ -129,9 +129,11 @@ func (s *Space) newID() uint64 {
 // Bodies returns the bodies that the space has when the loop starts, oldest first.
 // The loop may add and remove bodies, and skips any that it has removed.
 func (s *Space) Bodies() iter.Seq[*Body] {
-	return func(yield func(*Body) bool) {
-		inOrder(s.lastID, func() []*Body { return s.bodies }, func(b *Body) uint64 { return b.id }, yield)
-	}
+	return func(yield func(*Body) bool) { s.eachBody(yield) }
+}
+
+func (s *Space) eachBody(yield func(*Body) bool) {
+	inOrder(s.lastID, func() []*Body { return s.bodies }, func(b *Body) uint64 { return b.id }, yield)
 }
 
 // inOrder yields the items of a list that is sorted by ID, up to the ID last,
