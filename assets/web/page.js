@@ -180,7 +180,8 @@ async function run() {
 // Ebitengine swallows every key, the browser's own shortcuts included.
 addEventListener("keydown", (event) => {
   const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (modified || /^F\d+$/.test(event.key)) event.stopPropagation();
+  const undo = !event.altKey && event.key === "z";
+  if ((modified && !undo) || /^F\d+$/.test(event.key)) event.stopPropagation();
 }, { capture: true });
 
 if (form) {

@@ -121,7 +121,7 @@ func printBotReport(w io.Writer, r crowd.Report) {
 	fmt.Fprintf(w, "bots        %d joined, %d failed, %d reconnections\n", r.Clients, r.Errors, r.Reconnects)
 	fmt.Fprintf(w, "transport   %d on udp at the end\n", r.UDPClients)
 	fmt.Fprintf(w, "each got    %.1f kbit/s, and at least %.1f frames a second\n", r.BytesPerS*8/1000, r.MinFramesPerS)
-	fmt.Fprintf(w, "last seen   %d boxes, %d blocks\n", r.Boxes, r.Blocks)
+	fmt.Fprintf(w, "last seen   %d boxes, %d blocks, %d props, %d joints\n", r.Boxes, r.Blocks, r.Props, r.Joints)
 	fmt.Fprintf(w, "grabs       %d granted, %d refused\n", r.GrabsGranted, r.GrabsRefused)
 	fmt.Fprintf(w, "desyncs     %d\n", r.Desyncs)
 }

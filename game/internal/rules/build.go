@@ -13,6 +13,7 @@ const (
 	MaxPieces         = 500
 	MaxBuildJoints    = 500
 	MaxJointsPerPiece = 16
+	MaxMachine        = 64   // pieces that joints connect
 	MaxJointLength    = 2000 // pixels, of a rope or a spring as it is made
 )
 
@@ -69,6 +70,22 @@ func (s *Snapshot) Build() Build {
 		}
 	}
 	return b
+}
+
+// Built counts what players have made, leaving out what is waiting for the server's disk.
+func (s *Snapshot) Built() (blocks, pieces, joints int) {
+	return count(s.Blocks, func(b *Block) bool { return !b.Unsaved }),
+		count(s.Bodies, func(b *Body) bool { return b.Placed && !b.Unsaved }),
+		count(s.Joints, func(j *BodyJoint) bool { return j.Placed && !j.Unsaved })
+}
+
+func count[T any](list []T, match func(*T) bool) (n int) {
+	for i := range list {
+		if match(&list[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // Check returns an error if a room cannot hold the build.

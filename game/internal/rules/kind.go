@@ -75,14 +75,14 @@ func (k Kind) String() string {
 	return kinds[k].name
 }
 
-// def describes a body to the physics.
-func (b *Body) def() physics.BodyDef {
+// BodyDef describes a body to the physics.
+func (b *Body) BodyDef() physics.BodyDef {
 	def := physics.BodyDef{
-		Tag: uint64(b.ID), Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
+		Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
 		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Drag: b.Drag, Pinned: b.Pinned,
 	}
-	if b.Driven {
-		def.Type = physics.Kinematic
+	if b.Still {
+		def.Type = physics.Fixed
 	}
 	if b.OneWay {
 		def.OneWay = Vec{Y: -1}.Rotate(-b.Pose.Angle) // up, however it is turned

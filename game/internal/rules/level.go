@@ -43,6 +43,14 @@ const SpoutDepth = 88
 // NewLevel returns the level of a scene that has no map. The arguments may come from the
 // network or a file: an unknown scene is empty, and the width is clamped.
 func NewLevel(scene Scene, width int) Level {
+	l := bareLevel(scene, width)
+	if scene.Valid() && scenes[scene].furnish != nil {
+		scenes[scene].furnish(&l)
+	}
+	return l
+}
+
+func bareLevel(scene Scene, width int) Level {
 	w := float64(min(max(width, MinWidth), MaxWidth))
 	l := Level{
 		Scene: scene,
@@ -50,8 +58,8 @@ func NewLevel(scene Scene, width int) Level {
 		Arena: Rect{Max: Vec{X: w, Y: FloorY}},
 		Spout: Vec{X: w / 2, Y: SpoutDepth},
 	}
-	if scene.Valid() && scenes[scene].furnish != nil {
-		scenes[scene].furnish(&l)
+	if scene.Valid() {
+		l.SpawnRate, l.Rain = scenes[scene].spawnRate, scenes[scene].scatter
 	}
 	if scene.Valid() {
 		l.SpawnRate, l.Rain = scenes[scene].spawnRate, scenes[scene].scatter

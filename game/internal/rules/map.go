@@ -4,8 +4,6 @@ import (
 	"errors"
 	"hash/fnv"
 	"strings"
-
-	"github.com/boxfall/boxfall/netsync"
 )
 
 // A Map is a level that travels as bytes, since it does not follow from its
@@ -39,6 +37,15 @@ func DecodeMap(data string) *Map {
 // Data returns the map's bytes.
 func (m *Map) Data() string { return m.data }
 
+// MarshalBinary returns Data.
+func (m *Map) MarshalBinary() ([]byte, error) { return []byte(m.data), nil }
+
+// UnmarshalBinary is DecodeMap, for a new map.
+func (m *Map) UnmarshalBinary(data []byte) error {
+	*m = *DecodeMap(string(data))
+	return nil
+}
+
 // Sum identifies the map's bytes. It is 0 for a nil map.
 func (m *Map) Sum() uint64 {
 	if m == nil {
@@ -68,62 +75,6 @@ func (m *Map) Def(kind Kind, prop PropNumber) *Def {
 		return &unknown
 	}
 	return m.level.Props[prop-1].Def
-}
-
-// A MapPart is a run of a map's bytes, which may not fit in one object. The
-// parts are in the order of their IDs.
-type MapPart struct {
-	Scene Scene  `net:"init"`
-	Sum   uint64 `net:"init"`
-	Last  bool   `net:"init"`
-	Data  string `net:"init"`
-}
-
-// Publish replaces the server's MapParts with those of the room's map.
-func (r Room) Publish(server *netsync.Server) (err error) {
-	for o := range MapParts.All(server) {
-		if part := o.State(); part.Scene == r.Scene && part.Sum == r.Map.Sum() {
-			return err
-		}
-		err = errors.Join(err, o.Destroy())
-	}
-	if r.Map == nil {
-		return err
-	}
-	const size = 8 << 10
-	for rest := r.Map.data; rest != "" && err == nil; {
-		part := MapPart{Scene: r.Scene, Sum: r.Map.sum, Last: len(rest) <= size, Data: rest[:min(len(rest), size)]}
-		rest = rest[len(part.Data):]
-		_, err = MapParts.Spawn(server, part)
-	}
-	return err
-}
-
-// ReadRoom returns a node's room, and whether all of it has arrived. The map is
-// decoded only if it is not the known one.
-func ReadRoom(n netsync.Node, known *Map) (room Room, whole bool) {
-	for o := range Rooms.All(n) {
-		room, whole = o.State(), true
-	}
-	if room.Map = nil; !room.Scene.HasMap() {
-		return room, whole
-	}
-	var data []string
-	for o := range MapParts.All(n) {
-		part := o.State()
-		if part.Scene != room.Scene {
-			continue
-		}
-		if known != nil && part.Sum == known.sum {
-			room.Map = known
-			break
-		}
-		if data = append(data, part.Data); part.Last {
-			room.Map = AssembleMap(part.Sum, data)
-			break
-		}
-	}
-	return room, room.Map != nil
 }
 
 // AssembleMap decodes a map that came in parts. It has the given Sum even if the

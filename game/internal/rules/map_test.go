@@ -5,11 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync"
 )
 
 func sampleMap(t testing.TB) []byte {
@@ -51,43 +49,12 @@ func FuzzAnyMapCanBePlayed(f *testing.F) {
 // playMap checks that every prop's pose stays a number.
 func playMap(t *testing.T, m *rules.Map, ticks int) {
 	t.Helper()
-	snap := rules.Snapshot{Room: rules.Room{Scene: rules.Custom, Map: m}}
-	snap.Bodies = slices.Clone(snap.Room.Level().Props)
-	for i := range snap.Bodies {
-		snap.Bodies[i].ID = rules.ID(i + 1)
-	}
-	play(new(rules.Sim), &snap, ticks)
-	for _, b := range snap.Bodies {
-		if !(math.Abs(b.Pose.X+b.Pose.Y+b.Pose.Angle) < 1e9) {
-			t.Fatalf("prop %d is at %v", b.Prop, b.Pose)
+	w := opening(t, rules.Settings{Scene: rules.Custom, Map: m})
+	play(t, w, ticks)
+	for b := range w.Bodies() {
+		if p := b.Pose(); !(math.Abs(p.X+p.Y+p.Angle) < 1e9) {
+			t.Fatalf("prop %d is at %v", b.Data.Prop, p)
 		}
-	}
-}
-
-func TestALargeMapTravelsInPartsAndIsDecodedOnce(t *testing.T) {
-	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
-	for i := range rules.MaxSolids {
-		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * (i % 4000)), Y: float64(600 - i/4000*40)}))
-	}
-	m, err := rules.NewMap(level)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server, room := netsync.NewServer(rules.Schema, netsync.ServerConfig{TickRate: rules.TickRate}), rules.Room{Scene: rules.Custom}
-	if _, err := rules.Rooms.Spawn(server, room); err != nil {
-		t.Fatal(err)
-	}
-	if _, whole := rules.ReadRoom(server, nil); whole {
-		t.Error("the room is whole without its map")
-	}
-	for _, room.Map = range []*rules.Map{rules.DecodeMap(string(sampleMap(t))), m} {
-		if err := room.Publish(server); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, whole := rules.ReadRoom(server, nil)
-	if again, _ := rules.ReadRoom(server, got.Map); !whole || got.Map.Data() != m.Data() || again.Map != got.Map {
-		t.Errorf("whole: %v, with %d of %d solids", whole, len(got.Level().Solids), rules.MaxSolids)
 	}
 }
 

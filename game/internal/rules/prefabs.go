@@ -2,47 +2,68 @@ package rules
 
 import "github.com/boxfall/boxfall/netsync"
 
-// Schema declares everything that crosses the network.
+// Schema declares what crosses the network beside the game itself: what has no
+// effect on the step, and what the server has to judge first.
 var Schema = new(netsync.Schema)
 
 // The prefabs.
 var (
-	// Rooms has one object, which the server writes.
-	Rooms = netsync.Register[Room](Schema, "room", netsync.OnView)
-
-	// Boxes have server authority: owning one gives the right to steer it.
-	Boxes = netsync.Register[BoxState](Schema, "box", netsync.ClientsSpawn, netsync.Transferable, netsync.ReleaseOnLeave, netsync.OnView)
-
-	// Balls have owner authority: owning one gives the right to say where it is.
-	Balls = netsync.Register[BallState](Schema, "ball", netsync.OwnerWrites, netsync.Transferable, netsync.ReleaseOnLeave, netsync.OnView)
-
 	// Hands has an object for each player, who owns and writes it.
 	Hands = netsync.Register[HandState](Schema, "hand", netsync.OwnerWrites)
 
-	// Grips has an object for each body that is held.
-	Grips = netsync.Register[Grip](Schema, "grip", netsync.OnView)
-
-	// Blocks change only through Edits.
-	Blocks = netsync.Register[BlockState](Schema, "block", netsync.OnView)
-
-	// MapParts hold the room's Map, if it has one.
-	MapParts = netsync.Register[MapPart](Schema, "map part", netsync.Reliable)
+	// Holds has an object for each body that is held, and owning it gives the right to
+	// steer that body. The server makes one for whoever grabs a free body. Anybody else
+	// has to request it, and its owner may refuse.
+	Holds = netsync.Register[HoldState](Schema, "hold", netsync.Transferable, netsync.ReleaseOnLeave)
 )
 
-// The events that a player sends to the server, on their own hand. Only the
-// master's Clears, SceneChanges and Kicks are obeyed.
+// The events, each on the player's own hand. Only the master's Clears, SceneChanges
+// and Kicks are obeyed.
 var (
-	Looks        = netsync.RegisterEvent[Look](Hands, "look", netsync.OwnerOnly)
-	Edits        = netsync.RegisterEvent[Edit](Hands, "edit", netsync.OwnerOnly)
-	Builds       = netsync.RegisterEvent[Stand](Hands, "build", netsync.OwnerOnly)
-	Dismantles   = netsync.RegisterEvent[Dismantle](Hands, "dismantle", netsync.OwnerOnly)
 	Clears       = netsync.RegisterEvent[Clear](Hands, "clear", netsync.OwnerOnly)
 	SceneChanges = netsync.RegisterEvent[SceneChange](Hands, "scene", netsync.OwnerOnly)
 	Kicks        = netsync.RegisterEvent[Kick](Hands, "kick", netsync.OwnerOnly)
+
+	// These are the server's.
+	Notices = netsync.RegisterEvent[Notice](Hands, "notice", netsync.OwnerOnly)
+	Losses  = netsync.RegisterEvent[Loss](Hands, "loss", netsync.OwnerOnly)
 )
 
-// The events that the server sends to players, on the room.
-var (
-	Hits    = netsync.RegisterEvent[Hit](Rooms, "hit", netsync.OnView)
-	Notices = netsync.RegisterEvent[Notice](Rooms, "notice")
-)
+// HandState is what the other players draw of a hand. The server spawns it when
+// the player joins, and the player writes it, at HandRate.
+type HandState struct {
+	Pos      Vec `net:"step=0.0625,lerp"`
+	Shown    bool
+	Holding  ID // as in Input
+	HandOver bool
+
+	Player PlayerID `net:"init"`
+	Name   string   `net:"init"`
+	Hue    Hue      `net:"init"`
+}
+
+// A HoldState is the state of a hold.
+type HoldState struct {
+	Body ID `net:"init"`
+}
+
+// A Loss tells a player that their hold has gone to another or, after a silence, to nobody.
+type Loss struct {
+	Body ID
+	To   PlayerID
+}
+
+// A Clear removes every box. Props and blocks stay.
+type Clear struct{}
+
+// A Kick asks the server to remove another player from the room.
+type Kick struct{ Player PlayerID }
+
+// Kicked is the reason that such a player is given.
+const Kicked = "the master has removed you from the room"
+
+// A SceneChange asks the server to start a scene, or to reset the one that is playing.
+type SceneChange struct{ Scene Scene }
+
+// A Notice tells a player why the server did not do as they asked.
+type Notice struct{ Text string }

@@ -1,22 +1,11 @@
-// Package rules is what the server and the players of Boxfall agree on: which
-// objects exist, what a level looks like, and how bodies move.
+// Package rules is the game of Boxfall, written once for the server and the players.
 //
-// It has three main parts.
+// [Game] is a state, an input and a step, which package rollback runs: start at step in
+// game.go. The prefabs and events ([Hands], [Holds] and the rest) are what crosses the
+// network beside it.
 //
-// The prefabs and events ([Boxes], [Hands], [Edits] and the rest) declare what
-// crosses the network.
-//
-// A [Snapshot] is a room at one tick, as plain data. [Snapshot.Capture] fills
-// one from a server or a client. Drawing, traces, replays and error measures
-// all start from snapshots, and know nothing of the network.
-//
-// A [Sim] is the physics. It is told what exists by being shown snapshots, so
-// the server, a client with sync off and a client's prediction all run the
-// same code. Each does this every tick:
-//
-//	sim.Step()
-//	sim.Follow(&snapshot) // add, remove and grip as the snapshot says
-//	sim.Read(&snapshot)   // replace its poses with the sim's
+// A [Snapshot] is a room at one moment, as plain data. Drawing, traces, replays and
+// error measures all start from snapshots, and know nothing of the network.
 //
 // Lengths are in pixels with y pointing down, and angles are in radians.
 package rules
@@ -26,6 +15,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/physics"
 )
 
@@ -46,10 +36,12 @@ const (
 	PourInterval = 18
 )
 
-// The identifiers are those of package netsync.
+// The identifiers are those of packages netsync and rollback.
 type (
-	// An ID names an object.
-	ID = netsync.ID
+	// An ID names a body or a joint.
+	ID = rollback.ID
+	// A Grip is a hand's hold on a body.
+	Grip = rollback.Grip
 	// A PlayerID names a player.
 	PlayerID = netsync.PlayerID
 	// A Tick counts the server's steps.

@@ -7,8 +7,8 @@ import (
 	"github.com/boxfall/boxfall/physics"
 )
 
-// AddScenery adds the level's walls and solids to a space.
-func (l *Level) AddScenery(space *physics.Space) {
+// Scenery returns the level's walls and solids.
+func (l *Level) Scenery() []physics.BodyDef {
 	const thick = 200
 	size := l.Arena.Max
 	across, upright := Rectangle(size.X+2*thick, thick), Rectangle(thick, size.Y+2*thick)
@@ -23,11 +23,10 @@ func (l *Level) AddScenery(space *physics.Space) {
 		// Chipmunk does not balance its tree, so a long row added in order takes quadratic time.
 		rand.New(rand.NewPCG(0, 0)).Shuffle(len(solids), func(i, j int) { solids[i], solids[j] = solids[j], solids[i] })
 	}
-	for _, b := range solids {
-		def := b.def()
-		def.Type = physics.Fixed
-		if _, err := space.Add(def); err != nil {
-			panic(err) // a map's solids have been checked, so a scene's code is wrong
-		}
+	defs := make([]physics.BodyDef, len(solids))
+	for i := range solids {
+		defs[i] = solids[i].BodyDef()
+		defs[i].Type = physics.Fixed
 	}
+	return defs
 }

@@ -27,7 +27,7 @@ type Body struct {
 	Prop PropNumber
 	Hue  Hue
 	Pose Pose
-	// Motion is sent only for an OwnerSimulated body. Sim.Read fills it in for all.
+	// Motion is known only to whoever simulates the body.
 	Motion Motion
 
 	// At is the server tick that Pose stands for. It is fractional for a body
@@ -35,17 +35,11 @@ type Body struct {
 	At float64
 
 	Born    Tick // the tick on which it was at its first pose
-	Expires Tick // the first tick without it; 0 is never
+	Expires Tick // the first tick without it; 0 while none is set
 
 	// Owner may steer the body; Snapshot.Grip tells if they do. An OwnerSimulated
 	// body keeps its owner after it is thrown.
 	Owner PlayerID
-	// Driven means that somebody else simulates it. In a Sim it goes where the
-	// snapshots say, and nothing pushes it back.
-	Driven bool
-	// Pending marks a box that has yet to be born, or that the server has yet to
-	// confirm. A Sim leaves it out.
-	Pending bool
 
 	// Placed marks a piece of the build, and Still one that is held where it is.
 	Placed, Still bool

@@ -165,7 +165,7 @@ func TestAModifiedClientHasNoPowerOverOthers(t *testing.T) {
 	// Its own schema grants it every right, so that its library sends anything.
 	schema := new(netsync.Schema)
 	all := []netsync.Rule{netsync.ClientsSpawn, netsync.OwnerWrites, netsync.OwnerDestroys, netsync.Transferable}
-	netsync.Register[rules.BoxState](schema, "box", all...)
+	netsync.Register[rules.HoldState](schema, "hold", all...)
 	for _, attempt := range []*netsync.Schema{schema, rules.Schema} {
 		conn, err := ws.Dial(t.Context(), master.Status().Address.URL())
 		must(t, err)
@@ -181,7 +181,9 @@ func TestAModifiedClientHasNoPowerOverOthers(t *testing.T) {
 		must(t, err)
 
 		var told []string
-		rules.Notices.Handle(c, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, n rules.Notice) { told = append(told, n.Text) })
+		rules.Notices.Handle(c, func(_ *netsync.Object[rules.HandState], _ rules.PlayerID, n rules.Notice) {
+			told = append(told, n.Text)
+		})
 		for hand := range rules.Hands.All(c) {
 			if hand.Owner() == c.Player() {
 				must(t, rules.Clears.Send(hand, netsync.ToServer, rules.Clear{}))

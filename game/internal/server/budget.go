@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // The server's processors are shared between the rooms by max-min fairness: a room
@@ -78,18 +76,6 @@ type governor struct {
 	awake    int           // bodies, summed over those ticks
 	behind   time.Duration // the worst backlog since then
 	reviewAt time.Time
-	poses    []rules.Pose // on the last tick
-}
-
-// countAwake notes how many bodies a tick has moved.
-func (g *governor) countAwake(bodies []rules.Body) {
-	g.poses = slices.Grow(g.poses[:0], len(bodies))[:len(bodies)]
-	for i := range bodies {
-		if bodies[i].Pose != g.poses[i] {
-			g.poses[i] = bodies[i].Pose
-			g.awake++
-		}
-	}
 }
 
 // observe notes an update. One pause of the whole process must not pass for a heavy

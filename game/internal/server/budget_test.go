@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"testing"
 	"time"
-
-	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // A model is a room whose tick costs a fixed part and a part for each box, in
@@ -74,25 +72,22 @@ func TestSixtyBusyRoomsLeaveAQuietOneItsPace(t *testing.T) {
 func TestASleepingPileEarnsNoMoreBoxes(t *testing.T) {
 	const perBox = 0.0004
 	var b budget
-	g, pile, quiet := governor{boxes: firstBoxes}, []rules.Body(nil), 0
+	g, pile, quiet := governor{boxes: firstBoxes}, 0, 0
 	for now := (time.Time{}); now.Before(time.Time{}.Add(2 * time.Minute)); now = now.Add(budgetPeriod) {
-		if quiet++; len(pile) < int(g.boxes) {
-			pile, quiet = append(pile, make([]rules.Body, min(50, int(g.boxes)-len(pile)))...), 0
+		if quiet++; pile < int(g.boxes) {
+			pile, quiet = min(pile+50, int(g.boxes)), 0
 		}
 		for range 30 {
 			load := 0.02
 			if quiet < 4 {
-				load += perBox * float64(len(pile))
-				for i := range pile {
-					pile[i].Pose.X++
-				}
+				load += perBox * float64(pile)
+				g.awake += pile
 			}
-			g.countAwake(pile)
 			g.observe(1, time.Duration(load*float64(tickBudget)), 0)
 		}
-		g.review(now, &b, len(pile), 1)
+		g.review(now, &b, pile, 1)
 	}
-	if load := perBox * float64(len(pile)); math.Abs(load-headroom) > 0.1 {
-		t.Errorf("the pile has %d boxes, which take %.2f of a core when they wake", len(pile), load)
+	if load := perBox * float64(pile); math.Abs(load-headroom) > 0.1 {
+		t.Errorf("the pile has %d boxes, which take %.2f of a core when they wake", pile, load)
 	}
 }

@@ -32,7 +32,6 @@ type room struct {
 	names    map[rules.PlayerID]string
 
 	governor governor
-	ticks    int // run by the current update
 	reportAt time.Time
 	reported world.Stats
 }
@@ -46,8 +45,10 @@ func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
 		Limits:   s.config.Limits.Room,
 		MaxKbps:  s.config.MaxKbps,
 		Left:     r.left,
-		OnTick:   r.ticked,
 		Logger:   r.log,
+	}
+	if s.replays != nil || r.traced() || s.config.onTick != nil { // a snapshot is not free
+		config.OnTick = r.ticked
 	}
 	if s.store != nil {
 		lost := func() { s.handler.Close(name, "the room has moved to another server") }
@@ -99,28 +100,29 @@ func loggedName(hello rules.Hello, player rules.PlayerID) string {
 }
 
 func (r *room) Update(now time.Time) (next time.Time) {
-	start := time.Now()
-	r.ticks = 0
+	start, before := time.Now(), r.Server().Tick()
 	next = r.World.Update(now)
-	took := time.Since(start)
-	r.server.metrics.observeTicks(r.ticks, took)
-	r.governor.observe(r.ticks, took, now.Add(took).Sub(next))
+	took, ticks := time.Since(start), int(r.Server().Tick()-before)
+	r.governor.awake += ticks * r.Awake()
+	r.server.metrics.observeTicks(ticks, took)
+	r.governor.observe(ticks, took, now.Add(took).Sub(next))
 	if now.After(r.reportAt) {
 		r.reportAt = now.Add(reportPeriod)
 		r.report()
+		if r.saver == nil && r.reported.Built {
+			r.Warn("this server does not save builds: one may go once its room is empty. E saves it as a map")
+		}
 		r.governor.review(now, &r.server.budget, r.reported.Boxes, r.reported.Players)
 		r.SetFrameInterval(r.governor.thinning.frameInterval())
 		r.SetBudget(int(r.governor.boxes))
 	}
-	if paused := now.Add(r.governor.pause(r.ticks)); paused.After(next) {
+	if paused := now.Add(r.governor.pause(ticks)); paused.After(next) {
 		return paused
 	}
 	return next
 }
 
 func (r *room) ticked(snapshot *rules.Snapshot) {
-	r.ticks++
-	r.governor.countAwake(snapshot.Bodies)
 	r.record(snapshot)
 	if hook := r.server.config.onTick; hook != nil {
 		hook(r.name, snapshot)

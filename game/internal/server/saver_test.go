@@ -84,3 +84,16 @@ func TestASlowDiskIsNeverWaitedFor(t *testing.T) {
 		t.Errorf("in the end it reports %+v", got)
 	}
 }
+
+func TestPlayersAreToldOfABuildThatIsNotSaved(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	builder := s.join("den")
+	s.awaitTicks(builder, 30)
+	if builder.noticed("does not save")() {
+		t.Error("the player was told before anything was built")
+	}
+	builder.place(rules.Cell{X: 3, Y: 10})
+	s.await("the builder to be told", builder.noticed("does not save"))
+	s.await("a newcomer to be told", s.join("den").noticed("does not save"))
+}

@@ -45,6 +45,7 @@ func (*devices) sample(scale float64) (s sample) {
 	down := func(k ebiten.Key) bool { return slices.Contains(s.Hit, k) || slices.Contains(s.held, k) }
 	s.Paste = down(ebiten.KeyShift) && slices.Contains(s.Hit, ebiten.KeyInsert)
 	if down(ebiten.KeyControl) || down(ebiten.KeyMeta) { // the rest, such as Cmd-W, are the desktop's
+		s.Undo = slices.Contains(s.Hit, ebiten.KeyZ)
 		s.Paste, s.Hit, s.held = slices.Contains(s.Hit, ebiten.KeyV) && !down(ebiten.KeyAlt), nil, nil
 	}
 	return s

@@ -102,6 +102,10 @@ func (d *devices) keyDown(e js.Value) {
 		place = noKey
 	}
 	key := asPrinted(place, e.Get("key").String())
+	if key == ebiten.KeyZ && (e.Get("ctrlKey").Bool() || e.Get("metaKey").Bool()) {
+		d.next.Undo = true
+		return
+	}
 	d.keys[code], d.next.Hit = key, append(d.next.Hit, key)
 }
 

@@ -43,9 +43,9 @@ type Buttons struct {
 	RightClick, RightHeld, MiddleHeld bool
 	Wheel                             picture.Point // in notches
 
-	Hit, held []ebiten.Key // went down on this frame; are down
-	Typed     []rune
-	Paste     bool // the system's shortcut for it was pressed
+	Hit, held   []ebiten.Key // went down on this frame; are down
+	Typed       []rune
+	Paste, Undo bool // the system's shortcut for it was pressed
 }
 
 func (in *Input) WasHit(k ebiten.Key) bool  { return slices.Contains(in.Hit, k) }

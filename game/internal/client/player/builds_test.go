@@ -18,6 +18,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
+// remoteFrame is how many ticks a remote player's frame takes.
+const remoteFrame = 4
+
 // remote builds testdata/remote with a setting of the go command, and joins it to
 // the stage. The result runs the room for a frame, and returns the remote's.
 func (s *stage) remote(emulator, setting string, flags ...string) func() player.Frame {
@@ -44,7 +47,7 @@ func (s *stage) remote(emulator, setting string, flags ...string) func() player.
 	s.World.Accept(path.Server())
 	link, ask, answers := path.Client(), json.NewEncoder(in), json.NewDecoder(out)
 	return func() player.Frame {
-		s.Run(rules.Duration(rules.BatchTicks))
+		s.Run(rules.Duration(remoteFrame))
 		update := struct {
 			Now     time.Time
 			Packets [][]byte
@@ -64,31 +67,21 @@ func (s *stage) remote(emulator, setting string, flags ...string) func() player.
 	}
 }
 
-func TestABuildThatFusesDesyncsAndEndsUpInPredict(t *testing.T) {
+func TestABuildThatFusesFindsOutOnMeetingTheServerAndPlaysOn(t *testing.T) {
 	for _, build := range []struct{ emulator, setting, name string }{
-		{"qemu-x86_64-static", "GOAMD64=v3", "linux/amd64 with fused multiply-add"},
-		{"qemu-aarch64-static", "GOARCH=arm64", "linux/arm64 with fused multiply-add"},
+		{"qemu-x86_64-static", "GOAMD64=v3", "linux/amd64"},
+		{"qemu-aarch64-static", "GOARCH=arm64", "linux/arm64"},
 	} {
 		t.Run(build.setting, func(t *testing.T) {
 			s := newStage(t, rules.DefaultSettings(rules.Pour))
 			frame := s.remote(build.emulator, build.setting)
-			f := frame()
-			for ; f.Stats.Steps == 0 && s.Server().Tick < rules.TickRate; f = frame() {
-			}
 			s.World.Start()
-			began := s.Server().Tick
-			for ; f.Stats.Desyncs == 0 && s.Server().Tick < began+2*rules.TickRate; f = frame() {
+			var f player.Frame
+			for s.Server().Tick < 2*rules.TickRate {
+				f = frame()
 			}
-			t.Logf("%d ticks into the scene: %s", s.Server().Tick-began, f.Status)
-			for _, want := range []string{"Desync on tick ", "(" + rules.BuildName() + ")", build.name + ")", "Starting again"} {
-				if f.Mode != player.Lockstep || !strings.Contains(f.Status, want) {
-					t.Fatalf("in %v the status is %q, which lacks %q", f.Mode, f.Status, want)
-				}
-			}
-			for ; f.Mode == player.Lockstep && s.Server().Tick < began+10*rules.TickRate; f = frame() {
-			}
-			if f = frame(); f.Mode != player.Predict || f.Stats.Desyncs != 3 || !strings.Contains(f.Status, build.name) {
-				t.Errorf("after %d desyncs the mode is %v, and the status %q", f.Stats.Desyncs, f.Mode, f.Status)
+			if f.Stats.Desyncs > 0 || f.Stats.Frames < rules.TickRate || !strings.Contains(f.Status, build.name+") round differently") {
+				t.Errorf("after %d frames and %d desyncs the status is %q", f.Stats.Frames, f.Stats.Desyncs, f.Status)
 			}
 		})
 	}
@@ -106,7 +99,7 @@ func TestArm64AgreesWhenBuiltAsTheReleaseIs(t *testing.T) {
 	s.Start()
 	feel.Perform(s.Rig, ann.Client, bot.Unscripted(seed))
 	var f player.Frame
-	for range 10 * rules.TickRate / rules.BatchTicks {
+	for range 10 * rules.TickRate / remoteFrame {
 		f = frame()
 	}
 	if f.Mode != player.Lockstep || f.Stats.Desyncs > 0 || f.Stats.Steps < 9*rules.TickRate || ann.frame().Stats.GrabsGranted == 0 {

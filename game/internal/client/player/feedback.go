@@ -10,7 +10,6 @@ import (
 const (
 	effectLife = 400 * time.Millisecond
 	noticeLife = 3 * time.Second
-	remarkLife = 15 * time.Second
 	maxEffects = 256
 	maxNotices = 3
 	// recently is how many ticks from its birth or expiry a box may come or go
@@ -23,9 +22,6 @@ type feedback struct {
 	effects []Effect
 	notices []Notice
 	outcome string // the newest notice about who holds what
-
-	remarked   string
-	remarkLeft time.Duration
 }
 
 func (f *feedback) show(e Effect) {
@@ -56,11 +52,7 @@ func (f *feedback) notifyOutcome(text string) {
 	f.notify(text)
 }
 
-// remark takes over the status line, for what is too long to read as a notice.
-func (f *feedback) remark(text string) { f.remarked, f.remarkLeft = text, remarkLife }
-
 func (f *feedback) age(elapsed time.Duration) {
-	f.remarkLeft -= elapsed
 	for i := range f.effects {
 		f.effects[i].Progress += float64(elapsed) / float64(effectLife)
 	}
@@ -94,9 +86,6 @@ func (f *feedback) compare(before, after []rules.Body) {
 }
 
 func (f *feedback) fill(frame *Frame) {
-	if f.remarkLeft > 0 {
-		frame.Status = f.remarked
-	}
 	frame.Effects = append(frame.Effects[:0], f.effects...)
 	frame.Notices = append(frame.Notices[:0], f.notices...)
 	if frame.Status != "" {

@@ -1,8 +1,6 @@
 package player
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -23,8 +21,10 @@ type Frame struct {
 	// Joined is false until the room has arrived, and again after Reconnect
 	// until it arrives anew. The last picture stays in the meantime.
 	Joined bool
-	Mode   Mode
-	Me     rules.PlayerID
+	// Whole is true if no body is left out for being beyond Input.View.
+	Whole bool
+	Mode  Mode
+	Me    rules.PlayerID
 
 	Hover rules.ID // the body that a press would grab, or 0
 	Held  rules.ID // the body that this player holds or is asking for, or 0
@@ -45,10 +45,6 @@ type Frame struct {
 	Effects []Effect
 	Notices []Notice // oldest first
 	Stats   Stats
-}
-
-func (f *Frame) index(id rules.ID) (int, bool) {
-	return slices.BinarySearchFunc(f.Bodies, id, func(b rules.Body, id rules.ID) int { return cmp.Compare(b.ID, id) })
 }
 
 // Shown says how a body came to be drawn where it is.

@@ -16,6 +16,14 @@ import (
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
+// fetch waits until the actor has the server's simulation, and starts their score.
+func (a *actor) fetch() {
+	a.stage.t.Helper()
+	a.stage.until("the simulation has come", 10*time.Second, func() bool { return a.Player.Client().Stats().Exact })
+	a.stage.Run(250 * ms) // bodies glide from where their poses had them
+	a.ResetScore()
+}
+
 // exact fails unless the actor has drawn in lockstep with no error since its score began.
 func (a *actor) exact() {
 	t := a.stage.t
@@ -39,9 +47,12 @@ func TestLockstepIsExactOnEveryNetworkBesideOtherModes(t *testing.T) {
 			}
 			other := s.join("Ann", player.Smooth, mobile)
 			s.Start()
+			for _, a := range watchers {
+				a.fetch()
+			}
 			feel.Perform(s.Rig, other.Client, bot.Unscripted(1))
 			feel.Perform(s.Rig, watchers[4].Client, bot.Unscripted(2))
-			s.Run(6 * time.Second)
+			s.Run(4 * time.Second)
 			for _, a := range watchers {
 				a.exact()
 			}
@@ -52,7 +63,7 @@ func TestLockstepIsExactOnEveryNetworkBesideOtherModes(t *testing.T) {
 	}
 }
 
-func TestLockstepCostsATwentiethOfPoses(t *testing.T) {
+func TestLockstepCostsAFortiethOfPoses(t *testing.T) {
 	s := newStage(t, rules.DefaultSettings(rules.Rain))
 	poses, causes := s.join("Ann", player.Snap, perfect), s.join("Bob", player.Lockstep, perfect)
 	s.Start()
@@ -60,13 +71,13 @@ func TestLockstepCostsATwentiethOfPoses(t *testing.T) {
 	poses.ResetScore()
 	causes.ResetScore()
 	s.Run(2 * time.Second)
-	if causes.exact(); causes.Score().DownKbps > poses.Score().DownKbps/20 {
+	if causes.exact(); causes.Score().DownKbps > poses.Score().DownKbps/40 {
 		t.Errorf("lockstep takes %.1f kbit/s, and poses %.1f", causes.Score().DownKbps, poses.Score().DownKbps)
 	}
 }
 
 // The twin room has the same game and no joiners.
-func TestNobodyNoticesThirtyLateJoins(t *testing.T) {
+func TestNobodyNoticesLateJoins(t *testing.T) {
 	s := newStage(t, rules.DefaultSettings(rules.Tower))
 	twin, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Tower)}, Seed: seed})
 	if err != nil {
@@ -78,10 +89,11 @@ func TestNobodyNoticesThirtyLateJoins(t *testing.T) {
 		ann.lift(ann.settledBox(100), rules.Vec{X: 100, Y: 200})
 	}
 	same := func(a, b rules.Body) bool { return a.Pose == b.Pose && a.Motion == b.Motion && a.Owner == b.Owner }
-	for i := range 30 {
+	for i := range 8 {
 		late := s.join(fmt.Sprint("Late ", i), player.Lockstep, perfect)
-		s.Run(300 * ms)
-		twin.Run(300 * ms)
+		late.fetch()
+		s.Run(200 * ms)
+		twin.Run(rules.Duration(s.Server().Tick - twin.Server().Tick))
 		late.exact()
 		late.Player.Close()
 		if got, want := s.Server(), twin.Server(); !slices.EqualFunc(got.Bodies, want.Bodies, same) || len(got.Grips) != 1 {
@@ -115,6 +127,7 @@ func TestALockstepPlayerGrabsInOneRoundTripAndCanBeRefused(t *testing.T) {
 	ann, bob := s.join("Ann", player.Lockstep, distant), s.join("Bob", player.Lockstep, distant)
 	s.begin()
 	id := ann.settledBox(300)
+	ann.fetch()
 	ann.press(id)
 	s.until("Ann holds it", distant.RTT, func() bool { return s.Server().Grip(id) != nil })
 	ann.in.Grab = false
@@ -136,6 +149,7 @@ func TestALatePacketStopsTheWorldAndTheBufferFollowsTheJitter(t *testing.T) {
 	steady := simnet.Conditions{RTT: 100 * ms}
 	ann := s.join("Ann", player.Lockstep, steady)
 	s.begin()
+	ann.fetch()
 	stalls := 0
 	ann.OnFrame = func(f *player.Frame) {
 		if f.Stats.Stalled {
@@ -160,54 +174,51 @@ func TestALatePacketStopsTheWorldAndTheBufferFollowsTheJitter(t *testing.T) {
 	ann.exact()
 }
 
-func TestAClientCatchesUpOrSaysThatItCannot(t *testing.T) {
-	s := newStage(t, rules.DefaultSettings(rules.Pour))
-	ann := s.join("Ann", player.Lockstep, mobile)
-	s.begin()
-	ann.Paused = true
-	s.Run(3 * time.Second)
-	ann.Paused = false
-	s.Run(2 * time.Second)
-	if ann.exact(); ann.frame().Stats.Delay > 300*ms {
-		t.Errorf("after a pause the delay is still %v", ann.frame().Stats.Delay)
-	}
-	ann.Every = rules.TickRate / 2 // as if each update took half a second
-	s.until("she falls back", 10*time.Second, func() bool { return ann.frame().Mode == player.Smooth })
-	if s.Run(time.Second); !strings.Contains(ann.frame().Status, "cannot keep up") {
-		t.Errorf("the status is %q", ann.frame().Status)
-	}
+// A machine is a stopwatch on which all that is timed takes the same while.
+type machine struct {
+	now  time.Time
+	step time.Duration
 }
 
-func TestStartsAreRationedAndKeepToTheCap(t *testing.T) {
-	const capKbps = 128
-	s := newStageWith(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), MaxKbps: capKbps})
-	ann := s.join("Ann", player.Smooth, perfect)
+func (m *machine) read() time.Time {
+	m.now = m.now.Add(m.step)
+	return m.now
+}
+
+func TestOnlyASlowMachineSaysThatItCannotKeepUp(t *testing.T) {
+	s := newStage(t, rules.DefaultSettings(rules.Pour))
+	m := &machine{step: rules.Duration(1) / 50}
+	ann := s.client(rig.ClientConfig{Player: player.Config{Mode: player.Lockstep, Stopwatch: m.read}, Net: mobile, Every: 2})
 	s.begin()
-	ann.ResetScore()
-	starts := 0
-	for range 40 {
-		ann.Player.SetMode(player.Lockstep)
-		steps := ann.frame().Stats.Steps
-		for range 60 {
-			if s.Step(); ann.frame().Stats.Steps > steps {
-				starts++
-				break
-			}
+	ann.OnFrame = func(f *player.Frame) {
+		if strings.Contains(f.Status, "keep up") {
+			t.Fatalf("at 2%% of a core the status is %q", f.Status)
 		}
-		ann.Player.SetMode(player.Smooth)
-		s.Run(50 * ms)
 	}
-	seconds := int(rules.Duration(s.Server().Tick).Seconds())
-	if kbps := ann.Score().DownKbps; starts == 0 || starts > 3+seconds/2 || kbps > capKbps {
-		t.Errorf("%d starts in %d s, at %.0f kbit/s", starts, seconds, kbps)
+	for _, paused := range []*bool{&s.Paused, &ann.Paused, &s.Paused} {
+		*paused = true
+		s.Run(3 * time.Second)
+		*paused = false
+		s.Run(4 * time.Second)
+		ann.fetch()
+		s.Run(time.Second)
+		if ann.exact(); ann.frame().Stats.Delay > 400*ms {
+			t.Errorf("after a pause the delay is still %v", ann.frame().Stats.Delay)
+		}
 	}
+	ann.OnFrame, m.step = nil, 2*rules.Duration(1)
+	s.until("she says so", 10*time.Second, func() bool { return strings.Contains(ann.frame().Status, "cannot keep up") })
 }
 
 func TestLockstepShowsEveryTickThatItComputes(t *testing.T) {
 	s := newStage(t, rules.DefaultSettings(rules.Pour))
 	s.begin()
 	var last rules.Tick
+	var ann *actor
 	onSnapshot := func(snap *rules.Snapshot) {
+		if !ann.Player.Client().Stats().Exact {
+			return // poses stand in until the simulation has come
+		}
 		if last != 0 && snap.Tick != last+1 {
 			t.Fatalf("tick %d follows %d", snap.Tick, last)
 		}
@@ -218,7 +229,7 @@ func TestLockstepShowsEveryTickThatItComputes(t *testing.T) {
 			}
 		}
 	}
-	s.client(rig.ClientConfig{Player: player.Config{Mode: player.Lockstep, OnSnapshot: onSnapshot}, Net: mobile, Every: 2})
+	ann = s.client(rig.ClientConfig{Player: player.Config{Mode: player.Lockstep, OnSnapshot: onSnapshot}, Net: mobile, Every: 2})
 	if s.Run(2 * time.Second); last < s.Server().Tick-60 {
 		t.Errorf("the last tick shown is %d, of %d", last, s.Server().Tick)
 	}

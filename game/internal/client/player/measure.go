@@ -1,6 +1,7 @@
 package player
 
 import (
+	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/meter"
@@ -8,28 +9,61 @@ import (
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// remembered is how many ticks of a body's past netsync can be relied on for.
-const remembered = rules.TickRate / 2
+// remembered is how many ticks of the server's poses a player keeps.
+const remembered = rules.TickRate
 
-// truth is what the player's meter compares with: the poses that were sent.
-func (r *room) truth(id rules.ID, at float64) (rules.Pose, bool) {
-	pose, exists := r.pose(id, at)
-	if _, interval := r.coarseness(id); interval > 1 || at <= r.known-remembered {
-		pose = meter.Withheld
+func ticks(d time.Duration) float64 { return d.Seconds() * rules.TickRate }
+
+// confirm takes one of the server's ticks.
+func (p *Player) confirm(f *rules.Frame) {
+	p.confirmed.Fill(f)
+	if p.config.OnSnapshot != nil {
+		p.confirmed.FillHands(p.net)
+		p.config.OnSnapshot(&p.confirmed)
 	}
-	return pose, exists
+	for i := range f.Bodies {
+		if b := &f.Bodies[i]; b.Stale() && !b.Data.Part.Block {
+			p.confirmed.Body(b.ID).Pose = meter.Withheld
+		}
+	}
+	p.truth.Add(f.Tick, p.confirmed.Bodies)
 }
 
-// score gives the frame the error of the last one that can be scored.
+// score gives the frame its ghosts, and the error of the last one that can be scored.
 func (p *Player) score() {
-	f, now := &p.frame, rules.Tick(p.room.clock)
+	f, now, view := &p.frame, rules.Ticks(p.net.Clock()), ticks(p.net.ViewClock())
+	if f.Stats.Resting {
+		p.truth.Rest(rules.Tick(view))
+	}
+	known := float64(p.truth.Newest())
 	p.meter.Drew(now, f.Bodies)
-	p.meter.Score(now, p.room.known)
+	p.meter.Score(now, known)
 	last := p.meter.Last
 	f.ErrorPx, f.MeanErrorPx, f.ErrorAge, f.ErrorUnknown = 0, 0, 0, !last.Known
 	if last.Known {
 		f.ErrorPx, f.MeanErrorPx, f.ErrorAge = last.Largest, last.Mean, rules.Duration(max(now-last.Tick, 0))
 	}
+
+	// With sync off a ghost has its body's age, as nearly as is known, so that only
+	// desync parts the two.
+	f.Ghosts = f.Ghosts[:0]
+	for i, ghost := range f.Bodies {
+		if ghost.At = min(ghost.At, known); f.Shown[i].Predicted {
+			ghost.At = min(ghost.At, view)
+		}
+		if pose, exists := p.truth.Pose(ghost.ID, ghost.At); exists && !math.IsNaN(pose.X) {
+			ghost.Pose = pose
+			f.Ghosts = append(f.Ghosts, ghost)
+		}
+	}
+}
+
+func (p *Player) fillStats() {
+	s, own := &p.frame.Stats, p.client.Stats()
+	s.Delay, s.Buffered, s.Stalled = own.Delay, own.Buffered, own.Stalled
+	s.Steps, s.Desyncs = int64(own.Steps), int(own.Desyncs)
+	p.traffic.fill(s, p.now, p.net)
+	s.Resting = s.Resting && !own.Exact // inputs are sent whether or not anything moves
 }
 
 // rateWindow is the time over which rates are taken. It is that between the
@@ -58,7 +92,7 @@ func (t *traffic) retire(s netsync.ClientStats) {
 
 func (t *traffic) fill(s *Stats, now time.Time, client *netsync.Client) {
 	c := client.Stats()
-	s.RTT, s.Delay, s.Buffered, s.Stalled, s.Resting = c.RTT, c.Delay, c.Buffered, c.Stalled, c.Resting
+	s.RTT, s.Lead, s.Resting = c.RTT, c.Lead, c.Resting
 	s.Frames = t.earlier.Frames + c.Frames
 	s.BytesReceived = t.earlier.BytesReceived + c.BytesReceived
 	s.BytesSent = t.earlier.BytesSent + c.BytesSent

@@ -5,23 +5,9 @@ import (
 	"fmt"
 	"image/color"
 	"strings"
-	"time"
-)
 
-// A syncer is a mode at work, for one connection. Each update calls its methods
-// in this order.
-type syncer interface {
-	// advance lets local time pass, before any packet is read.
-	advance(elapsed time.Duration)
-	// hear runs once for each snapshot that arrives, which room.decode returns.
-	hear()
-	// prepare runs once the packets are read. It reports whether there is a room
-	// to act in and draw.
-	prepare() bool
-	// draw replaces the last frame's Snapshot with the room as it is to be
-	// drawn. It reports whether that has leapt, so that bodies must glide there.
-	draw(f *Frame) (leapt bool)
-}
+	"github.com/boxfall/boxfall/netsync/rollback"
+)
 
 // A Mode is a way to turn the server's snapshots into something to draw. A
 // *Mode is a command-line flag value.
@@ -34,7 +20,7 @@ const (
 	Snap                 // the newest snapshot, as it comes
 	Smooth               // between two snapshots, a little in the past
 	Predict              // the whole room, simulated ahead and rolled back when wrong
-	Lockstep             // the player's own physics, given the server's causes on the server's ticks
+	Lockstep             // the player's own physics, given everybody's inputs on the server's ticks
 )
 
 // Trouble is a set of the things that a network does to a game.
@@ -57,27 +43,27 @@ var modes = [...]struct {
 	needs             Trouble // for what is to be watched to happen
 	rank              int     // orders the modes from worst to best
 	color             color.NRGBA
-	start             func(*Player) syncer
+	rollback          rollback.Mode
 }{
 	Off: {
 		"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts",
-		Jitter, 0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, startOff,
+		Jitter, 0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, rollback.Off,
 	},
 	Snap: {
 		"snap", "draws the newest snapshot as it comes", "motion stutters when packets bunch up",
-		Jitter, 10, color.NRGBA{0xff, 0xc2, 0x47, 0xff}, startSnap,
+		Jitter, 10, color.NRGBA{0xff, 0xc2, 0x47, 0xff}, rollback.Snap,
 	},
 	Smooth: {
 		"smooth", "interpolates between snapshots, a little in the past", "a held box trails your hand by a round trip",
-		Latency, 20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, startSmooth,
+		Latency, 20, color.NRGBA{0x5c, 0xb8, 0xff, 0xff}, rollback.Smooth,
 	},
 	Predict: {
 		"predict", "simulates the room ahead of the server, and rolls back when wrong", "a held box answers at once, at any latency",
-		0, 30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, startPredict,
+		0, 30, color.NRGBA{0x4a, 0xde, 0x9b, 0xff}, rollback.Predict,
 	},
 	Lockstep: {
-		"lockstep", "is sent only causes, and waits for them before each step", "no drift, but a held box trails by a round trip",
-		Latency, 25, color.NRGBA{0xc0, 0x8c, 0xff, 0xff}, startLockstep,
+		"lockstep", "is sent only inputs, and waits for them before each step", "no drift, but a held box trails by a round trip",
+		Latency, 25, color.NRGBA{0xc0, 0x8c, 0xff, 0xff}, rollback.Lockstep,
 	},
 }
 
@@ -88,6 +74,16 @@ func Modes() []Mode {
 		all[i] = Mode(i)
 	}
 	return all
+}
+
+// ModeOf returns the mode that is one of package rollback's.
+func ModeOf(m rollback.Mode) Mode {
+	for i := range modes {
+		if modes[i].rollback == m {
+			return Mode(i)
+		}
+	}
+	return Predict
 }
 
 // ModeNames returns every mode's name, with a separator between them.

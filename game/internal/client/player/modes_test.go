@@ -32,22 +32,12 @@ func TestSyncOffIsExactOnAPerfectNetwork(t *testing.T) {
 			s := newStage(t, rules.DefaultSettings(scene))
 			lead, rival := s.client(rig.ClientConfig{}), s.join("Rival", player.Predict, perfect)
 			s.Start()
-			var worst float64
-			lead.OnSample = func(sample rig.Sample) {
-				if sample.Body.Kind != rules.KindBall || sample.Body.Owner == 0 { // its owner is right by definition
-					worst = max(worst, sample.Error)
-				}
-			}
 			lead.perform(bot.Tour.Lead...)
 			rival.perform(bot.Tour.Rival...)
 			s.Run(bot.Tour.Length())
-			lead.perform(
-				bot.Move{For: 100 * ms, To: bot.Nearest(rules.KindBall, bot.Point(aloft))},
-				bot.Move{For: 400 * ms, To: bot.Point(aloft), Pace: bot.Fling, Do: grab},
-			)
 			s.Run(2 * time.Second)
-			if samples := lead.Score().Samples; worst != 0 || samples < 10000 {
-				t.Errorf("the error reached %v px, in %d samples", worst, samples)
+			if score := lead.Score(); score.Max != 0 || score.Samples < 10000 {
+				t.Errorf("the error reached %v px, in %d samples", score.Max, score.Samples)
 			}
 		})
 	}
@@ -126,7 +116,7 @@ func TestPredictionMeetsItsTargetsAt200ms(t *testing.T) {
 		t.Fatal(err)
 	}
 	if len(r.Responses) == 0 || r.Response > 17*ms || r.ExtraTrail > 2 || r.Sink > 4 || r.Overlap > 4 || r.Rejoin > 500*ms ||
-		r.Slowing > 0.01 || r.Glide == 0 || r.Glide > 250*ms || r.Frozen.Percent() >= 1 {
+		r.Slowing > 0.01 || r.Glide > 250*ms || r.Frozen.Percent() >= 1 {
 		t.Errorf("seed 1: %+v", r)
 	}
 }

@@ -42,7 +42,7 @@ func TestRandomPlayAlwaysSettlesOnTheServersRoom(t *testing.T) {
 				a.Path.Set(distant)
 			}
 			s.Run(3 * time.Second)
-			s.until("the room rests", 30*time.Second, func() bool { return actors[0].frame().Stats.Resting })
+			s.until("the room rests", 30*time.Second, func() bool { return s.World.Awake() == 0 })
 			s.Run(3 * time.Second)
 			for _, a := range actors {
 				if a.agrees(); a.Err != nil || a.frame().Held != 0 {

@@ -1,15 +1,12 @@
 package player_test
 
 import (
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
-	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
@@ -34,8 +31,8 @@ func TestAloneThePredictionIsExactAndNeverRollsBack(t *testing.T) {
 	if score := a.Score(); score.Max != 0 || score.Delay > -100*ms || flaws.Jolts.Count > 0 || flaws.HeldThrough.Of == 0 {
 		t.Errorf("the score is %+v, with %+v", score, flaws)
 	}
-	// Each frame takes its two ticks, and one step that it undoes.
-	if steps, ticks := a.frame().Stats.Steps-before.Steps, int64(rules.Ticks(length)); steps > ticks*3/2+10 {
+	// Each tick is run once as a prediction, and once as confirmed.
+	if steps, ticks := a.frame().Stats.Steps-before.Steps, int64(rules.Ticks(length)); steps > 2*ticks+10 {
 		t.Errorf("%d steps for %d ticks", steps, ticks)
 	}
 }
@@ -65,6 +62,37 @@ func TestALateJoinerIsExactToo(t *testing.T) {
 	}
 }
 
+func TestOwnBlocksAndPiecesShowInTheNextFrameAndTheScenesBoxesFromBirth(t *testing.T) {
+	s := newStage(t, rules.DefaultSettings(rules.Pour))
+	a := s.join("", player.Predict, distant)
+	s.begin()
+	a.point(rules.Vec{X: 200, Y: 400})
+	a.in.Place, a.in.Edit = true, rules.Edit{Action: rules.PlacePiece, Kind: rules.KindPlank, Pose: rules.Pose{X: 1000, Y: 300}}
+	s.Run(16 * ms)
+	a.in.Edit = rules.Edit{}
+	if build := a.frame().Build(); len(build.Blocks) != 1 || len(build.Pieces) != 1 || len(s.Server().Blocks) != 0 {
+		t.Errorf("the next frame has %+v", build)
+	}
+	var last rules.Snapshot
+	last.CopyFrom(&a.frame().Snapshot)
+	born := 0
+	a.OnFrame = func(f *player.Frame) {
+		for _, b := range f.Bodies {
+			if last.Body(b.ID) != nil {
+				continue
+			}
+			if born++; b.At-float64(b.Born) > 3.5 {
+				t.Errorf("a box is first drawn %.1f ticks old", b.At-float64(b.Born))
+			}
+		}
+		last.CopyFrom(&f.Snapshot)
+	}
+	a.ResetScore()
+	if s.Run(2 * time.Second); born < 7 || a.Score().Max != 0 {
+		t.Errorf("%d boxes were born, and the score is %+v", born, a.Score())
+	}
+}
+
 func TestPredictionHoldsWhereItCannotBeExact(t *testing.T) {
 	for name, c := range map[string]struct {
 		kbps int
@@ -84,7 +112,7 @@ func TestPredictionHoldsWhereItCannotBeExact(t *testing.T) {
 	}
 }
 
-func TestALargeRoomIsPredictedAroundTheHandWithinABudget(t *testing.T) {
+func TestALargeRoomStillAnswersTheHandAtOnce(t *testing.T) {
 	settings := rules.DefaultSettings(rules.Rain)
 	settings.Width, settings.SpawnRate, settings.Lifetime = 4000, 300, 0
 	s := newStageWith(t, world.Config{Settings: settings, Limits: world.Limits{Boxes: 300}})
@@ -96,20 +124,9 @@ func TestALargeRoomIsPredictedAroundTheHandWithinABudget(t *testing.T) {
 	s.Run(500 * ms)
 	meter := feel.Watch(s.Rig, a.Client)
 	a.lift(box, rules.Vec{X: 2900, Y: 200})
-	predicted := 0
-	for _, shown := range a.frame().Shown {
-		if shown.Predicted {
-			predicted++
-		}
-	}
-	if f := a.frame(); len(f.Bodies) != 300 || predicted > 230 || !a.shown(box).Predicted || !strings.Contains(f.Status, "too large") {
-		t.Errorf("%d of %d bodies are predicted, and the status is %q", predicted, len(f.Bodies), f.Status)
-	}
 	if len(meter.Responses) != 1 || meter.Response > 17*ms {
 		t.Errorf("the box answered after %v", meter.Responses)
 	}
-	a.in.Clear = true
-	s.until("the status goes with the boxes", time.Second, func() bool { return a.frame().Status == "" })
 }
 
 func TestTheErrorIsTrueOrUnknown(t *testing.T) {
@@ -149,46 +166,4 @@ func TestTheErrorIsTrueOrUnknown(t *testing.T) {
 		a.Path.Cut()
 		s.until("it is unknown", 3*time.Second, func() bool { return a.frame().ErrorUnknown })
 	})
-}
-
-// BenchmarkFrame times the updates of two players who pour all the time and play
-// unscripted, at 200 ms. What predict takes beyond smooth is the prediction.
-func BenchmarkFrame(b *testing.B) {
-	for _, mode := range []player.Mode{player.Smooth, player.Predict} {
-		b.Run(mode.String(), func(b *testing.B) {
-			r, err := rig.New(rig.Config{World: world.Config{Settings: rules.DefaultSettings(rules.Sandbox)}, Seed: seed})
-			if err != nil {
-				b.Fatal(err)
-			}
-			var began time.Time
-			var frames []time.Duration
-			for i := range uint64(2) {
-				hand, start := bot.Unscripted(seed+i), r.Now()
-				r.Join(rig.ClientConfig{
-					Player: player.Config{Mode: mode}, Net: distant, Every: 2,
-					Input: func(now time.Time, f *player.Frame) player.Input {
-						in := hand.Next(now.Sub(start), f)
-						in.Pour, began = true, time.Now()
-						return in
-					},
-					OnFrame: func(*player.Frame) { frames = append(frames, time.Since(began)) },
-				})
-			}
-			r.Start()
-			r.Run(5 * time.Second) // until boxes expire as fast as they come
-			frames = nil
-			for b.Loop() {
-				r.Run(10 * time.Second)
-			}
-			var total time.Duration
-			for _, frame := range frames {
-				total += frame
-			}
-			slices.Sort(frames)
-			b.ReportMetric(total.Seconds()*1000/float64(len(frames)), "mean-ms/frame")
-			b.ReportMetric(frames[len(frames)/2].Seconds()*1000, "median-ms/frame")
-			b.ReportMetric(frames[len(frames)*99/100].Seconds()*1000, "p99-ms/frame")
-			b.ReportMetric(float64(len(r.Server().Bodies)), "bodies")
-		})
-	}
 }

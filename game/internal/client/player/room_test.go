@@ -78,7 +78,7 @@ func TestABoxThatLivesBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 		a.Every, a.in.Pour = 12, true
 		a.OnFrame = func(f *player.Frame) {
 			for _, b := range append(f.Ghosts, f.Bodies...) {
-				if !b.Pending && float64(b.Expires) < b.At {
+				if float64(b.Expires) < b.At {
 					t.Errorf("%v: box %d is drawn at tick %.1f, and expired on %d", mode, b.ID, b.At, b.Expires)
 				}
 			}
@@ -208,8 +208,9 @@ func TestOnlyWhatIsNearTheViewIsSentUnlessSyncIsOff(t *testing.T) {
 
 func TestHoverAndStatsFollowThePlay(t *testing.T) {
 	s, ada, _, box := pair(t, bare())
+	ada.Player.SetMode(player.Smooth)
 	ada.point(ada.sees(box).Pose.Pos())
-	s.Run(time.Second)
+	s.Run(2 * time.Second)
 	if f := ada.frame(); f.Hover != box || !f.Stats.Resting || f.Stats.BytesPerTick > 2 || math.Abs(f.Stats.TickRate-rules.TickRate) > 12 {
 		t.Errorf("at rest, hovering over %d: %+v", f.Hover, f.Stats)
 	}

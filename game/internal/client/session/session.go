@@ -73,6 +73,7 @@ func (c *client) Joined() bool { return c.Player.Joined() && !c.needsLane }
 // session has Failed.
 func New(c Config) *Session {
 	c.Player.Hello.HostKey = c.Address.HostKey
+	c.Player.Stopwatch = time.Now
 	s := &Session{config: c, network: simnet.New(c.Player.Seed)}
 	s.client.needsLane = c.Transport == UDP
 	s.room = rooms.Dial(rooms.DialConfig{URL: c.Address.URL(), Dial: s.dial, Name: c.Address.String(), GiveUp: c.GiveUp}, s.connect)

@@ -75,6 +75,23 @@ func (p *Picture) fillBody(c Camera, b *rules.Body, ink color.NRGBA) {
 	}
 }
 
+// Body draws a body, and the marks of one that is held still or not yet saved.
+func (p *Picture) Body(c Camera, b *rules.Body) {
+	from := len(p.Shapes)
+	p.body(c, b)
+	if b.Still {
+		p.Outline(c, b, 1, max(2*c.Zoom, 1.5), Accent)
+	}
+	p.fadeIf(b.Unsaved, from)
+}
+
+// fadeIf makes faint the shapes from an index on.
+func (p *Picture) fadeIf(faint bool, from int) {
+	for i := from; faint && i < len(p.Shapes); i++ {
+		p.Shapes[i].Color = Fade(p.Shapes[i].Color, 0.5)
+	}
+}
+
 // body draws a body's shape in its hue, and then whatever marks its kind has.
 func (p *Picture) body(c Camera, b *rules.Body) {
 	s, opacity := c.shape(b), opacity(b)
@@ -99,6 +116,14 @@ func (p *Picture) body(c Camera, b *rules.Body) {
 		for _, y := range [...]float64{-b.Size.Y / 3, -b.Size.Y / 6, b.Size.Y / 4} {
 			p.Add(Disc(on(0, y), 2.8*c.Zoom, Background))
 		}
+	case rules.KindWheel:
+		// Only a tyre and spokes, so that what it is joined to shows through.
+		const spokes = 5
+		for i := range spokes {
+			at := rules.Vec{Y: -0.8 * b.Radius}.Rotate(float64(i) * 2 * math.Pi / spokes)
+			p.Add(Line(s.Center, on(at.X, at.Y), b.Radius/8*c.Zoom, Muted))
+		}
+		p.Add(s.Outline(b.Radius/4*c.Zoom, Steel), s.Grow(-b.Radius/4*c.Zoom).Outline(b.Radius/10*c.Zoom, s.Color))
 	case rules.KindBall:
 		const spots = 5 // to show its spin
 		p.Add(s, Disc(s.Center, 6*c.Zoom, Text))

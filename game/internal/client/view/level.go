@@ -69,8 +69,8 @@ func (p *Picture) level(c Camera, l *rules.Level, building bool) {
 	p.Fill(Rect{X: wall, Y: area.Y, W: right - wall, H: area.H}, Surround)
 }
 
-// fixtures draws the spout, the pins and the hinges, in front of the bodies.
-func (p *Picture) fixtures(c Camera, l *rules.Level, bodies []rules.Body) {
+// fixtures draws the spout and the pins, in front of the bodies.
+func (p *Picture) fixtures(c Camera, l *rules.Level) {
 	part := func(halfWidth, top, bottom float64) Rect {
 		return c.rect(rules.Rect{Min: rules.Vec{X: l.Spout.X - halfWidth, Y: top}, Max: rules.Vec{X: l.Spout.X + halfWidth, Y: bottom}})
 	}
@@ -86,20 +86,6 @@ func (p *Picture) fixtures(c Camera, l *rules.Level, bodies []rules.Body) {
 	for _, b := range l.Props {
 		if b.Pinned {
 			p.Add(Disc(c.ToScreen(b.Pose.Pos()), 4.5*c.Zoom, Ground))
-		}
-	}
-	if len(l.Joints) == 0 {
-		return
-	}
-	poses := make(map[rules.PropNumber]rules.Pose, len(l.Props))
-	for i := range bodies {
-		poses[bodies[i].Prop] = bodies[i].Pose
-	}
-	for _, h := range l.Joints {
-		if pose, ok := poses[h.A]; ok {
-			pin := Disc(c.ToScreen(pose.ToWorld(h.AtA)), 6*c.Zoom, Muted)
-			pin.Border = 2 * c.Zoom
-			p.Add(pin)
 		}
 	}
 }
@@ -119,6 +105,7 @@ func (c Camera) Cell(cell rules.Cell) Shape {
 }
 
 func (p *Picture) block(c Camera, b rules.Block) {
+	defer p.fadeIf(b.Unsaved, len(p.Shapes))
 	p.Add(c.Cell(b.Cell))
 	centre := b.Cell.Centre()
 	punches := min(max(rules.BlockHealth-int(b.Health), 0), len(cracks))

@@ -34,11 +34,14 @@ func (p *Picture) World(c Camera, s *rules.Snapshot, style Style) {
 	}
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; reaches(b, seen) {
-			p.body(c, b)
+			p.Body(c, b)
 		}
 	}
+	for i := range s.Joints {
+		p.Joint(c, s, &s.Joints[i])
+	}
 	p.Ghosts(c, style.Ghosts)
-	p.fixtures(c, &level, s.Bodies)
+	p.fixtures(c, &level)
 	if b := s.Body(style.Hover); b != nil {
 		p.Outline(c, b, 3, 1.5, Text)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/crowd"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 // The fan-out benchmark runs the real commands, "boxfall serve" and "boxfall bot
@@ -129,10 +130,10 @@ func compareCPU(ctx context.Context, site string, ref reference, span time.Durat
 	if err != nil {
 		return fanoutCosts{}, err
 	}
-	floorCPU := bare.CPU - cores(bare.upkeep)
+	floorCPU, steps := bare.CPU-cores(bare.watch.rest), cores(bare.watch.laps[rollback.Physics])
 	return fanoutCosts{
 		ServedCPU: served.CPU, KeptUp: served.keepsUp(),
-		StepCPU: round(cores(bare.steps)), WritesCPU: round(floorCPU - cores(bare.steps)),
+		StepCPU: round(steps), WritesCPU: round(floorCPU - steps),
 		FloorBytesPerS: bare.BytesPerS, CPURatio: round(served.CPU / floorCPU),
 	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 // A floor is the least that any server must do. One goroutine steps the physics
@@ -22,13 +23,24 @@ import (
 // data in the cache and costs much less than one that follows 256 writes.
 type floor struct {
 	fanoutRow
-	steps, upkeep timings // upkeep, adding and removing boxes, is not part of the floor
+	watch stopwatch // all of a tick but its step is upkeep, and not part of the floor
 }
 
 // cores returns the share of a core that something done on every tick takes.
 func cores(t timings) float64 { return t.ms(0.5) * rules.TickRate / 1000 }
 
 func measureFloor(ctx context.Context, ref reference, span time.Duration) (f floor, err error) {
+	room, err := world.New(world.Config{Settings: ref.settings})
+	if err != nil {
+		return f, err
+	}
+	now := time.Unix(0, 0)
+	for range rules.Ticks(ref.settings.Lifetime) { // the room fills
+		now = room.Update(now)
+	}
+	room.Server().OnPhase = f.watch.begin
+	step := func() { now = room.Update(now) }
+
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return f, err
@@ -46,7 +58,7 @@ func measureFloor(ctx context.Context, ref reference, span time.Duration) (f flo
 	writing, stop := context.WithCancel(ctx)
 	var group errgroup.Group
 	group.Go(func() error { return server.Serve(listener) })
-	group.Go(func() error { f.play(writing, ref, arrivals); return nil })
+	group.Go(func() error { f.play(writing, step, ref.packets, arrivals); return nil })
 	row, err := load(ctx, "http://"+listener.Addr().String(), fanoutClients, span)
 	stop()
 	_ = server.Close()
@@ -58,22 +70,16 @@ func measureFloor(ctx context.Context, ref reference, span time.Duration) (f flo
 	return f, err
 }
 
-func (f *floor) play(ctx context.Context, ref reference, arrivals <-chan *websocket.Conn) {
+func (f *floor) play(ctx context.Context, step func(), packets [][]byte, arrivals <-chan *websocket.Conn) {
 	type listener struct {
 		conn *websocket.Conn
 		next int
 	}
-	var (
-		listeners []listener
-		sim       rules.Sim
-		packets   = ref.packets
-	)
+	var listeners []listener
 	// Like a room, it makes up for a late tick.
 	for start, tick := time.Now(), rules.Tick(0); ctx.Err() == nil; tick++ {
 		time.Sleep(time.Until(start.Add(rules.Duration(tick))))
-		now := &ref.ticks[min(int(tick), len(ref.ticks)-1)]
-		f.upkeep = append(f.upkeep, timed(func() { sim.Follow(now) }))
-		f.steps = append(f.steps, timed(sim.Step))
+		f.watch.tick(step)
 		for range len(arrivals) {
 			listeners = append(listeners, listener{conn: <-arrivals})
 		}

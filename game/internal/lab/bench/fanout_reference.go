@@ -54,9 +54,9 @@ func (s *sightings) verify(exact *rules.Snapshot) (int, error) {
 // A reference is a second run of the served scene, on virtual time. Nobody touched
 // a box, so it is the same to the bit, and the server need not write a trace.
 type reference struct {
-	verified int              // poses that the clients got right
-	ticks    []rules.Snapshot // of the full room
-	packets  [][]byte         // all that a client who joins the full room is sent
+	verified int // poses that the clients got right
+	settings rules.Settings
+	packets  [][]byte // all that a client who joins the full room is sent
 }
 
 // A tap keeps what a link receives.
@@ -75,12 +75,9 @@ func (t tap) Receive() ([]byte, error) {
 
 func playReference(ctx context.Context, settings rules.Settings, span time.Duration, seen []sightings) (ref reference, err error) {
 	var wrong error
+	ref.settings = settings
 	full := rules.Ticks(settings.Lifetime)
 	w, err := world.New(world.Config{Settings: settings, OnTick: func(exact *rules.Snapshot) {
-		if exact.Tick > full {
-			ref.ticks = append(ref.ticks, rules.Snapshot{})
-			ref.ticks[len(ref.ticks)-1].CopyFrom(exact)
-		}
 		for i := range seen {
 			n, err := seen[i].verify(exact)
 			ref.verified, wrong = ref.verified+n, cmp.Or(wrong, err)

@@ -22,15 +22,25 @@ type scalingRow struct {
 	Allocations float64 `json:"allocations_per_tick"`
 }
 
+// scalingBox is a pose, as a body's is sent.
+type scalingBox struct {
+	X, Y  float64 `net:"step=0.0625,lerp"`
+	Angle float64 `net:"angle=4096,lerp"`
+}
+
 // recordRain returns the poses of a full room on some consecutive ticks. A new
 // box takes the place in the list of the one that expires as it is born.
 func recordRain(ctx context.Context, seed uint64, boxes, ticks int) ([][]rules.Pose, error) {
 	var film [][]rules.Pose
+	born := 0
 	w, err := world.New(world.Config{Settings: rain(boxes, seed), OnTick: func(snap *rules.Snapshot) {
+		for i := len(snap.Bodies) - 1; i >= 0 && snap.Bodies[i].Born == snap.Tick; i-- {
+			born++
+		}
 		if snap.Tick > snap.Room.Lifetime {
 			poses := make([]rules.Pose, boxes)
-			for _, b := range snap.Bodies {
-				poses[b.ID%rules.ID(boxes)] = b.Pose
+			for i, b := range snap.Bodies {
+				poses[(born-len(snap.Bodies)+i)%boxes] = b.Pose
 			}
 			film = append(film, poses)
 		}
@@ -51,17 +61,19 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 	encodes, decodes := make(timings, ticks), make(timings, ticks)
 	empty := settledMemory()
 
+	schema := new(netsync.Schema)
+	prefab := netsync.Register[scalingBox](schema, "box", netsync.OnView)
 	var poses []rules.Pose
-	var boxes []*netsync.Object[rules.BoxState]
-	server := netsync.NewServer(rules.Schema, netsync.ServerConfig{TickRate: rules.TickRate, Simulate: func() {
+	var boxes []*netsync.Object[scalingBox]
+	server := netsync.NewServer(schema, netsync.ServerConfig{TickRate: rules.TickRate, Simulate: func() {
 		for i, o := range boxes {
-			if failed := o.Set(o.State().At(poses[i])); failed != nil {
+			if failed := o.Set(scalingBox(poses[i])); failed != nil {
 				err = failed
 			}
 		}
 	}})
 	for range objects {
-		o, err := rules.Boxes.Spawn(server, rules.BoxState{Born: 1})
+		o, err := prefab.Spawn(server, scalingBox{})
 		if err != nil {
 			return scalingRow{}, err
 		}
@@ -70,9 +82,9 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 	network := simnet.New(1)
 	path := network.Stream(simnet.Conditions{})
 	server.Accept(path.Server())
-	client := netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{})
+	client := netsync.NewClient(schema, path.Client(), netsync.ClientConfig{})
 
-	var view rules.Snapshot
+	var view []scalingBox
 	play := func() {
 		for i := range film {
 			poses = film[i]
@@ -80,7 +92,10 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 			encodes[i] = timed(func() { next = server.Update(network.Now()) })
 			decodes[i] = timed(func() {
 				err = cmp.Or(err, client.Update(network.Now()))
-				view.Capture(client, rules.Viewed)
+				view = view[:0]
+				for o := range prefab.InView(client) {
+					view = append(view, o.View())
+				}
 			})
 			network.Advance(next.Sub(network.Now()))
 		}
@@ -95,7 +110,7 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 
 	each := func(total float64) float64 { return round(total / float64(objects)) }
 	return scalingRow{
-		Objects:     len(view.Bodies),
+		Objects:     len(view),
 		EncodeNs:    each(encodes.ms(0.5) * 1e6),
 		DecodeNs:    each(decodes.ms(0.5) * 1e6),
 		Memory:      each(float64(before.HeapAlloc) - float64(empty.HeapAlloc)),

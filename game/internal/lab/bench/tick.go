@@ -11,6 +11,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -19,7 +20,7 @@ const (
 	tickClients = 64
 )
 
-// A tickResult is the cost of a full room's tick, by world.Phase. Times are
+// A tickResult is the cost of a full room's tick, by rollback.Phase. Times are
 // medians, which a busy machine disturbs less than means.
 type tickResult struct {
 	Boxes     int     `json:"boxes"`
@@ -43,32 +44,35 @@ type tickResult struct {
 	Scaling []scalingRow `json:"scaling"`
 }
 
+// receiving is the phase that an update begins with: reading what the players sent.
+const receiving = rollback.Sending + 1
+
 // A stopwatch times each phase of each tick.
 type stopwatch struct {
-	laps        [world.Encoding + 1]timings
+	laps        [receiving + 1]timings
 	ticks, rest timings // rest is all of a tick but its step
-	lap         [world.Encoding + 1]time.Duration
-	phase       world.Phase
+	lap         [receiving + 1]time.Duration
+	phase       rollback.Phase
 	since       time.Time
 }
 
-func (s *stopwatch) begin(next world.Phase) {
+func (s *stopwatch) begin(next rollback.Phase) {
 	now := time.Now()
 	s.lap[s.phase] += now.Sub(s.since)
 	s.phase, s.since = next, now
 }
 
 func (s *stopwatch) tick(run func()) {
-	s.since = time.Now()
+	s.phase, s.since = receiving, time.Now()
 	whole := timed(run)
-	s.begin(world.Receiving)
-	s.ticks, s.rest = append(s.ticks, whole), append(s.rest, whole-s.lap[world.Stepping])
+	s.begin(receiving)
+	s.ticks, s.rest = append(s.ticks, whole), append(s.rest, whole-s.lap[rollback.Physics])
 	for phase, took := range s.lap {
 		s.laps[phase], s.lap[phase] = append(s.laps[phase], max(took, 1)), 0
 	}
 }
 
-func (s *stopwatch) ms(p world.Phase) float64 { return s.laps[p].ms(0.5) }
+func (s *stopwatch) ms(p rollback.Phase) float64 { return s.laps[p].ms(0.5) }
 
 func tick(ctx context.Context, o Options) (Result, error) {
 	ticks := int(max(rules.Ticks(cmp.Or(o.Duration, 5*time.Second)), 1))
@@ -88,10 +92,11 @@ func tick(ctx context.Context, o Options) (Result, error) {
 
 func measureTick(ctx context.Context, settings rules.Settings, clients, ticks int) (tickResult, error) {
 	var watch stopwatch
-	w, err := world.New(world.Config{Settings: settings, OnPhase: watch.begin})
+	w, err := world.New(world.Config{Settings: settings})
 	if err != nil {
 		return tickResult{}, err
 	}
+	w.Server().OnPhase = watch.begin
 	network := simnet.New(1)
 	watchers, views := make([]*player.Player, clients), make([]rules.Rect, clients)
 	random := rand.New(rand.NewPCG(settings.Seed, 0))
@@ -135,18 +140,18 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 	return tickResult{
 		Boxes:     len(exact.Bodies),
 		Clients:   w.Stats().Players,
-		ReceiveMs: round(watch.ms(world.Receiving)),
-		StepMs:    round(watch.ms(world.Stepping)),
-		CaptureMs: round(watch.ms(world.Capturing)),
-		RulesMs:   round(watch.ms(world.Rules)),
-		EncodeMs:  round(watch.ms(world.Encoding)),
+		ReceiveMs: round(watch.ms(receiving)),
+		StepMs:    round(watch.ms(rollback.Physics)),
+		CaptureMs: round(watch.ms(rollback.Publishing)),
+		RulesMs:   round(watch.ms(rollback.Stepping)),
+		EncodeMs:  round(watch.ms(rollback.Sending)),
 		TickMs:    round(watch.ticks.ms(0.5)),
 		TickP99Ms: round(watch.ticks.ms(0.99)),
 
-		OverStepPct:      round(100 * watch.rest.ms(0.5) / watch.ms(world.Stepping)),
-		CaptureEncodePct: round(100 * (watch.ms(world.Capturing) + watch.ms(world.Encoding)) / watch.ms(world.Stepping)),
+		OverStepPct:      round(100 * watch.rest.ms(0.5) / watch.ms(rollback.Physics)),
+		CaptureEncodePct: round(100 * (watch.ms(rollback.Publishing) + watch.ms(rollback.Sending)) / watch.ms(rollback.Physics)),
 		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
-		Disturbed:        watch.ms(world.Stepping) > 1.5*watch.laps[world.Stepping].ms(0.02),
+		Disturbed:        watch.ms(rollback.Physics) > 1.5*watch.laps[rollback.Physics].ms(0.02),
 	}, nil
 }
 

@@ -33,6 +33,7 @@ var behaviours = []struct {
 	{"spawn", planned(planSpawn)},
 	{"grab", planned(planGrab)},
 	{"build", planned(planBuild)},
+	{"tinker", planned(planTinker)},
 }
 
 // Names lists the behaviours that New knows.

@@ -46,7 +46,7 @@ func TestEachBehaviourDoesWhatItSays(t *testing.T) {
 		stats := r.World.Stats()
 		for thing, count := range map[string]int{"spawn": stats.Boxes, "build": stats.Blocks, "grab": clients[0].Player.Frame().Stats.GrabsGranted} {
 			does := thing == name || thing == "spawn" && name == "pour" || thing != "build" && name == "play"
-			if does && count < 2 || !does && count != 0 {
+			if does && count < 2 || !does && count != 0 && (name != "tinker" || thing != "build") {
 				t.Errorf("seed %d: %s did %s %d times", seed, name, thing, count)
 			}
 		}

@@ -44,6 +44,8 @@ type Report struct {
 	BytesPerS     float64 `json:"bytes_per_s"`      // received by the average bot, with WebSocket framing
 	Boxes         int     `json:"boxes"`            // as last seen, not counting props
 	Blocks        int     `json:"blocks"`           // as last seen
+	Props         int     `json:"props"`            // that players placed, as last seen
+	Joints        int     `json:"joints"`           // likewise
 	GrabsGranted  int     `json:"grabs_granted"`
 	GrabsRefused  int     `json:"grabs_refused"`
 	Reconnects    int     `json:"reconnects"`
@@ -211,7 +213,8 @@ func report(clients Crowd) (r Report, err error) {
 	if seen != nil {
 		r.MinFramesPerS = math.Round(fewest*100) / 100
 		r.BytesPerS = math.Round(r.BytesPerS / float64(r.Clients))
-		r.Boxes, r.Blocks = seen.Boxes(), len(seen.Blocks)
+		r.Boxes = seen.Boxes()
+		r.Blocks, r.Props, r.Joints = seen.Built()
 	}
 	if r.Errors > 0 && err == nil {
 		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", clients[0].Status().Address)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/cpu"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -65,6 +66,7 @@ type Tally struct {
 	Flaws
 	Errors    rig.Spread      // of every body in every frame, in pixels
 	Responses []time.Duration // as in Figures
+	Updates   cpu.Timer       // what each frame cost a player, without drawing
 	behind    float64         // the sum over Errors of their delays, in ticks
 }
 
@@ -88,6 +90,7 @@ func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) erro
 			tally.behind += float64(s.Tick) - s.Body.At
 		}
 		meters[i] = Watch(r, c)
+		timeUpdates(c, &tally.Updates)
 	}
 	err = g.run(ctx, r, clients, length)
 	for i := range clients {
@@ -95,4 +98,17 @@ func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) erro
 		tally.Responses = append(tally.Responses, meters[i].Responses...)
 	}
 	return err
+}
+
+// timeUpdates wraps a client's callbacks, so set them first.
+func timeUpdates(c *rig.Client, timer *cpu.Timer) {
+	input, onFrame := c.Input, c.OnFrame
+	c.Input = func(now time.Time, f *player.Frame) player.Input {
+		defer timer.Start()
+		return input(now, f)
+	}
+	c.OnFrame = func(f *player.Frame) {
+		timer.Stop()
+		onFrame(f)
+	}
 }

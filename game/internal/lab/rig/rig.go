@@ -8,6 +8,7 @@ package rig
 import (
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
@@ -38,17 +39,19 @@ type Rig struct {
 	World *world.World
 	// Network holds the virtual time, and makes paths for clients of your own.
 	Network *simnet.Network
+	// Paused stops the server, as suspending its process does.
+	Paused bool
 
 	host    Host
 	clients []*Client
 	steps   rules.Tick
 	server  rules.Snapshot
-	past    history
+	past    meter.History
 }
 
 // New returns a rig with no players, or an error if the settings are wrong.
 func New(c Config) (*Rig, error) {
-	r := &Rig{Network: simnet.New(c.Seed), host: c.Host}
+	r := &Rig{Network: simnet.New(c.Seed), host: c.Host, past: meter.History{Span: 4 * rules.TickRate}}
 	if r.host == nil {
 		c.World.Wait = true
 		var err error
@@ -90,9 +93,11 @@ func (r *Rig) Step() {
 	r.Network.Advance(rules.Duration(r.steps+1) - rules.Duration(r.steps))
 	r.steps++
 	now := r.Network.Now()
-	r.host.Update(now)
+	if !r.Paused {
+		r.host.Update(now)
+	}
 	r.host.Snapshot(&r.server)
-	r.past.add(&r.server)
+	r.past.Add(r.server.Tick, r.server.Bodies)
 	for _, c := range r.clients {
 		c.step(now)
 	}
@@ -114,4 +119,4 @@ func (r *Rig) Server() *rules.Snapshot { return &r.server }
 // Truth returns the server's pose of a body on a tick of the last four seconds,
 // which may be fractional, as Body.At is. It is false if the body did not exist
 // then, or the server has not got there yet.
-func (r *Rig) Truth(id rules.ID, at float64) (rules.Pose, bool) { return r.past.pose(id, at) }
+func (r *Rig) Truth(id rules.ID, at float64) (rules.Pose, bool) { return r.past.Pose(id, at) }

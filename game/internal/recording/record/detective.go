@@ -73,7 +73,7 @@ func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
 		b := &s.Bodies[i]
 		if _, known := d.spawns[b.ID]; !known {
 			d.spawns[b.ID] = about("spawn", b)
-		} else if old := d.last.Body(b.ID); b.Driven && old != nil && old.Pose != b.Pose {
+		} else if old := d.last.Body(b.ID); b.OwnerSimulated && b.Owner != 0 && old != nil && old.Pose != b.Pose {
 			note("move", b)
 		}
 	}

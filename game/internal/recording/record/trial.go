@@ -108,7 +108,7 @@ func (t *trial) Step() error {
 	}
 	if t.tick == t.to {
 		t.bytes += t.received()
-		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.BytesKnown()
+		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.Client == t.show.Player
 	}
 	return nil
 }

@@ -8,6 +8,6 @@
 // in it, with the controls of a video player and no display.
 //
 // A file shows one sync mode at most. The others come from a [Show]: a
-// netsync server that simulates nothing acts out the recorded states to a
-// real player over a simulated network.
+// server that simulates nothing acts out the recorded states to a real player
+// over a simulated network.
 package replay

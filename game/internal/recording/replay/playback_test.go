@@ -10,6 +10,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -153,7 +154,7 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 			t.Fatalf("tick %d: got %+v, want %+v", tick, got, want)
 		}
 		for _, b := range want.Bodies {
-			expectNear(t, rules.Duration(rules.Tick(tick)), got.Body(s.stage.idOf(&b)).Pose, b.Pose)
+			expectNear(t, rules.Duration(rules.Tick(tick)), got.Body(b.ID).Pose, b.Pose)
 		}
 	}
 	check(t, s.err())
@@ -187,28 +188,42 @@ func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 	}
 }
 
-func TestTheBallKeepsItsRecordedPathWhileAPlayerOwnsIt(t *testing.T) {
-	hold := player.Input{Grab: true}
-	g := play(t, bot.Play{Name: "ball", Lead: []bot.Move{
-		{For: 300 * time.Millisecond, To: bot.Nearest(rules.KindBall, bot.Point(rules.Vec{}))},
-		{For: time.Second, To: bot.Point(rules.Vec{X: 600, Y: 200}), Do: hold},
-	}}, 3*time.Second)
-	s := show(t, g.byServer, player.Smooth, simnet.WiFi.Conditions())
-	owned, wrong := 0, 0
-	for _, state := range g.states {
-		s.Rig.Step()
-		want := state.Bodies[slices.IndexFunc(state.Bodies, func(b rules.Body) bool { return b.Kind == rules.KindBall })]
-		got := s.Rig.Server().Body(s.stage.idOf(&want))
-		if got.Driven {
-			owned++
-		}
-		if got.Pose.Pos().Sub(want.Pose.Pos()).Len() > rules.Quantum {
-			wrong++
+func TestAShowsPlayerGuessesAtTheOthersDrags(t *testing.T) {
+	g := play(t, bot.Play{Name: "rival", Rival: bot.Drag.Lead}, 4*time.Second)
+	s := show(t, g.byPlayer, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
+	held := 0
+	for range g.states {
+		check(t, s.Step())
+		if f := s.Frame(); len(f.Grips) == 1 && f.Grips[0].Player != f.Me && f.Hand(f.Grips[0].Player).Name == "<Rival>" {
+			held++
 		}
 	}
-	check(t, s.err())
-	if owned < 2*rules.TickRate || wrong > 0 {
-		t.Errorf("the ball was owned on %d ticks, and off its path on %d", owned, wrong)
+	if held < 2*rules.TickRate {
+		t.Errorf("the rival's grip was predicted on %d ticks", held)
+	}
+}
+
+func TestLockstepShowsTheFileAsLateAsALiveGame(t *testing.T) {
+	network := simnet.Conditions{RTT: 200 * time.Millisecond, Jitter: 20 * time.Millisecond}
+	r, err := rig.New(rig.Config{Seed: DefaultSeed, World: world.Config{Settings: rules.DefaultSettings(rules.Pour)}})
+	check(t, err)
+	live := r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Lockstep}, Net: network})
+	r.Start()
+	r.Run(3500 * time.Millisecond)
+
+	s := show(t, "testdata/pour-v1"+Extension, player.Lockstep, network)
+	var errors rig.Spread
+	var ticks float64
+	s.Client.OnSample = func(sample rig.Sample) {
+		errors.Add(sample.Error)
+		ticks += float64(sample.Tick) - sample.Body.At
+	}
+	for range rules.Ticks(3500 * time.Millisecond) {
+		check(t, s.Step())
+	}
+	delay := rules.Duration(rules.Tick(ticks) / rules.Tick(max(errors.Count(), 1)))
+	if want := live.Score().Delay; errors.Quantile(1) != 0 || (delay-want).Abs() > 25*time.Millisecond {
+		t.Errorf("it is up to %v px out and %v behind, and a live game is %v behind", errors.Quantile(1), delay, want)
 	}
 }
 

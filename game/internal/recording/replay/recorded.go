@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -19,7 +18,6 @@ type recorded struct {
 	lead   rules.Tick // of the server over the states that had reached the player
 
 	cursor *tape.Cursor
-	frame  player.Frame
 }
 
 // newRecorded returns a host whose first tick is at a time of the file.
@@ -51,19 +49,14 @@ func (r *recorded) Snapshot(into *rules.Snapshot) {
 	}
 }
 
-// draw has the client score the frame that was on screen, and shows its callbacks
-// each new one.
-func (r *recorded) draw(c *rig.Client) {
-	at, fresh := rules.Duration(r.tick), !r.file.byPlayer
+// draw fills out with the frame that was on screen, and reports whether it is a new one.
+func (r *recorded) draw(out *player.Frame) (fresh bool) {
+	at := rules.Duration(r.tick)
 	for track, ok := r.cursor.Next(at); ok; track, ok = r.cursor.Next(at) {
 		fresh = fresh || track == drawnTrack
 	}
-	r.file.frame(r.cursor, at, &r.frame)
-	c.Drew(&r.frame)
-	if fresh && c.OnFrame != nil {
-		c.Input(time.Time{}, &r.frame)
-		c.OnFrame(&r.frame)
-	}
+	r.file.frame(r.cursor, at, out)
+	return fresh || !r.file.byPlayer
 }
 
 func (r *recorded) input(time.Time, *player.Frame) (in player.Input) {

@@ -72,6 +72,7 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 	list(&r[blockTable], &s.Blocks, reading, block)
 	list(&r[jointTable], &s.Joints, reading, joint)
 	if reading {
+		s.Bodies = slices.DeleteFunc(s.Bodies, unborn)
 		s.Joints = slices.DeleteFunc(s.Joints, func(j rules.BodyJoint) bool { return j.Check() != nil })
 	}
 	if !hasJoints && s.Room.Map != nil {
@@ -139,8 +140,9 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	l.tick(&b.Born)
 	l.tick(&b.Expires)
 	integer(l, &b.Owner)
-	l.flag(&b.Driven)
-	l.flag(&b.Pending)
+	l.skip(1)
+	var pending bool // a box that had yet to be born
+	l.flag(&pending)
 	var motion rules.Motion
 	if def.OwnerSimulated { // the others' motion follows from their poses
 		motion = b.Motion
@@ -152,7 +154,13 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	l.flag(&b.Placed)
 	l.flag(&b.Still)
 	l.flag(&b.Unsaved)
+	if pending {
+		b.ID = 0
+	}
 }
+
+// unborn reports whether a body that has been read is to be left out.
+func unborn(b rules.Body) bool { return b.ID == 0 }
 
 func hand(l *line, h *rules.Hand) {
 	l.id(&h.ID)
@@ -197,4 +205,5 @@ func joint(l *line, j *rules.BodyJoint) {
 	integer(l, &j.Driver)
 	l.flag(&j.Placed)
 	l.flag(&j.Unsaved)
+	integer(l, &j.Drive)
 }

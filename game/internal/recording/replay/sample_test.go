@@ -79,7 +79,7 @@ func TestEverySyncedModeShowsTheGameThatWasRecorded(t *testing.T) {
 			recorded.advance(last)
 			for _, want := range recorded.room.Bodies {
 				there := func(b rules.Body) bool { return b.Kind == want.Kind && b.Pose.Pos().Sub(want.Pose.Pos()).Len() < 0.1 }
-				if !want.Pending && !slices.ContainsFunc(s.Server.Bodies, there) {
+				if !slices.ContainsFunc(s.Server.Bodies, there) {
 					t.Errorf("%s, %v: the server has no %v at %v", path, mode, want.Kind, want.Pose)
 				}
 			}

@@ -41,9 +41,9 @@ func newScript(f *File, from time.Duration) *script {
 		if early := s.align(&s.room) - rules.Ticks(from); early > 0 { // it arrived before it is due
 			f.state(s.cursor, from-rules.Duration(early), &s.room)
 		}
-		s.tick = s.align(&s.room)
 	}
-	s.due = s.tick
+	s.due = s.align(&s.room)
+	s.tick = min(s.due, rules.Ticks(from))
 	s.read()
 	return s
 }
@@ -71,6 +71,19 @@ func (s *script) approach(share float64) {
 			b.Pose.Y += share * (to.Pose.Y - b.Pose.Y)
 			b.Pose.Angle += share * math.Remainder(to.Pose.Angle-b.Pose.Angle, 2*math.Pi)
 		}
+	}
+}
+
+// motion returns that which takes a body to its next pose.
+func (s *script) motion(id rules.ID) rules.Motion {
+	from, to := s.room.Body(id), s.next.Body(id)
+	if s.ended || from == nil || to == nil || s.until <= s.tick {
+		return rules.Motion{}
+	}
+	rate := rules.TickRate / float64(s.until-s.tick)
+	return rules.Motion{
+		Velocity: to.Pose.Pos().Sub(from.Pose.Pos()).Scale(rate),
+		Spin:     math.Remainder(to.Pose.Angle-from.Pose.Angle, 2*math.Pi) * rate,
 	}
 }
 

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -65,6 +66,7 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 	l.length(&f.Stats.BytesPerTick)
 	l.length(&f.Stats.TickRate)
 	l.flag(&f.ErrorUnknown)
+	l.flag(&f.Whole)
 
 	list(&r[ghostTable], &f.Ghosts, reading, func(l *line, b *rules.Body) { body(l, b, &f.Snapshot) })
 	list(&r[shownTable], &f.Shown, reading, func(l *line, s *player.Shown) {
@@ -84,6 +86,7 @@ func display(r *tape.Record, f *player.Frame, reading bool) {
 		l.progress(&n.Progress)
 	})
 	if reading { // a frame has an entry for each body, even if the file has not
+		f.Ghosts = slices.DeleteFunc(f.Ghosts, unborn)
 		f.Shown = append(f.Shown, make([]player.Shown, max(len(f.Bodies)-len(f.Shown), 0))...)[:len(f.Bodies)]
 	}
 }

@@ -40,24 +40,28 @@ const WarmUp = 4 * time.Second
 // hand moves just early enough for each move to act on the tick on which it really
 // did, so a prediction meets the same server that it would have met then.
 type Show struct {
-	Rig    *rig.Rig
-	Client *rig.Client // with no Player, for Recorded
+	Rig *rig.Rig
+	// Client is the one that is measured. Player is the one that is on the network: the
+	// same, unless the frames come from the file. For Recorded it is nil.
+	Client, Player *rig.Client
 	// MidGame is true if the recording begins after the scene did. Sync off then
 	// starts from rounded poses, and may diverge with every message on time.
 	MidGame bool
 
-	file     *File
-	steps    rules.Tick
-	script   *script   // what the server has
+	file   *File
+	steps  rules.Tick
+	script *script      // what the server has
+	frame  player.Frame // if Client is not the Player
+
 	recorded *recorded // nil in a sync mode, and the rest nil for Recorded
 	stage    *stage
 	ahead    *script // the recording, as far ahead as the player's hand
+	behind   *script // and as far behind as lockstep's picture
+	moves    player.Input
 	held     rules.ID
-	// unsync, while not zero, is the tick at which to switch sync off.
-	unsync rules.Tick
 }
 
-// NewShow returns a show whose first step is the recording's first tick.
+// NewShow returns a show that has yet to run its first tick.
 func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 	s = &Show{file: f}
 	if c.Source == Recorded {
@@ -70,41 +74,51 @@ func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 		s.Client.Input, s.Client.OnSample = s.recorded.input, s.known(c.OnSample)
 		return s, nil
 	}
+
+	lockstep := c.Source.Mode() == player.Lockstep
 	s.script, s.ahead = newScript(f, 0), newScript(f, 0)
-	s.stage = newStage(s.script, followedPlayer(f))
+	s.MidGame = !justBegun(&s.script.room)
+	if s.stage, err = newStage(s.script, followedPlayer(f), lockstep); err != nil {
+		return nil, f.blame(err)
+	}
 	if s.Rig, err = rig.New(rig.Config{Host: s.stage, Seed: c.Seed}); err != nil {
 		return nil, err
 	}
-	client := rig.ClientConfig{
+	s.Player = s.Rig.Join(rig.ClientConfig{
 		Player: player.Config{Mode: c.Source.Mode(), Seed: c.Seed, OnSnapshot: c.OnSnapshot},
-		Net:    c.Network.Conditions, Datagram: c.Network.Datagram, Input: s.input, OnSample: s.known(c.OnSample),
-	}
-	// Bodies already in flight have velocities that only a few snapshots can
-	// tell, so in mid-game sync goes off a moment late, as if by the S key.
-	s.MidGame = !justBegun(&s.ahead.room)
-	underway := client.Player.Mode == player.Off && s.MidGame
-	if underway {
-		client.Player.Mode = player.Snap
-	}
-	if h := s.ahead.room.Hand(s.stage.followed); h != nil {
-		s.stage.playerHand = rules.HandState{Name: h.Name, Hue: h.Hue}
-	}
-	s.Client = s.Rig.Join(client)
-	if s.Rig.Start(); !s.Frame().Joined {
+		Net:    c.Network.Conditions, Datagram: c.Network.Datagram,
+	})
+	if s.Rig.Start(); !s.Player.Player.Frame().Joined {
 		return nil, fmt.Errorf("a player cannot join over this network: %s", c.Network.Describe())
 	}
-	s.stage.begin()
-	if underway {
-		s.unsync = s.stage.opening + rules.TickRate/10
+	if s.Client = s.Player; lockstep {
+		s.Client, s.behind = s.Rig.Spectate(), newScript(f, 0)
+		s.Player.Input = func(time.Time, *player.Frame) player.Input { return s.moves }
 	}
+	s.Client.Input, s.Client.OnSample = s.input, s.known(c.OnSample)
+	s.stage.begin()
 	return s, s.err()
 }
 
 // Step runs a tick, and returns what has stopped the show, if anything has.
 func (s *Show) Step() error {
 	s.Rig.Step()
-	if s.steps++; s.recorded != nil {
-		s.recorded.draw(s.Client)
+	s.steps++
+	if err := s.err(); err != nil || s.Client == s.Player {
+		return err
+	}
+	fresh := true
+	if s.recorded != nil {
+		fresh = s.recorded.draw(&s.frame)
+	} else {
+		s.drawLockstep()
+	}
+	s.Client.Drew(&s.frame)
+	if fresh {
+		s.moves = s.Client.Input(s.Rig.Now(), &s.frame)
+		if s.Client.OnFrame != nil {
+			s.Client.OnFrame(&s.frame)
+		}
 	}
 	return s.err()
 }
@@ -138,17 +152,12 @@ func (s *Show) Tick() rules.Tick { return s.steps - 1 }
 // Server returns the server's room on that tick.
 func (s *Show) Server() *rules.Snapshot { return s.Rig.Server() }
 
-// BytesKnown reports whether the client has so far been sent what its mode would be.
-func (s *Show) BytesKnown() bool {
-	return s.recorded == nil && (!s.stage.rerun.drove || s.Client.Player.Mode() != player.Lockstep)
-}
-
 // Frame returns the picture of the last step.
 func (s *Show) Frame() *player.Frame {
-	if s.recorded != nil {
-		return &s.recorded.frame
+	if s.Client == s.Player {
+		return s.Player.Player.Frame()
 	}
-	return s.Client.Player.Frame()
+	return &s.frame
 }
 
 func justBegun(room *rules.Snapshot) bool {
@@ -162,42 +171,28 @@ func justBegun(room *rules.Snapshot) bool {
 
 func (s *Show) err() error {
 	if s.recorded != nil {
-		return s.file.blame(cmp.Or(s.recorded.script.cursor.Err(), s.recorded.cursor.Err(), s.recorded.frame.Room.Map.Err()))
+		return s.file.blame(cmp.Or(s.recorded.script.cursor.Err(), s.recorded.cursor.Err(), s.frame.Room.Map.Err()))
 	}
-	return s.file.blame(cmp.Or(s.stage.script.cursor.Err(), s.stage.err, s.Client.Err))
+	return s.file.blame(cmp.Or(s.stage.script.cursor.Err(), s.stage.err, s.Player.Err))
 }
 
+// input makes the followed player's moves.
 func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
-	if s.unsync != 0 && f.Tick >= s.unsync {
-		s.unsync = 0
-		s.Client.Player.SetMode(player.Off)
-	}
-	if s.stage.opening == 0 {
-		return player.Input{}
-	}
 	s.ahead.advance(s.stage.elapsed() + rules.Ticks(max(f.Stats.Lead, f.Stats.RTT/2)))
-	room := &s.ahead.room
-	hand := room.Hand(s.stage.followed)
+	hand := s.ahead.room.Hand(s.stage.followed)
 	if hand == nil {
 		return player.Input{}
 	}
-	in := player.Input{Pointer: hand.Pos, Pointing: hand.Shown}
-	held := s.held
-	s.held = 0
-	for _, g := range room.Grips {
-		// The ball stays with an otherPlayer: its owner would simulate it afresh,
-		// and it would leave its recorded path.
-		b := room.Body(g.Body)
-		if g.Player != hand.Player || b == nil || b.OwnerSimulated {
-			continue
-		}
-		in.Pointer = g.Target
-		if held == b.ID {
-			in.Grab, s.held = true, held
-		} else if drawn := f.Body(s.stage.idOf(b)); held == 0 && drawn != nil {
-			// Press on the recorded point of the body, wherever this player draws it.
-			in.Pointer, in.Grab, s.held = drawn.Pose.ToWorld(g.Anchor), true, b.ID
-		}
+	was := inputOf(&s.ahead.room, hand.Player)
+	in := player.Input{Pointer: hand.Pos, Pointing: hand.Shown, Drive: was.Drive}
+	switch drawn := f.Body(was.Holding); {
+	case was.Holding != 0 && was.Holding == s.held:
+		in.Pointer, in.Pointing, in.Grab = was.Target, true, true
+	case s.held == 0 && drawn != nil:
+		// Press on the recorded point of the body, wherever this player draws it.
+		in.Pointer, in.Pointing, in.Grab, s.held = drawn.Pose.ToWorld(was.Anchor), true, true, drawn.ID
+	default:
+		s.held = 0
 	}
 	return in
 }

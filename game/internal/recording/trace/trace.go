@@ -79,7 +79,7 @@ func (w *Writer) Tick(s *rules.Snapshot) {
 	default:
 	}
 	for i := range s.Bodies {
-		if b := &s.Bodies[i]; b.Kind == rules.KindBox && !b.Pending {
+		if b := &s.Bodies[i]; b.Kind == rules.KindBox {
 			rows = append(rows, row{s.Tick, b.ID, b.Pose})
 		}
 	}

@@ -28,7 +28,11 @@ func throw(t *testing.T, l rules.Level, from rules.Vec, box physics.BodyDef, sec
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.AddScenery(space)
+	for _, def := range l.Scenery() {
+		if _, err := space.Add(def); err != nil {
+			t.Fatal(err)
+		}
+	}
 	box.Shape, box.Mass, box.Pose.X, box.Pose.Y = physics.Box(rules.BoxSize, rules.BoxSize), 1, from.X, from.Y
 	body, err := space.Add(box)
 	if err != nil {

@@ -35,7 +35,7 @@ func asLevel(room *rules.Snapshot) rules.Level {
 	}
 	numbers := map[rules.ID]rules.PropNumber{}
 	for _, b := range room.Bodies {
-		if b.Placed || b.Expires != 0 || !b.Kind.Valid() {
+		if b.Placed || b.Kind == rules.KindBox && room.Room.Lifetime != 0 || !b.Kind.Valid() {
 			continue
 		}
 		if b.Pose = inside(b.Pose); b.Kind == rules.KindBox { // a prop is never cleared with the boxes

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 func load(t *testing.T, path string) *rules.Map {
@@ -94,23 +96,20 @@ func TestBodiesAreWhereTiledDrawsThem(t *testing.T) {
 
 // play returns a map's room after some seconds.
 func play(m *rules.Map, seconds int) *rules.Snapshot {
-	room := &rules.Snapshot{Room: rules.Settings{Scene: rules.Custom, Map: m}.Room()}
-	for i, b := range levelOf(m).Props {
-		b.ID = rules.ID(i + 1)
-		room.Bodies = append(room.Bodies, b)
+	w, err := world.New(world.Config{Settings: rules.Settings{Scene: rules.Custom, Map: m, Width: rules.DefaultWidth}})
+	if err != nil {
+		panic(err) // the map has loaded
 	}
-	var sim rules.Sim
-	sim.Follow(room)
-	for range seconds * rules.TickRate {
-		sim.Step()
+	room := new(rules.Snapshot)
+	for now := time.Unix(0, 0); int(room.Tick) < seconds*rules.TickRate; w.Snapshot(room) {
+		now = w.Update(now)
 	}
-	sim.Read(room)
 	return room
 }
 
 func TestConcaveShapesAndHingesHold(t *testing.T) {
 	room := play(load(t, "testdata/yard.tmx"), 6)
-	level, wheel, arm, forearm := room.Room.Level(), room.Body(1), room.Body(6), room.Body(7)
+	level, wheel, arm, forearm := room.Room.Level(), room.Bodies[0], room.Bodies[5], room.Bodies[6]
 	if math.Abs(wheel.Pose.Y-(940-30)) > 0.5 {
 		t.Errorf("the wheel is at %v, and not at the bottom of the cup", wheel.Pose)
 	}

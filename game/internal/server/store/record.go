@@ -41,10 +41,10 @@ func encodeRecord(room string, saved rules.SavedRoom) ([]byte, error) {
 	doc := document{Written: time.Now().UTC(), Home: saved.Home, Playing: saved.Playing, Builds: map[string][]byte{}}
 	for scene, build := range saved.Builds {
 		// A record that cannot be read back would cost the room, and in a file the world.
-		if err := build.Check(); err != nil {
+		doc.Builds[scene] = build.Encode()
+		if _, err := rules.DecodeBuild(doc.Builds[scene]); err != nil {
 			return nil, fmt.Errorf("the build of %q: %w", scene, err)
 		}
-		doc.Builds[scene] = build.Encode()
 	}
 	body, err := json.Marshal(doc)
 	return binary.BigEndian.AppendUint32(body, checksum(castagnoli, room, body)), err

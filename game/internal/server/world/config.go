@@ -19,8 +19,7 @@ type Config struct {
 	// Wait keeps the arena empty until Start is called.
 	Wait bool
 
-	// Saved is what the room starts with, and Saver keeps what it becomes. Players
-	// who build in a room with no Saver are told that it is not saved.
+	// Saved is what the room starts with, and Saver keeps what it becomes, if it is set.
 	Saved rules.SavedRoom
 	Saver Saver
 
@@ -34,24 +33,10 @@ type Config struct {
 	// OnTick sees the exact state of each tick, just before it is sent. The
 	// snapshot is the world's own: do not change it, and copy what you keep.
 	OnTick func(*rules.Snapshot)
-	// OnPhase is called as each part of a tick begins, for benchmarks to time.
-	OnPhase func(Phase)
 
 	Monitor func(netsync.Record)
 	Logger  *slog.Logger
 }
-
-// A Phase is a part of a tick.
-type Phase uint8
-
-// The phases, in order.
-const (
-	Receiving Phase = iota // what the players sent; it begins with Update, unannounced
-	Stepping               // Chipmunk's step, and nothing else
-	Capturing              // copying every pose to netsync, which quantises it, and what else changed to the snapshot
-	Rules                  // expiry, spawns, blocks and grips, and making the physics follow
-	Encoding               // each client's frame, up to queueing it on the link
-)
 
 // Limits bound what players can make a room do. A zero field is the default.
 type Limits struct {

@@ -1,83 +1,79 @@
 package world
 
 import (
-	"errors"
-
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// Grabbing has two halves. Ownership is netsync's: the player requests a body,
-// and the holder, if there is one, may refuse. Steering is here: while a player
-// owns the body that their input names, a grip joins the two.
+// Grabbing has two halves. Steering is the step's. Ownership is netsync's: whoever first
+// names a free body is given its hold, anybody else must request that, and the holder may
+// refuse. An input reaches the step only while its player owns the hold.
 
-// maxOwned is how many boxes a player may own at once. A hand holds one, but may
-// ask for the next before its release of the last has been sent.
-const maxOwned = 4
+type hold = netsync.Object[rules.HoldState]
 
-// allowGrab stops a player from keeping boxes from the others by owning them all.
-func (w *World) allowGrab(_ *box, to rules.PlayerID) error {
-	if p := w.players[to]; p != nil && p.owned >= maxOwned {
-		return errors.New("your hands are full")
-	}
-	return nil
+// handOver is how long a hold waits for the input of a player who has been given it.
+const handOver = rules.TickRate / 4
+
+func (w *World) handleHolds() {
+	w.server.Vet = w.vet
+	rules.Holds.Handle(w.server, netsync.Hooks[rules.HoldState]{
+		OwnerChanged: func(h *hold, previous rules.PlayerID) {
+			body := h.State().Body
+			if p := w.players[previous]; p != nil && p.hand.Alive() {
+				p.hold, p.lost = nil, body
+				w.logError(rules.Losses.Send(p.hand, netsync.ToPlayer(p.id), rules.Loss{Body: body, To: h.Owner()}))
+			}
+			if p := w.players[h.Owner()]; p != nil {
+				w.drop(p) // a hand holds one
+				p.hold, p.holdUntil = h, w.server.Tick()+handOver
+			} else {
+				w.logError(h.Destroy())
+			}
+		},
+		Destroyed: func(h *hold, _ netsync.Cause) { delete(w.holds, h.State().Body) },
+	})
 }
 
-func (w *World) countOwned(id rules.PlayerID, n int) {
-	if p := w.players[id]; p != nil {
-		p.owned += n
+// vet empties a hand that has no right to the body that it names.
+func (w *World) vet(id rules.PlayerID, in *rules.Input) {
+	if p := w.players[id]; p == nil || !w.mayHold(p, in.Holding) {
+		*in = rules.Input{Drive: in.Drive}
+	}
+}
+
+func (w *World) mayHold(p *player, body rules.ID) bool {
+	if body != p.lost {
+		p.lost = 0
+	}
+	if b := w.server.World().Body(body); b == nil || !b.Data.Grabbable() || body == p.lost {
+		body = 0
+	}
+	if p.hold != nil && p.hold.State().Body == body {
+		p.holdUntil = 0
+		return true
+	}
+	if w.server.Tick() >= p.holdUntil {
+		w.drop(p)
+	}
+	if body == 0 || p.hold != nil || w.holds[body] {
+		return false
+	}
+	var err error
+	p.hold, err = rules.Holds.SpawnWith(w.server, rules.HoldState{Body: body}, netsync.Origin{Owner: p.id})
+	w.logError(err)
+	w.holds[body] = err == nil
+	return err == nil
+}
+
+func (w *World) drop(p *player) {
+	if p.hold != nil {
+		w.logError(p.hold.Destroy())
+		p.hold = nil
 	}
 }
 
 // checkHand keeps a hand in the picture.
 func (w *World) checkHand(_ *hand, state *rules.HandState) error {
-	state.Pos = rules.Rect{Max: w.level.Size()}.Clamp(state.Pos)
+	state.Pos = rules.Rect{Max: w.state().Room.Arena().Size()}.Clamp(state.Pos)
 	return nil
-}
-
-// steer makes, moves and removes each player's grip.
-func (w *World) steer() {
-	for _, id := range w.server.Players() { // not the map, whose order is random
-		p := w.players[id]
-		if p == nil {
-			continue
-		}
-		grip, holding := w.gripOf(p)
-		if p.grip != nil && (!holding || p.grip.State().Body != grip.Body) {
-			w.logError(p.grip.Destroy())
-			p.grip = nil
-		}
-		var err error
-		switch {
-		case holding && p.grip == nil:
-			p.grip, err = rules.Grips.SpawnWith(w.server, grip, netsync.Origin{Owner: id})
-		case holding:
-			err = p.grip.Set(grip)
-		}
-		w.logError(err)
-	}
-}
-
-// maxReach is how far outside a body it may be gripped. A longer lever would
-// fling it about.
-const maxReach = 24
-
-// gripOf returns the grip that a player has on this tick, if any.
-func (w *World) gripOf(p *player) (rules.Grip, bool) {
-	input := rules.HandAt(w.server, p.id, w.server.Tick())
-	if input.Holding == 0 {
-		return rules.Grip{}, false
-	}
-	var def *rules.Def
-	if o := rules.Boxes.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
-		def = w.current.Map.Def(o.State().Kind, o.State().Prop)
-	} else if o := rules.Balls.Get(w.server, input.Holding); o != nil && o.Owner() == p.id {
-		def = w.current.Map.Def(rules.KindBall, o.State().Prop) // moves nothing here, but shows who holds it
-	} else {
-		return rules.Grip{}, false
-	}
-	half := def.Size.Scale(0.5)
-	anchor := rules.Rect{Min: half.Scale(-1), Max: half}.Grow(maxReach).Clamp(input.Anchor)
-	grip := rules.Grip{Player: p.id, Body: input.Holding, Anchor: anchor, Target: rules.Rect{Max: w.level.Size()}.Clamp(input.Target)}
-	return grip, true
 }

@@ -60,10 +60,10 @@ func TestASpinningBoxIsThrownWithItsVelocityAndSpin(t *testing.T) {
 	a.input.Anchor = rules.Vec{X: 14, Y: -14}
 	a.grab(box, 314, 650)
 	for i := range 30 {
-		a.point(box, 314+5*float64(i), 650-7*float64(i))
+		a.grab(box, 314+5*float64(i), 650-7*float64(i))
 		r.step()
 	}
-	r.ok(a.box(box).Release())
+	a.grab(0, 0, 0)
 	r.until("it is let go", func() bool { return len(r.snap.Grips) == 0 })
 	thrown := r.body(box).Motion
 	r.run(250 * time.Millisecond)
@@ -110,21 +110,32 @@ func TestABoxStaysWithItsHolderWhenItsSpawnerLeaves(t *testing.T) {
 	r.wantAt(box, 500, 300)
 }
 
-func TestABoxExpiresWhileHeldAndWhileRequested(t *testing.T) {
-	for early := range rules.Tick(5) { // the request meets the expiry at each of its steps
-		r, a, b, box := twoPlayersAndABox(t, 2*time.Second)
-		objects, expires := r.Stats().Objects, r.body(box).Expires
+func TestABoxLastsWhileItIsHeldAndALittleLonger(t *testing.T) {
+	r, a, _, box := twoPlayersAndABox(t, 3*time.Second)
+	objects := r.Stats().Objects
+	a.grab(box, 500, 300)
+	r.run(5 * time.Second)
+	r.wantHeld(box, a)
+	a.grab(0, 0, 0)
+	r.run(1900 * time.Millisecond)
+	r.wantAt(box, 500, onFloor)
+	if r.run(300 * time.Millisecond); len(r.snap.Bodies) != 0 || r.Stats().Objects != objects-1 {
+		t.Errorf("%v are left, and %d objects of %d", r.snap.Bodies, r.Stats().Objects, objects)
+	}
+}
+
+func TestAHoldGoesWithItsBodyEvenWhileItIsRequested(t *testing.T) {
+	for early := range 5 { // the request meets the clearing at each of its steps
+		r, a, b, box := twoPlayersAndABox(t, 0)
+		objects := r.Stats().Objects
+		a.generous = true
 		a.grab(box, 500, 300)
-		r.until("it is about to expire", func() bool { return r.snap.Tick == expires-1-early })
-		requested := b.box(box)
-		b.grab(box, 900, 300)
-		r.until("it expires", func() bool { return r.snap.Tick == expires })
-		if r.snap.Body(box) != nil || len(r.snap.Grips) != 0 {
-			t.Errorf("on its last tick: %v, %v", r.snap.Bodies, r.snap.Grips)
-		}
 		r.run(moment)
-		if requested.Alive() || requested.Pending() || r.Stats().Objects != objects-1 {
-			t.Errorf("%d ticks early: alive %v, pending %v, %d objects", early, requested.Alive(), requested.Pending(), r.Stats().Objects)
+		b.grab(box, 900, 300)
+		r.run(rules.Duration(rules.Tick(early)))
+		send(a, rules.Clears, rules.Clear{})
+		if r.run(time.Second); len(r.snap.Grips) != 0 || b.asked.Alive() || r.Stats().Objects != objects-1 {
+			t.Errorf("%d ticks early: grips %v, and %d objects of %d", early, r.snap.Grips, r.Stats().Objects, objects)
 		}
 	}
 }
@@ -166,7 +177,7 @@ func TestNothingLeavesTheArenaHoweverHardItIsThrown(t *testing.T) {
 		c.grab(body.ID, far.X, far.Y)
 		for tick := range rules.TickRate {
 			if tick == 20+3*throw {
-				r.ok(c.box(body.ID).Release())
+				c.grab(0, 0, 0)
 			}
 			r.step()
 			for _, b := range r.snap.Bodies {
@@ -182,40 +193,15 @@ func TestTheBallIsItsLastHoldersUntilTheyLeave(t *testing.T) {
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox)})
 	a, b := r.join("a"), r.join("b")
 	id := r.first(rules.KindBall)
-	ball := rules.Balls.Get(a.Client, id)
-	write := func(x, y, vx float64) {
-		r.ok(ball.Set(ball.State().At(rules.Pose{X: x, Y: y}, rules.Motion{Velocity: rules.Vec{X: vx}})))
-	}
-	r.ok(ball.Request())
-	write(500, 200, 0)
+	a.grab(id, 500, 200)
 	r.run(time.Second)
-	r.wantAt(id, 500, 200) // in mid-air: the server does not simulate it
-	if !r.body(id).Driven || !b.snap.Body(id).Driven || a.snap.Body(id).Driven {
-		t.Error("it should be driven for everyone but its owner")
+	a.grab(0, 0, 0)
+	if r.run(time.Second); b.snap.Body(id).Owner != a.Player() || len(r.snap.Grips) != 0 {
+		t.Errorf("once thrown it is %+v", b.snap.Body(id))
 	}
-
-	domino := r.first(rules.KindDomino)
-	before := r.body(domino).Pose
-	for x := 240.0; x < 320; x += 2 {
-		write(x, 610, 240)
-		r.step()
-	}
-	if r.body(domino).Pose.Pos().Sub(before.Pos()).Len() < 10 {
-		t.Error("it went through the domino")
-	}
-
-	write(1e6, -1e6, 1e6)
-	r.run(moment)
-	if got := b.snap.Body(id); !r.snap.Room.Level().Arena.Contains(got.Pose.Pos()) || got.Motion.Velocity.Len() > rules.MaxSpeed {
-		t.Errorf("the server relayed %+v", *got)
-	}
-
-	write(500, 200, 120)
-	r.step()
 	a.Close()
-	r.run(500 * time.Millisecond)
-	if got := r.body(id); got.Owner != netsync.Nobody || got.Motion.Velocity.X != 120 || got.Pose.Y < 250 {
-		t.Errorf("the server should carry on from its last motion, and has %+v", got)
+	if r.run(moment); r.body(id).Owner != netsync.Nobody {
+		t.Errorf("once its owner has left it is %+v", r.body(id))
 	}
 	b.wantInSync()
 }

@@ -19,7 +19,7 @@ func TestSpawnLimitsAreAnsweredWithTheLimit(t *testing.T) {
 		reason string
 	}{
 		{world.Limits{SpawnsPerSecond: 3}, 6, "3 boxes a second"},
-		{world.Limits{BoxesPerPlayer: 4}, 4, "4 objects"},
+		{world.Limits{BoxesPerPlayer: 4}, 4, "the limit is 4"},
 		{world.Limits{Boxes: 5}, 5, "the limit is 5"},
 	} {
 		r := open(t, world.Config{Settings: empty(time.Second), Limits: c.limits})
@@ -60,16 +60,11 @@ func TestAnArenaFillsUpAndComesToRest(t *testing.T) {
 	}
 }
 
-func TestAPlayerSpawnsOnlyPlainBoxesInsideTheArena(t *testing.T) {
+func TestAPlayerSpawnsInsideTheArenaAndSendsNoneOfTheServersCommands(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(0)})
 	c := r.join("")
-	_, err := rules.Boxes.Spawn(c.Client, rules.BoxState{Kind: rules.KindSeesaw})
-	r.ok(err)
-	c.wantRefusal("only boxes")
-	for _, origin := range []netsync.Origin{{Owner: c.Player()}, {Group: 7}, {Name: "mine"}} {
-		_, err = rules.Boxes.SpawnWith(c.Client, rules.BoxState{}, origin)
-		r.ok(err)
-		c.wantRefusal("cannot have")
+	if _, err := rules.Starts.Send(c.game, rules.DefaultSettings(rules.Sandbox).Start(rules.Build{})); err == nil {
+		c.wantRefusal("may not")
 	}
 	box := c.spawn(-1e6, 1e6)
 	r.run(time.Second)
@@ -80,61 +75,29 @@ func TestAPlayerSpawnsOnlyPlainBoxesInsideTheArena(t *testing.T) {
 func TestNobodyMovesDestroysOrSpeaksForWhatIsNotTheirs(t *testing.T) {
 	r, a, b, box := twoPlayersAndABox(t, 0)
 	theirs := rules.Hands.Get(b.Client, a.hand().ID())
-	_, blockErr := rules.Blocks.Spawn(b.Client, rules.BlockState{Health: 3})
-	_, gripErr := rules.Grips.Spawn(b.Client, rules.Grip{Body: box})
+	_, holdErr := rules.Holds.Spawn(b.Client, rules.HoldState{Body: box})
 	for what, err := range map[string]error{
-		"write a box":         b.box(box).Set(rules.BoxState{}),
-		"destroy a box":       b.box(box).Destroy(),
 		"move another's hand": theirs.Set(rules.HandState{}),
 		"take another's hand": theirs.Request(),
 		"speak as the master": rules.Clears.Send(theirs, netsync.ToServer, rules.Clear{}),
-		"speak to a player":   rules.Looks.Send(b.hand(), netsync.ToPlayer(a.Player()), rules.Look{}),
-		"spawn a block":       blockErr,
-		"spawn a grip":        gripErr,
+		"speak to a player":   rules.Notices.Send(b.hand(), netsync.ToPlayer(a.Player()), rules.Notice{}),
+		"spawn a hold":        holdErr,
 	} {
 		if !errors.Is(err, netsync.ErrNotAllowed) {
 			t.Errorf("%s: %v", what, err)
 		}
 	}
 
-	b.point(box, 900, 100) // without owning it
+	a.grab(box, 300, 300)
+	r.run(moment)
+	b.grab(box, 900, 100) // and goes on naming it when refused
 	renamed := b.hand().State()
 	renamed.Name = "a"
 	r.ok(b.hand().Set(renamed))
 	r.run(time.Second)
-	r.wantAt(box, 300, onFloor)
-	if name := a.snap.Hand(b.Player()).Name; name != "b" || len(a.snap.Grips) != 0 {
+	r.wantAt(box, 300, 300)
+	if name := a.snap.Hand(b.Player()).Name; name != "b" || len(a.snap.Grips) != 1 {
 		t.Errorf("name %q, grips %v", name, a.snap.Grips)
-	}
-}
-
-func TestAPlayerCannotHoardBoxes(t *testing.T) {
-	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox)})
-	c := r.join("")
-	for _, letGo := range []func(){
-		func() { send(c, rules.SceneChanges, rules.SceneChange{}) },
-		func() {
-			for o := range rules.Boxes.All(c.Client) {
-				_ = o.Release() // fails for those that were refused
-			}
-		},
-		func() {},
-	} {
-		owned := 0
-		for o := range rules.Boxes.All(c.Client) {
-			r.ok(o.Request())
-		}
-		c.wantRefusal("hands are full")
-		for _, b := range r.snap.Bodies {
-			if b.Owner == c.Player() {
-				owned++
-			}
-		}
-		if owned != 4 {
-			t.Errorf("the player owns %d", owned)
-		}
-		letGo()
-		r.run(moment)
 	}
 }
 

@@ -1,7 +1,6 @@
 package world_test
 
 import (
-	"math"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -43,6 +43,26 @@ func TestAClientIsSentTheMapOfEachScene(t *testing.T) {
 	}
 }
 
+func TestTheLargestMapArrivesInEveryMode(t *testing.T) {
+	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
+	for i := range rules.MaxSolids {
+		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * (i % 4000)), Y: float64(600 - i/4000*40)}))
+	}
+	settings := rules.DefaultSettings(rules.Custom)
+	var err error
+	if settings.Map, err = rules.NewMap(level); err != nil {
+		t.Fatal(err)
+	}
+	r := open(t, world.Config{Settings: settings})
+	for _, mode := range []rollback.Mode{rollback.Snap, rollback.Lockstep} {
+		c := r.join("")
+		c.game.Tuning.Mode = mode
+		if r.run(2 * time.Second); c.err != nil || c.snap.Room.Map.Sum() != settings.Map.Sum() {
+			t.Errorf("%v has %d of %d solids: %v", mode, len(c.snap.Room.Level().Solids), rules.MaxSolids, c.err)
+		}
+	}
+}
+
 func TestAHandReachesAllOfATallMap(t *testing.T) {
 	r := open(t, world.Config{Settings: yard(t)})
 	c := r.join("a")
@@ -51,49 +71,4 @@ func TestAHandReachesAllOfATallMap(t *testing.T) {
 	c.grab(id, 620, 900)
 	r.run(2 * time.Second)
 	r.wantAt(id, 620, 900)
-}
-
-func TestPlacedPropsStandAndComeBackWithAReset(t *testing.T) {
-	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Empty)})
-	master, other := r.join("a"), r.join("b")
-	for _, b := range []rules.Stand{{Kind: rules.KindDomino, Cell: rules.Cell{X: 4, Y: 16}}, {Kind: rules.KindDomino, Cell: rules.Cell{X: 8, Y: 16}},
-		{Kind: rules.KindPlank, Cell: rules.Cell{X: 6, Y: 14}}, {Kind: rules.KindCrate, Cell: rules.Cell{X: 6, Y: 14}}} {
-		send(other, rules.Builds, b)
-		r.run(moment)
-	}
-	standing := func() {
-		t.Helper()
-		r.run(2 * time.Second)
-		if len(r.snap.Bodies) != 4 {
-			t.Fatalf("there are %d bodies", len(r.snap.Bodies))
-		}
-		r.wantAt(r.first(rules.KindPlank), 260, rules.FloorY-84-8)
-		r.wantAt(r.first(rules.KindCrate), 260, rules.FloorY-84-16-26)
-	}
-	standing()
-
-	for _, c := range []*client{master, other} { // on one tick
-		send(c, rules.Builds, rules.Stand{Kind: rules.KindCrate, Cell: rules.Cell{X: 20, Y: 16}})
-	}
-	other.wantRefusal("no room for a crate")
-	send(other, rules.Dismantles, rules.Dismantle{Body: r.snap.Bodies[4].ID})
-	send(other, rules.Builds, rules.Stand{Kind: rules.KindBall})
-	other.wantRefusal("no such prop")
-
-	other.grab(r.first(rules.KindDomino), 900, 300)
-	r.run(time.Second)
-	if crate := r.body(r.first(rules.KindCrate)); math.Abs(crate.Pose.Y-(rules.FloorY-126)) < 10 {
-		t.Error("the table stands with one leg")
-	}
-	send(other, rules.SceneChanges, rules.SceneChange{Scene: rules.Empty})
-	other.wantRefusal("only the master")
-	send(master, rules.SceneChanges, rules.SceneChange{Scene: rules.Empty})
-	standing()
-
-	send(master, rules.SceneChanges, rules.SceneChange{Scene: rules.Tower})
-	r.run(moment)
-	send(master, rules.Dismantles, rules.Dismantle{Body: r.first(rules.KindCrate)})
-	if master.wantRefusal("only what a player placed"); len(r.snap.Bodies) != 10 {
-		t.Errorf("the tower has %d bodies", len(r.snap.Bodies))
-	}
 }

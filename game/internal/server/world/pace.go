@@ -37,7 +37,7 @@ func (w *World) measurePace(now time.Time) {
 		return
 	}
 
-	room := w.room.State()
+	room := w.state()
 	percent := fullPace * rules.Duration(tick-before.tick) / elapsed
 	// A short delay is made up for, so it takes lost ticks to begin a slowdown.
 	if percent >= 98 || room.Pace == fullPace && dropped == before.dropped {
@@ -45,10 +45,11 @@ func (w *World) measurePace(now time.Time) {
 	}
 	switch {
 	case percent < fullPace && room.Pace == fullPace:
-		w.log.Warn("the room is overloaded, and runs slower than real time", "percent", int(percent), "boxes", w.boxes)
+		w.log.Warn("the room is overloaded, and runs slower than real time", "percent", int(percent), "boxes", w.state().Boxes)
 	case percent == fullPace && room.Pace < fullPace:
 		w.log.Info("the room is back to full speed")
 	}
-	room.Pace = uint8(percent)
-	w.logError(w.room.Set(room))
+	if uint8(percent) != room.Pace {
+		command(w, rules.Paces, rules.Pace{Percent: uint8(percent)})
+	}
 }

@@ -8,17 +8,22 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 type hand = netsync.Object[rules.HandState]
 
 // A player is the state that the world keeps for one connection.
 type player struct {
-	id       rules.PlayerID
-	hand     *hand
-	grip     *netsync.Object[rules.Grip] // nil while the hand is empty
-	owned    int                         // boxes and props
-	unsynced bool                        // as its last Look said
+	id   rules.PlayerID
+	hand *hand
+	spawner
+
+	hold      *hold      // nil while the hand is empty
+	holdUntil rules.Tick // see handOver
+	lost      rules.ID   // a body that was taken, until the input stops naming it
+
+	warned bool // see Warn
 
 	spawns, edits, commands *rate.Limiter
 }
@@ -64,7 +69,7 @@ func (w *World) freeHue(id rules.PlayerID) rules.Hue {
 }
 
 func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
-	state := rules.HandState{Name: name, Hue: w.freeHue(id)}
+	state := rules.HandState{Player: id, Name: name, Hue: w.freeHue(id)}
 	if state.Name == "" {
 		state.Name = fmt.Sprintf("Player %d", id)
 	}
@@ -87,14 +92,13 @@ func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
 	}
 }
 
-// leave forgets a player. The prefabs' rules see to their objects: the hand and
-// its grip are destroyed, and what they held is released.
+// leave forgets a player. The prefabs' rules see to their objects: the hand is
+// destroyed, and what they held is released.
 func (w *World) leave(id rules.PlayerID, cause error) {
 	if w.players[id] == nil {
 		return
 	}
 	delete(w.players, id)
-	w.forgetSpawner(id)
 	if w.config.Left != nil {
 		w.config.Left(id, cause)
 	}
@@ -107,13 +111,18 @@ func (w *World) allow(limit *rate.Limiter) bool {
 
 func (w *World) handleHands() {
 	rules.Hands.Handle(w.server, netsync.Hooks[rules.HandState]{CheckWrite: w.checkHand})
-	handle(w, rules.Looks, w.onLook)
-	handle(w, rules.Edits, w.onEdit)
-	handle(w, rules.Builds, w.onBuild)
-	handle(w, rules.Dismantles, w.onDismantle)
+	check(w, rules.Spawns, w.checkSpawn)
+	check(w, rules.Edits, w.checkEdit)
 	handle(w, rules.Clears, w.onClear)
 	handle(w, rules.SceneChanges, w.onSceneChange)
 	handle(w, rules.Kicks, w.onKick)
+}
+
+func (w *World) checkEdit(p *player, _ *rules.Edit) error {
+	if !w.allow(p.edits) {
+		return fmt.Errorf("too fast: the limit is %d edits a second", w.limits.EditsPerSecond)
+	}
+	return nil
 }
 
 func (w *World) onKick(p *player, kick rules.Kick) error {
@@ -126,21 +135,40 @@ func (w *World) onKick(p *player, kick rules.Kick) error {
 	return nil
 }
 
+// Warn gives a notice to each player who has not had it. A room has only one warning.
+func (w *World) Warn(text string) {
+	for _, p := range w.players {
+		if !p.warned {
+			p.warned = true
+			w.logError(rules.Notices.Send(p.hand, netsync.ToPlayer(p.id), rules.Notice{Text: text}))
+		}
+	}
+}
+
 // handle has f answer an event from a player, who is told of any error.
 func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*player, E) error) {
 	event.Handle(w.server, func(_ *hand, from rules.PlayerID, e E) {
-		if p := w.players[from]; p != nil {
-			if err := f(p, e); err != nil {
-				w.refuse(from, err)
-			}
+		p := w.players[from]
+		if p == nil {
+			return
+		}
+		if err := f(p, e); err != nil {
+			w.refusals++
+			w.logError(rules.Notices.Send(p.hand, netsync.ToPlayer(from), rules.Notice{Text: err.Error()}))
 		}
 	})
 }
 
-// refuse tells a player why not, if they are still here.
-func (w *World) refuse(id rules.PlayerID, why error) {
-	w.refusals++
-	if w.players[id] != nil {
-		w.logError(rules.Notices.Send(w.room, netsync.ToPlayer(id), rules.Notice{Text: why.Error()}))
-	}
+// check has f judge a player's command as it arrives.
+func check[T any](w *World, c *rollback.Command[T], f func(*player, *T) error) {
+	c.Check(w.server, func(from rules.PlayerID, value *T) error {
+		err := netsync.ErrNotJoined
+		if p := w.players[from]; p != nil {
+			err = f(p, value)
+		}
+		if err != nil {
+			w.refusals++
+		}
+		return err
+	})
 }

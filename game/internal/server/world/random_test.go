@@ -8,12 +8,13 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // FuzzPlay has three players do anything at all over a bad network. Throughout,
-// nothing leaves the arena and a sim that hears everything on time equals the
-// server. Once they stop, everybody agrees.
+// nothing leaves the arena and a client with sync off that hears everything on time
+// equals the server. Once they stop, everybody agrees.
 func FuzzPlay(f *testing.F) {
 	for play := range uint64(2) {
 		f.Add(play)
@@ -28,22 +29,19 @@ func FuzzPlay(f *testing.F) {
 			r.connect(r.network.Stream(simnet.WiFi.Conditions()), nil),
 		}
 		watcher := r.join("watcher")
+		watcher.game.Tuning.Mode = rollback.Off
+		r.run(time.Second)
 		r.Start()
 
-		var sim rules.Sim
-		var seen rules.Snapshot
 		for tick := range 16 * rules.TickRate {
 			if tick < 12*rules.TickRate && random.IntN(6) == 0 {
 				players[random.IntN(len(players))].doAnything(random)
 			}
 			r.step()
-			seen.CopyFrom(&watcher.snap)
-			sim.Step()
-			sim.Follow(&seen)
-			sim.Read(&seen)
+			seen := &watcher.snap
 			arena := rules.Rect{Max: rules.Vec{X: rules.DefaultWidth, Y: rules.FloorY}}
 			if !slices.EqualFunc(seen.Bodies, r.snap.Bodies, func(a, b rules.Body) bool {
-				return a.Pose == b.Pose && (b.Driven || arena.Contains(b.Pose.Pos()))
+				return a.Pose == b.Pose && arena.Contains(b.Pose.Pos())
 			}) {
 				t.Fatalf("the watcher has\n%+v\nand the server\n%+v", seen.Bodies, r.snap.Bodies)
 			}
@@ -64,7 +62,6 @@ func FuzzPlay(f *testing.F) {
 // doAnything ignores errors: being refused is part of the play.
 func (c *client) doAnything(random *rand.Rand) {
 	at := rules.Vec{X: 1400*random.Float64() - 60, Y: 400 + 350*random.Float64()}
-	holding := c.hand().State().Holding
 	switch n := random.IntN(400); {
 	case n == 0:
 		send(c, rules.SceneChanges, rules.SceneChange{Scene: rules.Scene(random.IntN(2))})
@@ -77,23 +74,11 @@ func (c *client) doAnything(random *rand.Rand) {
 	case n < 260 && len(c.snap.Blocks) > 0:
 		c.edit(rules.Remove+rules.Action(n%2), c.snap.Blocks[random.IntN(len(c.snap.Blocks))].Cell)
 	case n < 300 && len(c.snap.Bodies) > 0:
-		if o := c.box(holding); o != nil {
-			_ = o.Release()
-		}
-		if o := c.box(c.snap.Bodies[random.IntN(len(c.snap.Bodies))].ID); o != nil {
-			_ = o.Request()
-			c.point(o.ID(), at.X, at.Y)
+		if b := c.snap.Bodies[random.IntN(len(c.snap.Bodies))]; !b.OwnerSimulated {
+			c.grab(b.ID, at.X, at.Y)
 		}
 		c.generous = n%2 == 0
-	case n < 330:
-		for o := range rules.Balls.All(c.Client) {
-			_ = o.Request()
-			_ = o.Set(o.State().At(rules.Pose{X: at.X, Y: at.Y}, rules.Motion{Velocity: rules.Vec{X: 3000}.Rotate(at.X)}))
-			if n%4 == 0 {
-				_ = o.Release()
-			}
-		}
 	default:
-		c.point(holding, at.X, at.Y)
+		c.grab(c.input.Holding, at.X, at.Y)
 	}
 }

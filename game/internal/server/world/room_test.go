@@ -12,10 +12,11 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-// These tests use bare netsync clients, not package player, so that they can
+// These tests use bare rollback clients, not package player, so that they can
 // also send what the game never would.
 
 const seed = 1
@@ -67,9 +68,7 @@ func (r *room) step() {
 	r.Snapshot(&r.snap)
 	for _, c := range r.clients {
 		if c.err == nil && !c.frozen {
-			c.err = c.Update(r.network.Now())
-			_ = rules.HandInputs.Set(c.Client, c.input) // it fails before joining, and for NaN
-			c.snap.Capture(c.Client, rules.Newest)
+			c.update()
 		}
 	}
 	r.network.Advance(next.Sub(r.network.Now()))
@@ -82,7 +81,7 @@ func (r *room) run(d time.Duration) {
 }
 
 // moment is long enough for any exchange over a perfect network.
-const moment = 100 * time.Millisecond
+const moment = 150 * time.Millisecond
 
 func (r *room) until(what string, done func() bool) {
 	r.t.Helper()
@@ -110,10 +109,12 @@ func (r *room) first(kind rules.Kind) rules.ID {
 // A client is a player who does only what the test says.
 type client struct {
 	*netsync.Client
+	game     *rules.Client
+	asked    *netsync.Object[rules.HoldState]
 	room     *room
 	path     *simnet.Path
 	snap     rules.Snapshot
-	input    rules.HandInput
+	input    rules.Input
 	err      error
 	frozen   bool
 	generous bool     // hands over what it holds
@@ -125,28 +126,50 @@ type client struct {
 func (r *room) connect(path *simnet.Path, hello []byte) *client {
 	c := &client{room: r, path: path}
 	r.Accept(path.Server())
-	c.Client = netsync.NewClient(rules.Schema, path.Client(), netsync.ClientConfig{
-		Hello:  hello,
-		Logger: slog.New(slog.DiscardHandler),
-	})
-	rules.Boxes.Handle(c.Client, netsync.Hooks[rules.BoxState]{
-		Allow: func(_ *netsync.Object[rules.BoxState], to rules.PlayerID) error {
+	c.game = rules.Game.NewClient(rollback.ClientConfig{ClientConfig: netsync.ClientConfig{Hello: hello, Logger: slog.New(slog.DiscardHandler)}})
+	c.game.Tuning.Mode = rollback.Snap
+	c.game.Refused = func(_ rules.ID, why string) { c.refusals = append(c.refusals, why) }
+	c.Client = c.game.Connect(path.Client(), "")
+	rules.Holds.Handle(c.Client, netsync.Hooks[rules.HoldState]{
+		Allow: func(_ *netsync.Object[rules.HoldState], to rules.PlayerID) error {
 			if to != c.Player() && !c.generous {
 				return errors.New("mine")
 			}
 			return nil
 		},
-		Refused: func(_ *netsync.Object[rules.BoxState], why *netsync.Refusal) {
+		Refused: func(_ *netsync.Object[rules.HoldState], why *netsync.Refusal) {
 			c.refusals, c.refuser = append(c.refusals, why.Reason), why.By
 		},
 	})
-	rules.Notices.Handle(c.Client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, n rules.Notice) {
+	rules.Notices.Handle(c.Client, func(_ *netsync.Object[rules.HandState], _ rules.PlayerID, n rules.Notice) {
 		c.refusals = append(c.refusals, n.Text)
 	})
-	rules.Hits.Handle(c.Client, func(_ *netsync.Object[rules.Room], _ rules.PlayerID, h rules.Hit) { c.hits = append(c.hits, h) })
 	r.clients = append(r.clients, c)
 	r.until("the client has joined or failed", func() bool { return c.err != nil || c.snap.Hand(c.Player()) != nil })
 	return c
+}
+
+// update plays a frame, and requests the hold on whatever the input names.
+func (c *client) update() {
+	var f *rules.Frame
+	if f, c.err = c.game.Update(c.room.network.Now(), c.input); c.err != nil || !f.Joined {
+		return
+	}
+	c.snap.Fill(f)
+	c.snap.FillHands(c.Client)
+	for hit := range rules.Hits.In(f) {
+		c.hits = append(c.hits, hit.Value)
+	}
+	for r := range rules.Refusals.In(f) {
+		if r.Value.Player == c.Player() {
+			c.refusals = append(c.refusals, r.Value.Text)
+		}
+	}
+	for o := range rules.Holds.All(c.Client) {
+		if o.State().Body == c.input.Holding && o.Owner() != c.Player() && o != c.asked {
+			c.asked, _ = o, o.Request() // a refusal is noted when it comes
+		}
+	}
 }
 
 func (r *room) join(name string) *client {
@@ -154,33 +177,20 @@ func (r *room) join(name string) *client {
 }
 
 func (c *client) hand() *netsync.Object[rules.HandState] {
-	return rules.Hands.Get(c.Client, c.snap.Hand(c.Player()).ID)
-}
-
-func (c *client) box(id rules.ID) *netsync.Object[rules.BoxState] {
-	return rules.Boxes.Get(c.Client, id)
+	return rules.Hands.Get(c.Client, netsync.ID(c.snap.Hand(c.Player()).ID))
 }
 
 func (c *client) spawn(x, y float64) rules.ID {
 	c.room.t.Helper()
-	o, err := rules.Boxes.Spawn(c.Client, rules.BoxState{X: x, Y: y})
+	id, err := rules.Spawns.Send(c.game, rules.Spawn{At: rules.Vec{X: x, Y: y}})
 	c.room.ok(err)
-	return o.ID()
+	return id
 }
 
-// point moves the hand, and names what it holds.
-func (c *client) point(holding rules.ID, x, y float64) {
-	c.room.t.Helper()
-	state := c.hand().State()
-	state.Pos, state.Shown, state.Holding = rules.Vec{X: x, Y: y}, true, holding
-	c.input.Target, c.input.Holding = state.Pos, holding
-	c.room.ok(c.hand().Set(state))
-}
-
+// grab names what the hand holds, and where it pulls.
 func (c *client) grab(id rules.ID, x, y float64) {
-	c.room.t.Helper()
-	c.room.ok(c.box(id).Request())
-	c.point(id, x, y)
+	c.input.Holding, c.input.Target = id, rules.Vec{X: x, Y: y}
+	c.game.Teleport()
 }
 
 func send[E any](c *client, event *netsync.Event[rules.HandState, E], e E) {
@@ -189,7 +199,8 @@ func send[E any](c *client, event *netsync.Event[rules.HandState, E], e E) {
 }
 
 func (c *client) edit(action rules.Action, cell rules.Cell) {
-	send(c, rules.Edits, rules.Edit{Action: action, Cell: cell})
+	_, err := rules.Edits.Send(c.game, rules.Edit{Action: action, Cell: cell})
+	c.room.ok(err)
 }
 
 // wantRefusal checks that the client has been refused, always with these words.

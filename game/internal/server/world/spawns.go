@@ -10,40 +10,34 @@ import (
 	"github.com/boxfall/boxfall/netsync"
 )
 
-// Every box, a player's or the scene's, must pass admitBox. Contacts are what a
-// tick costs, so it keeps boxes out of heaps and bounds their number.
+// Contacts are what a tick costs, so boxes are kept out of heaps and their number is
+// bounded. A player's box must pass checkSpawn, and the scene has an allowance.
 
-// A spawner is a player, or the scene as netsync.Nobody.
+// spawning is how the room shares out its boxes.
+type spawning struct {
+	budget          int // see SetBudget
+	capacity        int // as of the last edit or scene
+	round, revision uint32
+
+	// counts has the boxes of each maker, with the scene as netsync.Nobody. It is
+	// taken on a tick that needs it.
+	counts      map[rules.PlayerID]int
+	countedAt   rules.Tick
+	claimsUntil rules.Tick // no player has a claim from this tick on
+}
+
+// A spawner is a player's part in that.
 type spawner struct {
-	boxes int // that it made, and that are still there
+	coming []rules.Vec // boxes that have been allowed, and whose ticks have yet to come
 
 	// A spawn that was held back claims room, or its place, until these ticks.
 	roomUntil, placeUntil rules.Tick
 	place                 rules.Vec
 }
 
-func (w *World) spawner(id rules.PlayerID) *spawner {
-	if w.spawners[id] == nil {
-		w.spawners[id] = new(spawner)
-	}
-	return w.spawners[id]
-}
-
-func (w *World) countBox(creator rules.PlayerID, n int) {
-	w.boxes += n
-	w.spawner(creator).boxes += n
-	w.forgetSpawner(creator)
-}
-
-func (w *World) forgetSpawner(id rules.PlayerID) {
-	if w.players[id] == nil && w.spawner(id).boxes == 0 {
-		delete(w.spawners, id)
-	}
-}
-
 // SetBudget tells the room how many boxes it can simulate at full pace. Boxes that
 // are there already stay. Without a budget a room depends on no clock.
-func (w *World) SetBudget(boxes int) { w.budget = boxes }
+func (w *World) SetBudget(boxes int) { w.spawning.budget = boxes }
 
 // arenaHolds is how many boxes fit beside so many blocks. More would be crushed into
 // each other, where they never rest and each costs many times as much.
@@ -74,77 +68,103 @@ var (
 // the pause between two clicks, or only those who pour would gain by it.
 const roomClaim = 5 * rules.TickRate
 
-// admitBox reports why a box may not appear at a point on this tick.
-func (w *World) admitBox(by rules.PlayerID, at rules.Vec) error {
-	s, capacity, tick := w.spawner(by), min(w.limits.Boxes, arenaHolds(w.level.Arena, len(w.blocks))), w.server.Tick()
-	limit := min(capacity, w.budget)
-	reserved, claimed := w.claimsAgainst(s, at)
+func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
+	if !w.allow(p.spawns) {
+		return fmt.Errorf("too fast: the limit is %d boxes a second", w.limits.SpawnsPerSecond)
+	}
+	if w.boxesOf(p.id) >= w.limits.BoxesPerPlayer {
+		return fmt.Errorf("you have too many boxes: the limit is %d", w.limits.BoxesPerPlayer)
+	}
+	at, tick := w.state().Room.Arena().SpawnArea().Clamp(spawn.At), w.server.Tick()
+	boxes, crowding := w.state().Boxes, rules.Crowding(w.server.World(), at)
+	for _, other := range w.players {
+		boxes += len(other.coming)
+		for _, place := range other.coming {
+			if place.Sub(at).Len() < rules.BoxSize {
+				crowding++
+			}
+		}
+	}
+	s := &w.spawning
+	limit, claimed := w.leftFor(p.id, at)
 	switch {
-	case w.boxes >= limit-min(reserved, limit/4):
-		s.roomUntil, w.claimsUntil = tick+roomClaim, tick+roomClaim
-		if limit < capacity {
+	case boxes >= limit:
+		p.roomUntil, s.claimsUntil = tick+roomClaim, tick+roomClaim
+		if s.budget < s.capacity {
 			return errBusy
 		}
-		return fmt.Errorf("the room is full of boxes: the limit is %d", limit)
-	case claimed || w.inHeap(at, by == netsync.Nobody):
-		s.place, s.placeUntil, w.claimsUntil = at, tick+2*rules.PourInterval, tick+roomClaim
+		return fmt.Errorf("the room is full of boxes: the limit is %d", s.capacity)
+	case claimed || crowding >= rules.Heap:
+		p.place, p.placeUntil, s.claimsUntil = at, tick+2*rules.PourInterval, tick+roomClaim
 		return errHeap
 	}
-	if s.placeUntil = 0; tick < s.roomUntil {
-		s.roomUntil, w.claimsUntil = tick+roomClaim, tick+roomClaim
+	if tick < p.roomUntil {
+		p.roomUntil, s.claimsUntil = tick+roomClaim, tick+roomClaim
 	}
+	p.placeUntil, p.coming = 0, append(p.coming, at)
 	return nil
 }
 
-// claimsAgainst returns what a spawner must leave to those who have fewer boxes and
-// were held back: room for a second's pouring each, and perhaps the place itself.
-// Without this the order of the connections would decide who pours.
-func (w *World) claimsAgainst(s *spawner, at rules.Vec) (room int, place bool) {
-	tick := w.server.Tick()
-	if tick >= w.claimsUntil {
-		return 0, false
+// noteSpawns follows a step.
+func (w *World) noteSpawns(now *rules.World) {
+	for c := range rules.Spawns.In(now) {
+		if p := w.players[c.Player]; p != nil && len(p.coming) > 0 {
+			p.coming = p.coming[1:]
+		}
 	}
-	for _, other := range w.spawners {
-		if other.boxes+1 >= s.boxes {
+}
+
+// allowScene tells the step what is left for the scene's own boxes, if that has changed.
+func (w *World) allowScene() {
+	s, state := &w.spawning, w.state()
+	if s.capacity == 0 || s.round != state.Room.Round || s.revision != state.Workshop.Revision {
+		s.round, s.revision = state.Room.Round, state.Workshop.Revision
+		s.capacity = min(w.limits.Boxes, arenaHolds(state.Room.Arena().Arena, w.blocks()))
+	}
+	var allowance rules.Allowance
+	allowance.Boxes, allowance.SpoutTaken = w.leftFor(netsync.Nobody, state.Room.Arena().Spout)
+	if allowance != state.Allowance && (state.Room.SpawnRate > 0 || state.Allowance.Boxes == 0) {
+		command(w, rules.Allowances, allowance)
+	}
+}
+
+// leftFor returns how many boxes a maker may bring the room up to, and whether they must
+// leave a place to another. Those who have fewer boxes and were held back each claim
+// room for a second's pouring, or their place. Without this the order of the connections
+// would decide who pours.
+func (w *World) leftFor(maker rules.PlayerID, at rules.Vec) (limit int, claimed bool) {
+	s, tick := &w.spawning, w.server.Tick()
+	limit = min(s.capacity, s.budget)
+	if tick >= s.claimsUntil {
+		return limit, false
+	}
+	reserved, boxes := 0, w.boxesOf(maker)
+	for _, other := range w.players {
+		if tick >= max(other.roomUntil, other.placeUntil) || w.boxesOf(other.id)+1 >= boxes {
 			continue
 		}
 		if tick < other.roomUntil {
-			room += rules.TickRate/rules.PourInterval + 1
+			reserved += rules.TickRate/rules.PourInterval + 1
 		}
-		place = place || tick < other.placeUntil && other.place.Sub(at).Len() < rules.BoxSize
+		claimed = claimed || tick < other.placeUntil && other.place.Sub(at).Len() < rules.BoxSize
 	}
-	return room, place
+	return limit - min(reserved, limit/4), claimed
 }
 
-// A point is in a heap if the boxes over it weigh this much. A box that has only
-// just appeared is falling clear and counts 1, and any other body counts 2. So two
-// players can pour together, and nobody can spawn into a pile.
-const (
-	heapWeight = 5
-	// A scene scatters its boxes, and some always fall close together by chance.
-	sceneHeapWeight = 6
-	freshTicks      = rules.TickRate / 2
-)
-
-func (w *World) inHeap(at rules.Vec, scene bool) bool {
-	const fresh, settled = rules.BoxSize, 1.25 * rules.BoxSize // between centres
-	weight := 0
-	for _, o := range w.changes.unborn {
-		if o.State().Pose().Pos().Sub(at).Len() < fresh {
-			weight++
+// boxesOf returns how many boxes a player, or the scene, has made and still has.
+func (w *World) boxesOf(maker rules.PlayerID) int {
+	s, now := &w.spawning, w.server.World()
+	if s.countedAt != now.Tick {
+		s.countedAt = now.Tick
+		clear(s.counts)
+		for b := range now.Bodies() {
+			if b.Data.IsBox() {
+				s.counts[b.Data.By]++
+			}
 		}
 	}
-	for i := range w.snap.Bodies {
-		b := &w.snap.Bodies[i]
-		if dx := b.Pose.X - at.X; dx > settled || dx < -settled {
-			continue
-		}
-		switch d := b.Pose.Pos().Sub(at).Len(); {
-		case b.Born+freshTicks <= w.server.Tick() && d < settled:
-			weight += 2
-		case d < fresh:
-			weight++
-		}
+	if p := w.players[maker]; p != nil {
+		return s.counts[maker] + len(p.coming)
 	}
-	return weight >= sceneHeapWeight || !scene && weight >= heapWeight
+	return s.counts[maker]
 }

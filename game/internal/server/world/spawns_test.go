@@ -23,8 +23,8 @@ func (r *room) pour(d time.Duration, at func(i int) rules.Vec) (boxes []int) {
 	}
 	for _, c := range r.clients {
 		n := 0
-		for o := range rules.Boxes.All(r.clients[0].Client) {
-			if o.Creator() == c.Player() && !o.Pending() {
+		for b := range r.Server().World().Bodies() {
+			if b.Data.By == c.Player() {
 				n++
 			}
 		}

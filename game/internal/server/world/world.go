@@ -1,13 +1,12 @@
-// Package world is the server's side of a room: the authoritative physics, and
-// the validation of what players ask for.
+// Package world is the server's side of a room. It runs rules.Game, and does what the
+// step cannot: admitting players, judging grabs, holding them to limits, and saving.
 //
 // A [World] is passive, like the netsync server inside it. It has no socket,
 // goroutine or clock, so the same code runs behind real WebSockets and on the
 // virtual time of tests and recordings. Give it links with [World.Accept], and
 // call [World.Update] when it asks.
 //
-// Each tick, netsync takes in what the players sent, calls World.tick, and
-// sends them what changed. Start reading there.
+// What it decides reaches the step as a vetted input or a command of its own.
 package world
 
 import (
@@ -18,6 +17,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 // A World is one room. It is not safe for concurrent use.
@@ -25,31 +25,18 @@ type World struct {
 	config Config
 	limits Limits
 	log    *slog.Logger
-	server *netsync.Server
-
-	room    *netsync.Object[rules.Room]
-	current rules.Room // as the scene started, with its map
-	level   rules.Level
-	scene   scene
-	sim     rules.Sim
-	snap    rules.Snapshot // the last tick, exactly
-	changes changes
-
-	feed *Feed
+	server *rules.Server
 
 	players map[rules.PlayerID]*player
-	boxes   int // how many there are, not counting props
-	blocks  map[rules.Cell]*netsync.Object[rules.BlockState]
-	builds  builds
-	edits   []edit       // waiting to be saved, oldest first
-	placed  []rules.Body // the props that players placed, as they placed them
+	holds   map[rules.ID]bool // the bodies that have one
 
-	spawners    map[rules.PlayerID]*spawner // whoever is here, or has boxes here
-	budget      int                         // see SetBudget
-	claimsUntil rules.Tick                  // no spawner has a claim from this tick on
-
+	scene    rules.Scene // that is playing, or is to start
+	starting bool
+	builds   builds
+	spawning spawning
 	pace     pace
-	refusals int64 // of edits and commands; netsync counts the rest
+	refusals int64          // of commands; netsync counts the rest
+	snap     rules.Snapshot // memory for snapshot
 }
 
 // New returns a room, or an error if the settings are out of range.
@@ -57,52 +44,48 @@ func New(c Config) (*World, error) {
 	if err := c.Settings.Validate(); err != nil {
 		return nil, err
 	}
-	if c.OnPhase == nil {
-		c.OnPhase = func(Phase) {}
-	}
 	w := &World{
 		config:   c,
 		limits:   c.Limits.orDefaults(),
 		log:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
 		players:  map[rules.PlayerID]*player{},
-		spawners: map[rules.PlayerID]*spawner{},
-		budget:   math.MaxInt,
-		blocks:   map[rules.Cell]*netsync.Object[rules.BlockState]{},
+		holds:    map[rules.ID]bool{},
+		spawning: spawning{budget: math.MaxInt, counts: map[rules.PlayerID]int{}},
+		starting: !c.Wait,
 	}
-	w.server = netsync.NewServer(rules.Schema, netsync.ServerConfig{
-		TickRate:            rules.TickRate,
-		Simulate:            w.tick,
-		Admit:               w.admit,
-		MaxPlayers:          w.limits.Players,
-		Left:                w.leave,
-		Monitor:             c.Monitor,
-		Logger:              w.log,
-		MaxKbps:             c.MaxKbps,
-		MaxMessageRate:      w.limits.MessagesPerSecond,
-		MaxObjectsPerPlayer: w.limits.BoxesPerPlayer,
-		Grace:               5 * time.Minute, // long enough to send an invitation from a phone
-		Timeout:             w.limits.Timeout,
-	})
-	w.handleBodies()
-	w.handleHands()
+	w.builds, w.scene = openBuilds(c)
+	state := rules.State{Room: w.settings().Room(), Workshop: rules.Workshop{MaxBlocks: w.limits.Blocks}}
+	state.Pace, state.Room.SpawnRate = fullPace, 0
+	if c.Saver != nil {
+		state.Workshop.Report = c.Saver.Report()
+	}
 
 	var err error
-	if w.room, err = rules.Rooms.Spawn(w.server, rules.Room{Pace: fullPace}); err != nil {
+	w.server, err = rules.Game.NewServer(state, rollback.ServerConfig{Seed: c.Settings.Seed, ServerConfig: netsync.ServerConfig{
+		Simulate:       w.beforeTick,
+		Admit:          w.admit,
+		MaxPlayers:     w.limits.Players,
+		Left:           w.leave,
+		Monitor:        c.Monitor,
+		Logger:         w.log,
+		MaxKbps:        c.MaxKbps,
+		MaxMessageRate: w.limits.MessagesPerSecond,
+		Grace:          5 * time.Minute, // long enough to send an invitation from a phone
+		Timeout:        w.limits.Timeout,
+	}})
+	if err != nil {
 		return nil, err
 	}
-	w.setRoom(c.Settings, 0)
-	w.feed = NewFeed(w.server, w.room)
-	w.feed.MaxKbps, w.feed.MayGrab = c.MaxKbps, func(id rules.PlayerID) error { return w.allowGrab(nil, id) }
-	w.builds, _ = openBuilds(c)
-	for _, b := range w.builds.of(w.current).Blocks {
-		w.setBlock(b)
-	}
-	if !c.Wait {
-		w.Start()
-	}
-	w.follow()
+	w.server.OnTick = w.afterTick
+	w.handleHands()
+	w.handleHolds()
 	return w, nil
 }
+
+// Server returns the room's end of package rollback, for a lab or a benchmark to watch.
+func (w *World) Server() *rules.Server { return w.server }
+
+func (w *World) state() *rules.State { return &w.server.World().State }
 
 // Accept takes a new connection. The world closes it when it is done with it.
 func (w *World) Accept(link netsync.Link) { w.server.Accept(link) }
@@ -117,42 +100,52 @@ func (w *World) Update(now time.Time) (next time.Time) {
 	return next
 }
 
-// tick is everything that happens in 1/120 of a second.
-//
-// The step comes first and the changes after it. So a new box is sent at the
-// very pose that it is simulated from, and a client with sync off that hears of
-// each change on its tick computes exactly what the server does.
-func (w *World) tick() {
-	w.config.OnPhase(Stepping)
-	w.sim.Step()
+// beforeTick sends the server's own commands.
+func (w *World) beforeTick() {
+	if w.starting {
+		w.startScene()
+	}
+	w.allowScene()
+	if saver := w.config.Saver; saver != nil {
+		if report := saver.Report(); report != w.state().Workshop.Report {
+			command(w, rules.SaveReports, report)
+		}
+	}
+}
 
-	w.config.OnPhase(Rules)
-	w.expire() // first, or each client would be sent a last pose that it never draws
-
-	w.config.OnPhase(Capturing)
-	w.publishPoses()
-
-	w.config.OnPhase(Rules)
-	w.playScene()
-	w.applyEdits()
-	w.steer()
-	w.follow()
+func (w *World) afterTick(now *rules.World) {
+	w.noteSpawns(now)
+	if w.builds.due(now.Tick, now.State.Workshop.Revision) {
+		w.Flush()
+	}
 	if w.config.OnTick != nil {
+		w.Snapshot(&w.snap)
 		w.config.OnTick(&w.snap)
 	}
+}
 
-	w.config.OnPhase(Encoding)
-	w.logError(w.feed.Tick(&w.sim, &w.snap))
+// command has the next step do something.
+func command[T any](w *World, c *rollback.Command[T], value T) {
+	_, err := c.Send(w.server, value)
+	w.logError(err)
 }
 
 // Flush gives the saver the build as it stands.
-func (w *World) Flush() {}
+func (w *World) Flush() {
+	if w.state().Room.Round > 0 {
+		w.Snapshot(&w.snap)
+		w.builds.note(&w.snap, w.state().Workshop.Revision)
+	}
+}
 
 // SetFrameInterval sends each player a frame on every so many ticks.
 func (w *World) SetFrameInterval(ticks int) { w.server.SetFrameInterval(ticks) }
 
 // Snapshot copies the exact state of the last tick.
-func (w *World) Snapshot(into *rules.Snapshot) { into.CopyFrom(&w.snap) }
+func (w *World) Snapshot(into *rules.Snapshot) {
+	into.Fill(w.server.Frame())
+	into.FillHands(w.server)
+}
 
 // Stats are a room's gauges and counters.
 type Stats struct {
@@ -166,23 +159,45 @@ type Stats struct {
 
 // Stats returns the room's gauges and counters.
 func (w *World) Stats() Stats {
-	room := w.room.State()
+	state := w.state()
 	s := Stats{
 		ServerStats: w.server.Stats(),
 		Tick:        w.server.Tick(),
-		Scene:       w.current.Name(),
+		Scene:       state.Room.Name(),
 		Players:     len(w.players),
-		Boxes:       w.boxes,
-		Blocks:      len(w.blocks),
-		Built:       w.builds.any(w.builds.revision) || len(w.placed) > 0,
-		Pace:        int(room.Pace),
+		Boxes:       state.Boxes,
+		Blocks:      w.blocks(),
+		Built:       w.builds.any(state.Workshop.Revision),
+		Pace:        int(state.Pace),
 	}
 	s.Refusals += w.refusals
 	return s
 }
 
+func (w *World) blocks() (n int) {
+	for b := range w.server.World().Bodies() {
+		if b.Data.Part.Block {
+			n++
+		}
+	}
+	return n
+}
+
+// Awake returns how many bodies the physics is moving, which is what a tick costs.
+func (w *World) Awake() (n int) {
+	for b := range w.server.World().Bodies() {
+		if b.Data.Grabbable() && !b.Asleep() {
+			n++
+		}
+	}
+	return n
+}
+
 // Close tells the players why the room is closing, and closes their links.
-func (w *World) Close(reason string) { w.server.Close(reason) }
+func (w *World) Close(reason string) {
+	w.Flush()
+	w.server.Close(reason)
+}
 
 // logError logs the failure of a call that has no reason to fail. The room plays on.
 func (w *World) logError(err error) {

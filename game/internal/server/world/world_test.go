@@ -1,13 +1,13 @@
 package world_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -26,10 +26,10 @@ func TestRainHoldsItsNumberAndArrivesExactOnEveryTick(t *testing.T) {
 func TestAPlayersBoxIsTheSameForEveryoneAndLastsExactly600Ticks(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(5 * time.Second)})
 	a, b := r.join("a"), r.join("b")
-	o, err := rules.Boxes.Spawn(a.Client, rules.BoxState{X: 300.01, Y: 200, Angle: 1, Hue: 77, Born: 1 << 40})
+	id, err := rules.Spawns.Send(a.game, rules.Spawn{At: rules.Vec{X: 300.01, Y: 200}, Angle: 1, Hue: 77})
 	r.ok(err)
 	r.until("the box is there", func() bool { return len(r.snap.Bodies) == 1 })
-	if got := r.body(o.ID()); got.Hue != 77 || got.Born != r.snap.Tick || got.Pose.X != 300 {
+	if got := r.body(id); got.Hue != 77 || got.Born != r.snap.Tick || got.Pose.X != 300 {
 		t.Errorf("on its first tick the server has %+v", got)
 	}
 	ticks := 0
@@ -38,44 +38,8 @@ func TestAPlayersBoxIsTheSameForEveryoneAndLastsExactly600Ticks(t *testing.T) {
 		b.wantInSync()
 		r.step()
 	}
-	if ticks != 600 || o.Alive() {
-		t.Errorf("it lasted %d ticks; alive for its spawner: %v", ticks, o.Alive())
-	}
-}
-
-// The control for every comparison: the cause of desync is timing, and nothing else.
-func TestASimThatHearsEverythingOnTimeEqualsTheServerBitForBit(t *testing.T) {
-	for scene := rules.Sandbox; scene.Valid(); scene++ {
-		settings := rules.DefaultSettings(scene)
-		settings.Lifetime = 2 * time.Second
-		r := open(t, world.Config{Settings: settings, Wait: true})
-		watcher, actor := r.join("watcher"), r.join("actor")
-		r.Start()
-		var sim rules.Sim
-		var held rules.ID
-		for tick := range 5 * rules.TickRate {
-			switch {
-			case tick%50 == 10:
-				_, err := rules.Boxes.Spawn(actor.Client, rules.BoxState{X: 630.3, Y: 100, Angle: float64(tick)/20 - 20})
-				r.ok(err)
-			case tick == 100:
-				held = r.snap.Bodies[len(r.snap.Bodies)-1].ID
-				actor.grab(held, 500, 500)
-			case tick == 200:
-				actor.edit(rules.Place, rules.Cell{X: 15, Y: 8})
-			case tick == 500:
-				actor.edit(rules.Remove, rules.Cell{X: 15, Y: 8})
-			case tick > 100:
-				actor.point(held, 500+1.3*float64(tick), 640)
-			}
-			r.step()
-			sim.Step()
-			sim.Follow(&watcher.snap)
-			sim.Read(&watcher.snap)
-			if !slices.EqualFunc(watcher.snap.Bodies, r.snap.Bodies, func(a, b rules.Body) bool { return a.Pose == b.Pose }) {
-				t.Fatalf("%v diverged %d ticks in", scene, tick)
-			}
-		}
+	if ticks != 600 {
+		t.Errorf("it lasted %d ticks", ticks)
 	}
 }
 
@@ -118,6 +82,7 @@ func TestABoxSpawnedAndClearedBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 	r := open(t, world.Config{Settings: empty(0)})
 	master, other := r.join("master"), r.join("other")
 	master.spawn(100, 100)
+	r.until("the box is there", func() bool { return len(r.snap.Bodies) == 1 })
 	send(master, rules.Clears, rules.Clear{})
 	r.run(moment)
 	master.wantInSync()
@@ -127,7 +92,7 @@ func TestABoxSpawnedAndClearedBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 	}
 }
 
-func TestOnlyTheMasterClearsOrChangesTheSceneAndBlocksStay(t *testing.T) {
+func TestOnlyTheMasterClearsOrChangesTheSceneAndABuildStaysWithItsScene(t *testing.T) {
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Saved: withBlocks([]rules.BlockState{{Cell: cell, Health: 2}})})
 	master, other := r.join("master"), r.join("other")
 	props := len(r.snap.Bodies)
@@ -155,6 +120,11 @@ func TestOnlyTheMasterClearsOrChangesTheSceneAndBlocksStay(t *testing.T) {
 	if n := r.Stats().Boxes; other.snap.Room.Scene != rules.Rain || n != len(r.snap.Bodies) || n < 35 {
 		t.Errorf("scene %v, with %d boxes among %d bodies", other.snap.Room.Scene, n, len(r.snap.Bodies))
 	}
+	if len(other.snap.Blocks) > 0 {
+		t.Error("the block came along")
+	}
+	send(other, rules.SceneChanges, rules.SceneChange{Scene: rules.Sandbox})
+	r.run(moment)
 	if b := other.snap.Block(cell); b == nil || b.Health != 2 {
 		t.Errorf("the block is now %v", b)
 	}
@@ -170,33 +140,36 @@ func TestAPlayerIsSentWhatIsNearTheirView(t *testing.T) {
 		return rules.Rect{Min: rules.Vec{X: x}, Max: rules.Vec{X: x + 1280, Y: 720}}
 	}
 	for _, step := range []struct {
-		look        rules.Look
+		view        rules.Rect
+		mode        rollback.Mode
 		left, right bool
 	}{
-		{rules.Look{View: view(0)}, true, false},
-		{rules.Look{View: view(5000)}, false, true},
-		{rules.Look{View: view(5000), Unsynced: true}, true, true},
-		{rules.Look{View: view(2500)}, false, false},
-		{rules.Look{}, true, true},
+		{view(0), rollback.Snap, true, false},
+		{view(5000), rollback.Snap, false, true},
+		{view(5000), rollback.Off, true, true},
+		{view(2500), rollback.Snap, false, false},
+		{rules.Rect{}, rollback.Snap, true, true},
 	} {
-		send(c, rules.Looks, step.look)
-		r.run(moment)
-		if (c.box(left) != nil) != step.left || (c.snap.Block(cell) != nil) != step.left || (c.box(right) != nil) != step.right {
-			t.Errorf("with %+v the client has %v and %v", step.look, c.snap.Bodies, c.snap.Blocks)
+		c.game.View, c.game.Tuning.Mode = step.view, step.mode
+		r.run(time.Second)
+		if (c.snap.Body(left) != nil) != step.left || (c.snap.Block(cell) != nil) != step.left || (c.snap.Body(right) != nil) != step.right {
+			t.Errorf("with %+v the client has %v and %v", step, c.snap.Bodies, c.snap.Blocks)
 		}
 	}
 	c.wantInSync()
 }
 
-func TestSyncOffDoesNotLiftTheCapAndIsToldSo(t *testing.T) {
+func TestNoModeLiftsTheCap(t *testing.T) {
 	const kbps = 48
 	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Rain), MaxKbps: kbps})
-	c := r.join("unsynced")
-	send(c, rules.Looks, rules.Look{Unsynced: true})
-	send(c, rules.Looks, rules.Look{Unsynced: true, View: rules.Rect{Max: rules.Vec{X: 64, Y: 64}}})
+	for _, mode := range []rollback.Mode{rollback.Off, rollback.Predict, rollback.Lockstep} {
+		r.join("").game.Tuning.Mode = mode
+	}
 	r.run(6 * time.Second)
-	if got := c.path.Down().Bytes * 8 / 6000; got > kbps*11/10 || len(c.refusals) != 1 || !strings.Contains(c.refusals[0], "48 kbit/s") {
-		t.Errorf("the client got %d kbit/s, and was told %q", got, c.refusals)
+	for _, c := range r.clients {
+		if got := c.path.Down().Bytes * 8 / 6000; got > kbps*11/10 {
+			t.Errorf("%v got %d kbit/s", c.game.Tuning.Mode, got)
+		}
 	}
 }
 

@@ -95,7 +95,7 @@ func (n *native) drop(x float64) (box rules.Body) {
 		if b != nil {
 			box = *b
 		}
-		return b != nil && !b.Pending && f.Stats.Resting
+		return b != nil && f.Stats.Resting
 	})
 	return box
 }

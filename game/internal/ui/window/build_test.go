@@ -3,6 +3,7 @@
 package window
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,28 +13,51 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-func TestPropsArePlacedRemovedAndReset(t *testing.T) {
+func TestACarIsBuiltFromThePaletteAndDriven(t *testing.T) {
 	_, address := serve(t, server.Config{Settings: rules.DefaultSettings(rules.Empty)})
 	u := join(t, game(address, "Alice"))
-	cell := func(x int16) rules.Vec { return rules.Cell{X: x, Y: 16}.Centre() }
-	u.Keys(ebiten.KeyV)
-	u.Click(inArena(cell(3)))
-	u.Await("a click has placed a crate", func() bool { return u.count(rules.KindCrate) == 1 })
-	u.Keys(ebiten.KeyV)
-	u.Keys(ebiten.KeyV)
-	u.Down(inArena(cell(10)))
-	for x := range int16(4) {
-		u.Drag(0, inArena(cell(11+x).Sub(rules.Vec{Y: 50})))
+	if u.Sees("plank") || u.Sees("right") {
+		t.Error("the first screen shows the palette, or the buttons that drive")
 	}
+	use := func(tool string, pieces, joints int, places ...rules.Vec) {
+		t.Helper()
+		u.Click(u.Find(tool))
+		for _, at := range places {
+			u.Click(inArena(at))
+		}
+		u.Await(tool, func() bool { _, p, j := u.room().Built(); return p == pieces && j == joints })
+	}
+	left, right, spare := rules.Vec{X: 320, Y: 610}, rules.Vec{X: 480, Y: 610}, rules.Vec{X: 900, Y: 400}
+	u.Keys(ebiten.KeyB)
+	use("motor", 0, 0, left)
+	u.Reads("A motor goes on a piece")
+	use("plank", 1, 0, rules.Vec{X: 400, Y: 600})
+	u.Down(inArena(spare))
+	u.Drag(0, inArena(spare.Add(rules.Vec{X: 100}.Rotate(0.5))))
 	u.Up()
-	u.Await("a wandering stroke has placed a row of dominoes", func() bool { return u.count(rules.KindDomino) == 5 })
-	u.Click(inArena(cell(3)))
-	u.Await("a click has removed the crate", func() bool { return u.count(rules.KindCrate) == 0 })
-	round := u.room().Room.Round
-	u.Keys(ebiten.KeyBackspace)
-	u.Await("the scene has begun again, with the dominoes", func() bool { return u.room().Room.Round > round && u.count(rules.KindDomino) == 5 })
+	u.Await("a drag has turned a plank", func() bool { return len(u.room().Bodies) == 2 && math.Abs(u.room().Bodies[1].Pose.Angle-0.5) < 0.01 })
+	use("remove", 1, 0, spare)
+	use("undo", 2, 0)
+	use("wheel", 4, 0, left, right)
+	use("motor", 4, 2, left, right)
+	use("go", 4, 2)
+	u.Down(u.Find("right"))
+	u.Await("it has driven off", func() bool { return u.room().Bodies[0].Pose.X > 500 })
+}
+
+func TestNoMapIsSavedFromPartOfARoom(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Sandbox)
+	settings.Width = 12800
+	_, address := serve(t, server.Config{Settings: settings})
+	u := join(t, game(address, "Alice"))
+	u.Save = func(string, string, []byte) (string, error) { t.Error("it saved"); return "", nil }
+	u.Await("it has only what is in view", func() bool { return !u.room().Whole })
+	u.Screen.(*play).session.SetNet(simnet.Conditions{Loss: 1})
+	u.Keys(ebiten.KeyE)
+	u.Reads("the whole room has not arrived")
 }
 
 func TestASavedMapHasWhatIsOutOfViewToo(t *testing.T) {

@@ -149,9 +149,10 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 
 	f := p.session.Player().Frame()
 	level := pointing.LevelOf(&f.Snapshot)
+	p.hand.Lead(&p.lens, f)
 	p.lens.Steer(c, arena, level, p.hand.Gesture == pointing.Panning)
 	camera := p.lens.Camera(arena, level)
-	in := p.hand.Input(c, camera, &f.Snapshot)
+	in := p.hand.Input(c, camera, f)
 	if seen := camera.Visible(); !p.mapSaver.Wanted && !(seen.Grow(1).Contains(rules.Vec{}) && seen.Grow(1).Contains(level.Size())) {
 		in.View = seen
 	}
@@ -164,7 +165,7 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 		p.scope.Sample(c.Elapsed, f)
 		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
 		p.capture.Announce(&p.toast)
-		p.mapSaver.Update(c, &f.Snapshot, 2*f.Stats.RTT+time.Second/2, &p.toast)
+		p.mapSaver.Update(c, f, &p.toast)
 		p.drawRoom(c, camera, f)
 		if graphs.W > 0 {
 			c.Layer(c.Bounds)
@@ -270,9 +271,10 @@ func (p *play) drawRoom(c *gui.Canvas, camera view.Camera, f *player.Frame) {
 	p.corner(c, arena)
 	hud.ErrorReadout(c, arena, f)
 	pointing.ScrollBar(c, camera, pointing.LevelOf(&f.Snapshot))
-	if !p.instruments {
+	if !p.instruments && !p.hand.Building() {
 		p.coach.draw(c, camera, &f.Snapshot)
 	}
+	p.hand.Controls(c, arena, f)
 	c.Layer(arena)
 	p.capture.Draw(c, arena)
 }

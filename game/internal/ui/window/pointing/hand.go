@@ -2,8 +2,6 @@
 package pointing
 
 import (
-	"time"
-
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -22,23 +20,19 @@ const (
 	grabbing
 	Panning
 	punching
-	placing
-	removing
 )
 
 // A Hand turns the pointer and the switches into a player's input.
 type Hand struct {
-	keep, handOver, building bool
-	prop                     rules.Kind // to build with
+	keep, handOver bool
+	builder        builder
 
 	Gesture gesture
 	travel  float64      // of this press, in screen units
 	reach   rules.Vec    // from this press to the body that it is taken to be on
 	Next    player.Input // what commands have asked for since the last frame
 
-	stroked rules.Cell    // the last cell of this stroke of building
-	edits   []rules.Edit  // yet to be sent
-	rest    time.Duration // until the next may be
+	pedal, drive int8 // which way the buttons drive, and those with the keys
 }
 
 // Basics returns the controls that a newcomer needs first.
@@ -55,7 +49,8 @@ func (h *Hand) Switches() []gui.Command {
 	return append([]gui.Command{
 		gui.Toggle(ebiten.KeyK, "keep hold", "keep hold after the button is let go", &h.keep),
 		gui.Toggle(ebiten.KeyO, "hand over", "hand over when asked, or refuse", &h.handOver),
-	}, h.buildCommands()...)
+		{Cap: "A, D", Help: "drive: click a machine to take its motors"},
+	}, h.builder.commands()...)
 }
 
 // Powers returns the controls that the server obeys only from the master.
@@ -67,13 +62,21 @@ func (h *Hand) Powers() []gui.Command {
 }
 
 // Input returns what the player is doing to the room that the camera shows.
-func (h *Hand) Input(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) player.Input {
+func (h *Hand) Input(c *gui.Canvas, camera view.Camera, f *player.Frame) player.Input {
 	const tap = 8 // the furthest that a finger may slip, and not be dragging
 	in := h.Next
 	h.Next = player.Input{}
 	in.Keep, in.HandOver = h.keep, h.handOver
 
-	presses := c.PressesOn(camera.Area)
+	if h.drive = 0; driven(f) != nil {
+		h.drive = h.steer(c)
+	}
+	in.Drive = h.drive
+	if c.Undo {
+		h.builder.undos++
+	}
+
+	room, presses := &f.Snapshot, c.PressesOn(camera.Area)
 	in.Pointer, in.Pointing = camera.ToWorld(c.Pointer), c.PointsAt(camera.Area)
 	fresh := false
 	if len(presses) > 0 {
@@ -81,7 +84,7 @@ func (h *Hand) Input(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) pl
 		in.Pointer, in.Pointing, fresh = camera.ToWorld(p.At), true, p.Fresh
 		if fresh {
 			h.reach = rules.Vec{}
-			if c.Touch && !h.building {
+			if c.Touch && !h.builder.on {
 				h.reach = reach(room, in.Pointer, fingerRadius/camera.Zoom)
 			}
 			h.Gesture, h.travel = h.choose(room, in.Pointer.Add(h.reach)), 0
@@ -98,10 +101,24 @@ func (h *Hand) Input(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) pl
 
 	in.Grab = h.Gesture == grabbing
 	in.Punch = h.Gesture == punching && fresh
-	in.Spawn = in.Spawn || c.RightClick && in.Pointing && !h.building
+	in.Spawn = in.Spawn || c.RightClick && in.Pointing && !h.builder.on
 
-	h.build(c, &in, room, fresh)
+	if h.builder.on {
+		h.builder.press(c, camera, workplaceOf(c, camera, room))
+	} else if body := room.BodyAt(in.Pointer, 8); fresh && body != nil {
+		h.builder.touch(room, body, f.Me)
+	}
+	h.builder.send(&in, room, c.Elapsed)
 	return in
+}
+
+// Lead has a lens leave the left and right arrows to a player who holds motors, and
+// follow their machine while they drive it.
+func (h *Hand) Lead(l *Lens, f *player.Frame) {
+	body := driven(f)
+	if l.driving, l.follow = body != nil, nil; body != nil && h.drive != 0 {
+		l.follow = new(body.Pose.Pos())
+	}
 }
 
 // fingerRadius is half of the 44 units that a target for a finger should measure.
@@ -127,10 +144,8 @@ func (h *Hand) choose(room *rules.Snapshot, at rules.Vec) gesture {
 	const near = 24 // more than the player's own reach, which has the last word
 	block := room.Block(rules.CellAt(at)) != nil
 	switch {
-	case h.building && block:
-		return removing
-	case h.building:
-		return placing
+	case h.builder.on:
+		return idle
 	case block:
 		return punching
 	case room.BodyAt(at, near) != nil:
@@ -141,21 +156,19 @@ func (h *Hand) choose(room *rules.Snapshot, at rules.Vec) gesture {
 
 // Draw shows a player's room, and what a press at the pointer would do there.
 func (h *Hand) Draw(c *gui.Canvas, camera view.Camera, f *player.Frame, style view.Style) {
-	style.Building = h.building
+	style.Building = h.builder.on
 	over := c.PointsAt(camera.Area)
-	if over && !h.building && f.Held == 0 {
+	if over && !h.builder.on && f.Held == 0 {
 		style.Hover = f.Hover
 	}
 	view.On(c.Picture).Frame(camera, f, style)
-	if !over {
-		return
-	}
 	switch at := camera.ToWorld(c.Pointer); {
+	case h.builder.on:
+		h.builder.preview(c, camera, workplaceOf(c, camera, &f.Snapshot))
+	case !over:
 	case f.Block(rules.CellAt(at)) != nil && h.Gesture != grabbing:
 		c.Add(camera.Cell(rules.CellAt(at)).Grow(1).Outline(1.5, picture.Text))
 		c.Cursor = ebiten.CursorShapePointer
-	case h.building:
-		h.preview(c, camera, &f.Snapshot, at)
 	case style.Hover != 0:
 		c.Cursor = ebiten.CursorShapePointer
 	}

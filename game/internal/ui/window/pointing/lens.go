@@ -18,6 +18,10 @@ import (
 type Lens struct {
 	shift rules.Vec
 	Zoom  float64 // as a power of two
+
+	// See Hand.Lead.
+	driving bool
+	follow  *rules.Vec
 }
 
 var LensHelp = []gui.Command{
@@ -55,6 +59,15 @@ func (l *Lens) Steer(c *gui.Canvas, area picture.Rect, level *rules.Level, sky b
 	}
 	about := area.Center()
 	drag := picture.Point{X: panSpeed * axis(ebiten.KeyArrowRight, ebiten.KeyArrowLeft), Y: panSpeed * axis(ebiten.KeyArrowDown, ebiten.KeyArrowUp)}
+	if l.driving {
+		drag.X = 0
+	}
+	if l.follow != nil {
+		at, middle := l.Camera(area, level).ToScreen(*l.follow), area.Pad(area.W/3, area.H/20)
+		catchUp := min(8*c.Elapsed.Seconds(), 1)
+		drag.X += catchUp * (min(max(at.X, middle.X), middle.X+middle.W) - at.X)
+		drag.Y += catchUp * (min(max(at.Y, middle.Y), middle.Y+middle.H) - at.Y)
+	}
 	doublings := zoomSpeed * axis(ebiten.KeyMinus, ebiten.KeyEqual)
 	if c.PointsAt(area) && c.Wheel != (picture.Point{}) {
 		// At most a notch a frame, since some wheels and trackpads report several.

@@ -1,11 +1,12 @@
 package saving
 
 import (
+	"errors"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
@@ -14,36 +15,31 @@ import (
 // while a save is wanted the screen must ask for the whole room.
 type MapSaver struct {
 	Wanted bool
-	things int           // that a map would hold, so far
-	quiet  time.Duration // since their number last grew
+	waited time.Duration
+	frames int64 // that had come from the server when the key was pressed
 }
 
 func (m *MapSaver) Command() gui.Command {
-	return gui.Command{Key: ebiten.KeyE, Help: "save the room as a Tiled map", Do: func() { *m = MapSaver{Wanted: true} }}
+	return gui.Command{Key: ebiten.KeyE, Help: "save the room as a Tiled map", Do: func() { m.Wanted, m.waited = true, 0 }}
 }
 
-// Update saves the room, if that is wanted, once nothing more of it has arrived
-// for as long as an answer from the server can take.
-func (m *MapSaver) Update(c *gui.Canvas, room *rules.Snapshot, answer time.Duration, news *gui.Toast) {
+// Update saves the room, if that is wanted, once the server has been heard from again
+// and has said that the player has all of it.
+func (m *MapSaver) Update(c *gui.Canvas, f *player.Frame, news *gui.Toast) {
+	const patience = 8 * time.Second
 	if !m.Wanted {
+		m.frames = f.Stats.Frames
 		return
 	}
-	things := len(room.Blocks)
-	for i := range room.Bodies {
-		if room.Bodies[i].Kind != rules.KindBox {
-			things++
+	where, err := "", errors.New("the whole room has not arrived from the server")
+	if m.waited += c.Elapsed; f.Joined && f.Whole && f.Stats.Frames > m.frames {
+		var data []byte
+		if data, err = tiled.Save(&f.Snapshot); err == nil {
+			where, err = c.Save("map", ".tmx", data)
 		}
-	}
-	if m.quiet += c.Elapsed; things > m.things {
-		m.things, m.quiet = things, 0
-	}
-	if m.quiet < answer {
+	} else if m.waited < patience {
+		*news = gui.Mention("Waiting for the whole room…")
 		return
-	}
-	where := ""
-	data, err := tiled.Save(room)
-	if err == nil {
-		where, err = c.Save("map", ".tmx", data)
 	}
 	m.Wanted, *news = false, gui.Say(gui.Saved(where, err))
 }

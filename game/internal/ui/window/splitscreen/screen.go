@@ -70,7 +70,7 @@ func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
 	level := pointing.LevelOf(s.Server())
 	s.Lens.Steer(c, arenas[s.pane], level, s.hand.Gesture == pointing.Panning)
 	before := s.Server().Tick
-	s.Update(c.Elapsed, s.hand.Input(c, s.Lens.Camera(arenas[s.pane], level), &s.Player(s.Leader()).Frame().Snapshot))
+	s.Update(c.Elapsed, s.hand.Input(c, s.Lens.Camera(arenas[s.pane], level), s.Player(s.Leader()).Frame()))
 
 	s.drawServer(c, s.Lens.Camera(arenas[serverPane], level), panes[serverPane].dock)
 	for _, side := range []lab.Side{lab.Left, lab.Right} {
@@ -78,7 +78,7 @@ func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
 		s.drawClient(c, s.Lens.Camera(arenas[side], level), panes[side].dock, side)
 	}
 	s.Capture.Announce(&s.toast)
-	s.mapSaver.Update(c, s.Server(), 0, &s.toast)
+	s.mapSaver.Update(c, s.Player(s.Leader()).Frame(), &s.toast)
 	s.Capture.Draw(c, arenas[s.Capture.side])
 	if err := s.Err(); err != nil {
 		row := c.Banner(area, "A client was disconnected", err.Error(), true)

@@ -1,0 +1,143 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/rollback"
+	"github.com/boxfall/boxfall/physics"
+)
+
+// act makes the world hold the recorded room. What the physics refuses is left out.
+func (s *stage) act(w *rules.World) {
+	if s.opening == 0 || s.err != nil {
+		return
+	}
+	// The room spawns nothing by itself, so a prediction makes no box that the file lacks.
+	room, was := s.room.Room, w.State.Room
+	fresh := w.Tick == s.opening || room.Round != was.Round || !room.SameLevel(was)
+	if !fresh {
+		room.Map = was.Map
+	}
+	w.State.Room, w.State.Boxes = room, s.room.Boxes()
+	if fresh {
+		s.check(w.Reset())
+	}
+	newPieces, newJoints := s.placeBodies(w), s.placeJoints(w)
+	if newPieces || newJoints {
+		rules.SettleMachines(w)
+	}
+	for _, g := range s.room.Grips {
+		w.Grip(g.Player, w.Body(g.Body), g.Anchor, g.Target)
+	}
+	s.server.Absent = s.otherInputs()
+}
+
+// placeBodies reports whether it has added a piece of a machine.
+func (s *stage) placeBodies(w *rules.World) (newPieces bool) {
+	room := &s.room
+	for live := range w.Bodies() {
+		d, same := &live.Data, false
+		if d.Part.Block {
+			i, found := slices.BinarySearchFunc(room.Blocks, live.ID, func(b rules.Block, id rules.ID) int { return cmp.Compare(b.ID, id) })
+			same = found && room.Blocks[i].Cell.Centre() == live.Pose().Pos()
+		} else if b := room.Body(live.ID); b != nil { // a server that restarts uses its IDs again
+			same = b.Kind == d.Kind && b.Prop == d.Prop && b.Hue == d.Hue && b.Still == d.Part.Still
+		}
+		if !same {
+			live.Remove()
+		}
+	}
+	for _, b := range room.Blocks {
+		if live := w.Body(b.ID); live != nil {
+			live.Data = b.Data()
+			continue
+		}
+		solid := b.Cell.Solid()
+		def := solid.BodyDef()
+		def.Type = physics.Fixed
+		_, _ = w.AddAs(b.ID, def, b.Data())
+	}
+	for _, b := range room.Bodies {
+		data := b.Data()
+		if data.Holder = b.Owner; b.Expires != 0 {
+			data.Reprieve = b.Expires - b.Born - room.Room.Lifetime
+		}
+		if live := w.Body(b.ID); live != nil {
+			if live.Data = data; live.Pose() != b.Pose {
+				_ = live.Place(b.Pose, rules.Motion{})
+			}
+			continue
+		}
+		if b.Born < w.Tick {
+			b.Motion = s.script.motion(b.ID) // the recording begins with it on its way
+		}
+		_, _ = w.AddAs(b.ID, b.BodyDef(), data)
+		newPieces = newPieces || b.Placed
+	}
+	return newPieces
+}
+
+// placeJoints reports whether it has added or removed any.
+func (s *stage) placeJoints(w *rules.World) (changed bool) {
+	for live := range w.Joints() {
+		_, found := slices.BinarySearchFunc(s.room.Joints, live.ID, func(j rules.BodyJoint, id rules.ID) int { return cmp.Compare(j.ID, id) })
+		if !found {
+			live.Remove()
+			changed = true
+		}
+	}
+	for _, j := range s.room.Joints {
+		live, a, b := w.Joint(j.ID), w.Body(j.A), w.Body(j.B)
+		if live == nil && a != nil && (b != nil || j.B == 0) {
+			apart := a.Pose().Angle
+			if b != nil {
+				apart -= b.Pose().Angle
+			}
+			live, _ = w.JoinAs(j.ID, b, a, j.Def(apart), j.Data())
+			changed = changed || live != nil
+		}
+		if live != nil {
+			def := live.Def()
+			def.Speed, live.Data.Part.Holder = j.Speed*float64(j.Drive), j.Driver
+			_ = live.Tune(def)
+		}
+	}
+	return changed
+}
+
+// otherInputs returns what the other players must be doing, for a prediction to guess from.
+func (s *stage) otherInputs() (all []rollback.Input[rules.Input]) {
+	add := func(player rules.PlayerID) {
+		known := slices.ContainsFunc(all, func(in rollback.Input[rules.Input]) bool { return in.Player == player })
+		if player != s.player && !known {
+			all = append(all, rollback.Input[rules.Input]{Player: player, Seat: int(player % rollback.MaxPlayers), Value: inputOf(&s.room, player)})
+		}
+	}
+	for _, g := range s.room.Grips {
+		add(g.Player)
+	}
+	for i := range s.room.Joints {
+		if j := &s.room.Joints[i]; j.Drive != 0 {
+			add(j.Driver)
+		}
+	}
+	slices.SortFunc(all, func(a, b rollback.Input[rules.Input]) int { return cmp.Compare(a.Player, b.Player) })
+	return all
+}
+
+// inputOf returns the input that explains a player's grip and motors.
+func inputOf(room *rules.Snapshot, player rules.PlayerID) (in rules.Input) {
+	for _, g := range room.Grips {
+		if g.Player == player {
+			in.Holding, in.Anchor, in.Target = g.Body, g.Anchor, g.Target
+		}
+	}
+	for i := range room.Joints {
+		if j := &room.Joints[i]; j.Driver == player && j.Drive != 0 {
+			in.Drive = j.Drive
+		}
+	}
+	return in
+}

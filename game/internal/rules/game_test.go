@@ -1,0 +1,89 @@
+package rules_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/rollback"
+)
+
+var box = rules.KindBox.Def()
+
+// opening returns a room as its scene starts.
+func opening(t *testing.T, settings rules.Settings) *rules.World {
+	t.Helper()
+	server, err := rules.Game.NewServer(rules.State{Room: settings.Room()}, rollback.ServerConfig{})
+	if err == nil {
+		_, err = rules.Starts.Send(server, settings.Start(settings.Room().Level().Build))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for now := time.Unix(0, 0); server.Tick() == 0; {
+		now = server.Update(now)
+	}
+	return server.World()
+}
+
+func play(t *testing.T, w *rules.World, ticks int) {
+	t.Helper()
+	for range ticks {
+		if err := rules.Game.Advance(w, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func ticksToRest(t *testing.T, w *rules.World, limit int) int {
+	t.Helper()
+	for tick := 1; ; tick++ {
+		play(t, w, 1)
+		var awake *rules.Live
+		for b := range w.Bodies() {
+			if !b.Asleep() {
+				awake = b
+			}
+		}
+		if awake == nil {
+			return tick
+		}
+		if tick == limit {
+			t.Fatalf("after %d ticks the %v still moves, at %v", tick, awake.Data.Kind, awake.Pose())
+		}
+	}
+}
+
+func TestSandboxComesToRestStillStanding(t *testing.T) {
+	for _, width := range []int{rules.MinWidth, 700, 1000, rules.DefaultWidth, 6400} {
+		w := opening(t, rules.Settings{Scene: rules.Sandbox, Width: width})
+		t.Logf("width %d: at rest after %d ticks", width, ticksToRest(t, w, 3*rules.TickRate))
+		bodies := slices.Collect(w.Bodies())
+		for i, start := range w.State.Room.Level().Props {
+			moved := bodies[i].Pose().Pos().Sub(start.Pose.Pos())
+			if start.Kind == rules.KindBall {
+				moved.Y = 0 // it drops onto its ledge
+			}
+			if moved.Len() > 3 {
+				t.Errorf("width %d: the %v has moved by %.1f", width, start.Kind, moved)
+			}
+		}
+	}
+}
+
+func TestANudgeOfTheBallTopplesTheDominoesAndAllRestsAgain(t *testing.T) {
+	w := opening(t, rules.DefaultSettings(rules.Sandbox))
+	play(t, w, 3*rules.TickRate)
+	ball := slices.Collect(w.Bodies())[0]
+	if err := ball.Place(ball.Pose(), rules.Motion{Velocity: rules.Vec{X: 200}}); err != nil {
+		t.Fatal(err)
+	}
+	ticksToRest(t, w, 15*rules.TickRate)
+	for b := range w.Bodies() {
+		if b.Data.Kind == rules.KindDomino && math.Abs(b.Pose().Angle) < 0.3 {
+			t.Errorf("the domino at x = %.0f still stands", b.Pose().X)
+		}
+	}
+}

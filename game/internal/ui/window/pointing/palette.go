@@ -1,0 +1,207 @@
+package pointing
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
+)
+
+// A use is what a tool does with a press.
+type use uint8
+
+const (
+	layBlocks use = iota
+	placePiece
+	pin  // a joint at one point
+	link // a joint between two
+	hold
+	remove
+)
+
+type tool struct {
+	name  string
+	use   use
+	kind  rules.Kind
+	joint rules.JointKind
+	hint  string
+}
+
+const (
+	placeHint = "Click to place it, or drag to turn it first. It waits until you press go."
+	linkHint  = "Drag from one piece to another, or to the background."
+)
+
+var tools = []tool{
+	{name: "block", use: layBlocks, hint: "Click or drag to lay blocks. For a car: a plank, a wheel on each end, a motor on each wheel, go."},
+	{name: "plank", use: placePiece, kind: rules.KindPlank, hint: placeHint},
+	{name: "crate", use: placePiece, kind: rules.KindCrate, hint: placeHint},
+	{name: "wheel", use: placePiece, kind: rules.KindWheel, hint: "Place it over a plank. Then give it a motor, or a hinge."},
+	{name: "domino", use: placePiece, kind: rules.KindDomino, hint: placeHint},
+	{name: "motor", use: pin, joint: rules.Motor, hint: "Click a wheel, or where two pieces overlap. You drive it once you press go."},
+	{name: "hinge", use: pin, joint: rules.Hinge, hint: "Click where two pieces overlap, or on one to pin it to the background."},
+	{name: "weld", use: pin, joint: rules.Weld, hint: "Click where two pieces overlap, or on one to fix it to the background."},
+	{name: "rope", use: link, joint: rules.Rope, hint: linkHint},
+	{name: "spring", use: link, joint: rules.Spring, hint: linkHint},
+	{name: "hold", use: hold, hint: "Click a machine to hold it still while you work on it, and again to free it."},
+	{name: "remove", use: remove, hint: "Click a joint, a piece or a block."},
+}
+
+// Building reports whether the palette is open.
+func (h *Hand) Building() bool { return h.builder.on }
+
+// Controls draws the palette while the player builds, and the buttons of any motors
+// that they hold. They float over the arena.
+func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
+	c.Layer(arena)
+	if h.builder.on {
+		h.builder.palette(c, arena)
+	}
+	if h.pedal = 0; driven(f) == nil {
+		return
+	}
+	const width, height = 76, 44
+	for i, b := range [...]gui.Button{{Key: "A", Text: "left"}, {Key: "D", Text: "right"}} {
+		way := int8(2*i - 1)
+		r := picture.Rect{X: arena.X + gui.Margin + float64(i)*(width+gui.ButtonGap), Y: arena.Y + arena.H - height - 2, W: width, H: height - 8}
+		if c.Touch { // one for each thumb
+			r.X, r.Y, r.H = arena.X+gui.Margin+float64(i)*(arena.W-width-2*gui.Margin), r.Y-8, height
+		}
+		b.On = h.drive == way
+		c.Floats(r)
+		c.Add(picture.Panel(r, 6, picture.Warn).Grow(2))
+		if c.Button(r, b); len(c.PressesIn(r)) > 0 {
+			h.pedal += way
+		}
+	}
+}
+
+// driven returns a body whose motor the player holds, or nil.
+func driven(f *player.Frame) *rules.Body {
+	if i := slices.IndexFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Driver == f.Me }); i >= 0 && f.Me != 0 {
+		return f.Body(f.Joints[i].A)
+	}
+	return nil
+}
+
+// steer returns which way the keys or the buttons drive.
+func (h *Hand) steer(c *gui.Canvas) int8 {
+	way := h.pedal
+	if c.IsHeld(ebiten.KeyA) || c.IsHeld(ebiten.KeyArrowLeft) {
+		way--
+	}
+	if c.IsHeld(ebiten.KeyD) || c.IsHeld(ebiten.KeyArrowRight) {
+		way++
+	}
+	return min(max(way, -1), 1)
+}
+
+func (b *builder) palette(c *gui.Canvas, arena picture.Rect) {
+	const side, pad = 52, 5
+	count, columns := len(tools)+2, len(tools)+2
+	if arena.W < float64(count)*44+2*pad {
+		columns = count / 2
+	}
+	width := min(side, (arena.W-4*pad)/float64(columns))
+	hint := picture.NewLabel(tools[b.tool].hint, 0, 0, picture.Text).Aligned(picture.Center)
+	if b.complaint.Left -= c.Elapsed; b.complaint.Left > 0 && b.complaint.Text != "" {
+		hint.Text, hint.Color = b.complaint.Text, picture.Warn
+	}
+	if c.Touch {
+		hint.Text = strings.Replace(hint.Text, "Click", "Tap", 1)
+	}
+	leading := picture.Leading(hint.Size)
+	lines := hint.Wrap(width*float64(columns), leading)
+	card := picture.Rect{Y: arena.Y + pad, W: width*float64(columns) + 2*pad, H: float64(count/columns)*side + float64(len(lines))*leading + 3*pad}
+	card.X = arena.Center().X - card.W/2
+	c.Card(card, 0.96)
+	for i, line := range lines {
+		line.At = picture.Point{X: card.Center().X, Y: card.Y + card.H - pad - (float64(len(lines)-i)-0.5)*leading}
+		c.Write(line)
+	}
+
+	for i := range count {
+		r := picture.Rect{X: card.X + pad + float64(i%columns)*width, Y: card.Y + pad + float64(i/columns)*side, W: width, H: side}
+		name, fill, ink := "undo", picture.Surface, picture.Muted
+		switch {
+		case i == count-1:
+			name, fill, ink = "go", picture.Good, picture.Surround
+		case i == b.tool:
+			name, fill, ink = tools[i].name, picture.Ground, picture.Text
+			c.Add(picture.Panel(r, 8, picture.Accent))
+		case i < len(tools):
+			name = tools[i].name
+		}
+		if c.Hovers(r) {
+			fill, c.Cursor = picture.Mix(fill, picture.Text, 0.14), ebiten.CursorShapePointer
+		}
+		c.Add(picture.Panel(r.Inset(2), 6, fill))
+		c.Write(picture.NewLabel(name, r.Center().X, r.Y+r.H-11, ink).Small().Aligned(picture.Center))
+		centre := picture.Point{X: r.Center().X, Y: r.Y + 19}
+		if i < len(tools) {
+			tools[i].icon(c, centre)
+		} else {
+			arrow(c, centre, name == "go")
+		}
+		switch {
+		case !c.Clicked(r):
+		case i < len(tools):
+			b.tool, b.complaint = i, gui.Toast{}
+		case name == "go":
+			b.toggle()
+		default:
+			b.undos++
+		}
+	}
+}
+
+// icon draws what the tool makes, as it is drawn in the arena.
+func (t tool) icon(c *gui.Canvas, centre picture.Point) {
+	p, camera := view.On(c.Picture), view.Camera{Area: picture.Around(centre, 0, 0), Zoom: 0.9}
+	switch t.use {
+	case layBlocks:
+		camera.Zoom, camera.Focus = 0.55, rules.Cell{}.Centre()
+		c.Add(camera.Cell(rules.Cell{}))
+	case placePiece, hold:
+		piece := rules.Piece{Kind: t.kind, Hue: 140}.Body()
+		if t.use == hold {
+			piece = rules.Piece{Kind: rules.KindCrate, Still: true}.Body()
+		}
+		if camera.Zoom = 24 / piece.Size.Y; t.kind == rules.KindPlank {
+			camera.Zoom, piece.Pose.Angle = 0.4, -0.45
+			piece.Def = &rules.Def{Kind: t.kind, Shape: rules.Rectangle(95, 16)}
+		}
+		p.Body(camera, &piece)
+	case pin, link:
+		j := rules.BodyJoint{A: 1, B: 1, Joint: rules.Joint{Kind: t.joint}}
+		if t.use == link {
+			j.AtA, j.AtB, j.Length = rules.Vec{X: -18, Y: -4}, rules.Vec{X: 18, Y: -4}, 46
+		} else if t.joint != rules.Motor {
+			camera.Zoom = 1.5
+		}
+		p.Joint(camera, &rules.Snapshot{Bodies: []rules.Body{{ID: 1}}}, &j)
+	case remove:
+		for _, d := range [...]float64{-8, 8} {
+			c.Add(picture.Line(picture.Point{X: centre.X - 8, Y: centre.Y - d}, picture.Point{X: centre.X + 8, Y: centre.Y + d}, 3, picture.Bad))
+		}
+	}
+}
+
+// arrow points forwards for go, and back for undo.
+func arrow(c *gui.Canvas, centre picture.Point, forwards bool) {
+	way, ink := -10.0, picture.Text
+	if forwards {
+		way, ink = 10, picture.Surround
+	}
+	tip := picture.Point{X: centre.X + way, Y: centre.Y}
+	for _, dy := range [...]float64{-7, 0, 7} {
+		c.Add(picture.Line(tip, picture.Point{X: centre.X - way + math.Abs(dy)*way/6, Y: centre.Y + dy}, 3, ink))
+	}
+}
