@@ -133,9 +133,6 @@ func (n *node) endCall(i int, err error) {
 	done(err)
 }
 
-func (c *Client) uptime() time.Duration { return c.now.Sub(c.start) }
-func (s *Server) uptime() time.Duration { return s.Clock() }
-
 // expireCalls ends the calls that can have no reply: all, if the node has ended.
 func (n *node) expireCalls(ended error) {
 	// Calls that a done function makes wait for the next time.

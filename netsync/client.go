@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/clock"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/input"
-	"github.com/boxfall/boxfall/netsync/internal/lane"
+	"github.com/boxfall/boxfall/netsync/internal/reliable"
 )
 
 // ClientConfig configures a Client. The zero value is usable.
@@ -64,11 +64,11 @@ type ClientStats struct {
 // its scope. It is not safe for concurrent use. To reconnect, make a new one.
 type Client struct {
 	node
-	link   *lane.Lane
+	link   *reliable.Link
 	config ClientConfig
 	stats  ClientStats
-	local  *Server // of an offline client
-	broken error   // why the link would not send
+	local  func() // runs an offline client's server
+	broken error  // why the link would not send
 
 	challenged bool
 	relay      bool
@@ -96,17 +96,19 @@ type Client struct {
 	spawned, despawned []*object
 	changed            []changedObject
 
+	timeline timeline
 	outbox
-	lastClaim uint64
+	lastRequest uint64
 }
 
 // NewClient returns a client that will join over link on its first Update.
 func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
-	c := &Client{link: lane.New(link, MaxServerPacket), config: config}
+	c := &Client{link: reliable.New(link, MaxServerPacket), config: config}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
-	c.timeline = &timeline{client: c}
+	c.isClient = true
+	c.timeline.client = c
 	return c
 }
 
@@ -132,7 +134,7 @@ func (c *Client) Update(now time.Time) error {
 	}
 	joined, before := c.Joined(), c.tick
 	if c.local != nil {
-		c.updateLocal()
+		c.local()
 	}
 	c.receive()
 	switch {
@@ -161,21 +163,6 @@ func (c *Client) Flush() {
 	}
 }
 
-func (c *Client) advanceClock(first, fresh bool) {
-	if !c.Joined() {
-		return
-	}
-	local, newest := c.now.Sub(c.start).Seconds(), float64(c.tick)/float64(c.tickRate)
-	if fresh || !c.stats.Resting {
-		c.clock.Observe(local, newest, fresh)
-	}
-	limit := newest + c.config.MaxExtrapolation.Seconds()
-	if c.stats.Resting {
-		limit = newest + (3 * heartbeat).Seconds() + c.clock.Patience()
-	}
-	c.clock.Advance(local, limit, first)
-}
-
 // Joined reports whether the first frame has come, and with it the room's objects.
 func (c *Client) Joined() bool { return c.tick != 0 }
 
@@ -193,22 +180,6 @@ func (c *Client) Reserve() ID {
 
 // Reply returns the [Admission.Reply] that the server welcomed the client with.
 func (c *Client) Reply() []byte { return c.reply }
-
-// Clock is the server's clock at the time of the last Update, as best the client
-// can tell. Errors of up to a quarter of a second are slewed, and larger ones snapped.
-func (c *Client) Clock() time.Duration { return seconds(c.clock.Server) }
-
-// ViewClock is the reading of the server's clock that [Object.View] shows: just
-// far enough behind the newest frame to ride out the link's jitter.
-func (c *Client) ViewClock() time.Duration { return seconds(c.clock.View) }
-
-// SetDelay holds [Client.ViewClock] so far behind the frames that travel fastest, at
-// most half a second. With 0, the default, the delay follows the link's jitter.
-func (c *Client) SetDelay(d time.Duration) { c.clock.Hold = min(d, maxHold).Seconds() }
-
-const maxHold = 500 * time.Millisecond // what an object's history is sure to reach
-
-func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
 
 // Stats returns the client's figures.
 func (c *Client) Stats() ClientStats {
@@ -268,3 +239,15 @@ func (c *Client) usable(t *table) error {
 	}
 	return nil
 }
+
+// Drain stops a client decoding, as [ClientConfig.Drain] does from the start. Its
+// objects stay as they are and it may still send, so a load test can play with many
+// clients that cost little.
+func (c *Client) Drain() { c.config.Drain = true }
+
+// Spectating reports whether the client has joined as an [Admission.Spectator].
+func (c *Client) Spectating() bool {
+	return c.Joined() && !c.isPeer && !slices.Contains(c.players, c.player)
+}
+
+func (c *Client) uptime() time.Duration { return c.now.Sub(c.start) }

@@ -128,9 +128,9 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 	c.runHooks()
 	err := c.handleMessages(late)
 	for _, o := range c.despawned {
-		if o.client.claim.wants {
+		if o.client.request.wants {
 			o.sendErr = refuse(Nobody, ErrGone)
-			o.tellRefused(refuse(Nobody, ErrGone))
+			o.notifyRefused(refuse(Nobody, ErrGone))
 		}
 		o.table.remove(o, Nobody, o.client.cause)
 	}
@@ -152,5 +152,5 @@ func (c *Client) runHooks() {
 	}
 	clear(c.spawned)
 	c.spawned = c.spawned[:0]
-	c.tellChanges(0)
+	c.notifyChanges(0)
 }

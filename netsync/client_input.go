@@ -1,6 +1,7 @@
 package netsync
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -8,16 +9,9 @@ import (
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
-const (
-	// inputRefresh is how often an unchanged input is sent. It is under the
-	// heartbeat, so that it takes a heartbeat's place.
-	inputRefresh = 200 * time.Millisecond
-	// inputPatience is how long an unchanged input holds before it is Missing.
-	inputPatience = 3 * inputRefresh
-	// maxOutage is how long the input clock runs on with no frame. The server's
-	// own clock may have stopped, and the input clock cannot go back.
-	maxOutage = 2 * heartbeat
-)
+// maxOutage is how long the input clock runs on with no frame. The server's
+// own clock may have stopped, and the input clock cannot go back.
+const maxOutage = 2 * heartbeat
 
 // InputClock is the reading of the server's clock that input is stamped with, and
 // that a prediction shows: far enough ahead for it to arrive in time, whatever the
@@ -86,4 +80,27 @@ func (c *Client) handleLateInputs(r *wire.Reader) {
 	count, worst := r.UpTo(math.MaxInt32), r.UpTo(maxTick)
 	c.stats.LateInputs += int64(count)
 	c.inputClock.Late(float64(worst) / float64(c.tickRate))
+}
+
+// Set gives the player's input for the ticks since the last Set, up to
+// [Client.InputTick]. Call it once a frame, after Update, and then Flush.
+//
+// Over those ticks lerp fields move evenly from the last input to this one, under
+// a tick behind, and the others have the new value. A bool that is set for less
+// than a tick, or only for ticks that it comes too late for, is still true on one.
+//
+// Set fails if the client has not joined, or a quantised field is not finite.
+func (in *Input[I]) Set(c *Client, value I) error { return in.set(c, value, false) }
+
+// Teleport is Set, and lerp fields jump to the new value, as a pointer should when
+// a finger comes down somewhere else.
+func (in *Input[I]) Teleport(c *Client, value I) error { return in.set(c, value, true) }
+
+func (in *Input[I]) set(c *Client, value I, teleport bool) error {
+	t := c.table(in.declaration)
+	*draft[I](t) = value
+	if err := c.setInput(t, teleport); err != nil {
+		return fmt.Errorf("netsync: set %v: %w", t.declaration, err)
+	}
+	return nil
 }

@@ -74,16 +74,16 @@ func (c *Client) handleMessage(m message, t *table, id ID, r *wire.Reader, start
 		if refusal := readVerdict(r); valid() && o.client.unconfirmed {
 			c.loseSpawn(o, refusal)
 		}
-	case msgClaimVerdict:
+	case msgRequestVerdict:
 		if serial, refusal := r.Uint(), readVerdict(r); valid() {
-			c.settleClaim(o, serial, refusal, start-r.Len())
+			c.settleRequest(o, serial, refusal, start-r.Len())
 		}
 	case msgWriteVerdict:
 		if stamp, refusal := r.Int(), readVerdict(r); valid() && refusal != nil {
 			if stamp == o.client.stamp && !o.dirty {
 				o.sendErr = refusal
 			}
-			o.tellRefused(refusal)
+			o.notifyRefused(refusal)
 		}
 	default:
 		r.Fail(errUnknown)
@@ -96,7 +96,7 @@ func (c *Client) handleEvent(t *table, on *object, from PlayerID, payload []byte
 		return
 	}
 	c.record(RecordEvent, from, on, t.name, len(payload))
-	if t.handler != nil && (t.timeline == nil || !t.timeline.add(cue{on: on, kind: happening, event: t, from: from, payload: payload})) {
+	if t.handler != nil && (!t.onView || !c.timeline.add(cue{on: on, kind: happening, event: t, from: from, payload: payload})) {
 		t.handler(on, from)
 	}
 }
@@ -106,7 +106,7 @@ func (c *Client) handleEvent(t *table, on *object, from PlayerID, payload []byte
 func (c *Client) loseSpawn(o *object, refusal *Refusal) {
 	if refusal != nil {
 		o.client.cause, o.sendErr = SpawnRefused, refusal
-		o.tellRefused(refusal)
+		o.notifyRefused(refusal)
 	}
 	o.table.remove(o, Nobody, o.client.cause)
 }

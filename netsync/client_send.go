@@ -5,8 +5,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
-	"github.com/boxfall/boxfall/netsync/internal/lane"
-	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/reliable"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -24,7 +23,7 @@ type outbox struct {
 
 	sent, delivered int64 // packets of input
 	control         congestion.Controller
-	counted         lane.Traffic
+	counted         reliable.Traffic
 	allowedAt       time.Time // when writes could last go
 	lineFull        bool      // they have been held back since
 }
@@ -66,49 +65,6 @@ func (c *Client) flush() {
 	c.broken = cmp.Or(c.broken, c.link.Flush())
 }
 
-// sendDueWrites skips latest-wins writes while the line is full, so that the next are fresh.
-func (c *Client) sendDueWrites() {
-	asOf := c.now
-	if _, total := c.link.Progress(); total > 0 {
-		asOf = c.frameAt // the server's reports are behind a large frame, and say nothing by being late
-	}
-	allowed, now := c.control.Allows(asOf), c.ticks(c.now.Sub(c.start))
-	for _, t := range c.prefabs {
-		if !t.has(OwnerWrites) || !allowed && !t.has(Reliable) {
-			continue
-		}
-		for _, o := range t.objects {
-			if o.dirty && o.interval > 0 && now >= o.client.writeAt-0.01 {
-				before := len(c.out)
-				if c.sendWrite(o); !t.has(Reliable) {
-					c.writes += max(len(c.out)-before, 0)
-				}
-			}
-		}
-	}
-	if c.lineFull = !allowed; allowed {
-		c.allowedAt = c.now
-	}
-}
-
-// sendWrite queues an owned object's state if it has changed, whatever its rate.
-// It precedes all else that the owner does to the object.
-func (c *Client) sendWrite(o *object) {
-	if !o.alive || !o.dirty || o.owner != c.player || o.client.claim.serial != 0 {
-		return
-	}
-	t, now := o.table, c.ticks(c.now.Sub(c.start))
-	o.client.stamp = c.nextStamp(o)
-	o.client.writeAt = min(c.nextWrite(o, now), now+o.period)
-	o.dirty = false
-	t.inbound.CopyFrom(o.live)
-	h := t.Header(t.inbound)
-	*h = [layout.HeaderWords]int64{layout.HeadInterval: c.writeInterval(o), layout.HeadTeleports: h[layout.HeadTeleports], layout.HeadStamp: o.client.stamp}
-	t.inbound.Blobs[layout.HeadName] = ""
-	t.Hide(t.inbound, layout.Roles(o.role(o.owner)))
-	c.queue(t.inbound.Append(appendAbout(c.out, msgWrite, t, o.id)))
-}
-
 func (c *Client) sendPacket() {
 	c.sent++
 	c.packet = append(c.packet[:0], packetInput)
@@ -131,4 +87,24 @@ func (c *Client) transmit(packet []byte, reliable bool) {
 	if c.err == nil && c.broken == nil {
 		c.broken = c.link.Send(packet, reliable)
 	}
+}
+
+func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
+	if err := c.usable(t); err != nil {
+		return err
+	}
+	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
+		return err
+	}
+	switch {
+	case !t.has(Unreliable):
+		c.sendWrite(on)
+	case c.control.HasRoom(len(c.out)+len(payload), c.now):
+		c.writes += len(payload)
+	default:
+		return nil
+	}
+	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))
+	c.record(RecordEvent, c.player, on, t.name, len(payload))
+	return nil
 }

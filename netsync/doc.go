@@ -63,4 +63,15 @@
 // A float with lerp and a step or an angle is taken to be motion. It is predicted
 // from its past and costs two or three bits a tick. Any other field costs nothing
 // until it changes.
+//
+// # The source
+//
+// Files named server*.go are the server's half, and client*.go the client's. Neither
+// refers to the other, but for offline.go, which joins them. The rest is what they
+// share: the declarations (schema, prefab, event, call, input), an object and its
+// past (object, state, ownership, hooks, view, history), where a node keeps them (node,
+// table), and the bytes (protocol). It calls into a half only through side, in node.go.
+//
+// Follow a tick from runTick in server.go, and a frame from Update in client.go.
+// The algorithms are in internal, a package each, and the tests in tests.
 package netsync

@@ -2,6 +2,7 @@ package netsync
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unicode"
 )
@@ -50,3 +51,5 @@ func cleanReason(text string) string {
 		return r
 	}, text)
 }
+
+var errSpectator = fmt.Errorf("%w: a spectator only watches", ErrNotAllowed)

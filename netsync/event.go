@@ -3,7 +3,6 @@ package netsync
 import (
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -104,102 +103,4 @@ func (t *table) decodeEvent(payload []byte) error {
 	t.copyState(t.draft, t.zero)
 	r := wire.NewReader(payload)
 	return t.ReadValue(&r, t.draft.state)
-}
-
-// A posted event waits for the end of the tick, when scope is decided, or for its object's next owner.
-type posted struct {
-	event   *table
-	on      *object
-	only    PlayerID // Nobody for everyone
-	except  PlayerID
-	message []byte
-	flushed bool // see flushEvents
-}
-
-func (s *Server) send(t *table, on *object, to Target, payload []byte) error {
-	if err := checkTarget(to); err != nil {
-		return err
-	}
-	return s.post(t, on, Nobody, to, payload)
-}
-
-// post delivers an event, whose payload is the table's draft, to its target.
-func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []byte) error {
-	p := posted{event: t, on: on}
-	switch to {
-	case ToServer, ToAll:
-	case ToOthers:
-		p.except = from
-	case ToOwner:
-		p.only = on.owner
-	case ToMaster:
-		p.only = s.Master()
-	default:
-		p.only = PlayerID(to)
-	}
-	broadcast := to == ToAll || to == ToOthers
-	if to != ToServer {
-		if !broadcast && s.byPlayer[p.only] == nil {
-			return fmt.Errorf("%w: the player that it is for is not here", ErrNotAllowed)
-		}
-		if !t.has(Unreliable) {
-			s.keepExact(on)
-			s.publishNow(on) // the handler sees what was set before
-		}
-		start := len(s.postBytes)
-		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
-		p.message = slices.Clip(s.postBytes[start:])
-		s.posted, on.server.hasEvents = append(s.posted, p), true
-	}
-	s.record(RecordEvent, from, on, t.name, len(payload))
-	if t.handler != nil && (to == ToServer || to == ToAll || to == ToOthers && from != Nobody) {
-		t.handler(on, from)
-	}
-	return nil
-}
-
-// holdEvents keeps the events addressed to players who are still shaking hands,
-// such as a greeting from Joined, for their first frame.
-func (s *Server) holdEvents() {
-	for _, p := range s.posted {
-		if c := s.byPlayer[p.only]; c != nil && c.state == matching {
-			p.message = slices.Clone(p.message)
-			c.held = append(c.held, p)
-		}
-	}
-}
-
-func (p *posted) isFor(c *connection) bool {
-	return (p.only == Nobody || p.only == c.player) && p.except != c.player && c.has(p.event)
-}
-
-// reaches reports whether a connection is to get the event.
-func (p *posted) reaches(c *connection) bool {
-	if p.event.isReply {
-		return p.isFor(c)
-	}
-	if !p.on.alive {
-		return p.isFor(c) && c.holds(p.on) && !slices.Contains(c.endedUnseen, p.on.id)
-	}
-	return p.isFor(c) && c.sees(p.on)
-}
-
-func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
-	if err := c.usable(t); err != nil {
-		return err
-	}
-	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
-		return err
-	}
-	switch {
-	case !t.has(Unreliable):
-		c.sendWrite(on)
-	case c.control.HasRoom(len(c.out)+len(payload), c.now):
-		c.writes += len(payload)
-	default:
-		return nil
-	}
-	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))
-	c.record(RecordEvent, c.player, on, t.name, len(payload))
-	return nil
 }

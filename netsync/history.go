@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/clock"
-	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -22,25 +21,6 @@ const (
 	// is as late as a recent one. Anything later was a stall, and is not waited for again.
 	relayJitter = 200 * time.Millisecond
 )
-
-// ViewClock returns the reading of the server's clock that View shows. For an
-// object that is sent at a lower rate, or written by its owner, that is earlier
-// than [Client.ViewClock]; for one that is predicted it is [Client.InputClock]. While
-// the object waits for its next state, or shows a spawn or a teleport ahead of the
-// rest, it is the moment of the state on show.
-func (o *Object[T]) ViewClock() time.Duration { return o.core.side().shownAt(&o.core) }
-
-// Coarseness returns how a bandwidth cap has cut down what this client is sent of
-// the object: its quantised lerp fields are rounded to a multiple of that many
-// steps, and sent once in that many ticks. Both are 1 if nothing is cut. A game
-// that checks a prediction against State needs to know.
-func (o *Object[T]) Coarseness() (steps int, ticks Tick) {
-	var d delta.Detail
-	if o.core.client != nil {
-		d = o.core.client.detail
-	}
-	return d.Steps(), Tick(d.Interval())
-}
 
 // StateAt returns the state as it was sent for a reading of the server's clock,
 // interpolated as View does. To judge what a player saw, have the client send the
@@ -126,56 +106,4 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 // slowestWrite returns the longest gap between stamped rows that is taken for motion, in ticks.
 func (n *node) slowestWrite(interval int64) float64 {
 	return max(n.ticks(slowestWriter), 1.5*float64(interval))
-}
-
-// remember adds what this tick has published to the history of rewindable objects.
-func (s *Server) remember() {
-	for _, t := range s.prefabs {
-		if !t.has(Rewindable) {
-			continue
-		}
-		for _, o := range t.objects {
-			if o.server.remembered.Words == nil {
-				o.server.remembered = t.NewRows(1)
-			}
-			o.addSample(o.published(), o.server.remembered, delivery{tick: s.tick, interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
-			o.server.remembered.CopyFrom(o.published())
-		}
-	}
-}
-
-func (s *Server) shownAt(*object) time.Duration { return s.Clock() }
-
-func (c *Client) shownAt(o *object) time.Duration {
-	m, clock, interpolated := c.ownTime(o)
-	if !interpolated {
-		return clock
-	}
-	h := o.table.Header(o.shared)
-	rate := min(h[layout.HeadInterval], layout.MaxInterval)
-	interval := float64(max(o.client.detail.Interval(), rate))
-	if rate > 1 || h[layout.HeadStamp] != 0 { // the next row may be stamped
-		interval = max(interval, c.slowestWrite(rate))
-	}
-	return c.duration(o.history.Shown(m, interval))
-}
-
-// reached returns how far an object's own time has come, in ticks, whatever there is to show for it.
-func (c *Client) reached(o *object) float64 {
-	m, clock, interpolated := c.ownTime(o)
-	if !interpolated {
-		return c.ticks(clock)
-	}
-	return o.history.Time(m)
-}
-
-// ownTime returns the moment to read an object's history at, or else the clock that it is drawn by.
-func (c *Client) ownTime(o *object) (m interp.Moment, clock time.Duration, interpolated bool) {
-	if c.predictor(o) != nil {
-		return m, c.InputClock(), false
-	}
-	if m, interpolated = c.moment(o, c.ViewClock()); !interpolated {
-		return m, c.Clock(), false
-	}
-	return m, c.ViewClock(), o.buffers != nil
 }

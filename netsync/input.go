@@ -3,9 +3,18 @@ package netsync
 import (
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/input"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+)
+
+const (
+	// inputRefresh is how often an unchanged input is sent. It is under the
+	// heartbeat, so that it takes a heartbeat's place.
+	inputRefresh = 200 * time.Millisecond
+	// inputPatience is how long an unchanged input holds before it is Missing.
+	inputPatience = 3 * inputRefresh
 )
 
 // An Input is what a player is doing, an I, on each of the server's ticks. A
@@ -69,29 +78,6 @@ const (
 // String returns the timing in words.
 func (t Timing) String() string {
 	return [...]string{"on time", "late", "missing", "absent", "unknown"}[min(t, Absent+1)]
-}
-
-// Set gives the player's input for the ticks since the last Set, up to
-// [Client.InputTick]. Call it once a frame, after Update, and then Flush.
-//
-// Over those ticks lerp fields move evenly from the last input to this one, under
-// a tick behind, and the others have the new value. A bool that is set for less
-// than a tick, or only for ticks that it comes too late for, is still true on one.
-//
-// Set fails if the client has not joined, or a quantised field is not finite.
-func (in *Input[I]) Set(c *Client, value I) error { return in.set(c, value, false) }
-
-// Teleport is Set, and lerp fields jump to the new value, as a pointer should when
-// a finger comes down somewhere else.
-func (in *Input[I]) Teleport(c *Client, value I) error { return in.set(c, value, true) }
-
-func (in *Input[I]) set(c *Client, value I, teleport bool) error {
-	t := c.table(in.declaration)
-	*draft[I](t) = value
-	if err := c.setInput(t, teleport); err != nil {
-		return fmt.Errorf("netsync: set %v: %w", t.declaration, err)
-	}
-	return nil
 }
 
 // At returns a player's input on a tick. The server asks for its own Tick, in

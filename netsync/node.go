@@ -57,7 +57,8 @@ const (
 	defaultTimeout = 8 * time.Second
 )
 
-// A side is what a server and a client do differently with an object.
+// A side is what a server and a client do differently with an object. It is the
+// only way from the shared files into either half.
 type side interface {
 	wireIndex(d *declaration) int
 	attach(o *object)      // gives a blank object this side's part
@@ -72,8 +73,9 @@ type side interface {
 
 	apparentOwner(o *object) PlayerID
 	pending(o *object) bool
-	predictor(o *object) predictor // nil unless it is predicted
-	uptime() time.Duration         // for timeouts
+	predict(o *object) bool                // leaves the state in the table's drawn object, if it is predicted
+	holdBack(o *object, appears bool) bool // keeps its coming or going for when the view gets there
+	uptime() time.Duration                 // for timeouts
 	viewClock() time.Duration
 	shownAt(o *object) time.Duration
 	moment(o *object, at time.Duration) (m interp.Moment, interpolated bool)
@@ -81,11 +83,12 @@ type side interface {
 
 // A node is what a server and a client have in common.
 type node struct {
-	side    side
-	schema  *Schema
-	tables  []*table // one for each declaration
-	prefabs []*table // those of prefabs
-	names   map[string]*object
+	side     side
+	isClient bool
+	schema   *Schema
+	tables   []*table // one for each declaration
+	prefabs  []*table // those of prefabs
+	names    map[string]*object
 
 	tickRate int
 	tick     Tick
@@ -98,7 +101,6 @@ type node struct {
 
 	calls    []openCall
 	lastCall uint64
-	timeline *timeline // client only
 
 	err     error // why a client's connection has ended
 	monitor func(Record)

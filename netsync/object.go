@@ -40,7 +40,7 @@ type object struct {
 	period   float64 // ticks between sends; 0 stops them
 	inView   bool    // Appeared has run, and Disappeared has not
 	name     string
-	told     PlayerID // the owner that the hooks last heard of
+	notified PlayerID // the owner that the hooks last heard of
 }
 
 func typed[T any](o *object) *Object[T] {
@@ -129,7 +129,7 @@ func (o *object) introduce() {
 	o.introduced = true
 	o.call(t.hooks.created)
 	o.call(t.hooks.loaded)
-	if o.alive && (t.timeline == nil || !t.timeline.add(cue{on: o, kind: appearing})) {
+	if o.alive && (!t.onView || !t.node.side.holdBack(o, true)) {
 		o.appear()
 	}
 }

@@ -15,23 +15,23 @@ func Offline(s *Server, config ClientConfig) *Client {
 	near.other, far.other = far, near
 	s.Accept(far)
 	c := NewClient(s.schema, near, config)
-	c.local = s
+	c.local = func() { c.updateLocal(s) }
 	return c
 }
 
 // updateLocal gives an offline client's server its turn.
-func (c *Client) updateLocal() {
+func (c *Client) updateLocal(s *Server) {
 	if c.player == Nobody {
 		// The handshake need not wait for ticks, since nothing is in transit.
-		c.local.now = c.now
-		c.local.growTables()
-		for _, connection := range c.local.connections {
-			c.local.receive(connection)
+		s.now = c.now
+		s.growTables()
+		for _, connection := range s.connections {
+			s.receive(connection)
 		}
 		c.receive()
 	}
 	c.flush()
-	c.local.Update(c.now)
+	s.Update(c.now)
 }
 
 // A pipe is one end of a link in memory.

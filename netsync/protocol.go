@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
-	"github.com/boxfall/boxfall/netsync/internal/lane"
+	"github.com/boxfall/boxfall/netsync/internal/reliable"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
-// docs/protocol.md specifies the bytes that this file names.
+// docs/reference/protocol.md specifies the bytes that this file names.
 
 const (
 	magic   = "netsync"
@@ -65,7 +65,7 @@ const (
 	// From the server, late.
 	msgAsk
 	msgSpawnVerdict
-	msgClaimVerdict
+	msgRequestVerdict
 	msgWriteVerdict
 )
 
@@ -145,7 +145,7 @@ func refuse(by PlayerID, err error) *Refusal {
 // goodbyeCodes are the causes that a goodbye can name, by a last byte that counts from 1.
 var goodbyeCodes = []error{ErrVersion, ErrPassword, ErrKicked, ErrReplaced}
 
-// A packetSender is a Link, or the reliable stream over one.
+// A packetSender is a Link, or the reliable one on top of it.
 type packetSender interface {
 	Send(packet []byte, reliable bool) error
 	Close() error
@@ -178,7 +178,7 @@ func readGoodbye(b []byte) *Refusal {
 }
 
 // framedSince brings a count of traffic up to date, and returns the bytes that are new.
-func framedSince(counted *lane.Traffic, now lane.Traffic) int64 {
+func framedSince(counted *reliable.Traffic, now reliable.Traffic) int64 {
 	bytes := now.Bytes - counted.Bytes + congestion.Framing*(now.Packets-counted.Packets)
 	*counted = now
 	return bytes

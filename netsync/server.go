@@ -197,3 +197,5 @@ func (s *Server) runTick() {
 	s.remember()
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.state == closed })
 }
+
+func (s *Server) uptime() time.Duration { return s.Clock() }

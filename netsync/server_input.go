@@ -13,9 +13,9 @@ const maxInputLead = 2 * time.Second
 
 // lateInputs is what a client has yet to be told of its inputs.
 type lateInputs struct {
-	count  int
-	worst  Tick
-	toldAt Tick
+	count      int
+	worst      Tick
+	reportedAt Tick
 }
 
 // RTT returns the round trip to a player, as last measured, or 0.
@@ -52,11 +52,11 @@ func (s *Server) takeSample(c *connection, stream *inputStream, sample input.Sam
 	stream.add(sample, &s.node)
 }
 
-// tellLateInputs lets a client move its input clock ahead, a few times a second at most.
-func (s *Server) tellLateInputs(c *connection) {
-	if late := &c.lateInputs; late.count > 0 && s.duration(float64(s.tick-late.toldAt)) >= heartbeat {
+// reportLateInputs lets a client move its input clock ahead, a few times a second at most.
+func (s *Server) reportLateInputs(c *connection) {
+	if late := &c.lateInputs; late.count > 0 && s.duration(float64(s.tick-late.reportedAt)) >= heartbeat {
 		c.late = wire.AppendUint(wire.AppendUint(append(c.late, byte(msgLateInputs)), late.count), late.worst)
-		*late = lateInputs{toldAt: s.tick}
+		*late = lateInputs{reportedAt: s.tick}
 	}
 }
 

@@ -2,8 +2,6 @@ package netsync
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 
 	"github.com/boxfall/boxfall/netsync/internal/wire"
@@ -58,7 +56,7 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 		}
 	case msgRequest, msgRelease:
 		if serial := r.Uint(); r.Err() == nil {
-			s.handleClaim(c, m, t, id, serial, start-r.Len())
+			s.handleRequestOrRelease(c, m, t, id, serial, start-r.Len())
 		}
 	case msgAnswer:
 		if number, refusal := r.Uint(), readVerdict(r); r.Err() == nil && o != nil {
@@ -82,61 +80,3 @@ func (s *Server) reject(c *connection, level slog.Level, what string, t *table, 
 			"player", c.player, "prefab", t.name, "object", id, "reason", why.Error())
 	}
 }
-
-func (s *Server) handleEvent(c *connection, t *table, id ID, r *wire.Reader) {
-	to, payload := Target(r.Int()), r.Bytes()
-	if r.Err() != nil {
-		return
-	}
-	prefab := s.tables[t.on.index]
-	o := prefab.get(id)
-	if o == nil {
-		o = prefab.absent(id)
-	}
-	err := s.checkEvent(c, t, o, to, payload)
-	if err == nil {
-		err = s.post(t, o, c.player, to, payload)
-	}
-	if err == nil {
-		return
-	}
-	if o.alive { // an event that crosses its object's end is nobody's fault
-		s.reject(c, slog.LevelWarn, "event", t, id, err)
-	}
-	if t.refusal != nil {
-		s.refuseCall(c, t, prefab.absent(id), to, payload, err)
-	}
-}
-
-// checkEvent says why a client may not send an event, or leaves it in the table's draft.
-func (s *Server) checkEvent(c *connection, t *table, o *object, to Target, payload []byte) error {
-	switch {
-	case c.isSpectator:
-		return errSpectator
-	case t.isReply:
-	case !o.alive:
-		return ErrGone
-	case !c.sees(o) && o.creator != c.player:
-		return errOutOfScope
-	}
-	if err := errors.Join(t.mayAddress(to, s.config.Relay, o.owner == c.player), checkSize(len(payload))); err != nil {
-		return err
-	}
-	return t.decodeEvent(payload)
-}
-
-// refuseCall replies, in the callee's name, to a question that will never reach it.
-func (s *Server) refuseCall(c *connection, questions *table, on *object, callee Target, payload []byte, why error) {
-	if questions.decodeEvent(payload) != nil {
-		return
-	}
-	if errors.Is(why, errOutOfScope) {
-		why = ErrGone // as it is for the caller, by now
-	}
-	replies := questions.refusal(&s.node, why)
-	if payload, err := replies.AppendValue(nil, replies.draft.state); err == nil {
-		_ = s.post(replies, on, PlayerID(callee), ToPlayer(c.player), payload) // unless the caller has gone
-	}
-}
-
-var errOutOfScope = fmt.Errorf("%w: the object is out of scope", ErrNotAllowed)

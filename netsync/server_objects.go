@@ -13,6 +13,12 @@ import (
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
+// A serverTable is what only the server knows of a prefab.
+type serverTable struct {
+	encoder encoder
+	atlas   atlas
+}
+
 // A serverObject is what only the server knows of an object.
 type serverObject struct {
 	changedAt    Tick    // when its state was last published
@@ -229,3 +235,8 @@ func (s *Server) acceptWrite(c *connection, o *object) (changed bool, err error)
 	o.call(t.hooks.updating)
 	return o.commit(t.inbound)
 }
+
+func (s *Server) shownAt(*object) time.Duration { return s.Clock() }
+
+func (s *Server) predict(*object) bool        { return false }
+func (s *Server) holdBack(*object, bool) bool { return false }

@@ -87,7 +87,7 @@ func (s *Server) flushEvents(o *object) {
 			if !c.takesEarly() || !p.reaches(c) || !s.fitsEarly(c, p) {
 				continue
 			}
-			if s.tellRoster(c); p.on.alive && c.sees(p.on) {
+			if s.sendRoster(c); p.on.alive && c.sees(p.on) {
 				c.sendRow(p.on)
 			}
 			c.early = append(c.early, p.message...)
@@ -139,32 +139,6 @@ func (s *Server) sendLastRow(o *object) {
 			s.keepExact(o)
 		}
 	}
-}
-
-// keepLastRow keeps an object that is ending for a newcomer who has an event on it to hear.
-func (c *connection) keepLastRow(o *object, events []*posted) {
-	c.grow(o.table.wire + 1)
-	hears := slices.ContainsFunc(c.held, func(p posted) bool { return p.on == o }) ||
-		slices.ContainsFunc(events, func(p *posted) bool { return p.only == c.player })
-	if hears && c.interestIn(o) != Hidden {
-		row := o.table.NewRows(1)
-		row.CopyFrom(c.visibleRow(o))
-		c.heldRows = append(c.heldRows, sentRow{o, row})
-	}
-}
-
-// postHeld puts what was kept for a newcomer into its first frame.
-func (s *Server) postHeld(c *connection) {
-	for _, ended := range c.heldRows {
-		if c.has(ended.table) {
-			c.sendChanges(ended.object, ended.row)
-		}
-	}
-	for _, p := range c.held {
-		p.on.server.hasEvents = true
-	}
-	s.posted = slices.Insert(s.posted, 0, c.held...)
-	c.held, c.heldRows = nil, nil
 }
 
 // sendParting sends the tick's messages so far to a client that will get no more frames.

@@ -14,7 +14,7 @@ import (
 // most, and the server alone decides, which is why a race has one winner.
 type ask struct {
 	from     *connection // nil for none
-	serial   uint64      // of the requester's claim; 0 once it is withdrawn
+	serial   uint64      // of the request; 0 once it is withdrawn
 	number   uint64      // for the owner to quote
 	deadline time.Time
 }
@@ -22,11 +22,11 @@ type ask struct {
 var errContested = errors.New("another player's request came first")
 
 func (c *connection) giveVerdict(t *table, id ID, serial uint64, refusal *Refusal) {
-	c.late = appendVerdict(wire.AppendUint(appendAbout(c.late, msgClaimVerdict, t, id), serial), refusal)
+	c.late = appendVerdict(wire.AppendUint(appendAbout(c.late, msgRequestVerdict, t, id), serial), refusal)
 }
 
-// handleClaim answers a request or a release, now or when the owner has.
-func (s *Server) handleClaim(c *connection, m message, t *table, id ID, serial uint64, size int) {
+// handleRequestOrRelease answers a request or a release, now or when the owner has.
+func (s *Server) handleRequestOrRelease(c *connection, m message, t *table, id ID, serial uint64, size int) {
 	o := t.get(id)
 	switch {
 	case o == nil:
@@ -174,7 +174,7 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 		o.server.lastOwner, o.owner = o.owner, to
 	})
 	s.recordStep(RecordOwner, to, o, 0)
-	o.tellOwner()
+	o.notifyOwner()
 }
 
 // passStamp starts the next owner's stamps afresh. But a client can spawn, write, lose

@@ -88,3 +88,19 @@ func (s *Server) editHeader(o *object, change func()) {
 	o.writeHeader(o.shared)
 	o.republish()
 }
+
+// remember adds what this tick has published to the history of rewindable objects.
+func (s *Server) remember() {
+	for _, t := range s.prefabs {
+		if !t.has(Rewindable) {
+			continue
+		}
+		for _, o := range t.objects {
+			if o.server.remembered.Words == nil {
+				o.server.remembered = t.NewRows(1)
+			}
+			o.addSample(o.published(), o.server.remembered, delivery{tick: s.tick, interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
+			o.server.remembered.CopyFrom(o.published())
+		}
+	}
+}

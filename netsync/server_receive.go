@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/boxfall/boxfall/netsync/internal/lane"
+	"github.com/boxfall/boxfall/netsync/internal/reliable"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -59,7 +59,7 @@ func (s *Server) receive(c *connection) {
 func (s *Server) receivePacket(c *connection) (bool, error) {
 	before := c.link.Received
 	packet, err := c.link.Receive()
-	if errors.Is(err, lane.ErrMalformed) {
+	if errors.Is(err, reliable.ErrMalformed) {
 		return false, err
 	} else if err != nil {
 		s.lose(c, err)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
-	"github.com/boxfall/boxfall/netsync/internal/lane"
+	"github.com/boxfall/boxfall/netsync/internal/reliable"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -26,8 +26,8 @@ type sender struct {
 	resting   bool
 
 	control    congestion.Controller
-	counted    lane.Traffic // what the controller and the statistics know of
-	reportDue  bool         // the client has yet to hear of its last acknowledgement
+	counted    reliable.Traffic // what the controller and the statistics know of
+	reportDue  bool             // the client has yet to hear of its last acknowledgement
 	reportedAt time.Time
 }
 
@@ -162,8 +162,8 @@ func (s *Server) countSent(c *connection) int64 {
 // gatherMessages adds what the tick has for a client to its messages. Unreliable
 // events go only with a whole frame.
 func (s *Server) gatherMessages(c *connection, whole bool) {
-	s.tellRoster(c)
-	s.tellLateInputs(c)
+	s.sendRoster(c)
+	s.reportLateInputs(c)
 	s.subjects = s.subjects[:0]
 	for i := range s.posted {
 		switch p := &s.posted[i]; {
@@ -176,7 +176,7 @@ func (s *Server) gatherMessages(c *connection, whole bool) {
 	}
 }
 
-func (s *Server) tellRoster(c *connection) {
+func (s *Server) sendRoster(c *connection) {
 	if c.roster != s.rosters {
 		c.roster = s.rosters
 		c.early = wire.AppendUint(append(c.early, byte(msgPlayers)), len(s.players))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -18,27 +17,6 @@ func (o *Object[T]) State() T {
 		return o.state
 	}
 	return detached(o.core.table, &o.state)
-}
-
-// View returns the state to draw. On a client its lerp fields are interpolated
-// at [Object.ViewClock], and the others are the newest, or with [OnView] of that
-// moment too. On the server, and on an owner that writes the state, it is the
-// newest state, quantised as the others will receive it. See also [Predict].
-func (o *Object[T]) View() T {
-	if p := o.core.side().predictor(&o.core); p != nil {
-		p.predict()
-		return typed[T](o.core.table.drawn).state
-	}
-	return o.ViewAt(o.core.side().viewClock())
-}
-
-// ViewAt is what View is when [Client.ViewClock] has another reading. A client
-// remembers about half a second, and extrapolates no further than View does.
-func (o *Object[T]) ViewAt(clock time.Duration) T {
-	state := &typed[T](o.core.table.drawn).state
-	*state = o.State()
-	o.core.view(layout.RefTo(state), clock)
-	return *state
 }
 
 // Set replaces the state, which is then sent if it has changed. It fails, and
@@ -144,18 +122,6 @@ func (o *object) commit(near layout.Row) (changed bool, err error) {
 	t.copyState(o, t.draft)
 	t.Detach(o.state)
 	return changed || flipped != 0, err
-}
-
-// view turns a copy of the state into what View returns.
-func (o *object) view(state layout.Ref, at time.Duration) {
-	if o.buffers == nil {
-		return
-	}
-	if moment, ok := o.side().moment(o, at); ok && !o.history.Empty() {
-		o.history.Show(state, o.live, o.table.Layout, moment)
-	} else {
-		o.round(state)
-	}
 }
 
 // round gives a state's quantised fields the values that are sent.

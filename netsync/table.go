@@ -30,24 +30,10 @@ type table struct {
 	spare    []*buffers
 	codec    *delta.Codec
 
-	encoder encoder // server only
-	atlas   atlas   // likewise
-	stale   bool    // client only: a message has changed an object since the last frame
+	onView bool // it has OnView, and this is a client
 
-	newPredictor func(*object) predictor // client only
-	timeline     *timeline               // on a client, if the declaration has OnView
-}
-
-// hooks is Hooks without its Go type.
-type hooks struct {
-	created, loaded, started, updated func(*object)
-	updating, appeared, disappeared   func(*object)
-	destroyed                         func(*object, Cause)
-	ownerChanged                      func(*object, PlayerID)
-	allow                             func(*object, PlayerID) error
-	refused                           func(*object, *Refusal)
-	checkSpawn                        func(PlayerID, Origin) error // of the draft
-	checkWrite                        func(*object) error          // likewise
+	serverTable
+	clientTable
 }
 
 // buffers is the part of an object that is reused after its death. The object
@@ -66,9 +52,7 @@ func newTable(n *node, d *declaration) *table {
 		declaration: d, node: n, wire: n.side.wireIndex(d), codec: delta.NewCodec(d.Layout),
 		draft: d.newObject(), zero: d.newObject(), drawn: d.newObject(), draftRow: d.NewRows(1), inbound: d.NewRows(1),
 	}
-	if d.has(OnView) {
-		t.timeline = n.timeline
-	}
+	t.onView = n.isClient && d.has(OnView)
 	for _, line := range d.Ignored {
 		n.log.Warn("netsync: a tag has no effect", "in", d.String(), "field", line)
 	}
@@ -144,7 +128,7 @@ func (t *table) addBuffers() {
 // build adds an object with the draft's state to the table, if the side admits it.
 func (t *table) build(creator PlayerID, origin Origin) (*object, error) {
 	o := t.blank(origin.ID)
-	o.creator, o.owner, o.told, o.group, o.name = creator, origin.Owner, origin.Owner, origin.Group, origin.Name
+	o.creator, o.owner, o.notified, o.group, o.name = creator, origin.Owner, origin.Owner, origin.Group, origin.Name
 	t.copyState(o, t.draft)
 	t.Detach(o.state)
 	err := t.captureDraft(o.live, o.live)
@@ -203,7 +187,7 @@ func (t *table) remove(o *object, by PlayerID, cause Cause) {
 	if t.node.names[o.name] == o {
 		delete(t.node.names, o.name)
 	}
-	lingers := t.timeline != nil && cause != Disconnected && t.timeline.add(cue{on: o, kind: disappearing})
+	lingers := t.onView && cause != Disconnected && t.node.side.holdBack(o, false)
 	if !lingers {
 		t.recycle(o)
 	}

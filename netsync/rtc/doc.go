@@ -20,5 +20,5 @@
 // There is no STUN or TURN server: the client calls the server's port, as it does
 // for TCP. Only a client that netsync has welcomed is offered a lane, and the
 // server sends game data only to an address that has answered a challenge.
-// docs/datagrams.md has the signals and the measurements.
+// docs/reference/datagrams.md has the signals.
 package rtc

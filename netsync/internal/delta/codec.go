@@ -4,7 +4,7 @@
 //	for each object added:  its id, the baseline's objects below that id, its row
 //	then:                   the rest of the baseline's objects
 //
-// where an object of the baseline is either removed or updated. docs/protocol.md
+// where an object of the baseline is either removed or updated. docs/reference/protocol.md
 // has the bits.
 package delta
 

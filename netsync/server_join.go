@@ -1,0 +1,218 @@
+package netsync
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/wire"
+)
+
+// An Admission is the terms on which a client is let in.
+type Admission struct {
+	// Peer admits another server. It has the [Peer] role and a PlayerID, but is
+	// no player: it cannot own objects or be the master.
+	Peer bool
+	// Spectator admits a client that is sent what a [Proxy] is, and can do nothing.
+	// It has a PlayerID, always a new one, but is no player.
+	Spectator bool
+	// Master puts a player first in [Server.Players], whoever came before.
+	Master bool
+	// Resume gives the client a PlayerID that it had before. A connection that
+	// still has that id is ended first, with [ErrReplaced].
+	Resume PlayerID
+	// Token takes the place of [ClientConfig.Token], for a game that carries its own.
+	Token string
+	// Password, if set, is one that the client must prove to be its [ClientConfig.Password]
+	// before the other terms take effect. It answers a fresh challenge with HMAC-SHA256.
+	Password string
+	// Reply is for [Client.Reply].
+	Reply []byte
+	// Joined runs for this client alone, just before [ServerConfig.Joined]. It is how
+	// what was learnt on admitting a client, such as a name, reaches the room.
+	Joined func(s *Server, p PlayerID)
+}
+
+// and returns the terms of both admissions. Where both give a value, a's stands.
+func (a Admission) and(b Admission) Admission {
+	a.Peer, a.Spectator, a.Master = a.Peer || b.Peer, a.Spectator || b.Spectator, a.Master || b.Master
+	a.Resume, a.Token = cmp.Or(a.Resume, b.Resume), cmp.Or(a.Token, b.Token)
+	if a.Reply == nil {
+		a.Reply = b.Reply
+	}
+	if first := a.Joined; first == nil {
+		a.Joined = b.Joined
+	} else if b.Joined != nil {
+		a.Joined = func(s *Server, p PlayerID) { first(s, p); b.Joined(s, p) }
+	}
+	return a
+}
+
+// An arrival is a client that has greeted the server, and has no player yet.
+type arrival struct {
+	greeting  *Greeting
+	admission Admission
+	passwords [2]string // the lobby's and the room's
+}
+
+// Join is Accept for a client that a lobby has admitted. [ServerConfig.Admit] is
+// asked all the same, and may refuse the client or add to the terms.
+func (s *Server) Join(g *Greeting, a Admission) {
+	if s.Accept(g.link); !s.closed {
+		s.connections[len(s.connections)-1].arrival = &arrival{greeting: g, admission: a}
+	}
+}
+
+// Resumed reports whether a player who is here has come back, by a token or by
+// [Admission.Resume]. If so they may own objects already: see [KeepOnLeave].
+func (s *Server) Resumed(p PlayerID) bool {
+	c := s.byPlayer[p]
+	return c != nil && c.resumed
+}
+
+// greet asks the game about a client whose greeting has come.
+func (s *Server) greet(c *connection) error {
+	a := c.arrival
+	var ours Admission
+	if s.config.Admit != nil {
+		var err error
+		if ours, err = s.config.Admit(c.link.Raw, a.greeting.Hello); err != nil {
+			return err
+		}
+	}
+	a.passwords = [2]string{a.admission.Password, ours.Password}
+	a.admission = a.admission.and(ours)
+	if a.passwords == [2]string{} || a.greeting.answered || c.state == closed {
+		return s.admit(c)
+	}
+	c.state = challenged
+	s.transmit(c, a.greeting.challenge(), true)
+	return nil
+}
+
+// admit lets a client in, unless its password is wrong or the room is full.
+func (s *Server) admit(c *connection) error {
+	g, a, passwords := c.arrival.greeting, c.arrival.admission, c.arrival.passwords
+	c.arrival = nil
+	if err := cmp.Or(g.verify(passwords[0]), g.verify(passwords[1])); err != nil {
+		return err
+	}
+	if token := cmp.Or(a.Token, g.token); a.Spectator {
+		a.Resume, a.Peer = Nobody, false
+	} else if token != "" {
+		c.token = sha256.Sum256([]byte(token))
+		a.Resume = cmp.Or(a.Resume, s.tokens[c.token])
+	}
+	// A resuming player whose old connection is still open is counted already.
+	limit := s.config.MaxPlayers
+	if limit > 0 && len(s.players) >= limit && !a.Peer && !a.Spectator && !slices.Contains(s.players, a.Resume) {
+		return fmt.Errorf("the room is full: the limit is %d players", limit)
+	}
+	s.dismiss(a.Resume, ErrReplaced)
+	if c.state != closed {
+		s.join(c, a)
+	}
+	return nil
+}
+
+func (s *Server) join(c *connection, a Admission) {
+	taken := func(other *connection) bool {
+		return other.number == s.lastNumber || other.player == PlayerID(s.lastNumber)
+	}
+	for ok := false; !ok; ok = !slices.ContainsFunc(s.connections, taken) {
+		s.lastNumber = s.lastNumber%(1<<(64-serialBits)-1) + 1
+	}
+	c.number, c.player = s.lastNumber, cmp.Or(a.Resume, PlayerID(s.lastNumber))
+	c.isPeer, c.isSpectator, c.resumed = a.Peer, a.Spectator, a.Resume != Nobody
+	s.byPlayer[c.player] = c
+	s.endAbsence(c)
+	c.state, c.roster, c.ids = matching, -1, newFreshIDs(c.number)
+	if !c.isPeer && !c.isSpectator {
+		s.seat(c, a.Master)
+	}
+	if a.Joined != nil {
+		a.Joined(s, c.player)
+	}
+	if s.config.Joined != nil {
+		s.config.Joined(c.player, c.link.Raw)
+	}
+	s.adoptOrphans()
+
+	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
+	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
+	s.transmit(c, append(b, a.Reply...), true)
+	c.link.Start()
+	s.offer(c)
+}
+
+// seat adds a player to the list: first for a master, where they were if they were
+// lost, and otherwise last.
+func (s *Server) seat(c *connection, master bool) {
+	s.joins++
+	if master {
+		c.rank = -s.joins
+	} else if c.rank == 0 {
+		c.rank = s.joins
+	}
+	place, _ := slices.BinarySearchFunc(s.players, c.rank, func(p PlayerID, rank int64) int { return cmp.Compare(s.byPlayer[p].rank, rank) })
+	s.players = slices.Insert(slices.Clone(s.players), place, c.player)
+	s.rosters++
+}
+
+// A tokenDigest stands for a token, so that the time of a lookup tells nothing of
+// one. The zero value is no token.
+type tokenDigest [sha256.Size]byte
+
+// An absence is a player who has left and may return.
+type absence struct {
+	player PlayerID
+	token  tokenDigest
+	rank   int64 // 0 if they have given up their place
+	until  time.Time
+}
+
+// beginAbsence starts the grace of a connection that has ended.
+func (s *Server) beginAbsence(c *connection, cause error) {
+	a := absence{player: c.player, token: c.token, until: s.now.Add(s.config.Grace)}
+	if cause != nil && !errors.Is(cause, ErrKicked) {
+		a.rank = c.rank
+	}
+	if !c.isSpectator {
+		s.absences = append(s.absences, a)
+	}
+}
+
+// endAbsence makes a joining connection's token the only one for its player.
+func (s *Server) endAbsence(c *connection) {
+	if i := slices.IndexFunc(s.absences, func(a absence) bool { return a.player == c.player }); i >= 0 {
+		c.rank = s.absences[i].rank
+		s.forgetToken(s.absences[i])
+		s.absences = slices.Delete(s.absences, i, i+1)
+	}
+	if c.token != (tokenDigest{}) {
+		s.tokens[c.token] = c.player
+	}
+}
+
+// expireAbsences forgets the players whose grace is over, and stops keeping their objects.
+func (s *Server) expireAbsences() {
+	for len(s.absences) > 0 && s.now.After(s.absences[0].until) {
+		a := s.absences[0]
+		s.absences = s.absences[1:]
+		s.forgetToken(a)
+		for o := range s.objects {
+			if o.owner == a.player {
+				s.applyLeaveRule(o)
+			}
+		}
+	}
+}
+
+func (s *Server) forgetToken(a absence) {
+	if s.tokens[a.token] == a.player {
+		delete(s.tokens, a.token)
+	}
+}
