@@ -28,7 +28,7 @@ func (d *demo) plan(_ *rand.Rand, f *player.Frame) []Move {
 	}
 	level, b := f.Room.Level(), d.choose(f)
 	if d.before = nil; b == nil {
-		return []Move{{For: 200 * ms, To: Point(openGround(f, &level))}, {For: 350 * ms, Do: player.Input{Spawn: true}}}
+		return []Move{{For: 200 * ms, To: Point(openGround(f, &level))}, {For: 400*ms + f.Stats.RTT, Do: player.Input{Spawn: true}}}
 	}
 	// The middle of a convex part is inside the body, whatever its shape.
 	var handle rules.Vec

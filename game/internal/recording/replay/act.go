@@ -70,8 +70,8 @@ func (s *stage) placeBodies(w *rules.World) (newPieces bool) {
 			}
 			continue
 		}
-		if b.Born < w.Tick {
-			b.Motion = s.script.motion(b.ID) // the recording begins with it on its way
+		if b.Born == w.Tick {
+			b.Motion = rules.Motion{} // as it was made, before anything pushed it
 		}
 		_, _ = w.AddAs(b.ID, b.BodyDef(), data)
 		newPieces = newPieces || b.Placed

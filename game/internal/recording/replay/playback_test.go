@@ -182,7 +182,7 @@ func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 		}
 		s.Rig.Run(4 * time.Second)
 		check(t, s.err())
-		if predicted < 2*rules.TickRate || misses.Quantile(0.5) > 4 {
+		if predicted < 2*rules.TickRate || misses.Quantile(0.5) > 1 {
 			t.Errorf("%s: %d frames predicted, with a median error of %v px", path, predicted, misses.Quantile(0.5))
 		}
 	}

@@ -42,8 +42,10 @@ func (r *recorded) Snapshot(into *rules.Snapshot) {
 	into.CopyFrom(&r.script.room)
 	into.Tick = r.script.offset + r.tick + r.lead // a room at rest ticks on, and sends nothing
 	for i := range into.Bodies {
+		b := &into.Bodies[i]
+		b.Motion = r.script.motion(b.ID)
 		// A player counts a body as theirs from asking for it, before the server does.
-		if b := &into.Bodies[i]; !b.OwnerSimulated && into.Grip(b.ID) == nil {
+		if !b.OwnerSimulated && into.Grip(b.ID) == nil {
 			b.Owner = netsync.Nobody
 		}
 	}

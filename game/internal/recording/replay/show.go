@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -178,7 +179,9 @@ func (s *Show) err() error {
 
 // input makes the followed player's moves.
 func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
-	s.ahead.advance(s.stage.elapsed() + rules.Ticks(max(f.Stats.Lead, f.Stats.RTT/2)))
+	// The input is stamped in the next update, a tick on, and acts on the tick after its stamp.
+	due, part := math.Modf(s.Player.Player.Client().Net().InputClock().Seconds()*rules.TickRate + 2)
+	s.ahead.advance(rules.Tick(due) - s.stage.opening)
 	hand := s.ahead.room.Hand(s.stage.followed)
 	if hand == nil {
 		return player.Input{}
@@ -188,6 +191,9 @@ func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 	switch drawn := f.Body(was.Holding); {
 	case was.Holding != 0 && was.Holding == s.held:
 		in.Pointer, in.Pointing, in.Grab = was.Target, true, true
+		if next := inputOf(&s.ahead.next, hand.Player); next.Holding == s.held && s.ahead.until == s.ahead.tick+1 {
+			in.Pointer = was.Target.Add(next.Target.Sub(was.Target).Scale(part))
+		}
 	case s.held == 0 && drawn != nil:
 		// Press on the recorded point of the body, wherever this player draws it.
 		in.Pointer, in.Pointing, in.Grab, s.held = drawn.Pose.ToWorld(was.Anchor), true, true, drawn.ID

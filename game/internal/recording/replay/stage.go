@@ -101,6 +101,7 @@ func (s *stage) cast(from *script, into *rules.Snapshot) {
 	for i := range into.Bodies {
 		b := &into.Bodies[i]
 		b.At, b.Born, b.Owner = float64(into.Tick), b.Born+shift, netsync.Nobody
+		b.Motion = from.motion(b.ID)
 		if b.Expires != 0 {
 			b.Expires += shift
 		}
