@@ -129,6 +129,7 @@ func (c *Client) applyFrame(next *delta.Snapshot, early, late []byte) error {
 	err := c.handleMessages(late)
 	for _, o := range c.despawned {
 		if o.client.request.wants {
+			c.sendWaiting(o, o.client.request.events)
 			o.sendErr = refuse(Nobody, ErrGone)
 			o.notifyRefused(refuse(Nobody, ErrGone))
 		}

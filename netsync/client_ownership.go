@@ -10,8 +10,9 @@ import (
 type request struct {
 	serial uint64 // 0 for none
 	wants  bool
-	letGo  bool // released since the request, but a write is waiting for the grant
-	ends   bool // destroyed since the request, which is waiting likewise
+	letGo  bool     // released since the request, but a write is waiting for the grant
+	ends   bool     // destroyed since the request, which is waiting likewise
+	events [][]byte // messages that are waiting likewise
 }
 
 func (c *Client) apparentOwner(o *object) PlayerID {
@@ -58,7 +59,7 @@ func (c *Client) release(o *object) error {
 	if err := c.usable(o.table); err != nil {
 		return err
 	}
-	if o.client.request.wants && (o.dirty || o.client.request.ends) {
+	if o.client.request.wants && (o.dirty || o.client.request.ends || o.client.request.events != nil) {
 		o.client.request.letGo = true
 		o.notifyOwner()
 	} else {
@@ -97,13 +98,29 @@ func (c *Client) answer(t *table, id ID, number uint64, to PlayerID, size int) {
 	c.queue(appendVerdict(wire.AppendUint(appendAbout(c.out, msgAnswer, t, id), number), refusal))
 }
 
+// waitsForGrant reports whether an event would reach the server while the object's
+// owner is still being asked, and so be rejected, or would overtake one that is waiting.
+func (c *Client) waitsForGrant(event *table, on *object) bool {
+	r := &on.client.request
+	return on.alive && r.wants && (r.events != nil || event.has(OwnerOnly) && on.owner != Nobody && on.owner != c.player)
+}
+
+// sendWaiting sends such events whatever the verdict, since the server refuses a call aloud.
+func (c *Client) sendWaiting(on *object, events [][]byte) {
+	for _, message := range events {
+		c.sendWrite(on)
+		c.queue(append(c.out, message...))
+	}
+}
+
 // settleRequest takes the server's verdict on a request or a release.
 func (c *Client) settleRequest(o *object, serial uint64, refusal *Refusal, size int) {
 	if serial != o.client.request.serial {
 		return // a later one has replaced it
 	}
-	released, ends := o.client.request.letGo, o.client.request.ends
+	released, ends, events := o.client.request.letGo, o.client.request.ends, o.client.request.events
 	o.client.request = request{}
+	c.sendWaiting(o, events)
 	if ends && o.owner == c.player {
 		c.sendDestroy(o)
 	}

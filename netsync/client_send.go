@@ -96,15 +96,21 @@ func (c *Client) send(t *table, on *object, to Target, payload []byte) error {
 	if err := t.mayAddress(to, c.relay, on.apparentOwner() == c.player); err != nil {
 		return err
 	}
+	message := func(b []byte) []byte {
+		return wire.AppendBytes(wire.AppendInt(appendAbout(b, msgEvent, t, on.id), int64(to)), payload)
+	}
 	switch {
+	case c.waitsForGrant(t, on):
+		on.client.request.events = append(on.client.request.events, message(nil))
 	case !t.has(Unreliable):
 		c.sendWrite(on)
+		c.queue(message(c.out))
 	case c.control.HasRoom(len(c.out)+len(payload), c.now):
 		c.writes += len(payload)
+		c.queue(message(c.out))
 	default:
 		return nil
 	}
-	c.queue(wire.AppendBytes(wire.AppendInt(appendAbout(c.out, msgEvent, t, on.id), int64(to)), payload))
 	c.record(RecordEvent, c.player, on, t.name, len(payload))
 	return nil
 }

@@ -11,7 +11,8 @@ import (
 //
 // Events arrive once and in order, unless an [Unreliable] one is dropped, never
 // before their object, and only at clients that have the object in scope.
-// Latecomers do not get them: keep what must last in state.
+// Latecomers do not get them: keep what must last in state. One that is addressed
+// to a player who is still joining comes with their first frame.
 type Event[T, E any] struct {
 	declaration *declaration
 }

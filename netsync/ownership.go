@@ -8,7 +8,8 @@ func (o *Object[T]) Owner() PlayerID { return o.core.apparentOwner() }
 
 // Request asks for ownership of a [Transferable] object. The Allow hook is asked
 // here, then on the server, then on the present owner. An error means that no
-// request was made; a later refusal restores the owner and calls Refused.
+// request was made; a later refusal restores the owner and calls Refused. An [OwnerOnly]
+// event waits while the present owner is asked, as do later events on the same object.
 func (o *Object[T]) Request() error { return o.core.wrap("request", o.core.side().request(&o.core)) }
 
 // Release gives up a [Transferable] object, or withdraws the request for it. A

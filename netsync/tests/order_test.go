@@ -311,3 +311,44 @@ func TestAnObjectEndsWhereItWasUnderACap(t *testing.T) {
 		equal(r, "its last state", theirs.State(), dot{1234.5})
 	})
 }
+
+func TestARequestersOwnerOnlyEventWaitsForTheVerdict(t *testing.T) {
+	for verdict, want := range map[string][]string{
+		"grant":   {"fire 1, with 7", "shout 2, with 7", "bought: true"},
+		"refusal": {"shout 2, with 0", "bought: false"},
+		"end":     {"bought: false"},
+	} {
+		t.Run(verdict, func(t *testing.T) {
+			onEachLink(t, func(r *room) {
+				guns := netsync.Register[note](r.schema, "gun", netsync.Transferable, netsync.OwnerWrites)
+				fire, shout := netsync.RegisterEvent[int](guns, "fire", netsync.OwnerOnly), netsync.RegisterEvent[int](guns, "shout")
+				buy := netsync.RegisterCall[int, int](guns, "buy", netsync.OwnerOnly)
+				var got transcript
+				for name, event := range map[string]*netsync.Event[note, int]{"fire": fire, "shout": shout} {
+					event.Handle(r.server, func(on *netsync.Object[note], _ netsync.PlayerID, n int) {
+						got.add("%s %d, with %d", name, n, on.State().N)
+					})
+				}
+				buy.Handle(r.server, func(*netsync.Object[note], netsync.PlayerID, int) (int, error) { return 0, nil })
+				owner, a := r.join(), r.join()
+				o := spawnWith(r, guns, r.server, note{}, netsync.Origin{Owner: owner.Player()})
+				guns.Handle(owner.Client, netsync.Hooks[note]{Allow: func(*netsync.Object[note], netsync.PlayerID) error {
+					if verdict == "end" {
+						r.ok(o.Destroy())
+					}
+					if verdict == "grant" {
+						return nil
+					}
+					return errors.New("mine")
+				}})
+				r.settle()
+				gun := guns.Get(a.Client, o.ID())
+				r.ok(errors.Join(gun.Request(), gun.Set(note{N: 7}), fire.Send(gun, netsync.ToServer, 1), shout.Send(gun, netsync.ToServer, 2)))
+				r.ok(buy.Send(gun, netsync.ToServer, 3, time.Minute, func(_ int, err error) { got.add("bought: %t", err == nil) }))
+				r.ok(gun.Release())
+				r.settle()
+				got.want(r, want...)
+			})
+		})
+	}
+}
