@@ -66,6 +66,10 @@ func (c *Client[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
 			in.Value = guess(c.guess.history(i), int(tick-c.guess.tick))
 		}
 	}
+	if i, found := seatOf(t.inputs, c.seat); !found && c.Claim != 0 { // the seats are on their way
+		own, _ := c.game.net.input.At(c.net, c.net.Player(), tick)
+		t.inputs = slices.Insert(t.inputs, i, Input[I]{Player: c.net.Player(), Seat: c.seat, Value: own})
+	}
 	for _, cmd := range c.pending {
 		if cmd.id > sent && cmd.id.tick() <= tick {
 			t.commands = append(t.commands, cmd)

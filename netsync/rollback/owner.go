@@ -42,11 +42,15 @@ func (c *Client[S, B, I]) owns(f *Frame[S, B]) bool {
 		return false
 	}
 	for i := range f.Bodies {
-		if c.game.owner(f.Bodies[i].Data) == c.net.Player() {
+		if c.claims(&f.Bodies[i]) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *Client[S, B, I]) claims(b *Shown[B]) bool {
+	return b.ID == c.Claim || c.game.owner(b.Data) == c.net.Player()
 }
 
 // sendOwned says where the player's bodies will be on the tick after the prediction.

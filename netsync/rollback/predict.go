@@ -37,7 +37,7 @@ const (
 
 // canPredict reports whether there is a confirmed timeline, and inputs to guess from.
 func (c *Client[S, B, I]) canPredict() bool {
-	if c.inputs.live {
+	if c.inputs.live || c.state.on && c.Claim != 0 {
 		return true
 	}
 	return c.state.on && c.asked.Seats && (c.guess.tick == c.net.Tick() || len(c.net.Players()) == 0)

@@ -3,6 +3,7 @@ package player
 import (
 	"errors"
 	"math"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -25,6 +26,7 @@ type hand struct {
 	kept     bool // the body hangs where the button came up
 
 	asked, granted *hold // the last of each
+	claimedAt      time.Time
 }
 
 // moveHand points, grabs and lets go.
@@ -44,7 +46,8 @@ func (p *Player) moveHand(in Input) {
 		h.input.Target = h.pointer
 	}
 	h.input.Drive = in.Drive
-	p.claim()
+	p.requestHold()
+	p.claimBall()
 
 	shown := rules.HandState{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
 	if shown.Holding != 0 {
@@ -71,9 +74,9 @@ func (p *Player) letGo() {
 	}
 }
 
-// claim requests the hold on the body in the hand, if another player has it. The server
+// requestHold requests the hold on the body in the hand, if another player has it. The server
 // gives that of a free body unasked.
-func (p *Player) claim() {
+func (p *Player) requestHold() {
 	h := &p.hand
 	for o := range rules.Holds.All(p.net) {
 		switch mine := o.Owner() == p.net.Player(); {
@@ -85,6 +88,17 @@ func (p *Player) claim() {
 			h.asked = o
 			p.report(o.Request())
 		}
+	}
+}
+
+// claimBall has a ball answer the hand at once in every mode, until the server has said whose it is.
+func (p *Player) claimBall() {
+	const patience = time.Second
+	b := p.frame.Body(p.hand.input.Holding)
+	if grip := p.frame.Grip(p.hand.input.Holding); b != nil && b.OwnerSimulated && (grip == nil || grip.Player == p.frame.Me) {
+		p.client.Claim, p.hand.claimedAt = b.ID, p.now
+	} else if p.now.Sub(p.hand.claimedAt) > patience {
+		p.client.Claim = 0
 	}
 }
 

@@ -123,7 +123,11 @@ func (w *World) allowScene() {
 	}
 	var allowance rules.Allowance
 	allowance.Boxes, allowance.SpoutTaken = w.leftFor(netsync.Nobody, state.Room.Arena().Spout)
-	if allowance != state.Allowance && (state.Room.SpawnRate > 0 || state.Allowance.Boxes == 0) {
+	// No player can predict this command, so a limit that is far off is left as it was.
+	const mostInATick = rules.MaxSpawnRate/rules.TickRate + 1
+	near := state.Boxes+mostInATick >= min(allowance.Boxes, state.Allowance.Boxes)
+	matters := state.Room.SpawnRate > 0 && (near || allowance.SpoutTaken != state.Allowance.SpoutTaken)
+	if allowance != state.Allowance && (matters || state.Allowance.Boxes == 0) {
 		command(w, rules.Allowances, allowance)
 	}
 }

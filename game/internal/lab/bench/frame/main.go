@@ -25,6 +25,7 @@ func main() {
 	length := flag.Duration("duration", 10*time.Second, "how long to measure")
 	seed := flag.Uint64("seed", 1, "decides the play and the network's luck")
 	boxes := flag.Int("rain", 0, "play in this many boxes of rain, and not in the sandbox")
+	pour := flag.Bool("pour", true, "pour all the time, and not a third of it")
 	profile := flag.String("cpuprofile", "", "write a profile to this file")
 	flag.Parse()
 
@@ -45,7 +46,7 @@ func main() {
 			Player: player.Config{Mode: mode}, Net: feel.Distant, Every: 2,
 			Input: func(now time.Time, f *player.Frame) player.Input {
 				in := hand.Next(now.Sub(start), f)
-				in.Pour = true
+				in.Pour = in.Pour || *pour
 				timer.Start()
 				return in
 			},
@@ -63,6 +64,12 @@ func main() {
 	}
 	c := clients[0]
 	c.ResetScore()
+	var picture feel.Picture
+	c.OnFrame = func(f *player.Frame) {
+		if timer.Stop(); *boxes == 0 { // it is slow in a large room
+			picture.Watch(f)
+		}
+	}
 	timer.Laps = nil
 	steps := c.Player.Frame().Stats.Steps
 	r.Run(*length)
@@ -74,6 +81,7 @@ func main() {
 		}
 	}
 	mean, p99 := timer.Milliseconds()
-	fmt.Printf("mean %.2f ms, p99 %.2f ms, %.1f steps a frame, p99 error %.1f px, %d of %d bodies predicted\n",
-		mean, p99, float64(f.Stats.Steps-steps)/(60*length.Seconds()), c.Score().P99, predicted, len(f.Bodies))
+	fmt.Printf("mean %.2f ms, p99 %.2f ms, %.1f steps a frame, error median %.1f px, p99 %.1f px, overlap %.2f%%, jolts %.2f%%, %d of %d bodies predicted\n",
+		mean, p99, float64(f.Stats.Steps-steps)/(60*length.Seconds()), c.Score().Median, c.Score().P99,
+		picture.Overlap.Percent(), picture.Jolts.Percent(), predicted, len(f.Bodies))
 }
