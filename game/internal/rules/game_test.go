@@ -87,3 +87,30 @@ func TestANudgeOfTheBallTopplesTheDominoesAndAllRestsAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRulesAreDeterministic(t *testing.T) {
+	settings := rules.DefaultSettings(rules.Sandbox)
+	settings.SpawnRate, settings.Lifetime = 8, time.Second
+	state := rules.State{Room: settings.Room(), Allowance: rules.Allowance{Boxes: 30}, Workshop: rules.Workshop{MaxBlocks: 100}}
+	started := false
+	err := rules.Game.Check(500, state, func(t *rollback.Tester) rules.Input {
+		at := rules.Vec{X: t.Float64() * rules.DefaultWidth, Y: t.Float64() * rules.FloorY}
+		switch n := t.IntN(40); {
+		case n == 0 || !started:
+			_, _ = rules.Starts.Send(t, settings.Start(rules.Build{})) // a tester takes any command
+			started = true
+		case n == 1:
+			_, _ = rules.Sweeps.Send(t, rules.Clear{})
+		case n < 10:
+			_, _ = rules.Spawns.Send(t, rules.Spawn{At: at})
+		case n < 20:
+			_, _ = rules.Edits.Send(t, rules.Edit{Action: rules.Place, Cell: rules.CellAt(at)})
+		case len(t.Bodies) > 0:
+			return rules.Input{Holding: t.Bodies[t.IntN(len(t.Bodies))], Target: at}
+		}
+		return rules.Input{}
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}

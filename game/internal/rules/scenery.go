@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/boxfall/boxfall/physics"
@@ -19,10 +18,6 @@ func (l *Level) Scenery() []physics.BodyDef {
 		Solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
 	}
 	solids := slices.Concat(walls, l.Solids)
-	if l.Scene.HasMap() {
-		// Chipmunk does not balance its tree, so a long row added in order takes quadratic time.
-		rand.New(rand.NewPCG(0, 0)).Shuffle(len(solids), func(i, j int) { solids[i], solids[j] = solids[j], solids[i] })
-	}
 	defs := make([]physics.BodyDef, len(solids))
 	for i := range solids {
 		defs[i] = solids[i].BodyDef()
