@@ -7,6 +7,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
@@ -27,19 +28,27 @@ func (m *MapSaver) Command() gui.Command {
 // and has said that the player has all of it.
 func (m *MapSaver) Update(c *gui.Canvas, f *player.Frame, news *gui.Toast) {
 	const patience = 8 * time.Second
-	if !m.Wanted {
+	switch m.waited += c.Elapsed; {
+	case !m.Wanted:
 		m.frames = f.Stats.Frames
+	case f.Joined && f.Whole && f.Stats.Frames > m.frames:
+		m.Save(c, &f.Snapshot, news)
+	case m.waited < patience:
+		*news = gui.Mention("Waiting for the whole room…")
+	default:
+		m.Wanted, *news = false, gui.Say(gui.Saved("", errors.New("the whole room has not arrived from the server")))
+	}
+}
+
+// Save saves a room that is known to be whole, if that is wanted.
+func (m *MapSaver) Save(c *gui.Canvas, room *rules.Snapshot, news *gui.Toast) {
+	if !m.Wanted {
 		return
 	}
-	where, err := "", errors.New("the whole room has not arrived from the server")
-	if m.waited += c.Elapsed; f.Joined && f.Whole && f.Stats.Frames > m.frames {
-		var data []byte
-		if data, err = tiled.Save(&f.Snapshot); err == nil {
-			where, err = c.Save("map", ".tmx", data)
-		}
-	} else if m.waited < patience {
-		*news = gui.Mention("Waiting for the whole room…")
-		return
+	where := ""
+	data, err := tiled.Save(room)
+	if err == nil {
+		where, err = c.Save("map", ".tmx", data)
 	}
 	m.Wanted, *news = false, gui.Say(gui.Saved(where, err))
 }

@@ -78,7 +78,7 @@ func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
 		s.drawClient(c, s.Lens.Camera(arenas[side], level), panes[side].dock, side)
 	}
 	s.Capture.Announce(&s.toast)
-	s.mapSaver.Update(c, s.Player(s.Leader()).Frame(), &s.toast)
+	s.mapSaver.Save(c, s.Server(), &s.toast)
 	s.Capture.Draw(c, arenas[s.Capture.side])
 	if err := s.Err(); err != nil {
 		row := c.Banner(area, "A client was disconnected", err.Error(), true)
