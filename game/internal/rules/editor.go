@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -102,6 +103,8 @@ func (w editor) count(match func(Part) bool) (n int) {
 	return n
 }
 
+func (w editor) limit(most int) int { return min(cmp.Or(w.State.Workshop.FewerPieces, most), most) }
+
 func (w editor) placeBlock(c Cell) error {
 	switch limit := w.State.Workshop.MaxBlocks; {
 	case !w.State.Room.Level().Buildable(c):
@@ -157,8 +160,8 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 	switch {
 	case len(others) > mostOverlapped || slices.ContainsFunc(others, func(b *Live) bool { return b == nil || b.Data.Part.Block }):
 		return fmt.Errorf("there is no room for a %v there", kind)
-	case w.count(func(p Part) bool { return p.Placed }) >= MaxPieces:
-		return fmt.Errorf("the room is full of pieces: the limit is %d", MaxPieces)
+	case w.count(func(p Part) bool { return p.Placed }) >= w.limit(MaxPieces):
+		return fmt.Errorf("the room is full of pieces: the limit is %d", w.limit(MaxPieces))
 	}
 	data := Data{Kind: kind, Hue: pieceHue(at), By: w.player, Part: Part{Placed: true, Still: true, Holder: w.player, Revision: w.revision}}
 	_, err := w.AddAs(w.id, pieceDef(data, at, w.id), data)
@@ -202,7 +205,7 @@ func (w editor) join(e Edit) error {
 	case a == b || !a.Data.Part.Placed || b != nil && !b.Data.Part.Placed:
 		return errors.New("a joint needs two pieces that players placed, or one and the background")
 	}
-	if err := errors.Join(e.Joint.Check(), w.mayJoin(a, b, e.Joint)); err != nil {
+	if err := cmp.Or(e.Joint.Check(), w.mayJoin(a, b, e.Joint)); err != nil {
 		return err
 	}
 	// A second pin in one place would fight the first, so it takes its place.
@@ -250,8 +253,8 @@ func (w editor) mayJoin(a, b *Live, j Joint) error {
 		return fmt.Errorf("it is too long: the limit is %d px", MaxJointLength)
 	case off(a, j.AtA) || off(b, j.AtB) || a.Pose().ToWorld(j.AtA).Sub(onB).Len() > j.Length+stray:
 		return errors.New("the pieces have moved apart: hold them still first")
-	case all >= MaxBuildJoints:
-		return fmt.Errorf("the room is full of joints: the limit is %d", MaxBuildJoints)
+	case all >= w.limit(MaxBuildJoints):
+		return fmt.Errorf("the room is full of joints: the limit is %d", w.limit(MaxBuildJoints))
 	case on[a.ID] >= MaxJointsPerPiece || b != nil && on[b.ID] >= MaxJointsPerPiece:
 		return fmt.Errorf("a piece may have at most %d joints", MaxJointsPerPiece)
 	case pieces > MaxMachine:

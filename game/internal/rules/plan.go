@@ -115,6 +115,9 @@ func (s *Snapshot) PlanLink(kind JointKind, from, to Vec, reach float64) (e Edit
 		a, b, from, to = b, a, to, from
 	}
 	j := kind.Usual()
+	if kind == Spring {
+		j.Stiffness = 1000 // holds up a crate on a plank, and throws it once pulled
+	}
 	if j.Length = to.Sub(from).Len(); a == b || j.Length < shortest {
 		return e, false
 	}

@@ -16,6 +16,8 @@ type Workshop struct {
 	Revision  uint32 // counts the edits that must be saved
 	Report    SaveReport
 	MaxBlocks int
+	// FewerPieces, unless it is 0, lowers the limits of pieces and of joints to that.
+	FewerPieces int
 }
 
 // A Part is what a body or a joint has for being part of the build.

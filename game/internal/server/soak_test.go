@@ -60,7 +60,7 @@ func (l *ledger) matches(room string, got *rules.Snapshot) bool {
 	ring := l.rooms[room]
 	want := &ring[int(got.Tick)%len(ring)]
 	return got.Tick == want.Tick && got.Master == want.Master && len(got.Hands) == len(want.Hands) &&
-		slices.Equal(got.Blocks, want.Blocks) && slices.EqualFunc(got.Bodies, want.Bodies, sameBody)
+		slices.Equal(got.Blocks, want.Blocks) && slices.Equal(got.Joints, want.Joints) && slices.EqualFunc(got.Bodies, want.Bodies, sameBody)
 }
 
 func sameBody(got, want rules.Body) bool {
@@ -93,7 +93,7 @@ type soak struct {
 func (s *soak) enter(b *soakBot) {
 	address, err := session.ParseAddress(b.cable.Addr().String() + "/" + b.room)
 	must(s.t, err)
-	names := bot.Names()
+	names := append(bot.Names(), "tinker") // twice as often as the others
 	b.behaviour, err = bot.New(names[s.random.IntN(len(names))], s.random.Uint64())
 	must(s.t, err)
 	b.Session = session.New(session.Config{Address: address, Player: player.Config{
@@ -163,7 +163,7 @@ func TestSoak(t *testing.T) {
 	s.stage = start(t, Config{
 		Settings: rules.DefaultSettings(rules.Sandbox),
 		World:    filepath.Join(t.TempDir(), "world.db"),
-		Limits:   Limits{Room: world.Limits{Blocks: 80}}, // so that the rooms soon stop growing
+		Limits:   Limits{Room: world.Limits{Blocks: 80, Pieces: 40}}, // so that the rooms soon stop growing
 		Pprof:    true,
 		Logger:   silence,
 		onTick:   s.ledger.note,

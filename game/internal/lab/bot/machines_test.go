@@ -162,6 +162,52 @@ func TestACraneLiftsACrateAndHoldsIt(t *testing.T) {
 	}
 }
 
+func TestACatapultThrowsACrate(t *testing.T) {
+	r, players := workshop(t, world.Config{}, player.Predict)
+	ann := players[0]
+	arm := ann.place(rules.KindPlank, 900, 600, 0)
+	ann.pin(rules.Hinge, 815, 600)
+	ann.link(rules.Spring, rules.Vec{X: 900, Y: 600}, rules.Vec{X: 900, Y: 450})
+	crate := ann.place(rules.KindCrate, 965, 566, 0)
+	ann.letGo()
+	r.Run(2 * time.Second)
+	at := r.Server().Body(arm).Pose.ToWorld(rules.Vec{X: 20})
+	for _, down := range [...]float64{0, 10, 20, 30, 40} {
+		ann.do(player.Input{Pointer: at.Add(rules.Vec{Y: down}), Pointing: true, Grab: true})
+	}
+	ann.next = player.Input{}
+	highest := rules.FloorY
+	for range rules.TickRate {
+		r.Step()
+		highest = min(highest, r.Server().Body(crate).Pose.Y)
+	}
+	if t.Logf("it reached y = %.0f", highest); highest > 466 {
+		t.Error("it did not rise 100 px")
+	}
+}
+
+func TestAnEditPastALimitIsRefusedByName(t *testing.T) {
+	_, players := workshop(t, world.Config{Limits: world.Limits{Pieces: 3}}, player.Snap)
+	ann := players[0]
+	car := ann.car()
+	ann.pin(rules.Weld, 400, 600)
+	for want, e := range map[string]rules.Edit{
+		"full of pieces: the limit is 3": {Action: rules.PlacePiece, Kind: rules.KindCrate, Pose: rules.Pose{X: 900, Y: 300}},
+		"no room for a crate":            {Action: rules.PlacePiece, Kind: rules.KindCrate, Pose: rules.Pose{X: 900, Y: rules.FloorY}},
+		"cannot go there":                {Action: rules.PlacePiece, Kind: rules.KindBall, Pose: rules.Pose{X: 900, Y: 300}},
+		"full of joints: the limit is 3": {Action: rules.Join, A: car, Joint: rules.Joint{Kind: rules.Rope, Length: 1000}},
+		"too long":                       {Action: rules.Join, A: car, Joint: rules.Joint{Kind: rules.Rope, Length: 3000}},
+		"moved apart":                    {Action: rules.Join, A: car},
+		"unknown kind":                   {Action: rules.Join, A: car, Joint: rules.Joint{Kind: 200}},
+		"has gone":                       {Action: rules.Join, A: car, B: 7},
+		"no such edit":                   {Action: 200},
+	} {
+		ann.edit(e)
+		ann.wantNotice(want)
+	}
+	ann.wantBuilt(0, 3, 3)
+}
+
 func TestAnEditIsPredictedInTheNextFrame(t *testing.T) {
 	r, players := workshop(t, world.Config{}, player.Predict)
 	players[0].next.Edit = rules.Edit{Action: rules.PlacePiece, Kind: rules.KindPlank, Pose: rules.Pose{X: 300, Y: 300, Angle: 0.3}}

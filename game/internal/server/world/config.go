@@ -43,6 +43,7 @@ type Limits struct {
 	Players           int // in the room
 	Boxes             int // in the room, if its arena holds that many
 	Blocks            int // in the room
+	Pieces            int // in the room, and as many joints; at most rules.MaxPieces
 	BoxesPerPlayer    int // spawned by one player and still there
 	SpawnsPerSecond   int // by one player
 	EditsPerSecond    int // of blocks, by one player
@@ -58,7 +59,8 @@ func DefaultLimits() Limits {
 	return Limits{
 		Players:           512,
 		Boxes:             4000,
-		Blocks:            4000,
+		Blocks:            rules.DefaultMaxBlocks,
+		Pieces:            rules.MaxPieces,
 		BoxesPerPlayer:    500,
 		SpawnsPerSecond:   30,
 		EditsPerSecond:    60,
@@ -73,6 +75,7 @@ func (l Limits) orDefaults() Limits {
 		Players:           cmp.Or(l.Players, d.Players),
 		Boxes:             cmp.Or(l.Boxes, d.Boxes),
 		Blocks:            cmp.Or(l.Blocks, d.Blocks),
+		Pieces:            cmp.Or(l.Pieces, d.Pieces),
 		BoxesPerPlayer:    cmp.Or(l.BoxesPerPlayer, d.BoxesPerPlayer),
 		SpawnsPerSecond:   cmp.Or(l.SpawnsPerSecond, d.SpawnsPerSecond),
 		EditsPerSecond:    cmp.Or(l.EditsPerSecond, d.EditsPerSecond),

@@ -54,7 +54,7 @@ func New(c Config) (*World, error) {
 		starting: !c.Wait,
 	}
 	w.builds, w.scene = openBuilds(c)
-	state := rules.State{Room: w.settings().Room(), Workshop: rules.Workshop{MaxBlocks: w.limits.Blocks}}
+	state := rules.State{Room: w.settings().Room(), Workshop: rules.Workshop{MaxBlocks: w.limits.Blocks, FewerPieces: w.limits.Pieces}}
 	state.Pace, state.Room.SpawnRate = fullPace, 0
 	if c.Saver != nil {
 		state.Workshop.Report = c.Saver.Report()

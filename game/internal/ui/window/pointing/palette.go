@@ -70,9 +70,9 @@ func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 	const width, height = 76, 44
 	for i, b := range [...]gui.Button{{Key: "A", Text: "left"}, {Key: "D", Text: "right"}} {
 		way := int8(2*i - 1)
-		r := picture.Rect{X: arena.X + gui.Margin + float64(i)*(width+gui.ButtonGap), Y: arena.Y + arena.H - height - 2, W: width, H: height - 8}
+		r := picture.Rect{X: arena.X + gui.Margin + float64(i)*(width+gui.Margin), Y: arena.Y + arena.H - 29, W: width, H: 26}
 		if c.Touch { // one for each thumb
-			r.X, r.Y, r.H = arena.X+gui.Margin+float64(i)*(arena.W-width-2*gui.Margin), r.Y-8, height
+			r.X, r.Y, r.H = arena.X+gui.Margin+float64(i)*(arena.W-width-2*gui.Margin), arena.Y+arena.H-height-gui.Margin, height
 		}
 		b.On = h.drive == way
 		c.Floats(r)
