@@ -14,12 +14,13 @@ type Scene uint8
 
 // The scenes.
 const (
-	Sandbox Scene = iota // props to play with
-	Pour                 // boxes from the spout
-	Rain                 // boxes from everywhere, into an empty arena
-	Empty                // nothing, to build in
-	Tower                // a stack of ten crates
-	Bridge               // hinged planks over a gap
+	Sandbox  Scene = iota // props to play with
+	Pour                  // boxes from the spout
+	Rain                  // boxes from everywhere, into an empty arena
+	Empty                 // nothing, to build in
+	Tower                 // a stack of ten crates
+	Bridge                // hinged planks over a gap
+	Machines              // a car, a crane and a catapult, which players may take apart
 
 	// Custom is the map in a room's Settings.
 	Custom Scene = 255
@@ -34,12 +35,13 @@ var scenes = [...]struct {
 	furnish   func(*Level) // nil leaves the arena empty
 	scatter   bool         // spawn anywhere along the top, not at the spout
 }{
-	Sandbox: {name: "sandbox", furnish: furnishSandbox},
-	Pour:    {name: "pour", spawnRate: 4},
-	Rain:    {name: "rain", spawnRate: 40, scatter: true},
-	Empty:   {name: "empty"},
-	Tower:   {name: "tower"},
-	Bridge:  {name: "bridge"},
+	Sandbox:  {name: "sandbox", furnish: furnishSandbox},
+	Pour:     {name: "pour", spawnRate: 4},
+	Rain:     {name: "rain", spawnRate: 40, scatter: true},
+	Empty:    {name: "empty"},
+	Tower:    {name: "tower"},
+	Bridge:   {name: "bridge"},
+	Machines: {name: "machines"},
 }
 
 // CompiledExtension ends the name of a file that holds a Map's Data.

@@ -53,7 +53,7 @@ func start(settings rules.Settings) *rules.Snapshot {
 
 // anyRoom returns a scene in which players have moved everything, and built at random.
 func anyRoom(random *rand.Rand, maps []*rules.Map) *rules.Snapshot {
-	settings := rules.DefaultSettings(rules.Scene(random.IntN(int(rules.Bridge) + 1)))
+	settings := rules.DefaultSettings(rules.Scene(random.IntN(int(rules.Machines) + 1)))
 	if random.IntN(2) == 0 {
 		settings.Scene, settings.Map = rules.Custom, maps[random.IntN(len(maps))]
 	}
