@@ -39,9 +39,27 @@ func TestAMapOfVersion1StillOpens(t *testing.T) {
 	}
 }
 
+func TestAMapOfVersion2StillOpens(t *testing.T) {
+	data, err := os.ReadFile("testdata/map-v2" + rules.CompiledExtension)
+	m := rules.DecodeMap(string(data))
+	if err != nil || m.Err() != nil {
+		t.Fatal(err, m.Err())
+	}
+	l := rules.Room{Map: m}.Level()
+	got := fmt.Sprintf("%s %v %v %v %q; %v %v %v; %d %d %v %.3f %v; %v %v %v", l.Name, l.SpawnRate, l.Lifetime, l.Rain, l.Skipped,
+		l.Solids[0].OneWay, l.Solids[1].Pose, l.Solids[1].Size, len(l.Props), len(l.Joints), l.Joints[5].Kind, l.Joints[5].Axis, l.Joints[5].Max,
+		l.Build.Blocks, l.Build.Pieces[1], l.Build.Joints[0].Joint)
+	want := `joints 2.5 8s false ["1 marker (\"player\")"]; true {1400 300 0} {200 0.5}; 8 7 slider 0.785 100; ` +
+		`[{{10 16} 3}] {wheel 23 {1020 648 0} false} {motor {0 0} {-80 10} 0 0 0 0 0 0 0 10 600000 0}`
+	if got != want {
+		t.Errorf("it holds\n%s\nand should hold\n%s", got, want)
+	}
+}
+
 func FuzzAnyMapCanBePlayed(f *testing.F) {
 	f.Add(sampleMap(f))
 	f.Add(sampleMap(f)[:99])
+	f.Add([]byte(rules.DefaultSettings(rules.Machines).Room().Map.Data()))
 	f.Add([]byte{2, 0xff, 0xff, 0xff, 0xff, 0x7f})
 	f.Fuzz(func(t *testing.T, data []byte) { playMap(t, rules.DecodeMap(string(data)), 30) })
 }

@@ -50,3 +50,27 @@ func TestALateJoinerInEverySyncedModeLiftsAMapsHingedAndOwnedProps(t *testing.T)
 		}
 	}
 }
+
+func TestAMapWithTheMostSolidsReachesALateJoiner(t *testing.T) {
+	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
+	for i := range rules.MaxSolids {
+		level.Solids = append(level.Solids, rules.Solid(rules.Rectangle(8, 30), rules.Vec{X: float64(8 * (i % 4000)), Y: float64(600 - i/4000*40)}))
+	}
+	settings := rules.DefaultSettings(rules.Custom)
+	settings.SpawnRate = 4
+	var err error
+	if settings.Map, err = rules.NewMap(level); err != nil {
+		t.Fatal(err)
+	}
+	r, err := rig.New(rig.Config{World: world.Config{Settings: settings}, Seed: seed})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Start()
+	r.Run(time.Second)
+	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Smooth}, Net: feel.Distant, Every: 2})
+	r.Run(4 * time.Second)
+	if f := client.Player.Frame(); client.Err != nil || f.Room.Map.Sum() != settings.Map.Sum() || len(f.Bodies) < 10 {
+		t.Errorf("seed %d: it has %d solids and %d boxes; error %v", seed, len(f.Room.Level().Solids), len(f.Bodies), client.Err)
+	}
+}
