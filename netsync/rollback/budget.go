@@ -23,10 +23,12 @@ type budget struct {
 const (
 	// assumedUnit is about what Chipmunk takes for a box in a pile on a 2 GHz core.
 	assumedUnit  = 4e-6
-	defaultShare = 0.04
+	defaultShare = 0.1
 	usualFrame   = 1.0 / 60
 	// A frame may spend this many times the mean.
-	burst = 4
+	burst = 2.5
+	// What quiet frames leave unspent is kept for busy ones, up to this many seconds' worth.
+	savings = 1
 	// leastSteps is what rollbacks earn in a frame, at the least.
 	leastSteps = 0.75
 )
@@ -55,7 +57,7 @@ func (b *budget) earn(elapsed, share float64) {
 	b.perFrame = burst * share * usualFrame
 	// However dear a step is, corrections must come in the end.
 	earned := max(share*usualFrame, leastSteps*b.stepCost(b.load)) * min(elapsed/usualFrame, 1)
-	b.left, b.credit = b.perFrame, min(b.credit+earned, b.perFrame)
+	b.left, b.credit = b.perFrame, min(b.credit+earned, savings*share)
 }
 
 // steps returns how many more this frame may take.

@@ -25,7 +25,7 @@
 // In [Predict] the client also runs ahead of those confirmed ticks, to the tick that its
 // own input will reach the server on, and guesses the others' inputs. When a guess turns
 // out wrong it starts a new prediction from the confirmed tick. That one catches up over
-// a few frames, in coarse steps if the room is large, while the old one is still drawn.
+// a few frames, in coarse steps if it must, while the old one is still drawn.
 // Then they change places, and the difference is eased away in the drawing.
 //
 // A client cannot always be exact: its build may round differently, or the room may be

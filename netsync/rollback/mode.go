@@ -66,7 +66,7 @@ type Tuning struct {
 	// Buffer fixes the jitter buffer, at up to 500 ms. Zero fits it to the link.
 	Buffer time.Duration
 	// Budget is the share of the time that rollbacks may take on average. The default
-	// is 0.04. With less they come less often, and with more they are finer too.
+	// is 0.1. With less they come less often, and take more frames each.
 	Budget float64
 
 	// These switch a mechanism off, to show what it is for. With NoReconcile a wrong

@@ -35,6 +35,9 @@ const (
 	calm = 0.25
 )
 
+// leastPace is how many times faster than the clock a new prediction runs, at the least.
+const leastPace = 3
+
 // canPredict reports whether there is a confirmed timeline, and inputs to guess from.
 func (c *Client[S, B, I]) canPredict() bool {
 	if c.inputs.live || c.state.on && c.Claim != 0 {
@@ -147,7 +150,7 @@ func (c *Client[S, B, I]) reason() *Rollback[B, I] {
 		return &Rollback[B, I]{Cause: ServerState, Tick: c.newestTick()}
 	case p.wrong != nil:
 		return p.wrong
-	case live && p.coarse && c.newestTick()-c.wrongAt >= c.game.ticks(calm) && c.budget.stepsPerFrame() >= 2*c.ticksPerFrame():
+	case live && p.coarse && c.newestTick()-c.wrongAt >= c.game.ticks(calm) && c.budget.stepsPerFrame() >= leastPace*c.ticksPerFrame():
 		return &Rollback[B, I]{Cause: Refinement, Tick: c.newestTick()}
 	}
 	return nil
@@ -179,7 +182,7 @@ func (c *Client[S, B, I]) rollBack(drawn bool) {
 		return
 	}
 	// It must gain on the head, whatever the budget says.
-	steps, left := max(c.budget.steps(), ceilDiv(3*c.ticksPerFrame(), p.stride)), c.budget.left
+	steps, left := max(c.budget.steps(), ceilDiv(leastPace*c.ticksPerFrame(), p.stride)), c.budget.left
 	for p.tick < c.goal() {
 		// Coarse steps end on fixed ticks, so that two predictions make the same errors.
 		move := (p.tick+1)%netsync.Tick(p.stride) == 0
@@ -213,8 +216,12 @@ func (c *Client[S, B, I]) beginRollback() {
 	p.run, p.began, p.checked, p.sent, p.coarse, p.wrong = c.runs, base.tick, base.tick, c.done, false, nil
 	p.turns, p.effects, p.trail, p.report = nil, p.effects[:0], nil, report
 
-	// It takes the finest steps with which it could be done in about a frame.
-	p.stride = min(ceilDiv(int(c.goal()-p.tick), max(c.budget.stepsPerFrame(), 1)), maxStride)
+	// Coarse steps put a pile out by several pixels, and differently each time. So they
+	// are the last resort, where fine ones would hardly gain on the head.
+	p.stride = min(ceilDiv(leastPace*c.ticksPerFrame(), max(c.budget.stepsPerFrame(), 1)), maxStride)
+	if !c.shown.alive { // with nothing to show meanwhile, it must be done in this frame
+		p.stride = min(ceilDiv(int(c.goal()-p.tick), max(2*c.budget.stepsPerFrame(), 1)), maxStride)
+	}
 	if report.Cause == Refinement || c.world.Space == nil {
 		p.stride = 1
 	}
