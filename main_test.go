@@ -82,7 +82,7 @@ func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
 func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 	core := []string{"./netsync", "./netsync/internal/..."}
 	rules := append([]string{"./physics/...", "./assets", game + "rules/..."}, core...)
-	player := append([]string{game + "client/player/...", game + "client/typeface", "./netsync/lab/picture/..."}, rules...)
+	player := append([]string{game + "client/player/...", game + "client/typeface", "./netsync/lab/picture/...", "./netsync/lab/meter"}, rules...)
 	allowed := map[string][]string{
 		"./netsync":            core,
 		"./netsync/ws":         core,
@@ -91,8 +91,12 @@ func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 		game + "server/world":  rules,
 		game + "client/player": player,
 		game + "client/view":   player,
-		game + "lab/bot":       player,
-		game + "lab/rig":       append([]string{game + "server/world", "./netsync/simnet"}, player...),
+		"./netsync/lab/experiment": append([]string{
+			"./physics/...", "./netsync/rollback/...", "./netsync/simnet",
+			"./netsync/lab/instrument", "./netsync/lab/meter", "./netsync/lab/picture/...", "./netsync/lab/typed",
+		}, core...),
+		game + "lab/bot": player,
+		game + "lab/rig": append([]string{game + "server/world", "./netsync/simnet"}, player...),
 	}
 	deps := imports(t, "linux", "amd64")
 	for name, patterns := range allowed {
@@ -137,5 +141,12 @@ func TestEachLibraryHasOneImporter(t *testing.T) {
 				t.Errorf("%s imports %s, which belongs to %s", fields[0], library, allowed[0])
 			}
 		}
+	}
+}
+
+func TestAHeadlessBuildHasNoEbitengine(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "-tags", "headless", ".", "./netsync/lab/experiment").Output()
+	if err != nil || strings.Contains(string(out), "ebiten") {
+		t.Errorf("it depends on Ebitengine, or go list failed: %v", err)
 	}
 }

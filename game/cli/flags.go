@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -39,20 +40,10 @@ func addSceneFlags(flags *pflag.FlagSet, scene rules.Scene) *sceneFlags {
 func (f *sceneFlags) settings() (rules.Settings, error) {
 	s := f.given
 	var err error
-	if s.Scene, err = rules.ParseScene(f.scene); err != nil {
-		if _, missing := os.Stat(f.scene); missing != nil && !strings.ContainsAny(f.scene, `./\`) {
-			return s, usagef("%w, or the file of a Tiled map", err)
-		}
-		var summary string
-		if s.Map, summary, err = tiled.Load(f.scene); err != nil {
-			return s, err
-		}
-		s.Scene = rules.Custom
-		fmt.Fprintln(f.flags.Output(), summary)
+	if s.Scene, s.Map, err = loadScene(f.scene, f.flags.Output()); err != nil {
+		return s, err
 	}
-	if room := s.Room(); room.Map != nil && f.flags.Changed("width") && room.Width != s.Width {
-		fmt.Fprintf(f.flags.Output(), "--width does not apply to %s, which is a map %d px wide\n", room.Name(), room.Width)
-	}
+	warnOfWidth(f.flags, s)
 	level := s.Room().Level()
 	if !f.flags.Changed("spawn-rate") {
 		s.SpawnRate = level.SpawnRate
@@ -66,10 +57,31 @@ func (f *sceneFlags) settings() (rules.Settings, error) {
 	return s, nil
 }
 
+// loadScene returns the scene of that name, or the map in that file, of which it writes a summary.
+func loadScene(name string, out io.Writer) (rules.Scene, *rules.Map, error) {
+	scene, err := rules.ParseScene(name)
+	if err == nil {
+		return scene, nil, nil
+	}
+	if _, missing := os.Stat(name); missing != nil && !strings.ContainsAny(name, `./\`) {
+		return scene, nil, usagef("%w, or the file of a Tiled map", err)
+	}
+	custom, summary, err := tiled.Load(name)
+	if err == nil {
+		fmt.Fprintln(out, summary)
+	}
+	return rules.Custom, custom, err
+}
+
+func warnOfWidth(flags *pflag.FlagSet, s rules.Settings) {
+	if room := s.Room(); room.Map != nil && flags.Changed("width") && room.Width != s.Width {
+		fmt.Fprintf(flags.Output(), "--width does not apply to %s, which is a map %d px wide\n", room.Name(), room.Width)
+	}
+}
+
 // networkFlags are --transport and --net, and --rtt, --jitter and --loss, which override that.
 type networkFlags struct {
 	flags     *pflag.FlagSet
-	prefix    string // of their names
 	preset    simnet.Preset
 	given     simnet.Conditions
 	transport session.Transport
@@ -89,13 +101,13 @@ func (f *networkFlags) conditions() (simnet.Conditions, error) { return f.amend(
 
 // amend returns c with the details that were given.
 func (f *networkFlags) amend(c simnet.Conditions) (simnet.Conditions, error) {
-	if f.flags.Changed(f.prefix + "rtt") {
+	if f.flags.Changed("rtt") {
 		c.RTT = f.given.RTT
 	}
-	if f.flags.Changed(f.prefix + "jitter") {
+	if f.flags.Changed("jitter") {
 		c.Jitter = f.given.Jitter
 	}
-	if f.flags.Changed(f.prefix + "loss") {
+	if f.flags.Changed("loss") {
 		c.Loss = f.given.Loss
 	}
 	if err := c.Validate(); err != nil {

@@ -1,32 +1,30 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/ui/web"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 func labCommand() command {
 	return command{
 		name:    "lab",
-		summary: "compare sync modes in one window: a server and two clients",
+		summary: "see netcode at work in one window: a server and two clients",
 		about: `
-Your input goes to both clients. Sliders set the network, time can be slowed,
-paused and stepped, and captions lead from sync off to prediction.
+Your input goes to both clients. Under each is a timeline of its packets, buffer
+and rollbacks. Sliders and switches take the mechanisms apart, time can be slowed,
+paused and stepped, and lessons lead from sync off to rollback and lockstep.
 
 --export writes the lab as a web site that any file server can host. The other
 flags set the experiment that it opens with, and its URL can set another.
 
   boxfall lab
+  boxfall lab --lesson 5
   boxfall lab --sync smooth --against predict --rtt 200ms
   boxfall lab --sync smooth --against smooth --net awful --against-transport udp
   boxfall lab --export site`,
@@ -51,54 +49,61 @@ func exportLab(dir string, settings lab.Settings, call call) error {
 	if dir == "" {
 		return usagef("--export needs the name of a folder")
 	}
-	if err := web.Export(dir, permalink.EncodeWithMap(settings)); err != nil {
+	if err := web.Export(dir, lab.EncodeWithMap(settings)); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(call.stdout, "wrote the lab to %s; serve that folder over HTTP, with any file server\n", dir)
 	return err
 }
 
-// labFlags describe an experiment.
-type labFlags struct {
-	modes      [2]player.Mode
-	scene      *sceneFlags
-	network    *networkFlags
-	againstNet string
-	against    *networkFlags // the right client's, where it differs
-}
+// labFlags are the rows of the lab's table, as flags.
+type labFlags struct{ flags *pflag.FlagSet }
 
-func addLabFlags(flags *pflag.FlagSet) *labFlags {
-	usual := lab.DefaultSettings()
-	f := &labFlags{modes: usual.Modes}
-	flags.Var(&f.modes[lab.Left], "sync", "the left client's mode: "+player.ModeNames(", "))
-	flags.Var(&f.modes[lab.Right], "against", "the right client's mode")
-	f.scene, f.network = addSceneFlags(flags, usual.Room.Scene), addNetworkFlags(flags, simnet.WiFi)
-	f.against = &networkFlags{flags: flags, prefix: "against-"}
-	flags.StringVar(&f.againstNet, "against-net", "", "the right client's own network: a `preset`, as for --net")
-	flags.DurationVar(&f.against.given.RTT, "against-rtt", 0, "the right client's own round trip")
-	flags.DurationVar(&f.against.given.Jitter, "against-jitter", 0, "the right client's own jitter")
-	flags.Float64Var(&f.against.given.Loss, "against-loss", 0, "the right client's own `share` of packets lost")
-	flags.Var(&f.against.transport, "against-transport", "the right client's own transport; auto is as for --transport")
-	return f
-}
+// A settingValue keeps its text until the table can read them all in its own order.
+type settingValue struct{ text string }
 
-func (f *labFlags) settings() (s lab.Settings, err error) {
-	s.Modes = f.modes
-	if s.Room, err = f.scene.settings(); err != nil {
-		return s, err
-	}
-	left, right := &s.Links[lab.Left], &s.Links[lab.Right]
-	if left.Net, err = f.network.conditions(); err != nil {
-		return s, err
-	}
-	if right.Net = left.Net; f.againstNet != "" {
-		if err := f.against.preset.Set(f.againstNet); err != nil {
-			return s, usagef("--against-net: %w", err)
+func (v *settingValue) String() string        { return v.text }
+func (v *settingValue) Set(text string) error { v.text = text; return nil }
+func (*settingValue) Type() string            { return "setting" }
+
+func addLabFlags(flags *pflag.FlagSet) labFlags {
+	for _, row := range lab.Table(new(lab.DefaultSettings())) {
+		usual := new(settingValue)
+		if !row.Detail {
+			usual.text = row.Get()
 		}
-		right.Net = f.against.preset.Conditions()
+		if row.Help != "" {
+			flags.Var(usual, row.Name, row.Help)
+		}
 	}
-	left.Datagram = f.network.transport == session.UDP
-	right.Datagram = cmp.Or(f.against.transport, f.network.transport) == session.UDP
-	right.Net, err = f.against.amend(right.Net)
-	return s, err
+	return labFlags{flags}
+}
+
+func (f labFlags) settings() (lab.Settings, error) {
+	s, given := lab.DefaultSettings(), map[string]string{}
+	f.flags.Visit(func(flag *pflag.Flag) {
+		if v, ok := flag.Value.(*settingValue); ok {
+			given[flag.Name] = v.text
+		}
+	})
+	if name, ok := given["scene"]; ok {
+		scene, custom, err := loadScene(name, f.flags.Output())
+		if err != nil {
+			return s, err
+		}
+		given["scene"], s.Room.Map = scene.String(), custom
+	}
+	s, problems := lab.Table.Apply(s, given)
+	for _, p := range problems {
+		text := "--" + p.Name + ": " + p.Err.Error()
+		if strings.HasPrefix(p.Err.Error(), p.Name+" ") {
+			text = "--" + p.Err.Error()
+		}
+		if !p.Warning {
+			return s, usagef("%s", text)
+		}
+		fmt.Fprintln(f.flags.Output(), "boxfall: warning:", text)
+	}
+	warnOfWidth(f.flags, s.Room)
+	return s, nil
 }

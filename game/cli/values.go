@@ -65,8 +65,11 @@ func acceptAsTyped(flags *pflag.FlagSet) {
 }
 
 func takesUnit(flag *pflag.Flag) bool {
-	_, ok := flag.Value.(*typedValue)
-	return ok
+	switch flag.Value.(type) {
+	case *typedValue, *settingValue:
+		return true
+	}
+	return false
 }
 
 func warnOfValues(flags *pflag.FlagSet, stderr io.Writer) {

@@ -1,101 +1,135 @@
 package lab
 
 import (
+	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-// A Lesson is a pair of modes, links that show their difference, and a
-// caption that says what to try.
-type Lesson struct {
-	// Text may name a crate and end with ballAdvice. [Lab.Caption] adapts both to the scene.
-	Title, Text string
-	Modes       [2]player.Mode
-	Links       [2]Link
+type figures = experiment.Figures
+
+const ms = time.Millisecond
+
+var farAway = simnet.Conditions{RTT: 200 * ms, Jitter: 20 * ms}
+
+// pair returns two clients on one network.
+func pair(net simnet.Conditions, left, right rollback.Tuning) [2]experiment.Client {
+	return [2]experiment.Client{{Tuning: left, Net: net}, {Tuning: right, Net: net}}
 }
 
-var farAway = simnet.Conditions{RTT: 200 * time.Millisecond, Jitter: 20 * time.Millisecond}
+var (
+	off      = rollback.Tuning{Mode: rollback.Off}
+	snap     = rollback.Tuning{Mode: rollback.Snap}
+	smooth   = rollback.Tuning{Mode: rollback.Smooth}
+	predict  = rollback.Tuning{Mode: rollback.Predict}
+	lockstep = rollback.Tuning{Mode: rollback.Lockstep}
+)
 
-const ballAdvice = " Then try the ball: its owner simulates it, and the server only follows."
+func uneven(net simnet.Conditions) bool  { return Trouble(net)&player.Jitter != 0 }
+func jittery(net simnet.Conditions) bool { return net.Jitter >= 25*ms }
+func distant(net simnet.Conditions) bool { return net.RTT >= 100*ms }
+func lossy(net simnet.Conditions) bool   { return distant(net) && net.Loss >= 0.01 }
 
-var lessons = []Lesson{
-	{
-		"Same physics, different worlds",
-		"Hold pour (W). The left client runs exactly the server's physics, but hears of each box a few milliseconds early or late. That is enough: watch its pile leave the server's outlines.",
-		[2]player.Mode{player.Off, player.Predict}, Streams(simnet.WiFi.Conditions()),
-	},
-	{
-		"So draw what the server says",
-		"Pour again. The right client draws each snapshot as it comes, so it is never wrong. But packets bunch up and get lost, and it stutters. Slow motion makes that plain.",
-		[2]player.Mode{player.Off, player.Snap}, Streams(simnet.Mobile.Conditions()),
-	},
-	{
-		"Stay a little in the past",
-		"The right client keeps a few snapshots in hand and draws between them. The stutter goes, at the price of more delay. Drag a crate, and feel it trail a round trip behind.",
-		[2]player.Mode{player.Snap, player.Smooth}, Streams(simnet.Mobile.Conditions()),
-	},
-	{
-		"Predict, and roll back",
-		"Drag a crate around. The right client simulates the whole room ahead of the server, which still has the last word." + ballAdvice,
-		[2]player.Mode{player.Smooth, player.Predict}, Streams(farAway),
-	},
-	{
-		"Or send only the causes",
-		"Pour. Neither client is corrected by poses. The right one waits for each tick's causes, so its pile is the server's to the last bit, for a fraction of the bytes. A late packet stops its world.",
-		[2]player.Mode{player.Off, player.Lockstep}, Streams(simnet.Mobile.Conditions()),
-	},
-	{
-		"Do not wait for what is lost",
-		"Pour. Both clients lose the same share of packets. On the left is a stream, where each loss holds up all that follows. The right one gets datagrams: it freezes less, and can stay closer to the present.",
-		[2]player.Mode{player.Smooth, player.Smooth},
-		[2]Link{{Net: simnet.Awful.Conditions()}, {Net: simnet.Awful.Conditions(), Datagram: true}},
-	},
+func errorsOf(left, right figures) string {
+	return fmt.Sprintf("Mean error: %.1f px on the left, %.1f px on the right.", left.MeanError, right.MeanError)
 }
 
-// Lessons returns the course, which goes from sync off to prediction, lockstep and datagrams.
-func Lessons() []Lesson { return slices.Clone(lessons) }
-
-// Lesson returns the index of the lesson that is in force, or -1. It is
-// not stored, so a caption never describes settings that have since been changed.
-func (l *Lab) Lesson() int {
-	return slices.IndexFunc(lessons, l.Settings().show)
+func freezesOf(left, right figures) string {
+	return fmt.Sprintf("Freezes in %.0f s: %d on the left, %d on the right.", left.Time.Seconds(), left.Freezes, right.Freezes)
 }
 
-// show reports whether the two clients differ in just what a lesson compares.
-func (s Settings) show(lesson Lesson) bool {
-	left, right := s.Links[Left], s.Links[Right]
-	if lesson.Links[Left] == lesson.Links[Right] {
-		return s.Modes == lesson.Modes && left == right
+func delaysOf(left, right figures) string {
+	when := func(f figures) string {
+		if f.Delay < 0 {
+			return fmt.Sprintf("%d ms ahead", -f.Delay.Milliseconds())
+		}
+		return fmt.Sprintf("%d ms behind", f.Delay.Milliseconds())
 	}
-	return s.Modes == lesson.Modes && left.Net == right.Net && left.Net.Loss > 0 && !left.Datagram && right.Datagram
+	return fmt.Sprintf("The left is %s, and the right %s.", when(left), when(right))
 }
 
-// Caption returns what is true of the present lesson in this scene and on this
-// network. If the network cannot show the lesson, it says that instead.
-func (l *Lab) Caption() (title, text string) {
-	index := l.Lesson()
-	if index < 0 {
-		return "Your own experiment", "Your input goes to both clients. Choose a mode for each and a network, then pour, or drag something."
-	}
-	lesson := lessons[index]
-	switch lacking := (lesson.Modes[Left].Needs() | lesson.Modes[Right].Needs()) &^ Trouble(l.settings.Links[Left].Net); {
-	case lesson.Links[Left] != lesson.Links[Right]: // it is about loss, without which it is not in force
-	case lacking&player.Jitter != 0:
-		return "Too steady a network", "Every packet takes the same number of ticks here, so timing causes no drift or stutter. Raise the jitter or the loss, or choose mobile, and then pour."
-	case lacking != 0:
-		return "Too short a round trip", "The server answers almost at once here, so there is no lag to feel or to hide. Raise the round trip, or choose mobile, and then drag something."
-	}
-	text = strings.ReplaceAll(lesson.Text, "a crate", SomethingToDrag(l.Server()))
-	if !slices.ContainsFunc(l.Server().Bodies, func(b rules.Body) bool { return b.OwnerSimulated }) {
-		text = strings.TrimSuffix(text, ballAdvice)
-	}
-	return lesson.Title, text
+// Lessons is the course. Each plays by itself, and a test holds it to its claim.
+var Lessons = []experiment.Lesson{
+	{
+		Title:   "Same physics, different worlds",
+		Text:    "The left client runs exactly the server's physics, but hears of each box a few milliseconds early or late. That is enough: its boxes leave the server's outlines. Drag anything to take over.",
+		Clients: pair(simnet.WiFi.Conditions(), off, predict), Shows: uneven, Result: errorsOf,
+	},
+	{
+		Title:   "So draw what the server says",
+		Text:    "The right client draws each snapshot as it comes, so it is never wrong. But the blue lines on its timeline arrive in bunches, and between them its picture freezes: the red marks.",
+		Clients: pair(simnet.Mobile.Conditions(), off, snap), Shows: jittery,
+		Result: func(_, right figures) string {
+			return fmt.Sprintf("On the right: %.1f px of error, and %d freezes in %.0f s.", right.MeanError, right.Freezes, right.Time.Seconds())
+		},
+	},
+	{
+		Title:   "Stay a little in the past",
+		Text:    "The right client keeps a few snapshots in a buffer, the blue cells, and its playhead eats them at a steady pace. That trades freezes for delay. Shorten the buffer until it runs dry.",
+		Clients: pair(simnet.Mobile.Conditions(), snap, smooth), Shows: jittery, Result: freezesOf,
+	},
+	{
+		Title:   "Do not wait: predict",
+		Text:    "On the left, what you drag trails your hand by a round trip. The right client runs ahead of the server on inputs that are not yet confirmed, the green cells, and answers at once. Try both.",
+		Clients: pair(farAway, smooth, predict), Shows: distant, Result: delaysOf,
+	},
+	{
+		Title:   "Guess wrong, and roll back",
+		Text:    "To run ahead, the right client must guess what Bob does next. When his true input arrives, it goes back to that tick and simulates again. Each purple bar is a rollback: press one to step through it.",
+		Clients: pair(farAway, smooth, predict), Rival: true, Shows: distant,
+		Result: func(_, right figures) string {
+			return fmt.Sprintf("%d rollbacks in %.0f s, each about %.0f ticks deep.", right.Rollbacks, right.Time.Seconds(), right.MeanDepth)
+		},
+	},
+	{
+		Title:   "Without reconciling",
+		Text:    "Both clients predict, but the left one never rolls back. Each wrong guess about Bob stays, and what he touches ends up elsewhere for good. The outlines are the server's.",
+		Clients: pair(farAway, rollback.Tuning{NoReconcile: true}, predict), Rival: true, Shows: distant,
+Result: func(left, right figures) string {
+return fmt.Sprintf("The average body is %.1f px out on the left, %.1f on the right.", left.BodyError, right.BodyError)
+},
+	},
+	{
+		Title:   "Ease the correction",
+		Text:    "Both clients roll back alike. The left one draws the new result at once, so Bob's load jumps. The right one glides there over a few frames. Slow motion makes it plain.",
+		Clients: pair(farAway, rollback.Tuning{NoEasing: true}, predict), Rival: true, Shows: distant,
+		Result: func(left, right figures) string {
+			return fmt.Sprintf("Largest jump: %.0f px on the left, %.0f px on the right.", left.MaxJump, right.MaxJump)
+		},
+	},
+	{
+		Title:   "Guess well",
+		Text:    "The left client takes Bob's hand to stay where it was last seen. The right one takes it to carry on, and slow down. That is closer while he moves, and overshoots when he turns.",
+		Clients: pair(simnet.Conditions{RTT: 100 * ms, Jitter: 10 * ms}, rollback.Tuning{NoGuessing: true}, predict), Rival: true, Shows: distant, Result: errorsOf,
+	},
+	{
+		Title:   "Trade lag for less guessing",
+		Text:    "The right client delays your input, so it need not run so far ahead. Its rollbacks are shallower, and its errors smaller. Drag something to feel the price, and move the input delay to set it.",
+		Clients: pair(farAway, predict, rollback.Tuning{InputDelay: 120 * ms}), Rival: true, Shows: distant,
+		Result: func(left, right figures) string {
+			return fmt.Sprintf("Rollbacks: %.0f ticks deep on the left, %.0f on the right.", left.MeanDepth, right.MeanDepth)
+		},
+	},
+	{
+		Title:   "Or send only the inputs",
+		Text:    "Wait for every input, and there is nothing to guess: that is lockstep. The right client has the server's room to the last bit, with no pose sent. But it lags, and a late packet stops its world.",
+		Clients: pair(simnet.Mobile.Conditions(), predict, lockstep), Rival: true, Shows: distant, Result: errorsOf,
+	},
+	{
+		Title: "Do not wait for what is lost",
+		Text:  "Both lose the same share of packets. The left one has a stream, which sends each again and holds all later ones back: the amber stalls. The right one gets datagrams, and the next makes up for a loss.",
+		Clients: [2]experiment.Client{
+			{Tuning: smooth, Net: simnet.Awful.Conditions()}, {Tuning: smooth, Net: simnet.Awful.Conditions(), Datagram: true},
+		},
+		Shows: lossy, Result: delaysOf,
+	},
 }
 
 // SomethingToDrag names a body that a room has, or that a player can make in it.
@@ -119,13 +153,4 @@ func Trouble(net simnet.Conditions) (t player.Trouble) {
 		t |= player.Jitter
 	}
 	return t
-}
-
-// Teach sets up the lesson with that index, counting round at either end.
-func (l *Lab) Teach(index int) {
-	lesson := lessons[(index%len(lessons)+len(lessons))%len(lessons)]
-	l.SetLinks(lesson.Links)
-	for side, client := range l.clients {
-		client.Player.SetMode(lesson.Modes[side])
-	}
 }

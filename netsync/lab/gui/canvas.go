@@ -17,7 +17,8 @@ const Margin = 10
 // A Layer is a picture that is cut to a rectangle and covers those before it.
 type Layer struct {
 	picture.Picture
-	clip picture.Rect
+	clip  picture.Rect
+	paint func(*ebiten.Image) // under the picture; may be nil
 }
 
 // A Canvas is one frame of a window: its input, and the layers drawn so far.
@@ -37,6 +38,7 @@ type Canvas struct {
 
 	enlarged float64 // how much larger than usual a screen unit is to be, if over 1
 	cramped  bool    // the window has no room to enlarge it further
+	NoKeys   bool    // the keys are somebody else's, so buttons do not show them
 	Bare     bool    // only arenas are to be drawn
 
 	// What floats over the arenas is drawn after they have read the input, so
@@ -77,7 +79,14 @@ func (c *Canvas) Layer(clip picture.Rect) {
 	l := c.pool[c.used]
 	c.used++
 	l.Reset()
-	l.clip, c.Picture = clip, &l.Picture
+	l.clip, l.paint, c.Picture = clip, nil, &l.Picture
+}
+
+// Paint has a function draw on the screen, in device pixels, over the layers so far. It
+// is called once the frame is complete, and is cut to the newest layer's rectangle.
+func (c *Canvas) Paint(paint func(screen *ebiten.Image)) {
+	c.Layer(c.pool[c.used-1].clip)
+	c.pool[c.used-1].paint = paint
 }
 
 // Layers returns those that can be seen.

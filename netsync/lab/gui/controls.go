@@ -34,10 +34,14 @@ func capWidth(key string) float64 {
 	return max(picture.Label{Text: key}.Small().Strong().Width()+8, 16)
 }
 
+func (c *Canvas) showsKey(b Button) bool {
+	return b.Key != "" && !c.Touch && (!c.NoKeys || b.Key == "Esc")
+}
+
 // Width returns the room that the button wants.
 func (c *Canvas) Width(b Button) float64 {
 	w := b.label().Width() + 2*buttonPad
-	if b.Key != "" && !c.Touch {
+	if c.showsKey(b) {
 		w += capWidth(b.Key) + 3
 	}
 	return w
@@ -64,7 +68,7 @@ func (c *Canvas) Button(r picture.Rect, b Button) bool {
 		b.Key = "" // the words matter more
 	}
 	inside := r.Pad(max((r.W-c.Width(b))/2+buttonPad, 2), 0)
-	if b.Key != "" && !c.Touch {
+	if c.showsKey(b) {
 		c.keycap(b.Key, inside.X-2, r.Center().Y, ink)
 		inside.CutLeft(capWidth(b.Key) + 3)
 	}

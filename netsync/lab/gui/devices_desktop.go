@@ -36,17 +36,17 @@ func (*devices) sample(scale float64) (s sample) {
 	s.Wheel.X, s.Wheel.Y = ebiten.Wheel()
 
 	s.Typed = ebiten.AppendInputChars(nil)
-	s.Hit, s.held = inpututil.AppendJustPressedKeys(nil), inpututil.AppendPressedKeys(nil)
-	for _, keys := range [][]ebiten.Key{s.Hit, s.held} {
+	s.Hit, s.Held = inpututil.AppendJustPressedKeys(nil), inpututil.AppendPressedKeys(nil)
+	for _, keys := range [][]ebiten.Key{s.Hit, s.Held} {
 		for i, place := range keys {
 			keys[i] = asPrinted(place, ebiten.KeyName(place))
 		}
 	}
-	down := func(k ebiten.Key) bool { return slices.Contains(s.Hit, k) || slices.Contains(s.held, k) }
+	down := func(k ebiten.Key) bool { return slices.Contains(s.Hit, k) || slices.Contains(s.Held, k) }
 	s.Paste = down(ebiten.KeyShift) && slices.Contains(s.Hit, ebiten.KeyInsert)
 	if down(ebiten.KeyControl) || down(ebiten.KeyMeta) { // the rest, such as Cmd-W, are the desktop's
 		s.Undo = slices.Contains(s.Hit, ebiten.KeyZ)
-		s.Paste, s.Hit, s.held = slices.Contains(s.Hit, ebiten.KeyV) && !down(ebiten.KeyAlt), nil, nil
+		s.Paste, s.Hit, s.Held = slices.Contains(s.Hit, ebiten.KeyV) && !down(ebiten.KeyAlt), nil, nil
 	}
 	return s
 }

@@ -139,7 +139,7 @@ func (d *devices) sample(float64) sample {
 	d.dragged = d.dragged || moved
 
 	s := d.next
-	s.contacts, s.held = d.contacts, slices.Collect(maps.Values(d.keys))
+	s.contacts, s.Held = d.contacts, slices.Collect(maps.Values(d.keys))
 	d.next.RightClick, d.next.Wheel, d.next.Hit = false, picture.Point{}, nil
 	return s
 }

@@ -43,13 +43,13 @@ type Buttons struct {
 	RightClick, RightHeld, MiddleHeld bool
 	Wheel                             picture.Point // in notches
 
-	Hit, held   []ebiten.Key // went down on this frame; are down
+	Hit, Held   []ebiten.Key // went down on this frame; are down
 	Typed       []rune
 	Paste, Undo bool // the system's shortcut for it was pressed
 }
 
 func (in *Input) WasHit(k ebiten.Key) bool  { return slices.Contains(in.Hit, k) }
-func (in *Input) IsHeld(k ebiten.Key) bool  { return slices.Contains(in.held, k) }
+func (in *Input) IsHeld(k ebiten.Key) bool  { return slices.Contains(in.Held, k) }
 func (in *Input) repeats(k ebiten.Key) bool { return slices.Contains(in.Repeat, k) }
 
 // Take is wasHit for a key with several uses, such as Esc: the first to ask has it.
@@ -131,7 +131,7 @@ func (in *Input) read(s sample, now time.Time, scale float64) {
 
 	// A click or a keystroke shorter than a frame counts as held for that frame.
 	in.RightHeld = in.RightHeld || in.RightClick
-	in.held = append(in.held, in.Hit...)
+	in.Held = append(in.Held, in.Hit...)
 	in.Repeat = append(in.Repeat[:0], in.Hit...)
 	if len(in.Hit) > 0 {
 		in.repeatKey, in.repeatAt = in.Hit[0], now.Add(repeatAfter)

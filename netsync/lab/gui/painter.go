@@ -44,6 +44,9 @@ func (p *painter) paint(screen *ebiten.Image, layers []*Layer, scale float64) {
 	screen.Fill(picture.Background)
 	for _, l := range layers {
 		dst := screen.RecyclableSubImage(p.pixels(l.clip))
+		if l.paint != nil {
+			l.paint(dst)
+		}
 		p.vertices, p.indices = p.vertices[:0], p.indices[:0]
 		for _, polygon := range l.Polygons {
 			p.polygon(polygon)

@@ -17,8 +17,10 @@ var (
 	lostInk     = picture.Bad
 	heldInk     = picture.Warn
 	resentInk   = picture.Text
-	rollbackInk = picture.Vivid[10]
 )
+
+// RollbackInk is the colour of all that has to do with a rollback.
+var RollbackInk = picture.Vivid[10]
 
 // A chart has time running to the right, up to the present, and a rail each for the
 // client that sends, the server, and the client that receives. A packet is a line
@@ -61,7 +63,9 @@ func (t *Timeline) Draw(p *picture.Picture, area picture.Rect, span time.Duratio
 	c.packets(t.crossings)
 	c.pictures(t)
 	t.summarise(c, words, title)
-	t.drawRuler(p, ruler)
+	if !t.Now().Waiting {
+		t.drawRuler(p, ruler)
+	}
 }
 
 // RollbackAt returns the rollback that Draw puts nearest to a point, if any is near.
@@ -209,7 +213,7 @@ func (c chart) pictures(t *Timeline) {
 			continue
 		}
 		height := 3 + (c.drawn.H-6)*min(float64(r.Depth)/(1.5*t.reach), 1)
-		bar := picture.Panel(picture.Rect{X: c.x(r.At) - 1.25, Y: base - height, W: 2.5, H: height}, 1, rollbackInk)
+		bar := picture.Panel(picture.Rect{X: c.x(r.At) - 1.25, Y: base - height, W: 2.5, H: height}, 1, RollbackInk)
 		if c.Add(bar); r.At.Equal(t.Selected) {
 			c.Add(bar.Grow(3).Outline(1.5, picture.Text))
 		}
@@ -238,7 +242,7 @@ func (t *Timeline) summarise(c chart, row picture.Rect, title string) {
 	}
 	rolled := headline.Depth > 0 && c.shows(headline.At)
 	if rolled {
-		say(rollbackInk, fmt.Sprintf("rolled back %d ticks: %s", headline.Depth, headline.Cause))
+		say(RollbackInk, fmt.Sprintf("rolled back %d ticks: %s", headline.Depth, headline.Cause))
 	}
 	var lost, resent, freezes int
 	for _, p := range t.crossings {

@@ -48,14 +48,18 @@ func (t *Timeline) drawRuler(p *picture.Picture, area picture.Rect) {
 	note := func(tick float64, ink color.NRGBA, format string, args ...any) picture.Label {
 		return picture.NewLabel(fmt.Sprintf(format, args...), x(tick), 0, ink).Small().Strong()
 	}
-	marks := []picture.Label{note(server, picture.Muted, "server now")}
+	marks := []picture.Label{note(server, picture.Muted, "server")}
 	var spans []picture.Label
 	if ms := 1000 / float64(t.TickRate); f.Predicts {
 		mark(newest, 2, snapshotInk)
 		marks = append(marks, note(newest, snapshotInk, "confirmed %d", f.Newest), note(f.Playhead, picture.Text, "predicted head"))
 		spans = append(spans, note((newest+f.Playhead)/2, inputInk, "%.0f inputs not yet confirmed", math.Ceil(f.Playhead)-newest))
 	} else {
-		marks = append(marks, note(f.Playhead, picture.Text, "playhead, %.0f ms behind", max(server-f.Playhead, 0)*ms))
+		playhead := note(f.Playhead, picture.Text, "playhead")
+		if above.H > 0 || area.W > 300 {
+			playhead.Text += fmt.Sprintf(", %.0f ms behind", max(server-f.Playhead, 0)*ms)
+		}
+		marks = append(marks, playhead)
 		spans = append(spans, note((newest+f.Playhead)/2, snapshotInk, "%.0f in the buffer", math.Ceil(f.Buffered())))
 	}
 	if above.H == 0 && !f.Predicts {

@@ -21,6 +21,8 @@ type Frame struct {
 	Newest netsync.Tick // the newest that the client has had from the server
 	// Playhead is the moment that was drawn. It is after Newest in a prediction.
 	Playhead float64
+	// Waiting is set if the client had no room to draw yet. The rest is then unset.
+	Waiting bool
 	// Predicts is set if the client ran ahead of the server, on its own inputs.
 	Predicts bool
 	// Frozen is set if nothing moved in the picture, though something should have.
@@ -74,7 +76,9 @@ func (t *Timeline) Drew(f Frame) {
 	// The ruler grows in steps, and shrinks only once it is far too long.
 	need := 0.0
 	for _, f := range t.frames {
-		need = max(need, float64(f.Server)-min(float64(f.Newest), f.Playhead), f.Playhead-float64(f.Server))
+		if !f.Waiting {
+			need = max(need, float64(f.Server)-min(float64(f.Newest), f.Playhead), f.Playhead-float64(f.Server))
+		}
 	}
 	if need > t.reach || need < t.reach/3 || t.reach == 0 {
 		for t.reach = 8; t.reach < 1.2*need && t.reach < float64(t.TickRate); {

@@ -107,3 +107,23 @@ func Loss(text string) (fraction float64, warning string, err error) {
 	}
 	return fraction, warning, nil
 }
+
+// Whole reads a whole number, from 0 up.
+func Whole[T int | uint64](text string) (T, error) {
+	n, err := strconv.ParseUint(tidy(text), 10, 64)
+	if err != nil || T(n) < 0 {
+		return 0, fmt.Errorf("takes a whole number from 0 up, not %q", text)
+	}
+	return T(n), nil
+}
+
+// Switch reads on or off. Nothing at all is on, as in the address "?rival".
+func Switch(text string) (bool, error) {
+	switch tidy(text) {
+	case "on", "true", "yes", "1", "":
+		return true, nil
+	case "off", "false", "no", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("takes on or off, not %q", text)
+}

@@ -1,12 +1,13 @@
 package player
 
 import (
+	"iter"
 	"math"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 )
 
 // remembered is how many ticks of the server's poses a player keeps.
@@ -26,7 +27,7 @@ func (p *Player) confirm(f *rules.Frame) {
 			p.confirmed.Body(b.ID).Pose = meter.Withheld
 		}
 	}
-	p.truth.Add(f.Tick, p.confirmed.Bodies)
+	p.truth.Add(f.Tick, Places(p.confirmed.Bodies))
 }
 
 // score gives the frame its ghosts, and the error of the last one that can be scored.
@@ -113,4 +114,19 @@ func (t *traffic) fill(s *Stats, now time.Time, client *netsync.Client) {
 		s.BytesPerTick = float64(c.BytesReceived-first.bytes) / ticks(span)
 		s.TickRate = float64(max(tick-first.tick, 0)) / span.Seconds()
 	}
+}
+
+// Places returns bodies as a meter sees them.
+func Places(bodies []rules.Body) iter.Seq[meter.Place] { return meter.Places(bodies, place) }
+
+func place(b *rules.Body) meter.Place { return meter.Place{ID: b.ID, Pose: b.Pose, At: b.At} }
+
+// NewMeter returns a meter of the error from a truth.
+func NewMeter(truth *meter.History) meter.Meter[rules.Body] {
+	return meter.Meter[rules.Body]{Truth: truth.Pose, Patience: 1.5 * rules.TickRate, Place: func(b *rules.Body) meter.Place {
+		if b.OwnerSimulated && b.Owner != netsync.Nobody {
+			return meter.Place{} // an owned ball is where its owner says
+		}
+		return place(b)
+	}}
 }

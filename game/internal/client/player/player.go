@@ -18,9 +18,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/meter"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
@@ -70,7 +70,7 @@ type connection struct {
 	spawner spawner
 	history history
 	truth   meter.History
-	meter   meter.Meter
+	meter   meter.Meter[rules.Body]
 	// handShifts are how far from their pointers the other hands are drawn.
 	handShifts map[rules.PlayerID]rules.Vec
 }
@@ -97,7 +97,7 @@ func (p *Player) Reconnect(link netsync.Link) {
 
 func (p *Player) connect(link netsync.Link) {
 	p.connection = connection{net: p.client.Connect(link, p.config.Token)}
-	p.truth.Span, p.meter.Truth = remembered, p.truth.Pose
+	p.truth.Span, p.meter = remembered, NewMeter(&p.truth)
 	p.frame.Joined, p.frame.Held, p.frame.Hover, p.frame.Kept = false, 0, 0, false
 	p.listen()
 }

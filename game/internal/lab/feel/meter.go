@@ -10,6 +10,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 )
 
 const (
@@ -77,7 +78,7 @@ type Meter struct {
 	handled map[rules.ID]bool
 	thrown  map[rules.ID]span
 	lost    map[rules.ID]rules.Tick // when, until it is back
-	freeze  freeze
+	freeze  meter.Freeze
 	moves   []move // until the server has got there too
 }
 
@@ -142,7 +143,7 @@ func (m *Meter) frame(f *player.Frame) {
 			m.Sink = max(m.Sink, m.level.Overlap(b, f.Blocks).Len())
 		}
 	}
-	m.freeze.watch(f.Bodies, &m.Frozen)
+	m.Frozen.watch(&m.freeze, f.Bodies)
 	m.moves = slices.DeleteFunc(m.moves, m.judge)
 	m.last.CopyFrom(&f.Snapshot)
 	m.tick = now

@@ -3,6 +3,7 @@ package feel
 import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 )
 
 const (
@@ -18,9 +19,6 @@ const (
 	belowSpout = 130
 	// frameRate is the rate at which a Picture must be shown frames.
 	frameRate = 60
-	// brisk is the least speed, in pixels a frame, from which a body does not
-	// stop dead by itself.
-	brisk = 0.25
 )
 
 // A Share counts the frames in which something was so.
@@ -58,7 +56,7 @@ func (f *Flaws) Add(g Flaws) {
 // so it works over real sockets too. The zero value is ready.
 type Picture struct {
 	Flaws
-	freeze freeze
+	freeze meter.Freeze
 	// flights has the bodies in free flight in the last frame, and the one before.
 	flights [2]map[rules.ID]rules.Vec
 }
@@ -93,7 +91,14 @@ func (p *Picture) Watch(f *player.Frame) {
 	if f.Held != 0 {
 		p.HeldThrough.note(through)
 	}
-	p.freeze.watch(f.Bodies, &p.Frozen)
+	p.Frozen.watch(&p.freeze, f.Bodies)
+}
+
+// watch counts a frame in which anything should move, and whether nothing did.
+func (s *Share) watch(freeze *meter.Freeze, bodies []rules.Body) {
+	if moved, frozen := freeze.Watch(player.Places(bodies)); moved || frozen {
+		s.note(frozen)
+	}
 }
 
 // fliesFree reports whether nothing but gravity acts on a body.
@@ -108,34 +113,4 @@ func fliesFree(b *rules.Body, room *rules.Snapshot, level *rules.Level) bool {
 		}
 	}
 	return level.Overlap(&padded, room.Blocks).Len() == 0
-}
-
-// A freeze finds the frames in which every body stands still, though one of them
-// was moving briskly when they last moved.
-type freeze struct {
-	last   rules.Snapshot
-	moving []rules.ID
-}
-
-func (z *freeze) watch(bodies []rules.Body, frozen *Share) {
-	moved, wasMoving := false, false
-	var moving []rules.ID
-	for i := range bodies {
-		b := &bodies[i]
-		if was := z.last.Body(b.ID); was != nil && was.Pose != b.Pose {
-			if moved = true; b.Pose.Pos().Sub(was.Pose.Pos()).Len() >= brisk {
-				moving = append(moving, b.ID)
-			}
-		}
-	}
-	z.last.Bodies = append(z.last.Bodies[:0], bodies...)
-	if moved {
-		z.moving = moving
-	}
-	for _, id := range z.moving {
-		wasMoving = wasMoving || z.last.Body(id) != nil
-	}
-	if moved || wasMoving {
-		frozen.note(!moved)
-	}
 }

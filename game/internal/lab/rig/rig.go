@@ -8,10 +8,11 @@ package rig
 import (
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/meter"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -97,7 +98,7 @@ func (r *Rig) Step() {
 		r.host.Update(now)
 	}
 	r.host.Snapshot(&r.server)
-	r.past.Add(r.server.Tick, r.server.Bodies)
+	r.past.Add(r.server.Tick, player.Places(r.server.Bodies))
 	for _, c := range r.clients {
 		c.step(now)
 	}

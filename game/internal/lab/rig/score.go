@@ -3,13 +3,14 @@ package rig
 import (
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/meter"
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/meter"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // A Sample is one body in one drawn frame, beside the truth.
-type Sample = meter.Sample
+type Sample = meter.Sample[rules.Body]
 
 // A Gauge is what a picture of a client says about it.
 type Gauge struct {
@@ -47,7 +48,7 @@ type Score struct {
 type scorer struct {
 	errors   Spread
 	delay    float64 // the sum, in ticks
-	meter    meter.Meter
+	meter    meter.Meter[rules.Body]
 	since    rules.Tick
 	down, up simnet.Traffic // at since
 }
@@ -76,7 +77,8 @@ func (c *Client) Score() Score {
 // score scores the drawn bodies that the server has caught up with.
 func (c *Client) score() {
 	if c.meter.Truth == nil {
-		c.meter.Truth, c.meter.OnSample = c.rig.Truth, c.count
+		c.meter = player.NewMeter(&c.rig.past)
+		c.meter.OnSample = c.count
 	}
 	c.meter.Score(c.rig.server.Tick, float64(c.rig.server.Tick))
 	c.Gauge.read(c.meter.Last)

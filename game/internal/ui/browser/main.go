@@ -15,7 +15,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/ui/window"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
 )
@@ -79,14 +78,14 @@ func play(p page) error {
 // runLab runs the exported experiment as the link amends it, and keeps the link
 // up to date, so that what is in the address bar is always what is on screen.
 func runLab(p page, exported string) error {
-	settings, err := permalink.Decode(exported, lab.DefaultSettings())
+	settings, err := lab.Table.Decode(exported, lab.DefaultSettings())
 	if err != nil {
 		return fmt.Errorf("this lab was not exported whole: %w", err)
 	}
-	if settings, err = permalink.Decode(p.query(), settings); err != nil {
+	if settings, err = lab.Table.Decode(p.query(), settings); err != nil {
 		p.confirm("This link may not run the experiment that was meant:"+strings.ReplaceAll("\n"+err.Error(), "\n", "\n• "), "Run it anyway")
 	}
-	show := func(s lab.Settings) { p.setQuery(permalink.Encode(s)) }
+	show := func(s lab.Settings) { p.setQuery(lab.Table.Encode(s)) }
 	show(settings)
 	p.uncover()
 	return window.Lab(context.Background(), settings, show, saving.Recordings{})

@@ -15,7 +15,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
-	"github.com/boxfall/boxfall/game/internal/lab/permalink"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 )
@@ -145,7 +144,7 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		exported.Room.Seed = 42
 		exported.Room.Map = rules.DefaultSettings(rules.Bridge).Room().Map
 		root := t.TempDir()
-		must(t, realSite(t).export(root+"/lab", permalink.EncodeWithMap(exported)))
+		must(t, realSite(t).export(root+"/lab", lab.EncodeWithMap(exported)))
 		files := httptest.NewServer(http.FileServer(http.Dir(root)))
 		defer files.Close()
 

@@ -18,6 +18,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
 	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
@@ -91,7 +92,7 @@ type play struct {
 	hand       pointing.Hand
 	lens       pointing.Lens
 	ghosts     hud.Ghosts
-	networks   hud.Networks
+	networks   experiment.Networks
 	card       card
 	invitation invitation
 	players    playerList
@@ -103,18 +104,17 @@ type play struct {
 	capture    saving.Capture
 
 	instruments bool
-	scope       hud.Scope
-	monitor     hud.Monitor
+	gauges      hud.Instruments
 }
 
 func newPlay(g Game, back *menu) *play {
 	p := &play{game: g, menu: back, capture: saving.Capture{Recordings: g.Recordings}}
-	p.game.Session.Player.Monitor = p.monitor.Add
+	p.game.Session.Player.Monitor = p.gauges.Add
 	p.game.Session.Player.OnSnapshot = func(s *rules.Snapshot) { p.capture.Received(p.now, s) }
 	p.connect()
 	if g.Welcome != "" {
 		p.toast = gui.Say(g.Welcome)
-	} else if hud.PresetIndex(g.Session.Net) < 0 {
+	} else if experiment.PresetIndex(g.Session.Net) < 0 {
 		p.announceNetwork()
 	}
 	return p
@@ -162,15 +162,14 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 	if p.joined {
 		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
 		p.skipped.Update(f.Room, &p.toast)
-		p.scope.Sample(c.Elapsed, f)
+		p.gauges.Sample(c.Elapsed, f)
 		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
 		p.capture.Announce(&p.toast)
 		p.mapSaver.Update(c, f, &p.toast)
 		p.drawRoom(c, camera, f)
 		if graphs.W > 0 {
 			c.Layer(c.Bounds)
-			p.scope.Draw(c, graphs, f, "")
-			p.monitor.Draw(c, monitor, &f.Snapshot)
+			p.gauges.Draw(c, graphs, monitor, f)
 		}
 		c.Layer(arena)
 		c.Messages(arena, &p.toast, hud.Notices(slices.Concat(f.Notices, p.warnings(f))))
@@ -235,7 +234,7 @@ func (p *play) cycleNetwork() {
 }
 
 func (p *play) announceNetwork() {
-	p.toast = gui.Mention("Simulated network: " + hud.NetworkWords(p.game.Session.Net))
+	p.toast = gui.Mention("Simulated network: " + experiment.NetworkWords(p.game.Session.Net))
 }
 
 func (p *play) header(c *gui.Canvas, row picture.Rect) {

@@ -32,7 +32,7 @@ func TestMenuShowsErrorsAndThenJoins(t *testing.T) {
 	u.Reads("the port is taken")
 	u.Keys(ebiten.KeyBackspace, ebiten.KeyEnter)
 	u.Await("the server asks for its password", func() bool { return u.Sees("Error: ") && u.Sees("password") })
-	u.checkAllIsOnScreen()
+	u.CheckAllIsOnScreen()
 	u.Keys(ebiten.KeyTab, ebiten.KeyTab)
 	if u.Pastes("sesame\n"); u.Sees("sesame") {
 		t.Error("the password is on show")

@@ -24,31 +24,13 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-func openLab(t *testing.T, changed func(lab.Settings)) *user {
+func openLab(t *testing.T) *user {
 	t.Helper()
-	s, err := splitscreen.New(lab.DefaultSettings(), changed, saving.Recordings{})
+	s, err := splitscreen.New(lab.DefaultSettings(), nil, saving.Recordings{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return newUser(t, s, false)
-}
-
-func TestLabReportsItsSettings(t *testing.T) {
-	var told lab.Settings
-	u := openLab(t, func(s lab.Settings) { told = s })
-	u.Keys(ebiten.KeyEnter)
-	if second := lab.Lessons()[1]; !u.Sees(second.Title) || told.Modes != second.Modes {
-		t.Errorf("after Enter the modes are %v, and the screen says %q", told.Modes, u.Words())
-	}
-	u.Down(picture.Point{X: 1000, Y: u.Find("Round trip").Y})
-	u.Drag(0, picture.Point{X: 5000})
-	u.Up()
-	u.Pointer = picture.Point{X: 1000, Y: 600}
-	u.Step()
-	u.Keys(ebiten.KeyDigit3)
-	if told.Links[lab.Right].Net.RTT != 500*time.Millisecond || told.Modes != [2]player.Mode{player.Off, player.Smooth} || !u.Sees("Your own experiment") {
-		t.Errorf("the settings are %+v, and the screen says %q", told, u.Words())
-	}
 }
 
 // recordGame plays for a moment with R on, and opens the file that the window names.
@@ -118,27 +100,6 @@ func TestTheMarkedPartIsExportedAtTheSpeedOnShow(t *testing.T) {
 	}
 }
 
-func TestTheLabRecordsTheClientPointedAtWithItsNetwork(t *testing.T) {
-	u, saved := openLab(t, nil), make(chan string, 1)
-	s := u.Screen.(*splitscreen.Screen)
-	s.Capture.Record = func() (saving.Recorder, error) { return replay.Create(t.TempDir(), "test", time.Now()) }
-	s.Capture.Saved = func(path string, _ error) { saved <- path }
-	u.Pointer = u.Find("Right client")
-	u.Keys(ebiten.KeyDigit2, ebiten.KeyD, ebiten.KeyR)
-	u.Reads("REC 0:01")
-	u.Keys(ebiten.KeyBackspace) // a restart is another game
-	file, err := replay.Open(<-saved)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	p := replay.NewPlayback(file)
-	defer p.Close()
-	if want := s.Settings().Links[lab.Right]; p.Frame().Mode != player.Snap || file.Network() != (replay.Network{Conditions: want.Net, Datagram: true}) {
-		t.Errorf("it has %v over %+v, want snap over %+v", p.Frame().Mode, file.Network(), want)
-	}
-}
-
 func TestRecordingThatCannotStartSaysWhy(t *testing.T) {
 	_, address := serve(t, server.Config{})
 	g := game(address, "Alice")
@@ -156,7 +117,7 @@ func TestScreensSurviveAnySizeAndInput(t *testing.T) {
 	t.Logf("seed %d", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
 	_, address := serve(t, server.Config{})
-	for name, u := range map[string]*user{"lab": openLab(t, nil), "game": join(t, game(address, "名前")), "replay": newUser(t, viewer.New(recordGame(t)), false)} {
+	for name, u := range map[string]*user{"lab": openLab(t), "game": join(t, game(address, "名前")), "replay": newUser(t, viewer.New(recordGame(t)), false)} {
 		u.Save = func(string, string, []byte) (string, error) { return "nowhere", nil }
 		for range 300 {
 			scale := random.Float64()

@@ -130,3 +130,22 @@ func (u *User) Find(text string) picture.Point {
 	u.T.Fatalf("nothing says %q among %q", text, u.Words())
 	return picture.Point{}
 }
+
+// Screens are sizes that people really have, less a browser's own bars.
+var Screens = []struct {
+	W, H  float64
+	Touch bool
+}{{390, 664, true}, {360, 640, true}, {390, 844, true}, {844, 340, true}, {820, 1100, true}, {1280, 593, false}, {1200, 820, false}, {600, 410, false}}
+
+// CheckAllIsOnScreen fails the test for each label that is not.
+func (u *User) CheckAllIsOnScreen() {
+	u.T.Helper()
+	for _, l := range u.Layers() {
+		for _, label := range l.Labels {
+			left := label.At.X - label.Width()*float64(label.Align)/2
+			if label.Text != "" && (left < 0 || left+label.Width() > u.Bounds.W || label.At.Y < label.Size/2 || label.At.Y > u.Bounds.H-label.Size/2) {
+				u.T.Errorf("at %v, %q is off the screen, at %v", u.Size, label.Text, label.At)
+			}
+		}
+	}
+}

@@ -2,37 +2,30 @@ package hud
 
 import (
 	"fmt"
+	"math"
 	"strings"
-	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
+	"github.com/boxfall/boxfall/netsync/lab/instrument"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// ErrorReadout writes, in the top right of an arena, how far the picture is from
-// the server's. It grows when that is far enough to see.
+// ErrorReadout writes, in the top right of an arena, how far the picture is from the server's.
 func ErrorReadout(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
-	if c.Bare {
-		return
+	if !c.Bare {
+		instrument.DrawError(c.Picture, arena, errorOf(f), f.ErrorAge)
 	}
-	l := picture.NewLabel(fmt.Sprintf("error %.1f px", f.ErrorPx), arena.X+arena.W-gui.Margin, arena.Y+16, picture.Muted).Aligned(picture.Right)
+}
+
+func errorOf(f *player.Frame) float64 {
 	if f.ErrorUnknown {
-		l.Text = "error unknown"
-	} else if f.ErrorPx >= rules.BoxSize/4 {
-		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", f.ErrorPx), picture.TitleText, true, picture.Warn
+		return math.NaN()
 	}
-	c.Backing(picture.Around(picture.Point{X: l.At.X - l.Width()/2, Y: l.At.Y}, l.Width()+8, l.Size+8), 1)
-	c.Write(l)
-	// A prediction is scored only when the server has caught up with it.
-	if ms := f.ErrorAge.Round(10 * time.Millisecond).Milliseconds(); ms > 0 && !f.ErrorUnknown {
-		age := picture.NewLabel(fmt.Sprintf("as of %d ms ago", ms), l.At.X, l.At.Y+20, picture.Muted).Aligned(picture.Right).Small()
-		c.Backing(picture.Around(picture.Point{X: age.At.X - age.Width()/2, Y: age.At.Y}, age.Width()+8, age.Size+6), 1)
-		c.Write(age)
-	}
+	return f.ErrorPx
 }
 
 // Roster lists the players along the top left of an arena, this one first.

@@ -1,179 +1,153 @@
-// Package splitscreen is the screen of the lab.
+// Package splitscreen puts Boxfall on the stage of netsync's lab: its drawing, its hand
+// and its camera.
 package splitscreen
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
 	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
+	netlab "github.com/boxfall/boxfall/netsync/lab"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// A Screen has four panes: the server and the controls above, and the two
-// clients side by side below.
+// A Screen is the lab with Boxfall in it.
 type Screen struct {
-	*lab.Lab
-	changed func(lab.Settings)
-	told    lab.Settings
-
-	keyboard gui.Keyboard
-	hand     pointing.Hand
-	Lens     pointing.Lens
-	ghosts   hud.Ghosts
-	networks hud.Networks
-	side     lab.Side // whose mode the keys set: the last pointed at
-	pane     int      // where the pointer last was: a side, or serverPane
-	tuned    int      // the index in tunings
-	toast    gui.Toast
-	mapSaver saving.MapSaver
-	Capture  labCapture
-
-	instruments bool
-	scopes      [2]hud.Scope
-	Monitor     hud.Monitor
+	*netlab.Screen[rules.State, rules.Data, rules.Input]
+	Lab *lab.Lab
+	Recording
 }
 
-func New(settings lab.Settings, changed func(lab.Settings), recordings saving.Recordings) (s *Screen, err error) {
-	s = &Screen{changed: changed, told: settings}
-	s.Capture.Recordings = recordings
-	if s.Lab, err = lab.New(settings, s.Monitor.Add); err == nil {
-		s.Tap, s.Capture.lab = &s.Capture, s.Lab
+// New starts the lab. Changed, if not nil, is given the settings whenever they change.
+func New(settings lab.Settings, changed func(lab.Settings), recordings saving.Recordings) (*Screen, error) {
+	l, err := lab.New(settings)
+	if err != nil {
+		return nil, err
 	}
-	return s, err
-}
-
-func (s *Screen) Close() { s.Capture.Close() }
-
-func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
-	area := c.Bounds
-	footer := s.keyboard.Cut(c, &area)
-	panes, controls := s.Layout(c, area)
-	s.follow(c, panes)
-	commands := s.keyboard.Run(c, s.commands())
-	c.Fill(area, picture.Surround)
-	s.controls(c, controls)
-	var arenas [len(panes)]picture.Rect
-	for i, p := range panes {
-		s.paneHead(c, p.head, i)
-		arenas[i] = Letterbox(p.Arena)
-	}
-
-	level := pointing.LevelOf(s.Server())
-	s.Lens.Steer(c, arenas[s.pane], level, s.hand.Gesture == pointing.Panning)
-	before := s.Server().Tick
-	s.Update(c.Elapsed, s.hand.Input(c, s.Lens.Camera(arenas[s.pane], level), s.Player(s.Leader()).Frame()))
-
-	s.drawServer(c, s.Lens.Camera(arenas[serverPane], level), panes[serverPane].dock)
-	for _, side := range []lab.Side{lab.Left, lab.Right} {
-		s.scopes[side].Sample(rules.Duration(s.Server().Tick-before), s.Player(side).Frame())
-		s.drawClient(c, s.Lens.Camera(arenas[side], level), panes[side].dock, side)
-	}
-	s.Capture.Announce(&s.toast)
-	s.mapSaver.Save(c, s.Server(), &s.toast)
-	s.Capture.Draw(c, arenas[s.Capture.side])
-	if err := s.Err(); err != nil {
-		row := c.Banner(area, "A client was disconnected", err.Error(), true)
-		if c.NextButton(&row, gui.Button{Key: "Backspace", Text: "restart", On: true}) {
-			s.restart()
+	s := &Screen{Lab: l, Recording: Recording{lab: l}}
+	s.Capture.Recordings, l.Tap = recordings, &s.Recording
+	s.Screen = &netlab.Screen[rules.State, rules.Data, rules.Input]{Experiment: l.Experiment, Stage: &stage{Screen: s}, Aspect: hud.Aspect, Lessons: lab.Lessons}
+	s.OnFrame = func() {
+		if now := l.Setup(); now != settings && changed != nil {
+			settings = now
+			changed(now)
 		}
 	}
-	s.keyboard.Draw(c, footer, commands)
+	return s, nil
+}
 
-	if now := s.Settings(); now != s.told && s.changed != nil && len(c.Presses) == 0 {
-		s.told = now
-		s.changed(now)
-	}
+// Draw runs the lab for a frame.
+func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
+	s.Screen.Draw(c)
 	return s
 }
 
-// follow notes which pane the pointer is in, buttons and all. A drag stays with
-// the pane where it began.
-func (s *Screen) follow(c *gui.Canvas, panes [3]Pane) {
-	if len(c.PressesIn(panes[s.pane].whole)) > 0 {
-		return
-	}
-	for i, p := range panes {
-		if c.Hovers(p.whole) || c.Clicked(p.whole) {
-			s.pane = i
+// Close finishes any recording.
+func (s *Screen) Close() { s.Capture.Close() }
+
+type stage struct {
+	*Screen
+	hand     pointing.Hand
+	lens     pointing.Lens
+	mapSaver saving.MapSaver
+	skipped  hud.Skipped
+	past     rules.Snapshot // of a rollback that is on show
+}
+
+func (s *stage) Camera(area picture.Rect) netlab.Camera {
+	return netlab.Camera(s.lens.Camera(area, pointing.LevelOf(s.Lab.Truth())))
+}
+
+func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
+	room := s.Lab.Truth()
+	leader := s.Lab.Player(s.Lab.Leader()).Frame()
+	s.hand.Lead(&s.lens, leader)
+	s.lens.Steer(c, arena, pointing.LevelOf(room), s.hand.Gesture == pointing.Panning)
+	in := s.hand.Input(c, view.Camera(s.Camera(arena)), leader)
+	s.Lab.Do(in)
+	s.Capture.Announce(&s.Toast)
+	s.skipped.Update(room.Room, &s.Toast)
+	s.mapSaver.Save(c, room, &s.Toast)
+	looking := player.Input{Pointer: in.Pointer, Pointing: in.Pointing, Keep: in.Keep, HandOver: in.HandOver, Clear: in.Clear, NextScene: in.NextScene}
+	return in != looking
+}
+
+func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
+	camera := view.Camera(pane.Camera)
+	style := view.Style{Twins: true, Unnamed: camera.Zoom < 0.3}
+	switch {
+	case pane.Server:
+		style.Me, style.Server = s.Lab.Player(s.Lab.Leader()).Frame().Me, true
+		view.On(c.Picture).World(camera, s.Lab.Truth(), style)
+		pointing.ScrollBar(c, camera, pointing.LevelOf(s.Lab.Truth()))
+	case pane.Past:
+		s.past.Fill(pane.Frame)
+		s.past.Grips, style.Unnamed = nil, true
+		view.On(c.Picture).World(camera, &s.past, style)
+	default:
+		f := s.Lab.Player(pane.Seat).Frame()
+		s.hand.Draw(c, camera, f, style)
+		if f.Mode == player.Off {
+			hud.FrameInWarning(c, camera.Area)
+		}
+		c.Layer(camera.Area)
+		c.Messages(camera.Area, &gui.Toast{}, hud.Notices(f.Notices))
+		if pane.Seat == s.Lab.Leader() {
+			s.hand.Controls(c, camera.Area, f)
+		}
+		if pane.Seat == s.Recording.seat {
+			s.Capture.Draw(c, camera.Area)
 		}
 	}
-	if s.pane != serverPane {
-		s.side = lab.Side(s.pane)
-	}
 }
 
-func (s *Screen) restart() {
-	s.Capture.Stop()
-	s.scopes, s.Monitor = [2]hud.Scope{}, hud.Monitor{}
-	if err := s.Restart(); err != nil {
-		s.toast = gui.Say(err.Error())
+func (s *stage) Commands(seat experiment.Seat) []gui.Command {
+	record := func() {
+		if s.Capture.Running == nil {
+			s.Recording.seat = seat
+		}
+		s.Capture.Toggle()
 	}
+	return slices.Concat(
+		s.hand.Basics(),
+		[]gui.Command{gui.Toggle(ebiten.KeyX, "", "both clients ask for what you grab, and race", &s.Lab.Race), s.mapSaver.Command()},
+		s.Capture.Commands("record the client pointed at, or stop", record),
+		gui.WithoutButtons(s.hand.Switches()), gui.WithoutButtons(s.hand.Powers()), pointing.LensHelp,
+	)
 }
 
-func (s *Screen) commands() []gui.Command {
-	chosen := s.Player(s.side)
-	slow := "slow motion"
-	if s.Speed < 1 {
-		slow = fmt.Sprintf("1/%.0f speed", 1/s.Speed)
-	}
-	// One key serves both clients, so it follows the one that shows the most.
-	ghosts := s.ghosts.Command(min(s.Player(lab.Left).Mode(), s.Player(lab.Right).Mode()))
-	ghosts.Do = func() { s.ghosts.HiddenWhenOff, s.ghosts.ShownWhenOn = ghosts.On, !ghosts.On }
-	return slices.Concat(s.hand.Basics(), []gui.Command{
-		gui.Toggle(ebiten.KeySpace, "pause", "pause", &s.Paused),
-		{Key: ebiten.KeyBackspace, Cap: "Bksp", Button: "restart", Help: "restart from the seed", Do: s.restart},
-		gui.Toggle(ebiten.KeyI, "instruments", "graphs, and the server's monitor", &s.instruments),
-		{Key: ebiten.KeyPeriod, Cap: ".", Button: "step", Help: "run one tick", Do: s.Step},
-		{Key: ebiten.KeyT, Button: slow, Help: "slow motion: 1/4, 1/16, full speed", On: s.Speed < 1, Do: s.slowDown},
-		{Key: ebiten.KeyEnter, Help: "next caption", Do: func() { s.teach(s.Lesson() + 1) }},
-		{Key: ebiten.KeyS, Help: "sync off or on, for the client pointed at", Do: chosen.ToggleSync},
-	}, hud.ModeCommands("the mode of the client pointed at", chosen.SetMode), []gui.Command{
-		ghosts,
-		{Key: ebiten.KeyN, Help: "next network", Do: func() { s.tune(s.networks.After(s.tunedNet())) }},
-		{Key: ebiten.KeyD, Help: "datagrams or a stream, for the client pointed at", Do: func() { s.toggleDatagrams(s.side) }},
-		gui.Toggle(ebiten.KeyX, "race", "both clients ask for what you grab", &s.Race),
-		s.mapSaver.Command(),
-	}, s.Capture.Commands("record the client pointed at, or stop", s.record), gui.WithoutButtons(s.hand.Switches()), gui.WithoutButtons(s.hand.Powers()), pointing.LensHelp)
-}
-
-func (s *Screen) record() {
-	if s.Capture.Running == nil {
-		s.Capture.side = s.side
-	}
-	s.Capture.Toggle()
-}
-
-// A labCapture records one of the clients. It keeps virtual time, so neither a
+// A Recording is that of one of the clients. It keeps virtual time, so neither a
 // pause nor slow motion is in the file.
-type labCapture struct {
-	saving.Capture
-	lab  *lab.Lab
-	side lab.Side
+type Recording struct {
+	Capture saving.Capture
+	lab     *lab.Lab
+	seat    experiment.Seat
 }
 
-func (cp *labCapture) Received(side lab.Side, now time.Time, s *rules.Snapshot) {
-	if side == cp.side {
-		cp.Capture.Received(now, s)
+// Received implements [lab.Tap].
+func (r *Recording) Received(seat experiment.Seat, now time.Time, s *rules.Snapshot) {
+	if seat == r.seat {
+		r.Capture.Received(now, s)
 	}
 }
 
-func (cp *labCapture) Played(side lab.Side, now time.Time, in player.Input, f *player.Frame) {
-	if side == cp.side {
-		cp.Capture.Played(now, in, f, cp.lab.Settings().Links[side])
+// Played implements [lab.Tap].
+func (r *Recording) Played(seat experiment.Seat, now time.Time, in player.Input, f *player.Frame) {
+	if seat == r.seat {
+		client := r.lab.Settings().Clients[seat]
+		r.Capture.Played(now, in, f, lab.Link{Net: client.Net, Datagram: client.Datagram})
 	}
 }
 
-func (s *Screen) slowDown() {
-	if s.Speed /= 4; s.Speed < 1.0/16 {
-		s.Speed = 1
-	}
-}
+// Restarted ends the recording, since what follows is another game.
+func (r *Recording) Restarted() { r.Capture.Stop() }

@@ -18,6 +18,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/ui/window/hud"
 	"github.com/boxfall/boxfall/game/internal/ui/window/pointing"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
@@ -34,7 +35,7 @@ type Screen struct {
 	lens     pointing.Lens
 	Camera   view.Camera // of the last frame
 	ghosts   hud.Ghosts
-	networks hud.Networks
+	networks experiment.Networks
 	export   export
 	toast    gui.Toast
 	skipped  hud.Skipped

@@ -2,10 +2,13 @@ package meter
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
-	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/rollback"
+	"github.com/boxfall/boxfall/physics"
 )
 
 // maxGap is the most ticks over which a moving body's pose is interpolated.
@@ -14,38 +17,38 @@ const maxGap = 12
 // A History is the server's recent poses. The zero value is empty.
 type History struct {
 	// Span is how many ticks back it goes.
-	Span  rules.Tick
+	Span  netsync.Tick
 	ticks []tickPoses // oldest first
 }
 
 type tickPoses struct {
-	tick  rules.Tick
+	tick  netsync.Tick
 	poses []bodyPose // in order of ID
 }
 
 type bodyPose struct {
-	id   rules.ID
-	pose rules.Pose
+	id   rollback.ID
+	pose physics.Pose
 }
 
 // Newest returns the last tick that it has.
-func (h *History) Newest() rules.Tick {
+func (h *History) Newest() netsync.Tick {
 	if len(h.ticks) == 0 {
 		return 0
 	}
 	return h.ticks[len(h.ticks)-1].tick
 }
 
-// Add notes a tick, in place of any that are not earlier.
-func (h *History) Add(tick rules.Tick, bodies []rules.Body) {
+// Add notes a tick's bodies, in order of ID, in place of any that are not earlier.
+func (h *History) Add(tick netsync.Tick, bodies iter.Seq[Place]) {
 	t := h.open(tick)
-	for i := range bodies {
-		t.poses = append(t.poses, bodyPose{bodies[i].ID, bodies[i].Pose})
+	for b := range bodies {
+		t.poses = append(t.poses, bodyPose{b.ID, b.Pose})
 	}
 }
 
 // Rest notes that nothing has moved up to a tick.
-func (h *History) Rest(tick rules.Tick) {
+func (h *History) Rest(tick netsync.Tick) {
 	if n := len(h.ticks); n > 0 && tick > h.Newest() {
 		last := h.ticks[n-1].poses
 		t := h.open(tick)
@@ -53,7 +56,7 @@ func (h *History) Rest(tick rules.Tick) {
 	}
 }
 
-func (h *History) open(tick rules.Tick) *tickPoses {
+func (h *History) open(tick netsync.Tick) *tickPoses {
 	for len(h.ticks) > 0 && h.Newest() >= tick {
 		h.ticks = h.ticks[:len(h.ticks)-1]
 	}
@@ -65,17 +68,17 @@ func (h *History) open(tick rules.Tick) *tickPoses {
 	return &h.ticks[len(h.ticks)-1]
 }
 
-func (t *tickPoses) pose(id rules.ID) (rules.Pose, bool) {
-	i, found := slices.BinarySearchFunc(t.poses, id, func(p bodyPose, id rules.ID) int { return cmp.Compare(p.id, id) })
+func (t *tickPoses) pose(id rollback.ID) (physics.Pose, bool) {
+	i, found := slices.BinarySearchFunc(t.poses, id, func(p bodyPose, id rollback.ID) int { return cmp.Compare(p.id, id) })
 	if !found {
-		return rules.Pose{}, false
+		return physics.Pose{}, false
 	}
 	return t.poses[i].pose, true
 }
 
 // Pose is a Meter's Truth. A step moves a body along a straight line, so between two
 // ticks that is where it was.
-func (h *History) Pose(id rules.ID, at float64) (rules.Pose, bool) {
+func (h *History) Pose(id rollback.ID, at float64) (physics.Pose, bool) {
 	i, exact := slices.BinarySearchFunc(h.ticks, at, func(t tickPoses, at float64) int { return cmp.Compare(float64(t.tick), at) })
 	switch {
 	case exact:
@@ -90,7 +93,7 @@ func (h *History) Pose(id rules.ID, at float64) (rules.Pose, bool) {
 		return Withheld, was && is
 	}
 	part := (at - float64(before.tick)) / float64(after.tick-before.tick)
-	return rules.Pose{
+	return physics.Pose{
 		X:     from.X + (to.X-from.X)*part,
 		Y:     from.Y + (to.Y-from.Y)*part,
 		Angle: from.Angle + math.Remainder(to.Angle-from.Angle, 2*math.Pi)*part,

@@ -1,0 +1,24 @@
+package lab
+
+import (
+	"errors"
+	"syscall/js"
+)
+
+// address returns the settings that the page was exported with, and then its own query.
+func address() (exported, query string) {
+	if given := js.Global().Get("experiment"); given.Type() == js.TypeString {
+		exported = given.String()
+	}
+	return exported, js.Global().Get("location").Get("search").String()
+}
+
+// setAddress puts the settings in the address bar.
+func setAddress(query string) {
+	defer func() { _ = recover() }() // a sandboxed frame has no history, and the lab needs none
+	js.Global().Get("history").Call("replaceState", nil, "", "?"+query)
+}
+
+func exportSite(string, string, []string, string) error {
+	return errors.New("a browser cannot export a site")
+}
