@@ -39,7 +39,8 @@ const game = "./game/internal/"
 // layers lists the source from the bottom up. Folders that share a layer do not
 // know each other.
 var layers = [][]string{
-	{"./physics", "./netsync", "./assets"},
+	{"./physics", "./assets"},
+	{"./netsync"},
 	{game + "rules"},
 	{game + "server", game + "client"},
 	{game + "lab"},
@@ -67,9 +68,7 @@ func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
 			}
 			for _, dep := range deps {
 				other, below := place(dep)
-				// The examples are games of their own, on all the public packages.
-				example := within(name, "./netsync/examples") && below == 0
-				if layer >= 0 && other != folder && below >= layer && !example {
+				if layer >= 0 && other != folder && below >= layer {
 					t.Errorf("%s depends on %s, which is not below it", name, dep)
 				}
 			}
@@ -81,7 +80,7 @@ func TestAFolderImportsOnlyThoseBelowIt(t *testing.T) {
 // indirectly. These are the only packages of ours that each may depend on.
 func TestThePassiveCoreDependsOnNothingActive(t *testing.T) {
 	core := []string{"./netsync", "./netsync/internal/..."}
-	rules := append([]string{"./physics/...", "./assets", game + "rules/..."}, core...)
+	rules := append([]string{"./physics/...", "./netsync/rollback/...", "./assets", game + "rules/..."}, core...)
 	player := append([]string{game + "client/player/...", game + "client/typeface", "./netsync/lab/picture/...", "./netsync/lab/meter"}, rules...)
 	allowed := map[string][]string{
 		"./netsync":            core,
