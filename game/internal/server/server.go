@@ -169,8 +169,8 @@ func (s *Server) shutDown() error {
 
 // abandonFiles leaves the files open, since a room that is stuck may yet use them.
 func (s *Server) abandonFiles() error {
-	if s.trace != nil || s.replays != nil {
-		return errors.New("gave up waiting for a room: its trace or replay may lack its end")
+	if s.store != nil || s.trace != nil || s.replays != nil {
+		return errors.New("gave up waiting for a room: its last edits, or the end of its trace or replay, may be lost")
 	}
 	return nil
 }

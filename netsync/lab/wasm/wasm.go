@@ -12,9 +12,10 @@ import (
 )
 
 // Build returns a main package as gzipped WebAssembly, and the script with which the same
-// Go release starts it. The compiler writes its complaints to standard error.
-func Build(pkg string) (gzipped, loader []byte, err error) {
-	program, err := compile(pkg)
+// Go release starts it. The flags are added to those of "go build", which writes its
+// complaints to standard error.
+func Build(pkg string, flags ...string) (gzipped, loader []byte, err error) {
+	program, err := compile(pkg, flags)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,14 +39,15 @@ func Build(pkg string) (gzipped, loader []byte, err error) {
 
 // compile stamps no path and no commit, so that the program, and with it every
 // browser's cached copy, stays the same until its source changes.
-func compile(pkg string) ([]byte, error) {
+func compile(pkg string, flags []string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "wasm-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	out := filepath.Join(scratch, "main.wasm")
-	build := goCommand("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, pkg)
+	args := append([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out}, flags...)
+	build := goCommand(append(args, pkg)...)
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	if err := build.Run(); err != nil {
 		return nil, err

@@ -11,7 +11,18 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/wasm"
 )
 
-const client = "github.com/boxfall/boxfall/game/internal/ui/browser"
+const (
+	module = "github.com/boxfall/boxfall"
+	client = module + "/game/internal/ui/browser"
+)
+
+// Inlining everywhere makes the download a tenth larger, so it is kept for the
+// packages with the inner loops: physics, decoding and drawing.
+var inlined = []string{
+	"runtime", "internal/...", "math", "math/bits", "sync/...", "encoding/binary",
+	"github.com/jakecoffman/cp/...", module + "/physics/...", module + "/netsync/internal/...", module + "/netsync/rollback/internal/...",
+	module + "/netsync/lab/picture", module + "/netsync/lab/gui", module + "/game/internal/client/view",
+}
 
 func main() {
 	if len(os.Args) != 2 {
@@ -25,7 +36,11 @@ func main() {
 }
 
 func generate(dir string) error {
-	program, loader, err := wasm.Build(client)
+	flags := []string{"-gcflags=all=-l"}
+	for _, pattern := range inlined {
+		flags = append(flags, "-gcflags="+pattern+"=")
+	}
+	program, loader, err := wasm.Build(client, flags...)
 	if err != nil {
 		return err
 	}
