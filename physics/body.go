@@ -75,6 +75,7 @@ type Body struct {
 	movedIn   uint64  // the last step that moved it
 	moved     Vec     // how far
 	firstPair int     // a hint for touching.find
+	counted   bool    // by machine
 	node      int     // its index in the joint solver, or 0
 	strain    float64 // the torque with which its joints resist a turn of one radian
 
@@ -157,7 +158,7 @@ func (s *Space) Add(def BodyDef) (*Body, error) {
 		s.attach(&Joint{role: builtIn, b: b}, JointDef{Kind: Hinge, AnchorA: def.Pose.Pos()})
 	}
 	if def.Type == Dynamic && def.Brake > 0 && !def.Upright {
-		s.attach(&Joint{role: builtIn, b: b}, JointDef{Kind: Motor, Strength: b.braking(def.Brake)})
+		s.attach(&Joint{role: builtIn, b: b}, JointDef{Kind: Motor, Strength: min(def.Brake*b.body.Moment(), maxMagnitude)})
 	}
 	return b, nil
 }

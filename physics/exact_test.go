@@ -18,11 +18,13 @@ const (
 	knownRates       = 0x6e0184bd2ba7d2f2
 )
 
-// fused is whether this build rounds a product and a sum as one.
-var fused = func(x float64) bool { return x*x-float64(x*x) != 0 }(math.Sqrt(3))
+// mulAdd is rounded once in a build that fuses, and twice in any other.
+//
+//go:noinline
+func mulAdd(a, b, c float64) float64 { return a*b + c }
 
 func TestEveryStepRateGivesTheSameBitsEverywhere(t *testing.T) {
-	if fused {
+	if mulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0 {
 		if physics.Fingerprint() == knownFingerprint {
 			t.Fatal("this build fuses multiplications, and its fingerprint does not show it")
 		}

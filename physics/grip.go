@@ -4,6 +4,8 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/jakecoffman/cp/v2"
+
 	"github.com/boxfall/boxfall/physics/internal/rows"
 )
 
@@ -11,8 +13,8 @@ const (
 	// gripRate is how quickly a grip closes the gap to its target: by a factor
 	// of e in 1/gripRate seconds.
 	gripRate = 32.0
-	// gripStrength is the most acceleration that a grip gives. It is finite so
-	// that walls win, and a held body does not crush a pile.
+	// gripStrength is the most acceleration that a grip gives to a body and all that
+	// is joined to it. It is finite so that walls win, and a held body does not crush a pile.
 	gripStrength = 30000.0
 	// gripBrake stops a body that is held by a corner from swinging for ever.
 	gripBrake = 25.0
@@ -35,13 +37,8 @@ func (b *Body) Grip(anchor Vec) (*Grip, error) {
 	}
 	g := &Grip{Joint{role: gripping, b: b}}
 	g.joint.grip = g
-	b.space.attach(&g.joint, JointDef{Kind: Hinge, AnchorA: b.Pose().ToWorld(anchor), AnchorB: anchor, Strength: b.braking(gripBrake)})
+	b.space.attach(&g.joint, JointDef{Kind: Hinge, AnchorA: b.Pose().ToWorld(anchor), AnchorB: anchor})
 	return g, nil
-}
-
-// braking returns the torque that slows the body's spin at that rate.
-func (b *Body) braking(deceleration float64) float64 {
-	return min(deceleration*b.def.Mass*b.def.moment, maxMagnitude)
 }
 
 // Grips returns the space's grips, as [Space.Bodies] does the bodies.
@@ -85,15 +82,41 @@ func (g *Grip) Aim(target Vec) error {
 // Release lets go. The body keeps its motion.
 func (g *Grip) Release() { g.joint.Remove() }
 
-// pull adds a grip's two rows.
-func (j *Joint) pull(x, y freedom) {
+// pull adds a grip's rows.
+func (j *Joint) pull(x, y, turn freedom) {
 	s := j.space()
 	// The share of the gap that closes in a tick is close to 1 - exp(-gripRate*dt).
 	// A coarse step asks for the same speed, so that the body lags no further.
 	r := gripRate * s.dt
 	share := 1 - 1/(1+r*(1+r/2*(1+r/3)))
 	velocity := s.limit(Motion{Velocity: Vec{x.at, y.at}.Scale(-min(share/s.dt, 1/s.span()))}).Velocity
-	strength := gripStrength * j.b.def.Mass
-	j.add(first, x, rows.Row{Target: velocity.X, Min: -strength, Max: strength, Role: rows.PullX})
-	j.add(second, y, rows.Row{Target: velocity.Y, Min: -strength, Max: strength, Role: rows.PullY})
+	mass, moment := j.b.machine()
+	j.add(first, x, rows.Row{Target: velocity.X, Min: -gripStrength * mass, Max: gripStrength * mass, Role: rows.PullX})
+	j.add(second, y, rows.Row{Target: velocity.Y, Min: -gripStrength * mass, Max: gripStrength * mass, Role: rows.PullY})
+	j.add(driving, turn, rows.Row{Min: -gripBrake * moment, Max: gripBrake * moment})
+}
+
+// machine returns the mass of the body and all that is joined to it, and their
+// moment about the body.
+func (b *Body) machine() (mass, moment float64) {
+	parts := append(b.space.solver.machine[:0], b)
+	b.counted = true
+	for i := 0; i < len(parts); i++ {
+		part := parts[i]
+		arm := part.Pose().Pos().Sub(b.Pose().Pos())
+		mass += part.def.Mass
+		moment += part.def.Mass * (part.def.moment + arm.Dot(arm))
+		part.body.EachConstraint(func(c *cp.Constraint) {
+			for _, other := range [...]*Body{jointOf(c).a, jointOf(c).b} {
+				if other != nil && other.def.Type == Dynamic && !other.counted {
+					parts, other.counted = append(parts, other), true
+				}
+			}
+		})
+	}
+	for _, part := range parts {
+		part.counted = false
+	}
+	b.space.solver.machine = parts
+	return mass, moment
 }

@@ -75,6 +75,75 @@ func TestWeldedPlanksAreOneBeam(t *testing.T) {
 	}
 }
 
+// truss returns the bars of six triangles in a row, with a joint wherever they meet.
+func (a arena) truss(kind physics.JointKind) (bars []*physics.Body) {
+	ends := map[vec]*physics.Body{}
+	bar := func(p, q vec) {
+		middle, along := p.Add(q).Scale(0.5), q.Sub(p)
+		pose := physics.Pose{X: middle.X, Y: middle.Y, Angle: physics.Atan2(along.Y, along.X)}
+		b := a.add(physics.BodyDef{Shape: physics.Box(along.Len(), 12), Pose: pose, Mass: 1, Friction: 0.8, Group: 1})
+		for _, end := range []vec{p, q} {
+			if other := ends[end]; other != nil {
+				a.join(other, b, physics.JointDef{Kind: kind}.At(other, b, end))
+			} else {
+				ends[end] = b
+			}
+		}
+		bars = append(bars, b)
+	}
+	for x := 0.0; x < 600; x += 100 {
+		bar(vec{X: x}, vec{X: x + 100})
+		bar(vec{X: x}, vec{X: x + 50, Y: -80})
+		bar(vec{X: x + 50, Y: -80}, vec{X: x + 100})
+		if x > 0 {
+			bar(vec{X: x - 50, Y: -80}, vec{X: x + 50, Y: -80})
+		}
+	}
+	return bars
+}
+
+func TestATrussIsCarriedWholeByOneBar(t *testing.T) {
+	for _, kind := range []physics.JointKind{physics.Hinge, physics.Weld} {
+		a := open(t, 120, 900, 2400)
+		bars, target := a.truss(kind), vec{X: 200, Y: -300}
+		a.grip(bars[0], vec{}, target)
+		a.run(2)
+		about(t, "the held bar's distance", bars[0].Pose().Pos().Sub(target).Len(), 0, 1)
+		for j := range a.Joints() {
+			x, y := j.Bodies()
+			about(t, "a joint's gap", x.Pose().ToWorld(j.Def().AnchorA).Sub(y.Pose().ToWorld(j.Def().AnchorB)).Len(), 0, 1)
+		}
+	}
+}
+
+func TestJointsThatDoNotQuiteAgreeLeaveAMachineFreeToSpin(t *testing.T) {
+	a := open(t, 120, 0, 2400)
+	def := physics.BodyDef{Shape: physics.Box(200, 16), Mass: 1, Motion: physics.Motion{Spin: 3}}
+	x, y := a.add(def), a.add(def)
+	a.join(x, y, physics.JointDef{AnchorA: vec{X: -90}, AnchorB: vec{X: -90}})
+	a.join(x, y, physics.JointDef{AnchorA: vec{X: 90}, AnchorB: vec{X: 91}})
+	a.run(10)
+	about(t, "the spin", x.Motion().Spin, 3, 0.05)
+}
+
+func TestATangleOfJointsStillHolds(t *testing.T) {
+	a := open(t, 60, 900, 2400)
+	var balls []*physics.Body
+	for i := range 24 {
+		at := vec{X: 100}.Rotate(float64(i))
+		b := a.add(physics.BodyDef{Shape: physics.Circle(3), Pose: physics.Pose{X: at.X, Y: at.Y}, Mass: 1})
+		for _, other := range balls {
+			length := other.Pose().Pos().Sub(at).Len()
+			a.join(other, b, physics.JointDef{Kind: physics.Spring, Limited: true, Min: length, Max: length})
+		}
+		balls = append(balls, b)
+	}
+	a.join(nil, balls[0], physics.JointDef{}.At(nil, balls[0], vec{X: 100}))
+	a.run(1)
+	about(t, "its width", balls[22].Pose().Pos().Sub(balls[3].Pose().Pos()).Len(), vec{X: 100}.Rotate(19).Sub(vec{X: 100}).Len(), 1)
+	about(t, "its distance from the nail", balls[3].Pose().Pos().Sub(vec{X: 100}).Len(), 199.5, 2)
+}
+
 func TestARopeIsSlackUntilTautAndCanBeWoundIn(t *testing.T) {
 	a := open(t, 60, 900, 2000)
 	load := a.add(physics.BodyDef{Shape: physics.Circle(10), Pose: physics.Pose{X: 30}, Mass: 20, Drag: 1})

@@ -39,6 +39,7 @@ type jointSolver struct {
 	bodies []*Body // those of the rows, from index 1
 	owners []owner // of each row
 
+	machine  []*Body // scratch for Body.machine
 	steadied []*Body // by startJoints
 }
 
@@ -181,13 +182,14 @@ func (j *Joint) addRows() {
 
 	switch d.Kind {
 	case Hinge, Weld:
-		x, y := along(Vec{X: 1}, armA), along(Vec{Y: 1}, armA)
 		if j.role == gripping {
-			j.pull(x, y)
-		} else {
-			j.hold(first, x)
-			j.hold(second, y)
+			j.pull(along(Vec{X: 1}, armA), along(Vec{Y: 1}, armA), turn)
+			return
 		}
+		// Both bodies are pushed at one point, or a gap would twist the pair.
+		armA, armB = armA.Add(apart.Scale(0.5)), armB.Sub(apart.Scale(0.5))
+		j.hold(first, along(Vec{X: 1}, armA))
+		j.hold(second, along(Vec{Y: 1}, armA))
 		if d.Kind == Weld {
 			j.hold(springing, turn)
 			return
@@ -244,7 +246,11 @@ func (j *Joint) mending(f freedom, err float64) float64 {
 }
 
 func (j *Joint) hold(slot slot, f freedom) {
-	j.add(slot, f, rows.Row{Target: j.mending(f, f.at), Min: -maxMagnitude, Max: maxMagnitude})
+	row := rows.Row{Target: j.mending(f, f.at), Min: -maxMagnitude, Max: maxMagnitude, Role: rows.AlsoHolds}
+	if slot == first || j.def.Kind == Spring {
+		row.Role = rows.Holds
+	}
+	j.add(slot, f, row)
 }
 
 func (j *Joint) limit(f freedom) {
@@ -289,7 +295,7 @@ func (j *Joint) drive(f freedom) {
 // add completes a row whose bounds are given as forces, and hands it to the solver.
 func (j *Joint) add(slot slot, f freedom, row rows.Row) {
 	s := j.space()
-	row.Impulse = min(max(j.forces[slot], row.Min), row.Max) * s.span()
+	row.Impulse = j.forces[slot] * s.span()
 	row.Min, row.Max = row.Min*s.span(), row.Max*s.span()
 	row.OnA, row.OnB = f.onA, f.onB
 	row.A = s.solver.node(j.a, f.onA, &row.Target)

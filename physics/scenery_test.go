@@ -77,20 +77,21 @@ func TestAPlankDraggedAtALedgeStopsThere(t *testing.T) {
 	}
 }
 
-func TestNothingPassesThroughScenery(t *testing.T) {
-	bodies := []physics.Shape{
-		physics.Circle(4), physics.Circle(0.2), physics.Circle(40), physics.Box(32, 32), physics.Box(200, 3), physics.Box(3, 3), sharpBox(30, 0.5),
-		physics.Ellipse(50, 8), physics.Outline(ell...), physics.Polygon(vec{Y: 40}, vec{X: -3, Y: -20}, vec{X: 3, Y: -20}),
-	}
+var missiles = []physics.Shape{
+	physics.Circle(4), physics.Circle(0.2), physics.Circle(40), physics.Box(32, 32), physics.Box(200, 3), physics.Box(3, 3), sharpBox(30, 0.5),
+	physics.Ellipse(50, 8), physics.Outline(ell...), physics.Polygon(vec{Y: 40}, vec{X: -3, Y: -20}, vec{X: 3, Y: -20}),
+}
+
+func TestNothingPassesThroughAFloor(t *testing.T) {
 	for name, build := range floors {
 		for seed := range *seeds {
 			random := rand.New(rand.NewPCG(seed, 4))
-			top := []float64{1100, 2400, 20000, 1e6}[seed%4]
+			top := []float64{1100, 2400}[seed%2]
 			a := open(t, []int{20, 60, 120}[random.IntN(3)], 900, top)
 			build(a)
 			for shot := range 40 {
 				b := a.add(physics.BodyDef{
-					Shape: bodies[shot%len(bodies)], Mass: 1, Friction: random.Float64(), Bounce: float64(random.IntN(3)) / 2,
+					Shape: missiles[shot%len(missiles)], Mass: 1, Friction: random.Float64(), Bounce: float64(random.IntN(3)) / 2,
 					Pose:   physics.Pose{X: 200 * random.Float64(), Y: -110 - 40*random.Float64(), Angle: 7 * random.Float64()},
 					Motion: physics.Motion{Velocity: vec{Y: top}.Rotate(2*random.Float64() - 1), Spin: 60 * float64(random.IntN(3)-1)},
 				})
@@ -98,13 +99,46 @@ func TestNothingPassesThroughScenery(t *testing.T) {
 					a.grip(b, vec{X: random.Float64()}, vec{X: 100, Y: 500})
 				}
 				ticks := 1 + 3*random.IntN(2)
-				for step := 0; step < 40 && math.Abs(b.Pose().X) < 1400-top*float64(ticks)/20*float64(min(step, 1)); step++ {
+				for step := 0; step < 20 && math.Abs(b.Pose().X) < 1400; step++ {
 					ok(t, a.StepCoarse(ticks))
 					if p := b.Pose(); !(p.Y < 1) && math.Abs(p.X) < 1400 {
 						t.Fatalf("%s, seed %d, shot %d, step %d: the body is at %v", name, seed, shot, step, p)
 					}
 				}
 				b.Remove()
+			}
+		}
+	}
+}
+
+func TestNothingLeavesARoomOfThinWalls(t *testing.T) {
+	room := []vec{{X: -400, Y: -300}, {X: 400, Y: -300}, {X: 400, Y: 100}, {X: 150, Y: 60}, {X: 100, Y: 500}, {X: 40, Y: 80}, {X: -400, Y: 200}}
+	for seed := range *seeds {
+		random := rand.New(rand.NewPCG(seed, 5))
+		top := []float64{2400, 20000, 1e6}[seed%3]
+		a := open(t, []int{20, 60, 120}[random.IntN(3)], 900, top)
+		a.fix(physics.Polyline(append(room, room[0])...), 0, 0)
+		inside := physics.Outline(room...)
+		var bodies []*physics.Body
+		for i, shape := range missiles {
+			bodies = append(bodies, a.add(physics.BodyDef{
+				Shape: shape, Pose: physics.Pose{X: 50*float64(i) - 250, Y: -150}, Mass: 0.1 + 10*random.Float64(), Friction: 0.5, Bounce: 0.5, Brake: 9, Drag: 0.5, Bullet: i%3 == 0,
+			}))
+		}
+		a.join(bodies[3], bodies[4], physics.JointDef{Kind: physics.Weld})
+		grip := a.grip(bodies[seed%10], vec{}, vec{X: 100, Y: 900})
+		for step := range 300 {
+			b := bodies[step%len(bodies)]
+			ok(t, b.Push(vec{X: 10 * top}.Rotate(7*random.Float64()), b.Pose().Pos().Add(vec{X: 1})))
+			ok(t, a.StepCoarse(1+step/250*3))
+		}
+		grip.Release()
+		a.run(20)
+		probe := open(t, 60, 0, 1)
+		probe.fix(inside, 0, 0)
+		for i, b := range bodies {
+			if probe.Overlapping(physics.Circle(0.01), b.Pose(), physics.AllLayers) == nil || b.Motion().Velocity.Len() > 100 {
+				t.Errorf("seed %d: body %d has left or is stuck, at %v, going %v", seed, i, b.Pose(), b.Motion())
 			}
 		}
 	}

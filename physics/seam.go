@@ -82,11 +82,11 @@ func (s *Space) surface(fixed, mover *cp.Shape, first, last, out Vec) (Vec, bool
 	p, _ := fixed.UserData.(*piece)
 	i := p.cornerAt(first, last)
 	if i < 0 || len(p.corners) == 1 {
-		s.findPieces(fixed, mover, first.Add(out.Scale(hair)), 0)
+		s.findPieces(fixed, mover, out, first.Add(out.Scale(hair)), 0)
 		return out, !s.covered(last.Add(out.Scale(hair)))
 	}
 	corner := p.corners[i]
-	s.findPieces(fixed, mover, corner, p.radius+2*seamWidth)
+	s.findPieces(fixed, mover, out, corner, p.radius+2*seamWidth)
 	// The normal is true if no neighbour reaches further that way than the corner does.
 	reach := corner.Dot(out) + p.radius + hair
 	if !slices.ContainsFunc(s.pieces, func(other *cp.Shape) bool {
@@ -109,11 +109,17 @@ func (s *Space) surface(fixed, mover *cp.Shape, first, last, out Vec) (Vec, bool
 	return best, best != Vec{}
 }
 
-// findPieces lists the other fixed shapes near a point that can stop the mover.
-func (s *Space) findPieces(fixed, mover *cp.Shape, near Vec, distance float64) {
+// findPieces lists the other fixed shapes near a point that can bear the mover in
+// place of this one. The far side of a wedge or an inside corner cannot.
+func (s *Space) findPieces(fixed, mover *cp.Shape, out, near Vec, distance float64) {
+	b := bodyOf(mover.Body())
 	s.pieces = s.space.AppendFixed(s.pieces[:0], cp.NewBBForCircle(cp.Vector(near), distance))
 	s.pieces = slices.DeleteFunc(s.pieces, func(other *cp.Shape) bool {
-		return other == fixed || !bodyOf(mover.Body()).blocks(mover, other) || !s.within(other, near, distance)
+		if other == fixed || !b.blocks(mover, other) || !s.within(other, near, distance) {
+			return true
+		}
+		_, normal, nearest := s.space.Gap(other, mover)
+		return Vec(normal).Dot(out) < -0.1 || s.within(fixed, Vec(nearest), -b.sink()/10)
 	})
 }
 

@@ -12,9 +12,10 @@ import (
 // The little overlap that is left lets the solver stop or bounce it as usual.
 
 const (
-	maxSink  = 1.0 // how deep a body may end a step inside a fixed one
-	maxHops  = 64  // after which a body goes no further in this step
-	maxLifts = 4   // after which a body counts as wedged
+	maxSink  = 1.0  // how deep a body may end a step inside a fixed one
+	maxHops  = 64   // after which a body goes no further in this step
+	maxLifts = 4    // after which a body counts as wedged
+	minCare  = 0.01 // the least share of a hop that a wedged body tries
 )
 
 // sink is maxSink, or less for a small body.
@@ -60,7 +61,10 @@ func (b *Body) untilScenery(from, to Pose) Pose {
 	if len(s.obstacles) == 0 {
 		return to
 	}
-	to, _ = b.sweep(from, by)
+	to, done := b.sweep(from, by)
+	if done == 0 {
+		b.setMotion(Motion{}) // it is jammed, and must not gather speed where it stands
+	}
 	return to
 }
 
@@ -131,15 +135,23 @@ func (b *Body) sweep(at, by Pose) (end Pose, done float64) {
 		o.slide = o.gap <= 0 && bodyOf(o.theirs.Body()).def.Type == Fixed
 		o.ignored = !(o.gap > -b.def.inner) // it was put inside, and the solver will ease it out
 	}
+	care := 1.0
 	for range maxHops {
 		hop, safe := b.hop(by, 1-done)
+		if !safe {
+			hop *= care
+		}
 		next := at.plus(by, hop)
 		if safe {
 			return next, 1
 		}
 		next, hit, wedged := b.lift(next)
 		if wedged {
-			break
+			// Shorter hops bring it up against all that holds it, for the solver to see.
+			if care /= 4; care < minCare {
+				break
+			}
+			continue
 		}
 		last := hop == 1-done
 		at, done = next, done+hop

@@ -3,7 +3,7 @@
 // A [Row] asks for one speed between two bodies, from an impulse within bounds.
 // Each pass first meets the rows one at a time, which settles those at a bound,
 // but carries a load along a chain by only a link. It then meets all the others
-// at once, in time proportional to their number: see tree.go.
+// at once, in time proportional to their number: see order.go.
 package rows
 
 import "math"
@@ -28,13 +28,16 @@ type Body struct {
 	Yield    Vec // the inverses of its mass, mass and moment
 }
 
-// A Role marks the two rows of a pull, which come together. They are met as one,
-// and Max bounds the length of their two impulses.
+// A Role says how a row stands to those beside it.
 type Role uint8
 
 // The roles.
 const (
-	Single Role = iota
+	Single    Role = iota
+	Holds          // the first of the rows with which a joint holds two bodies rigidly
+	AlsoHolds      // another of them
+	// The two rows of a pull come together, and are met as one. Max bounds the length
+	// of their impulses.
 	PullX
 	PullY
 )
@@ -48,15 +51,20 @@ type Row struct {
 	Impulse          float64 // the first guess, and then the answer
 	Role             Role
 
-	moveA, moveB Vec     // what an impulse of 1 does to each velocity
-	yield        float64 // and to the row's speed
-	inTree, free bool
-	change       float64
+	moveA, moveB   Vec     // what an impulse of 1 does to each velocity
+	yield          float64 // and to the row's speed
+	together, free bool
+	link           int
+	change         float64
 }
 
-// give is the least Softness, as a share of a row's yield. It gives rows that
-// repeat or contradict each other one answer.
-const give = 1e-5
+// The least Softness, as a share of a row's yield. It gives rows that repeat each
+// other one answer. Those of a loop may never quite agree, and would strain against
+// each other with a force that is greater the less they give.
+const (
+	give     = 1e-5
+	loopGive = 1e-2
+)
 
 // A Solver is ready after Reset. Append to its lists, call Start, and then Iterate.
 type Solver struct {
@@ -64,8 +72,11 @@ type Solver struct {
 	Rows   []Row
 
 	nodes []node
-	order []int // the bodies of the trees, each before its parent
-	stale bool  // the trees' matrices are not those of the free rows
+	links []link
+	order []int // in which the bodies are eliminated
+	fills []int // the links that doing so changes, in turn
+	todo  []int
+	stale bool // the matrices are not those of the free rows
 }
 
 // Reset empties the solver, and keeps its memory.
@@ -77,15 +88,17 @@ func (s *Solver) Start() {
 		r := &s.Rows[i]
 		r.moveA, r.moveB = r.OnA.times(&s.Bodies[r.A].Yield), r.OnB.times(&s.Bodies[r.B].Yield)
 		r.yield = r.OnA.Dot(r.moveA) + r.OnB.Dot(r.moveB)
-		if r.Role == Single {
-			r.Softness = max(r.Softness, give*r.yield)
-		}
-		guess := r.Impulse
+		r.Softness = max(r.Softness, give*r.yield)
+	}
+	s.findIslands()
+	for i := range s.Rows {
+		r := &s.Rows[i]
+		guess := min(max(r.Impulse, r.Min), r.Max)
 		if r.Impulse = 0; r.yield > 0 {
 			s.apply(r, guess)
 		}
 	}
-	s.growTrees()
+	s.plan()
 }
 
 // Iterate improves the impulses, and applies the change to the velocities.
@@ -94,12 +107,12 @@ func (s *Solver) Iterate() {
 		switch r := &s.Rows[i]; {
 		case r.Role == PullX:
 			s.pull(r, &s.Rows[i+1])
-		case r.Role == Single && r.yield > 0:
+		case r.Role != PullY && r.yield > 0:
 			s.apply(r, min(max(r.Impulse+s.shortfall(r)/(r.yield+r.Softness), r.Min), r.Max))
 		}
 	}
 	if len(s.order) > 0 {
-		s.solveTrees()
+		s.solveTogether()
 	}
 }
 
