@@ -39,9 +39,6 @@ type Server[S any, B, I comparable] struct {
 	// it likes, as from a recording of poses. No client can compute such a room, so all
 	// are sent its state.
 	Script func(*World[S, B])
-	// Absent is for a Script to set: the inputs of players who are not connected, in
-	// order of Player and in seats that are free. Clients guess from them as from any.
-	Absent []Input[I]
 
 	game   *Game[S, B, I]
 	config ServerConfig

@@ -149,9 +149,6 @@ func (s *Server[S, B, I]) sendState(t *turn[I]) error {
 			f.seats.put(s.Server, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
 		}
 	}
-	for _, in := range s.Absent {
-		f.seats.put(s.Server, MaxPlayers+uint64(in.Player), nil, seatState[I]{Value: in.Value, Player: in.Player, Seat: in.Seat})
-	}
 	err := cmp.Or(f.joints.end(), f.bodies.end(), f.grips.end(), f.seats.end(), s.sendPages())
 	for _, e := range w.effects {
 		err = cmp.Or(err, s.game.net.effects.Send(f.resets, netsync.ToOthers, sentEffect{w.Tick, e.kind, e.about.split(), e.data}))

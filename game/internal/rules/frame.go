@@ -19,7 +19,7 @@ func (s *Snapshot) Fill(f *Frame) {
 		s.Bodies = append(s.Bodies, Body{
 			ID: shown.ID, Def: s.Room.Map.Def(d.Kind, d.Prop), Prop: d.Prop, Hue: d.Hue,
 			Pose: shown.Pose, Motion: shown.Motion, At: shown.At,
-			Born: d.Born, Expires: d.expiry(s.Room.Lifetime), Owner: max(d.Holder, d.Thrower),
+			By: d.By, Born: d.Born, Expires: d.expiry(s.Room.Lifetime), Owner: max(d.Holder, d.Thrower),
 			Placed: d.Part.Placed, Still: d.Part.Still, Unsaved: unsaved,
 		})
 	}

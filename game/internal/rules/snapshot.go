@@ -34,8 +34,9 @@ type Body struct {
 	// that is interpolated, and ahead of the snapshot for one that is predicted.
 	At float64
 
-	Born    Tick // the tick on which it was at its first pose
-	Expires Tick // the first tick without it; 0 while none is set
+	By      PlayerID // who made it; nobody for the scene
+	Born    Tick     // the tick on which it was at its first pose
+	Expires Tick     // the first tick without it; 0 while none is set
 
 	// Owner may steer the body; Snapshot.Grip tells if they do. An OwnerSimulated
 	// body keeps its owner after it is thrown.

@@ -71,10 +71,10 @@ func (d *Divergence) why() (cause, link string) {
 	c := d.Cause
 	switch {
 	case d.OtherPhysics:
-		return "The network is not to blame: this replay diverges over a perfect one too.",
+		return "The first difference is not the network's doing: this replay has it over a perfect one too.",
 			"It was recorded by a build whose physics gives slightly different results, or it lacks some ticks."
 	case c == nil && d.MidGame:
-		return "No late message is to blame: the recording begins in mid-game.",
+		return "The first difference is not the network's doing: the recording begins in mid-game.",
 			"So the client started from rounded poses, without the contacts that the server's solver remembered."
 	case c == nil:
 		return "No message about anything nearby was early or late, so the cause is not known.", ""

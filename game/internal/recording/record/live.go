@@ -23,6 +23,7 @@ func (t *trial) goLive(o *Options, onSnapshot func(*rules.Snapshot)) (err error)
 		return t.rig.Join(rig.ClientConfig{Player: c, Net: t.network.Conditions, Datagram: t.network.Datagram})
 	}
 	t.client = join(player.Config{Hello: rules.Hello{Name: "Client"}, Mode: t.source.Mode(), Seed: t.seed, OnSnapshot: onSnapshot})
+	t.player = t.client
 	var rival *rig.Client
 	if o.Settings.Scene == rules.Sandbox {
 		rival = join(player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: t.seed + 1})

@@ -138,7 +138,7 @@ func TestOneFileHasTheFirstPicture(t *testing.T) {
 }
 
 // Boxes that fall at half the game's gravity stand for any change to the physics.
-func TestAReplayOfOtherPhysicsBlamesNoMessageAndGivesNoFalseBytes(t *testing.T) {
+func TestAReplayOfOtherPhysicsBlamesNoMessage(t *testing.T) {
 	saved, err := replay.Create(t.TempDir(), "other", time.Time{})
 	check(t, err)
 	for tick := rules.Tick(1); tick <= rules.TickRate; tick++ {
@@ -159,7 +159,42 @@ func TestAReplayOfOtherPhysicsBlamesNoMessageAndGivesNoFalseBytes(t *testing.T) 
 	if d := s.FirstDivergence; d == nil || !d.OtherPhysics || d.Cause != nil {
 		t.Errorf("got %v", d)
 	}
-	if r := s.Modes[lockstep]; r.ErrorPx.Max > 0.2 || r.KbitPerS != nil || s.Modes[smooth].KbitPerS == nil {
-		t.Errorf("lockstep has %+v, and smooth %+v", r, s.Modes[smooth])
+	if r := s.Modes[lockstep]; r.ErrorPx.Max > 0.2 {
+		t.Errorf("lockstep has %+v", r)
+	}
+}
+
+func TestLockstepsBytesOnAReplayAreThoseOfTheLiveGame(t *testing.T) {
+	for _, scene := range []rules.Scene{rules.Pour, rules.Sandbox} {
+		o := small(scene, 2*time.Second)
+		o.Start, o.Modes = 4*time.Second, []replay.Source{lockstep}
+		live, err := newTrial(&o, lockstep, o.Networks[0])
+		check(t, err)
+		saved, err := replay.Create(t.TempDir(), "late", time.Time{})
+		check(t, err)
+		check(t, live.runTo(t.Context(), rules.TickRate)) // so the file lacks the scene's start
+		for live.tick < live.to+rules.TickRate {
+			check(t, live.Step())
+			saved.Tick(live.Server())
+		}
+		check(t, saved.Close())
+
+		o.From, err = replay.Open(saved.Path())
+		check(t, err)
+		o.Start -= time.Second
+		_, s := record(t, o)
+		check(t, o.From.Close())
+		got, want := s.Modes[lockstep].KbitPerS, *live.result().KbitPerS
+		if t.Log(Optional(got), want); got == nil || math.Abs(*got/want-1) > 0.15 {
+			t.Errorf("%v: the replay gives %s kbit/s, and the game %v", scene, Optional(got), want)
+		}
+	}
+	o := small(rules.Pour, 2*time.Second)
+	file, err := replay.Open("../replay/testdata/pour-v1.boxfall")
+	check(t, err)
+	defer func() { check(t, file.Close()) }()
+	o.From, o.Modes = file, []replay.Source{lockstep}
+	if _, s := record(t, o); s.Modes[lockstep].KbitPerS != nil {
+		t.Error("a file that does not say who made its boxes gave a figure")
 	}
 }

@@ -54,7 +54,7 @@ type Result struct {
 	ErrorPx Spread  `json:"error_px"`
 	DelayMs float64 `json:"delay_ms"`
 	// KbitPerS is received, with framing. It is nil for a recording, and for
-	// lockstep on one: a file has poses, and lockstep is sent inputs.
+	// lockstep on one that does not tell all that the players did.
 	KbitPerS *float64 `json:"kbit_per_s"`
 	// GrabResponseMs is the slowest, or nil if nothing at rest was dragged.
 	GrabResponseMs *float64 `json:"grab_response_ms"`

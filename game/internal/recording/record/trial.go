@@ -21,7 +21,8 @@ type trial struct {
 	network replay.Network
 	seed    uint64
 	rig     *rig.Rig
-	client  *rig.Client
+	client  *rig.Client  // that is measured
+	player  *rig.Client  // that is on the network, if any is
 	show    *replay.Show // nil if the game is live
 
 	camera *shot.Camera // nil if there are no pictures
@@ -68,7 +69,8 @@ func newTrial(o *Options, source replay.Source, network replay.Network) (*trial,
 	if err != nil {
 		return nil, err
 	}
-	t.show, t.rig, t.client, t.tick = show, show.Rig, show.Client, show.Tick()
+	t.show, t.rig, t.tick = show, show.Rig, show.Tick()
+	t.client, t.player = show.Client, show.Player
 	return t, nil
 }
 
@@ -108,7 +110,7 @@ func (t *trial) Step() error {
 	}
 	if t.tick == t.to {
 		t.bytes += t.received()
-		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.Client == t.show.Player
+		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.BytesKnown(t.from)
 	}
 	return nil
 }
@@ -139,10 +141,10 @@ func (t *trial) finish(ctx context.Context) error {
 }
 
 func (t *trial) received() int64 {
-	if t.client.Path == nil {
+	if t.player == nil {
 		return 0
 	}
-	return t.client.Path.Down().Bytes
+	return t.player.Path.Down().Bytes
 }
 
 func (t *trial) onSnapshot(s *rules.Snapshot) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/physics"
 )
 
@@ -31,7 +30,6 @@ func (s *stage) act(w *rules.World) {
 	for _, g := range s.room.Grips {
 		w.Grip(g.Player, w.Body(g.Body), g.Anchor, g.Target)
 	}
-	s.server.Absent = s.otherInputs()
 }
 
 // placeBodies reports whether it has added a piece of a machine.
@@ -105,39 +103,4 @@ func (s *stage) placeJoints(w *rules.World) (changed bool) {
 		}
 	}
 	return changed
-}
-
-// otherInputs returns what the other players must be doing, for a prediction to guess from.
-func (s *stage) otherInputs() (all []rollback.Input[rules.Input]) {
-	add := func(player rules.PlayerID) {
-		known := slices.ContainsFunc(all, func(in rollback.Input[rules.Input]) bool { return in.Player == player })
-		if player != s.player && !known {
-			all = append(all, rollback.Input[rules.Input]{Player: player, Seat: int(player % rollback.MaxPlayers), Value: inputOf(&s.room, player)})
-		}
-	}
-	for _, g := range s.room.Grips {
-		add(g.Player)
-	}
-	for i := range s.room.Joints {
-		if j := &s.room.Joints[i]; j.Drive != 0 {
-			add(j.Driver)
-		}
-	}
-	slices.SortFunc(all, func(a, b rollback.Input[rules.Input]) int { return cmp.Compare(a.Player, b.Player) })
-	return all
-}
-
-// inputOf returns the input that explains a player's grip and motors.
-func inputOf(room *rules.Snapshot, player rules.PlayerID) (in rules.Input) {
-	for _, g := range room.Grips {
-		if g.Player == player {
-			in.Holding, in.Anchor, in.Target = g.Body, g.Anchor, g.Target
-		}
-	}
-	for i := range room.Joints {
-		if j := &room.Joints[i]; j.Driver == player && j.Drive != 0 {
-			in.Drive = j.Drive
-		}
-	}
-	return in
 }

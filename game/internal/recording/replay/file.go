@@ -16,10 +16,11 @@ import (
 // A File is an open recording. Any number of playbacks and shows may read it
 // at once.
 type File struct {
-	path     string
-	tape     *tape.Tape
-	closer   io.Closer
-	byPlayer bool
+	path      string
+	tape      *tape.Tape
+	closer    io.Closer
+	byPlayer  bool
+	hasMakers bool
 	// The times of the first state and of the first frame drawn. A file starts
 	// with one or the other.
 	firstState, firstDrawn time.Duration
@@ -59,6 +60,7 @@ func (f *File) load(r io.ReaderAt, size int64) (err error) {
 	for track, ok := c.Next(opening); ok; track, ok = c.Next(opening) {
 		if track == stateTrack && !stated {
 			stated, f.firstState = true, c.Time()
+			f.hasMakers = hasMakers(c.Record(stateTrack))
 		} else if track == displayTrack && !f.byPlayer {
 			f.byPlayer, f.firstDrawn = true, c.Time()
 		}

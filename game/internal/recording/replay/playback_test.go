@@ -88,6 +88,7 @@ func creep(t testing.TB, seconds int) string {
 	for s := range seconds {
 		room.Tick = rules.Tick(1 + s*rules.TickRate)
 		room.Bodies = []rules.Body{{ID: 1, Def: rules.KindBox.Def(), Born: 1, Pose: rules.Pose{X: float64(100 + s), Y: 100}}}
+		room.Hands = []rules.Hand{{ID: 2, Player: rules.PlayerID(1 + s/100), Name: "Ann", Shown: true}}
 		r.Received(time.Unix(int64(s), 0), &room)
 	}
 	check(t, r.Close())
@@ -105,7 +106,7 @@ func TestAJumpToWhatHasBeenComputedNeedsNoWait(t *testing.T) {
 			if _, waiting := p.Waiting(); i == 1 && waiting == kept {
 				t.Errorf("with room for %d bytes, waiting is %v", size, waiting)
 			}
-			if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 {
+			if f := computed(t, p); len(f.Bodies) != 1 || f.Bodies[0].Pose.X != float64(100+s) || f.Stats.RTT == 0 || len(f.Hands) != 2 {
 				t.Errorf("at %d s: got %+v", s, f)
 			}
 		}

@@ -63,7 +63,7 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 		s.Room.Width = min(max(s.Room.Width, rules.MinWidth), rules.MaxWidth)
 	}
 	roomMap(l, &r[mapTable], &s.Room)
-	hasJoints := true
+	hasJoints := true // and the bodies' makers
 	l.flag(&hasJoints)
 	integer(l, &s.Room.Saving)
 	list(&r[bodyTable], &s.Bodies, reading, func(l *line, b *rules.Body) { body(l, b, s) })
@@ -78,6 +78,14 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 	if !hasJoints && s.Room.Map != nil {
 		mapJoints(s)
 	}
+}
+
+// hasMakers reports whether a room's record says who made each body.
+func hasMakers(r *tape.Record) (has bool) {
+	l := single(&r[roomTable], true)
+	l.skip(7)
+	l.flag(&has)
+	return has
 }
 
 // mapJoints gives a room its map's joints. A file from before the table of joints
@@ -154,6 +162,7 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 	l.flag(&b.Placed)
 	l.flag(&b.Still)
 	l.flag(&b.Unsaved)
+	integer(l, &b.By)
 	if pending {
 		b.ID = 0
 	}

@@ -60,6 +60,8 @@ type Show struct {
 	behind   *script // and as far behind as lockstep's picture
 	moves    player.Input
 	held     rules.ID
+	built    uint64     // see buildSum
+	unsent   rules.Tick // the last step on which lockstep was not sent all that it would have been
 }
 
 // NewShow returns a show that has yet to run its first tick.
@@ -113,6 +115,9 @@ func (s *Show) Step() error {
 		fresh = s.recorded.draw(&s.frame)
 	} else {
 		s.drawLockstep()
+		if !s.sendSpawns() {
+			s.unsent = s.steps
+		}
 	}
 	s.Client.Drew(&s.frame)
 	if fresh {
@@ -152,6 +157,9 @@ func (s *Show) Tick() rules.Tick { return s.steps - 1 }
 
 // Server returns the server's room on that tick.
 func (s *Show) Server() *rules.Snapshot { return s.Rig.Server() }
+
+// BytesKnown reports whether, from a tick on, the player has been sent what its mode would be.
+func (s *Show) BytesKnown(from rules.Tick) bool { return s.Player != nil && s.unsent <= from }
 
 // Frame returns the picture of the last step.
 func (s *Show) Frame() *player.Frame {
