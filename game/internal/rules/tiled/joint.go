@@ -36,7 +36,6 @@ func (l *loader) addJoints() error {
 	if len(l.joints) > rules.MaxMapJoints+rules.MaxBuildJoints {
 		return fmt.Errorf("it has %d joints, and the limit is %d", len(l.joints), rules.MaxMapJoints)
 	}
-	hinges := map[rules.PropNumber]int{}
 	for _, it := range l.joints {
 		kind, _ := it.jointKind()
 		ends, err := l.ends(it, kind)
@@ -50,16 +49,44 @@ func (l *loader) addJoints() error {
 		if err != nil {
 			return it.blame(err)
 		}
-		for _, e := range ends {
-			if kind != rules.Hinge || e.prop == 0 {
-				continue
-			}
-			if hinges[e.prop]++; hinges[e.prop] == 2 {
-				l.dampLink(e.prop)
-			}
+	}
+	l.dampBridges()
+	return nil
+}
+
+// dampBridges damps the links of each chain of hinges that is pinned in two places,
+// unless the map says how. Nothing else would stop it swaying.
+func (l *loader) dampBridges() {
+	joined := make([]rules.PropNumber, len(l.props)+1) // to another of its chain, or 0 for the last
+	last := func(p rules.PropNumber) rules.PropNumber {
+		for joined[p] != 0 {
+			p = joined[p]
+		}
+		return p
+	}
+	hinges, pins := make([]int, len(joined)), make([]int, len(joined))
+	for _, j := range l.level.Joints {
+		if j.Kind != rules.Hinge {
+			continue
+		}
+		hinges[j.A]++
+		hinges[j.B]++
+		switch a, b := last(j.A), last(j.B); {
+		case b == 0:
+			pins[a]++
+		case a != b:
+			joined[a] = b
+			pins[b] += pins[a]
 		}
 	}
-	return nil
+	for i, it := range l.props {
+		if b := &l.level.Props[i]; hinges[b.Prop] >= 2 && pins[last(b.Prop)] >= 2 {
+			read := it.reader()
+			b.Brake, b.Drag = 20, 3
+			read.number(brake, &b.Brake)
+			read.number(drag, &b.Drag)
+		}
+	}
 }
 
 func (l *loader) addJoint(it *item, kind rules.JointKind, a, b end) error {
@@ -94,15 +121,6 @@ func (l *loader) addJoint(it *item, kind rules.JointKind, a, b end) error {
 	read.number(breakForce, &j.Break)
 	l.level.Joints = append(l.level.Joints, rules.MapJoint{A: a.prop, B: b.prop, Joint: j})
 	return cmp.Or(read.err, j.Check())
-}
-
-// dampLink damps a link of a chain, unless the map says how. Chipmunk's solver
-// leaves a taut chain with an error that would otherwise shake it for ever.
-func (l *loader) dampLink(p rules.PropNumber) {
-	b, read := &l.level.Props[p-1], l.props[p-1].reader()
-	b.Brake, b.Drag = 20, 3
-	read.number(brake, &b.Brake)
-	read.number(drag, &b.Drag)
 }
 
 // ends returns a joint's two ends. The first is on a prop, if either is.

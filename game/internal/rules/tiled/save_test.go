@@ -136,7 +136,9 @@ func TestAnyRoomSavedAndLoadedIsTheSameRoom(t *testing.T) {
 	for seed := range uint64(60) {
 		room := anyRoom(rand.New(rand.NewPCG(seed, 0)), maps)
 		want := facts(room)
-		room.Bodies = append(room.Bodies, rules.Body{Def: rules.KindBox.Def(), Expires: 9})
+		if room.Room.Lifetime != 0 {
+			room.Bodies = append(room.Bodies, rules.Body{Def: rules.KindBox.Def()})
+		}
 		m := load(t, write(t, "saved.tmx", save(t, room)))
 		l := levelOf(m)
 		got := facts(start(rules.Settings{Scene: rules.Custom, Map: m, SpawnRate: l.SpawnRate, Lifetime: *l.Lifetime}))

@@ -122,7 +122,7 @@ func TestConcaveShapesAndHingesHold(t *testing.T) {
 			t.Errorf("prop %d is %v inside the scenery", b.Prop, out)
 		}
 	}
-	corner := room.Body(4)
+	corner := &room.Bodies[3]
 	if notch := corner.Pose.ToWorld(rules.Vec{X: 20, Y: 20}); room.BodyAt(notch, 0) != nil || room.BodyAt(corner.Pose.Pos(), 0) != corner {
 		t.Error("the corner is not picked by its outline")
 	}
@@ -224,8 +224,9 @@ func TestTheBuiltInMapsAreCompiledAndStand(t *testing.T) {
 		if m.Data() != rules.DefaultSettings(scene).Room().Map.Data() {
 			t.Errorf("%v has changed: run go generate ./game/internal/rules/...", scene)
 		}
+		first := start(rules.DefaultSettings(scene)).Bodies
 		for i, b := range play(m, 10).Bodies {
-			if start := levelOf(m).Props[i].Pose; b.Pose.Pos().Sub(start.Pos()).Len() > 12 {
+			if start := first[i].Pose; b.Pose.Pos().Sub(start.Pos()).Len() > 12 {
 				t.Errorf("in %v, %v %d went from %v to %v by itself", scene, b.Kind, b.Prop, start, b.Pose)
 			}
 		}

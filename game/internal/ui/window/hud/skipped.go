@@ -7,7 +7,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
-// Skipped announces what was in a map's file and is not in the room, each time that the map starts.
+// Skipped announces what was in a map's file and is not in the room, whenever the room changes to that map.
 type Skipped struct{ announced uint64 }
 
 // Update waits for other news to pass.
