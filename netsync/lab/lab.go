@@ -40,9 +40,9 @@ type Config[S any, B, I comparable] struct {
 	// Size is that of the picture, in the game's own units from the top left. The
 	// default is the bounds of its physics, or else 960 by 540.
 	Size physics.Vec
-	// Input returns what you are doing, once a frame. It may read the keys from
-	// Ebitengine, since the lab uses only Esc until that has paused it.
-	Input func(Pointer) I
+	// Input returns what you are doing, given the right-hand client's frame. It may read the keys
+	// from Ebitengine, since the lab uses only Esc until that has paused it.
+	Input func(*rollback.Frame[S, B], Pointer) I
 	// Bot plays the rival, and your part until you take over. Each has its own source of chance.
 	Bot func(*rollback.Frame[S, B], *rand.Rand) I
 	// Draw draws a frame on an empty image of that Size. The default draws the physics.
@@ -139,6 +139,7 @@ func (config Config[S, B, I]) screen(game *rollback.Game[S, B, I], settings expe
 	if err != nil {
 		return nil, err
 	}
+	stage.experiment = e
 	if stage.bounds = e.Server().Bounds; config.Size.X > 0 && config.Size.Y > 0 {
 		stage.bounds = physics.Rect{Max: config.Size}
 	}
@@ -152,10 +153,11 @@ func (config Config[S, B, I]) screen(game *rollback.Game[S, B, I], settings expe
 // A plainStage shows the whole of a game that a Config describes.
 type plainStage[S any, B, I comparable] struct {
 	Config[S, B, I]
-	bounds  physics.Rect
-	pointer Pointer
-	input   I
-	image   *ebiten.Image // that Config.Draw draws on
+	experiment *experiment.Experiment[S, B, I]
+	bounds     physics.Rect
+	pointer    Pointer
+	input      I
+	image      *ebiten.Image // that Config.Draw draws on
 }
 
 func (s *plainStage[S, B, I]) size() physics.Vec { return s.bounds.Max.Sub(s.bounds.Min) }
@@ -168,7 +170,8 @@ func (s *plainStage[S, B, I]) Camera(area picture.Rect) Camera {
 }
 
 func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
-	if s.Input == nil {
+	frame := s.experiment.Probe(experiment.Right).Frame
+	if s.Input == nil || frame == nil {
 		return false
 	}
 	if s.pointer.Down = len(c.PressesOn(arena)) > 0; s.pointer.Down || c.PointsAt(arena) {
@@ -176,7 +179,7 @@ func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
 		s.pointer.At = camera.Focus.Add(physics.Vec{X: from.X, Y: from.Y}.Scale(1 / camera.Zoom))
 	}
 	before := s.input
-	s.input = s.Input(s.pointer)
+	s.input = s.Input(frame, s.pointer)
 	return s.input != before && (s.pointer.Down || len(c.Held) > 0)
 }
 

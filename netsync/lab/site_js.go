@@ -2,15 +2,13 @@ package lab
 
 import (
 	"errors"
+	"os"
 	"syscall/js"
 )
 
 // address returns the settings that the page was exported with, and then its own query.
 func address() (exported, query string) {
-	if given := js.Global().Get("experiment"); given.Type() == js.TypeString {
-		exported = given.String()
-	}
-	return exported, js.Global().Get("location").Get("search").String()
+	return os.Getenv("EXPERIMENT"), js.Global().Get("location").Get("search").String()
 }
 
 // setAddress puts the settings in the address bar.

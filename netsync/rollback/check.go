@@ -94,7 +94,7 @@ type checker[S any, B, I comparable] struct {
 
 func (c *checker[S, B, I]) nextTurn(w *World[S, B]) *turn[I] {
 	t := &turn[I]{tick: w.Tick + 1, inputs: slices.Clone(carry(c.last))}
-	seat := c.random.IntN(len(c.ids) - 1)
+	seat := c.random.IntN(min(len(c.ids)-1, c.rules.MaxPlayers))
 	i, present := seatOf(t.inputs, seat)
 	if !present && (len(t.inputs) < 2 || c.random.IntN(60) == 0) {
 		t.inputs = slices.Insert(t.inputs, i, Input[I]{Player: netsync.PlayerID(seat + 1), Seat: seat, Joined: true})

@@ -205,8 +205,8 @@ func (c *Client[S, B, I]) Advance(input I) *Frame[S, B] {
 		}
 		c.net.Flush() // what the player has just done need not wait for the next frame
 	}
+	c.frame.deliver(&c.ledger, time.Duration(c.elapsed*float64(time.Second)))
 	c.elapsed = 0
-	c.frame.news, c.ledger.news = c.ledger.news, c.frame.news[:0]
 	return &c.frame
 }
 

@@ -3,6 +3,7 @@ package rollback
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync"
 )
@@ -56,7 +57,9 @@ type Happening[T any] struct {
 }
 
 // An AnyFrame is a [*Frame] of any game.
-type AnyFrame interface{ happenings() []happening }
+type AnyFrame interface {
+	happenings() (news, recent []happening, clock time.Duration)
+}
 
 type happening struct {
 	effect
@@ -64,12 +67,14 @@ type happening struct {
 	fresh   bool
 	outcome Outcome
 	serial  int
+	seen    time.Duration
 }
 
 // In yields the news of this kind of effect since the frame before.
 func (e *Effect[T]) In(f AnyFrame) iter.Seq[Happening[T]] {
 	return func(yield func(Happening[T]) bool) {
-		for _, h := range f.happenings() {
+		news, _, _ := f.happenings()
+		for _, h := range news {
 			if h.kind != e.id {
 				continue
 			}
@@ -77,6 +82,43 @@ func (e *Effect[T]) In(f AnyFrame) iter.Seq[Happening[T]] {
 			if err == nil && !yield(Happening[T]{v, h.about, h.tick, h.fresh, h.outcome, h.serial}) {
 				return
 			}
+		}
+	}
+}
+
+// Recent yields the effects of this kind that were new in the last second and have not been
+// cancelled, each with its age. So a flash or a puff of smoke can be drawn from the frame alone.
+func (e *Effect[T]) Recent(f AnyFrame) iter.Seq2[T, time.Duration] {
+	return func(yield func(T, time.Duration) bool) {
+		_, recent, clock := f.happenings()
+		for _, h := range recent {
+			if h.kind != e.id {
+				continue
+			}
+			if v, err := decode[T](&e.messageKind, h.data); err == nil && !yield(v, clock-h.seen) {
+				return
+			}
+		}
+	}
+}
+
+func dropOld(recent []happening, clock time.Duration) []happening {
+	for len(recent) > 0 && clock-recent[0].seen > time.Second {
+		recent = recent[1:]
+	}
+	return recent
+}
+
+// deliver gives a frame the ledger's news, some time after the last.
+func (f *Frame[S, B]) deliver(l *ledger, elapsed time.Duration) {
+	f.clock += elapsed
+	f.news, l.news, f.recent = l.news, f.news[:0], dropOld(f.recent, f.clock)
+	for _, h := range f.news {
+		if h.fresh {
+			h.seen = f.clock
+			f.recent = append(f.recent, h)
+		} else if h.outcome == Cancelled {
+			f.recent = slices.DeleteFunc(f.recent, func(old happening) bool { return old.serial == h.serial })
 		}
 	}
 }
@@ -110,7 +152,7 @@ func (l *ledger) match(e effect, tick netsync.Tick, free func(*entry) bool) *ent
 
 func (l *ledger) add(e effect, tick netsync.Tick, outcome Outcome, run int) {
 	l.serial++
-	h := happening{e, tick, true, outcome, l.serial}
+	h := happening{effect: e, tick: tick, fresh: true, outcome: outcome, serial: l.serial}
 	l.entries, l.news = append(l.entries, entry{h, run}), append(l.news, h)
 }
 

@@ -3,6 +3,7 @@ package rollback
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/physics"
@@ -34,6 +35,9 @@ type Frame[S any, B comparable] struct {
 
 	level *level
 	news  []happening
+	// The effects of the last second, and the clock that their ages are by.
+	recent []happening
+	clock  time.Duration
 }
 
 // Shown is a body in a frame.
@@ -71,7 +75,9 @@ type ShownJoint[B any] struct {
 	Data B
 }
 
-func (f *Frame[S, B]) happenings() []happening { return f.news }
+func (f *Frame[S, B]) happenings() (news, recent []happening, clock time.Duration) {
+	return f.news, f.recent, f.clock
+}
 
 // Body returns the body with an ID, or nil.
 func (f *Frame[S, B]) Body(id ID) *Shown[B] { return findShown(f.Bodies, id) }

@@ -26,6 +26,9 @@ import (
 type Rules[S any, B, I comparable] struct {
 	// TickRate is in ticks a second. The default is 60.
 	TickRate int
+	// MaxPlayers bounds the players in a room, and so every Seat is below it. The default
+	// and most is the package's [MaxPlayers].
+	MaxPlayers int
 	// Space describes the physics, and the scenery that never changes. Neither is
 	// sent: each machine calls Space at the start and after [World.Reset], so it
 	// may read only the parts of the state that change together with a Reset. Its
@@ -79,6 +82,7 @@ type Game[S any, B, I comparable] struct {
 // work, naming the field, since no input can make a declaration wrong.
 func Define[S any, B, I comparable](rules Rules[S, B, I]) *Game[S, B, I] {
 	rules.TickRate = cmp.Or(rules.TickRate, 60)
+	rules.MaxPlayers = min(cmp.Or(max(rules.MaxPlayers, 0), MaxPlayers), MaxPlayers)
 	if rules.Schema == nil {
 		rules.Schema = new(netsync.Schema)
 	}

@@ -156,6 +156,17 @@ func TestAnEffectIsDeliveredOnceAndThenSettled(t *testing.T) {
 		r.run(3)
 		outcomes, fresh := map[int]Outcome{}, 0
 		p.onFrame = func(f *yardFrame) {
+			before := fresh
+			defer func() {
+				for _, age := range shots.Recent(f) {
+					if age == 0 {
+						before++
+					}
+				}
+				if before != fresh {
+					t.Errorf("%v: the new effects are not the recent ones of age 0", mode)
+				}
+			}()
 			for e := range shots.In(f) {
 				if before, known := outcomes[e.Serial]; known == e.New || known && before != Pending {
 					t.Errorf("%v: %+v came after %v", mode, e, before)

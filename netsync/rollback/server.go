@@ -47,6 +47,7 @@ type Server[S any, B, I comparable] struct {
 	frame  Frame[S, B]
 	header *netsync.Object[header]
 	summer summer
+	recent []happening
 
 	seating[I]
 	inputs   inputFeed[I]
@@ -76,7 +77,7 @@ func (g *Game[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I
 	s.seating = seating[I]{rows: newInputRows[I](g.input), members: map[netsync.PlayerID]*seat{}, checks: map[kindID]commandCheck{}}
 
 	c := config.ServerConfig
-	c.TickRate, c.Simulate, c.MaxPlayers = g.rules.TickRate, s.tick, min(cmp.Or(c.MaxPlayers, MaxPlayers), MaxPlayers)
+	c.TickRate, c.Simulate, c.MaxPlayers = g.rules.TickRate, s.tick, min(cmp.Or(c.MaxPlayers, MaxPlayers), g.rules.MaxPlayers)
 	c.Joined = func(p netsync.PlayerID, link netsync.Link) {
 		s.arrive(p)
 		s.subscribe(p, want{State: true})
@@ -119,6 +120,7 @@ func (s *Server[S, B, I]) World() *World[S, B] { return s.world }
 func (s *Server[S, B, I]) Frame() *Frame[S, B] {
 	s.game.capture(&s.frame, s.world)
 	s.frame.captureEffects(s.world)
+	s.frame.recent, s.frame.clock = s.recent, s.Clock()
 	return &s.frame
 }
 
@@ -141,6 +143,10 @@ func (s *Server[S, B, I]) tick() {
 		w.end()
 	} else if err := s.game.play(w, t); err != nil {
 		s.blame(t, err)
+	}
+	s.recent = dropOld(s.recent, s.Clock())
+	for _, e := range w.effects {
+		s.recent = append(s.recent, happening{effect: e, seen: s.Clock()})
 	}
 	if s.OnTick != nil {
 		s.OnTick(w)

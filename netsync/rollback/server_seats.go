@@ -90,7 +90,7 @@ func (s *Server[S, B, I]) gather() *turn[I] {
 
 // seatPlayer reports false if the player must wait, as for their old connection's last tick.
 func (s *Server[S, B, I]) seatPlayer(m *seat, t *turn[I]) bool {
-	if len(s.seats) == MaxPlayers || slices.ContainsFunc(s.seats, func(other *seat) bool { return other.player == m.player }) {
+	if len(s.seats) == s.game.rules.MaxPlayers || slices.ContainsFunc(s.seats, func(other *seat) bool { return other.player == m.player }) {
 		return false
 	}
 	for m.number = 0; m.number < len(s.seats) && s.seats[m.number].number == m.number; {
