@@ -52,6 +52,26 @@ func (r *rain) spawn() {
 	r.tick++
 }
 
+// BenchmarkScenery reports what fixed bodies add to a save, step, checksum and restore.
+func BenchmarkScenery(b *testing.B) {
+	for _, tiles := range []int{0, 20000} {
+		b.Run(fmt.Sprint(tiles), func(b *testing.B) {
+			r := newRain(200)
+			for i := range tiles {
+				_, _ = r.Add(physics.BodyDef{Type: physics.Fixed, Shape: physics.Box(16, 16), Pose: physics.Pose{X: float64(i % 200 * 16), Y: float64(1000 + i/200*16)}})
+			}
+			r.Step()
+			var c physics.Checkpoint
+			for b.Loop() {
+				r.Save(&c)
+				r.Step()
+				r.Checksum()
+				_ = r.Restore(&c)
+			}
+		})
+	}
+}
+
 // BenchmarkRain reports what a step costs, and other calls as shares of that.
 func BenchmarkRain(b *testing.B) {
 	for _, boxes := range []int{200, 1000} {

@@ -94,9 +94,12 @@ type bodyState struct {
 type blueprint struct {
 	BodyDef // with Mass worked out
 	measures
-	shapes []*cp.Shape
-	hash   uint64
+	shapes   []*cp.Shape
+	numbered []chipmunk.Shape // the shapes, with the IDs that they were added under
+	hash     uint64
 }
+
+func byAge(a, b *Body) int { return cmp.Compare(a.id, b.id) }
 
 func bodyOf(body *cp.Body) *Body {
 	b, _ := body.UserData.(*Body)
@@ -149,11 +152,13 @@ func (s *Space) Add(def BodyDef) (*Body, error) {
 	s.space.AddBody(b.body)
 	for _, shape := range b.def.shapes {
 		s.space.AddShape(shape)
+		b.def.numbered = append(b.def.numbered, chipmunk.Shape{Shape: shape, ID: shape.HashId()})
 		if def.Type == Fixed && s.space.HasSleepers() {
 			// Sleepers do not notice scenery that appears inside them.
 			s.near(shape.BB(), ^def.Ignores, func(other *Body, _ *cp.Shape) { other.body.Activate() })
 		}
 	}
+	s.scenery += b.signature()
 	if def.Type == Dynamic && def.Pinned {
 		s.attach(&Joint{role: builtIn, b: b}, JointDef{Kind: Hinge, AnchorA: def.Pose.Pos()})
 	}
@@ -218,7 +223,9 @@ func (b *Body) Remove() {
 		space.RemoveShape(shape)
 	}
 	space.RemoveBody(b.body)
-	b.space.bodies = slices.DeleteFunc(b.space.bodies, func(other *Body) bool { return other == b })
+	i, _ := slices.BinarySearchFunc(b.space.bodies, b, byAge)
+	b.space.bodies = slices.Delete(b.space.bodies, i, i+1)
+	b.space.scenery -= b.signature()
 }
 
 // Def returns the definition with which [Space.Add] would make the body as it is

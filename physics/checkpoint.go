@@ -9,22 +9,23 @@ import (
 // A Checkpoint is a space at one moment, to go back to. The zero value is ready
 // for [Space.Save]. Reuse it: once it has grown to fit, nothing is allocated.
 type Checkpoint struct {
-	space  *Space
-	state  chipmunk.State
-	bodies []*Body      // oldest first
-	extras []bodyState  // of each of those
-	joints []jointState // of each of the state's joints, and then of each broken one
-	lastID uint64
+	space   *Space
+	state   chipmunk.State
+	bodies  []*Body      // oldest first
+	extras  []bodyState  // of each of the state's bodies
+	joints  []jointState // of each of the state's joints, and then of each broken one
+	lastID  uint64
+	scenery hash
 	touching
 }
 
 // Save records the space in the checkpoint, in place of what that held.
 func (s *Space) Save(c *Checkpoint) {
 	s.space.Save(&c.state)
-	c.space, c.lastID = s, s.lastID
+	c.space, c.lastID, c.scenery = s, s.lastID, s.scenery
 	c.bodies, c.extras, c.joints = append(c.bodies[:0], s.bodies...), c.extras[:0], c.joints[:0]
-	for _, b := range s.bodies {
-		c.extras = append(c.extras, b.bodyState)
+	for i := range c.state.Bodies {
+		c.extras = append(c.extras, bodyOf(c.state.Bodies[i].Body).bodyState)
 	}
 	for _, link := range c.state.Joints {
 		c.joints = append(c.joints, jointOf(link).jointState)
@@ -44,10 +45,10 @@ func (s *Space) Restore(c *Checkpoint) error {
 		return errors.New("physics: this space did not save the checkpoint")
 	}
 	s.space.Restore(&c.state)
-	s.lastID = c.lastID
+	s.lastID, s.scenery = c.lastID, c.scenery
 	s.bodies = append(s.bodies[:0], c.bodies...)
-	for i, b := range c.bodies {
-		b.bodyState = c.extras[i]
+	for i := range c.state.Bodies {
+		bodyOf(c.state.Bodies[i].Body).bodyState = c.extras[i]
 	}
 	for i, link := range c.state.Joints {
 		jointOf(link).jointState = c.joints[i]

@@ -107,7 +107,7 @@ func (g *game) call(random *rand.Rand) {
 		if rarely() {
 			def.Layer, def.Ignores = 2, 2
 		}
-		if rarely() {
+		if random.IntN(6) == 0 {
 			def.Type = physics.Type(1 + random.IntN(2))
 		}
 		g.bodies[g.tags], _ = g.Add(def)

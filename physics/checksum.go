@@ -62,7 +62,7 @@ func (d *Difference) String() string {
 // nothing once it has been called for as large a space.
 func (s *Space) Checksum() uint64 {
 	var sum hash
-	s.describe(func(r *record) {
+	s.describe(false, func(r *record) {
 		sum.add(r.tag)
 		for _, v := range r.values {
 			sum.add(math.Float64bits(v))
@@ -117,17 +117,17 @@ const (
 var fieldNames = [...]string{
 	configSection: "StepRate Gravity.X Gravity.Y Bounds.Min.X Bounds.Min.Y Bounds.Max.X Bounds.Max.Y MaxSpeed",
 	bodySection: "Def Pose.X Pose.Y Pose.Angle Motion.Velocity.X Motion.Velocity.Y Motion.Spin Asleep Force.X Force.Y Torque " +
-		"push.x push.y push.spin bias.x bias.y bias.angle idle sunk id",
+		"push.x push.y push.spin bias.x bias.y bias.angle idle sunk id shape",
 	jointSection: "Kind A B AnchorA.X AnchorA.Y AnchorB.X AnchorB.Y Axis.X Axis.Y Angle Length Limited Min Max Stiffness Damping " +
 		"Speed Strength Break Collide Force.X Force.Y first second spring lower upper motor role id",
 	touchSection:   "touching through a b",
 	contactSection: "a b parted cold points",
-	orderSection:   "Began Ended Broken lastID nextShape bodyOrder jointOrder hints",
+	orderSection:   "Began Ended Broken lastID nextShape bodyOrder jointOrder hints scenery",
 }
 
 func (s *Space) records() []record {
 	var all []record
-	s.describe(func(r *record) {
+	s.describe(true, func(r *record) {
 		all = append(all, *r)
 		all[len(all)-1].values = slices.Clone(r.values)
 	})
@@ -135,8 +135,9 @@ func (s *Space) records() []record {
 }
 
 // describe visits a record of each thing in the space. Checksum and Diff both
-// read it, so neither can see what the other misses.
-func (s *Space) describe(visit func(*record)) {
+// read it, so neither can see what the other misses. Unless all is set, the bodies
+// come in Chipmunk's order, and one number stands for the fixed ones.
+func (s *Space) describe(all bool, visit func(*record)) {
 	s.space.Save(&s.scratch)
 	s.scratch.SortParted()
 	r := &s.record
@@ -151,12 +152,21 @@ func (s *Space) describe(visit func(*record)) {
 	c := s.config
 	about(configSection, 0, PartSpace, 0, 0)
 	emit(float64(c.StepRate), c.Gravity.X, c.Gravity.Y, c.Bounds.Min.X, c.Bounds.Min.Y, c.Bounds.Max.X, c.Bounds.Max.Y, c.MaxSpeed)
-	for _, b := range s.bodies {
+	body := func(b *Body) {
 		p, m := b.Pose(), b.Motion()
 		shift, turn := chipmunk.Bias(b.body)
 		about(bodySection, b.id, PartBody, b.def.Tag, 0)
 		emit(hash(b.def.hash).number(), p.X, p.Y, p.Angle, m.Velocity.X, m.Velocity.Y, m.Spin, flag(b.Asleep()), b.force.X, b.force.Y, b.torque,
-			b.kick.Velocity.X, b.kick.Velocity.Y, b.kick.Spin, shift.X, shift.Y, turn, b.body.IdleTime(), b.sunk, idOf(b))
+			b.kick.Velocity.X, b.kick.Velocity.Y, b.kick.Spin, shift.X, shift.Y, turn, b.body.IdleTime(), b.sunk, idOf(b), float64(b.def.numbered[0].ID))
+	}
+	if all {
+		for _, b := range s.bodies {
+			body(b)
+		}
+	} else {
+		for i := range s.scratch.Bodies {
+			body(bodyOf(s.scratch.Bodies[i].Body))
+		}
 	}
 	for _, link := range s.space.Joints() {
 		j := jointOf(link)
@@ -189,7 +199,16 @@ func (s *Space) describe(visit func(*record)) {
 	bodies, joints, hints := hashOrder(&s.scratch)
 	about(orderSection, 0, PartSpace, 0, 0)
 	emit(hashTouches(s.began), hashTouches(s.ended), broken.number(), float64(s.lastID), float64(s.scratch.NextID),
-		bodies.number(), joints.number(), hints.number())
+		bodies.number(), joints.number(), hints.number(), s.scenery.number())
+}
+
+// signature hashes all of a fixed body, and is 0 for any other.
+func (b *Body) signature() (h hash) {
+	if p := b.Pose(); b.def.Type == Fixed {
+		h.add(b.id, b.def.hash, uint64(b.def.numbered[0].ID))
+		h.floats(p.X, p.Y, p.Angle)
+	}
+	return h
 }
 
 func flag(set bool) float64 {
@@ -234,9 +253,6 @@ func hashOrder(state *chipmunk.State) (bodies, joints, hints hash) {
 	}
 	for _, link := range state.Solving {
 		joints.add(jointOf(link).id)
-	}
-	for _, shape := range state.Shapes {
-		bodies.add(uint64(shape.ID))
 	}
 	for _, h := range state.Hints {
 		hints.add(h.Pair, uint64(h.Corners))

@@ -58,6 +58,7 @@ func (c *spaceCoder) code() {
 	c.config()
 	s := &c.state
 	c.asleep = map[*cp.Body]bool{}
+	plain.List(c.Coder, &s.Fixed, c.fixed)
 	plain.List(c.Coder, &s.Bodies, c.body)
 	plain.Uint(c.Coder, &s.NextID, math.MaxInt)
 	plain.Uint(c.Coder, &c.lastID, math.MaxInt64)
@@ -73,12 +74,16 @@ func (c *spaceCoder) code() {
 
 // check completes a checkpoint that has been read, and checks what is not Chipmunk's.
 func (c *spaceCoder) check() error {
-	slices.SortFunc(c.bodies, func(a, b *Body) int { return cmp.Compare(a.id, b.id) })
-	ordered, last := true, uint64(0)
+	slices.SortFunc(c.bodies, byAge)
+	ordered, last, lastShape := true, uint64(0), cp.HashValue(0)
 	for _, b := range c.bodies {
 		ordered = ordered && last < b.id && b.id <= c.lastID
 		last = b.id
-		c.extras = append(c.extras, b.bodyState)
+		c.scenery += b.signature()
+		for _, shape := range b.def.numbered {
+			ordered = ordered && lastShape < shape.ID && uint(shape.ID) < c.state.NextID
+			lastShape = shape.ID
+		}
 	}
 	last = 0
 	for _, link := range c.state.Joints {
@@ -165,18 +170,39 @@ func (c *spaceCoder) body(saved *chipmunk.Body) {
 	c.bounded(&saved.Spin, &saved.SpinBias, &b.force.X, &b.force.Y, &b.torque, &b.kick.Velocity.X, &b.kick.Velocity.Y, &b.kick.Spin, &b.sunk)
 	if c.Reading() {
 		saved.Body, saved.Pos, saved.Angle = b.body, chipmunk.Position(b.body), b.body.Angle()
-		c.bodies = append(c.bodies, b)
+		c.extras = append(c.extras, b.bodyState)
 	}
 	c.asleep[b.body] = saved.Sleep != chipmunk.Awake
+	if c.member(b); c.Reading() && saved.Sleep == chipmunk.Awake {
+		c.state.Moving = append(c.state.Moving, b.def.shapes...)
+	}
+}
+
+func (c *spaceCoder) fixed(body **cp.Body) {
+	var b *Body
+	if *body != nil {
+		b = bodyOf(*body)
+	}
+	if b = c.definition(b); b == nil {
+		return
+	}
+	if *body = b.body; b.def.Type != Fixed {
+		c.Fail(errors.New("a body of the scenery is not fixed"))
+	}
+	c.member(b)
+}
+
+// member codes the IDs of the shapes of a body that is in the space.
+func (c *spaceCoder) member(b *Body) {
+	if c.Reading() {
+		c.bodies = append(c.bodies, b)
+	}
 	for _, shape := range b.def.shapes {
 		id := shape.HashId()
-		plain.Uint(c.Coder, &id, ^cp.HashValue(0))
+		plain.Uint(c.Coder, &id, math.MaxInt)
 		if c.shapes.Add(shape); c.Reading() {
 			shape.CacheBB()
-			c.state.Shapes = append(c.state.Shapes, chipmunk.Shape{Shape: shape, ID: id})
-			if saved.Sleep == chipmunk.Awake && b.def.Type != Fixed {
-				c.state.Moving = append(c.state.Moving, shape)
-			}
+			b.def.numbered = append(b.def.numbered, chipmunk.Shape{Shape: shape, ID: id})
 		}
 	}
 }

@@ -69,8 +69,9 @@ type Space struct {
 	space  *chipmunk.Space
 
 	// A checkpoint holds these too.
-	bodies []*Body // oldest first
-	lastID uint64
+	bodies  []*Body // oldest first
+	lastID  uint64
+	scenery hash // the sum of the fixed bodies' signatures
 	touching
 
 	// These hold nothing from one step to the next.
@@ -105,7 +106,7 @@ func NewSpace(c Config) (*Space, error) {
 	}
 	s := &Space{config: c, dt: 1 / float64(c.StepRate)}
 	creating.Lock()
-	space, err := chipmunk.NewSpace(s.meet)
+	space, err := chipmunk.NewSpace(s.meet, func(b *cp.Body) []chipmunk.Shape { return bodyOf(b).def.numbered })
 	creating.Unlock()
 	if err != nil {
 		return nil, fmt.Errorf("physics: %w", err)

@@ -251,20 +251,21 @@ func sortByID(shapes []*cp.Shape) {
 
 func isStill(b *cp.Body) bool { return b.IsSleeping() || b.GetType() == cp.BODY_STATIC }
 
-// listStill appends the shapes of the still index, the fixed ones first.
-func (s *Space) listStill(shapes []Shape) []Shape {
-	s.eachBody(func(b *cp.Body, _ Sleep) {
-		if isStill(b) {
-			for _, shape := range *bodyShapes.of(b) {
-				shapes = append(shapes, Shape{shape, shape.HashId()})
-			}
+// listStill appends the shapes of the still index, less those of the oldest fixed bodies.
+func (s *Space) listStill(shapes []Shape, skip int) []Shape {
+	for _, b := range (*spaceFixed.of(s.Space))[skip:] {
+		shapes = append(shapes, s.shapesOf(b)...)
+	}
+	s.eachBody(func(b *cp.Body, sleep Sleep) {
+		if sleep != Awake {
+			shapes = append(shapes, s.shapesOf(b)...)
 		}
 	})
 	return shapes
 }
 
 // restoreIndexes follows a Restore of the bodies, before which s.wasStill was still.
-func (s *Space) restoreIndexes(from *State) {
+func (s *Space) restoreIndexes(from *State, skip int) {
 	s.moving.hints = append(s.moving.hints[:0], from.Hints...)
 	s.moving.entries = s.moving.entries[:0]
 	for _, shape := range from.Moving {
@@ -272,7 +273,7 @@ func (s *Space) restoreIndexes(from *State) {
 	}
 
 	// Mostly nothing has changed.
-	s.nowStill = s.listStill(s.nowStill[:0])
+	s.nowStill = s.listStill(s.nowStill[:0], skip)
 	was, now := s.wasStill, s.nowStill
 	for len(was) > 0 && len(now) > 0 && was[0] == now[0] {
 		was, now = was[1:], now[1:]

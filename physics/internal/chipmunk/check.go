@@ -9,7 +9,7 @@ import (
 
 // Check returns an error unless the state has the structure that cp relies on.
 // Without it, cp may panic or loop for ever. It takes for granted that each body,
-// shape and joint is listed once, and that only listed ones are referred to.
+// shape ID and joint is listed once, and that only listed ones are referred to.
 func (s *State) Check() error {
 	islands := islands{}
 	var root *cp.Body
@@ -21,17 +21,10 @@ func (s *State) Check() error {
 			root = b.Body
 		}
 		kind := b.Body.GetType()
-		if b.Sleep != Awake && (root == nil || kind != cp.BODY_DYNAMIC) || (b.Idle == cp.INFINITY) != (kind == cp.BODY_STATIC) {
+		if b.Sleep != Awake && (root == nil || kind != cp.BODY_DYNAMIC) || b.Idle == cp.INFINITY || kind == cp.BODY_STATIC {
 			return errors.New("a body sleeps that cannot")
 		}
 		islands[b.Body] = root
-	}
-	ids := map[cp.HashValue]bool{}
-	for _, shape := range s.Shapes {
-		if ids[shape.ID] || uint(shape.ID) >= s.NextID {
-			return errors.New("two shapes have one ID")
-		}
-		ids[shape.ID] = true
 	}
 	return cmp.Or(s.checkJoints(islands), s.checkContacts(islands))
 }

@@ -141,6 +141,10 @@ func (s *Space) releaseContacts() {
 			}
 		}
 	}
+	for _, arb := range s.arbiters {
+		a, b := arb.Bodies()
+		*bodyArbiters.of(a), *bodyArbiters.of(b) = nil, nil
+	}
 }
 
 func (s *Space) restoreContacts(from *State) {

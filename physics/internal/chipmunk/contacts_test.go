@@ -8,15 +8,18 @@ import (
 
 func TestShapesThatPartAsTheyFallAsleepMeetAgainAsStrangers(t *testing.T) {
 	const dt = 1.0 / 120
-	s, err := NewSpace(func(*cp.Arbiter) bool { return true })
+	shapes := map[*cp.Body][]Shape{}
+	s, err := NewSpace(func(*cp.Arbiter) bool { return true }, func(b *cp.Body) []Shape { return shapes[b] })
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.SetGravity(cp.Vector{Y: 900})
 	s.IdleSpeedThreshold, s.SleepTimeThreshold, s.Iterations = 100, 100, 1
 	floor, box := s.AddBody(cp.NewStaticBody()), s.AddBody(cp.NewBody(1, 170))
-	s.AddShape(cp.NewBox2(floor, cp.BB{L: -100, B: 15.9, R: 100, T: 100}, 0))
-	s.AddShape(cp.NewBox(box, 32, 32, 0))
+	for _, shape := range []*cp.Shape{cp.NewBox2(floor, cp.BB{L: -100, B: 15.9, R: 100, T: 100}, 0), cp.NewBox(box, 32, 32, 0)} {
+		s.AddShape(shape)
+		shapes[shape.Body()] = []Shape{{shape, shape.HashId()}}
+	}
 	steps := func(n int) {
 		for range n {
 			s.Space.Step(dt)

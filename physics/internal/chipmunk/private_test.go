@@ -39,7 +39,7 @@ func TestCPHasTheLayoutThatWeKnow(t *testing.T) {
 func TestAnUnknownLayoutIsAnErrorThatNamesTheField(t *testing.T) {
 	t.Cleanup(func() { errLayout = nil })
 	find[cp.Body, float32]("w")
-	if _, err := NewSpace(nil); err == nil || !strings.Contains(err.Error(), "cp.Body has no field w of type float32") {
+	if _, err := NewSpace(nil, nil); err == nil || !strings.Contains(err.Error(), "cp.Body has no field w of type float32") {
 		t.Errorf("NewSpace returned %v", err)
 	}
 }

@@ -19,9 +19,10 @@ import (
 // its joints hold, and must give it no forces and no collision handlers.
 type Space struct {
 	*cp.Space
-	joints []*cp.Constraint // oldest first, asleep or not
-	moving movingIndex
-	still  *stillIndex
+	joints   []*cp.Constraint // oldest first, asleep or not
+	moving   movingIndex
+	shapesOf func(*cp.Body) []Shape
+	still    *stillIndex
 
 	arbiters           []*cp.Arbiter     // scratch for Save and Restore
 	points             []cp.Contact      // of the arbiters that the last Restore made
@@ -31,11 +32,12 @@ type Space struct {
 
 // NewSpace returns an empty space, or an error if cp is not a version it knows.
 // A step passes every contact that it finds to solid, and solves those it accepts.
-func NewSpace(solid func(*cp.Arbiter) bool) (*Space, error) {
+// cp forgets a removed body's shapes, so Restore asks shapesOf for them.
+func NewSpace(solid func(*cp.Arbiter) bool, shapesOf func(*cp.Body) []Shape) (*Space, error) {
 	if errLayout != nil {
 		return nil, fmt.Errorf("this build's github.com/jakecoffman/cp differs from v2.4.0: %w", errLayout)
 	}
-	s := &Space{Space: cp.NewSpace(), still: newStillIndex()}
+	s := &Space{Space: cp.NewSpace(), still: newStillIndex(), shapesOf: shapesOf}
 	s.moving.space = s
 	*spaceMoving.of(s.Space) = cp.NewSpatialIndex(&s.moving, cp.ShapeGetBB, nil)
 	*spaceStill.of(s.Space) = cp.NewSpatialIndex(s.still, cp.ShapeGetBB, nil)
@@ -66,11 +68,10 @@ func (s *Space) Joints() []*cp.Constraint { return s.joints }
 // A State is a space between two steps. It refers to bodies, shapes and joints
 // for what never changes in them, such as mass.
 type State struct {
-	// Bodies has the fixed bodies, the awake ones in the order of their steps,
-	// and then each sleeping island.
+	Fixed []*cp.Body // oldest first
+	// Bodies has the awake ones in the order of their steps, and then each sleeping island.
 	Bodies []Body
-	Shapes []Shape // in the order of Bodies
-	NextID uint    // for the next shape that is added
+	NextID uint // for the next shape that is added
 
 	Joints   []*cp.Constraint // oldest first
 	Solving  []*cp.Constraint // the joints that are awake, in the solver's order
@@ -86,9 +87,9 @@ type Sleep uint8
 
 // The values of Sleep.
 const (
-	Awake         Sleep = iota // or fixed
-	StartsIsland               // asleep
-	ExtendsIsland              // asleep, with the body before it
+	Awake         Sleep = iota
+	StartsIsland        // asleep
+	ExtendsIsland       // asleep, with the body before it
 )
 
 // A Body is what changes in a cp.Body.
@@ -111,15 +112,13 @@ type Shape struct {
 
 // Save fills the state, and reuses its memory.
 func (s *Space) Save(to *State) {
-	to.Bodies, to.Shapes, to.NextID = to.Bodies[:0], to.Shapes[:0], *spaceNextID.of(s.Space)
+	to.Fixed = append(to.Fixed[:0], *spaceFixed.of(s.Space)...)
+	to.Bodies, to.NextID = to.Bodies[:0], *spaceNextID.of(s.Space)
 	s.eachBody(func(b *cp.Body, sleep Sleep) {
 		to.Bodies = append(to.Bodies, Body{
 			Body: b, Sleep: sleep, Pos: *bodyPos.of(b), Velocity: b.Velocity(), Angle: b.Angle(), Spin: b.AngularVelocity(),
 			Bias: *bodyBias.of(b), SpinBias: *bodySpinBias.of(b), Idle: b.IdleTime(),
 		})
-		for _, shape := range *bodyShapes.of(b) {
-			to.Shapes = append(to.Shapes, Shape{shape, shape.HashId()})
-		}
 	})
 	to.Joints = append(to.Joints[:0], s.joints...)
 	to.Solving = append(to.Solving[:0], *spaceSolving.of(s.Space)...)
@@ -133,21 +132,28 @@ func (s *Space) Save(to *State) {
 // Restore makes the space hold just what the state does. The state must
 // come from this space's Save, or pass Check.
 func (s *Space) Restore(from *State) {
+	// Scenery may be large and seldom changes, so what is the same is left alone.
+	fixed, same := *spaceFixed.of(s.Space), 0
+	for same < min(len(fixed), len(from.Fixed)) && fixed[same] == from.Fixed[same] {
+		same++
+	}
 	s.still.tree()
-	s.wasStill = s.listStill(s.wasStill[:0])
+	s.wasStill = s.listStill(s.wasStill[:0], same)
 	s.releaseContacts()
-	s.empty()
+	s.empty(same)
 	*spaceNextID.of(s.Space) = from.NextID
+	for _, b := range from.Fixed[same:] {
+		s.enter(b)
+		push(spaceFixed.of(s.Space), b)
+	}
 	s.restoreBodies(from)
 	s.restoreJoints(from)
 	s.restoreContacts(from)
-	s.restoreIndexes(from)
+	s.restoreIndexes(from, same)
 }
 
+// eachBody visits the bodies that are not fixed.
 func (s *Space) eachBody(visit func(*cp.Body, Sleep)) {
-	for _, b := range *spaceFixed.of(s.Space) {
-		visit(b, Awake)
-	}
 	for _, b := range *spaceAwake.of(s.Space) {
 		visit(b, Awake)
 	}
@@ -160,49 +166,55 @@ func (s *Space) eachBody(visit func(*cp.Body, Sleep)) {
 	}
 }
 
-// empty leaves every body and joint as if it had been removed, and wakes none.
-func (s *Space) empty() {
-	s.eachBody(func(b *cp.Body, _ Sleep) {
-		*bodySpace.of(b), *bodyArbiters.of(b), *bodyJoints.of(b), *bodyRoot.of(b), *bodyNext.of(b) = nil, nil, nil, nil, nil
+// empty leaves every joint and body as if it had been removed, but for so many of
+// the oldest fixed bodies, and wakes none.
+func (s *Space) empty(keep int) {
+	leave := func(b *cp.Body, _ Sleep) {
+		*bodySpace.of(b), *bodyRoot.of(b), *bodyNext.of(b) = nil, nil, nil
 		for _, shape := range *bodyShapes.of(b) {
 			shape.SetSpace(nil)
 		}
 		truncate(bodyShapes.of(b))
-	})
-	for _, c := range s.joints {
-		*jointSpace.of(c) = nil
 	}
-	*bodyJoints.of(s.StaticBody) = nil
+	fixed := spaceFixed.of(s.Space)
+	for _, b := range (*fixed)[keep:] {
+		leave(b, Awake)
+	}
+	*fixed = slices.Delete(*fixed, keep, len(*fixed))
+	s.eachBody(leave)
+	for _, c := range s.joints {
+		*jointSpace.of(c), *bodyJoints.of(c.A()), *bodyJoints.of(c.B()) = nil, nil, nil
+	}
 	truncate(&s.joints)
 	truncate(spaceSolving.of(s.Space))
-	truncate(spaceFixed.of(s.Space))
 	truncate(spaceAwake.of(s.Space))
 	truncate(spaceIslands.of(s.Space))
 }
 
+// enter makes a body and its shapes the space's.
+func (s *Space) enter(b *cp.Body) {
+	*bodySpace.of(b) = s.Space
+	for _, saved := range s.shapesOf(b) {
+		saved.Shape.SetSpace(s.Space)
+		saved.Shape.SetHashId(saved.ID)
+		push(bodyShapes.of(b), saved.Shape)
+	}
+}
+
 func (s *Space) restoreBodies(from *State) {
 	var last *cp.Body
-	shapes := from.Shapes
 	for i := range from.Bodies {
 		saved := &from.Bodies[i]
 		b := saved.Body
-		moved := *bodyPos.of(b) != saved.Pos || b.Angle() != saved.Angle
-		*bodySpace.of(b) = s.Space
+		s.enter(b)
 		*bodyVelocity.of(b), *bodySpin.of(b), *bodyIdle.of(b) = saved.Velocity, saved.Spin, saved.Idle
 		*bodyBias.of(b), *bodySpinBias.of(b) = saved.Bias, saved.SpinBias
-		if moved {
+		if *bodyPos.of(b) != saved.Pos || b.Angle() != saved.Angle {
 			SetPose(b, saved.Pos, saved.Angle)
-		}
-		for ; len(shapes) > 0 && shapes[0].Shape.Body() == b; shapes = shapes[1:] {
-			shape := shapes[0].Shape
-			shape.SetSpace(s.Space)
-			shape.SetHashId(shapes[0].ID)
-			push(bodyShapes.of(b), shape)
-			if moved {
-				shape.CacheBB()
-			}
-			if moved && saved.Sleep != Awake {
-				s.still.ReindexObject(shape, shapes[0].ID)
+			for _, shape := range *bodyShapes.of(b) {
+				if shape.CacheBB(); saved.Sleep != Awake {
+					s.still.ReindexObject(shape, shape.HashId())
+				}
 			}
 		}
 		switch saved.Sleep {
@@ -212,7 +224,7 @@ func (s *Space) restoreBodies(from *State) {
 		case ExtendsIsland:
 			*bodyRoot.of(b), *bodyNext.of(last) = last.ComponentRoot(), b
 		default:
-			push(s.ArrayForBodyType(b.GetType()), b)
+			push(spaceAwake.of(s.Space), b)
 		}
 		last = b
 	}
