@@ -53,9 +53,9 @@ type Config[S any, B, I comparable] struct {
 	Args []string
 }
 
-// A Pointer is the mouse or a finger, in whichever pane it is.
+// A Pointer is the mouse or a finger, in whichever pane it is. It may serve as a game's input.
 type Pointer struct {
-	At   physics.Vec // in the game's own units
+	At   physics.Vec `net:"step=0.0625,lerp"` // in the game's own units
 	Down bool
 }
 
