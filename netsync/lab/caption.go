@@ -87,7 +87,7 @@ func (w card) draw(c *gui.Canvas, area picture.Rect) {
 	if area.W < 1 || area.H < 1 {
 		return
 	}
-	c.Layer(area)
+	c.Layer(area.Inset(-gap / 2))
 	title := picture.Label{Text: w.title, Size: 20, Bold: true, Color: picture.Text}
 	row := area.CutTop(28)
 	if c.Touch {

@@ -127,10 +127,10 @@ func (s *Screen[S, B, I]) explain(c *gui.Canvas, area picture.Rect) {
 	case corrected:
 		words.title = "What was true"
 		words.text = fmt.Sprintf("Then the server's word came: %s. So the client goes back to tick %d, the newest that is confirmed. The outline is what it had guessed for that tick.", in.Cause, in.From)
-		words.result = gui.Sentence(in.Detail)
+		words.result = in.Detail
 	case replayed:
 		words.title = "The replay"
-		words.text = fmt.Sprintf("Unseen, it simulates those %d ticks again, with its own inputs and a better guess. The outline is the old prediction, which the new one misses by %.1f px.", in.Depth, in.Moved)
+		words.text = fmt.Sprintf("Unseen, it simulates those %d ticks again, with its own inputs and a better guess. The outline is the old prediction, %.1f px from the new.", in.Depth, in.Moved)
 		words.result = fmt.Sprintf("Step %d of %d", at+1, len(film))
 	case eased:
 		words.title = "The correction"

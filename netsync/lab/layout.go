@@ -48,7 +48,7 @@ func arrange(area picture.Rect, aspect float64, p panel, touch, bare bool) (l la
 		if l.caption = top.Inset(gap); p == graphs {
 			l.caption, l.monitor = picture.Rect{}, top.Inset(gap/2)
 		}
-		l.clients(area, aspect, head, min(max(area.H*0.34, 128), 230))
+		l.clients(area, aspect, head, min(max(area.H*0.38, 128), 240))
 		return l
 	}
 

@@ -3,7 +3,9 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync"
@@ -41,7 +43,7 @@ func (p *Probe[S, B, I]) rolledBack(r *rollback.Rollback[B, I]) {
 	e := &Episode[S, B]{From: r.From, To: r.To, Before: r.Before, After: r.After, Guess: r.Guess, Truth: r.Truth, Replay: r.Replay}
 	e.Depth, e.Cause = int(r.To-r.From), p.cause(r)
 	if r.Field != "" {
-		e.Detail = fmt.Sprintf("on tick %d, %s was not as guessed", r.Tick, r.Field)
+		e.Detail = fmt.Sprintf("%s on tick %d: guessed %s, and was %s.", r.Field, r.Tick, field(r.Guessed, r.Field), field(r.Actual, r.Field))
 	}
 	before := rollback.Frame[S, B]{Bodies: r.Before}
 	for _, b := range r.After {
@@ -52,6 +54,20 @@ func (p *Probe[S, B, I]) rolledBack(r *rollback.Rollback[B, I]) {
 	p.episodes = append(p.episodes, e)
 	p.sums.Rollbacks++
 	p.sums.depth += e.Depth
+}
+
+// field returns the value at a path such as "Aim.X" in an input, or as much as holds it.
+func field[I any](input I, path string) string {
+	v := reflect.ValueOf(input)
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' }) {
+		if v.Kind() == reflect.Struct && v.FieldByName(name).IsValid() {
+			v = v.FieldByName(name)
+		}
+	}
+	if v.CanFloat() {
+		return fmt.Sprintf("%.5g", v.Float())
+	}
+	return fmt.Sprint(v)
 }
 
 func (p *Probe[S, B, I]) cause(r *rollback.Rollback[B, I]) string {

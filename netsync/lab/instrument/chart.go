@@ -107,7 +107,7 @@ func (c chart) packets(all []simnet.Crossing) {
 		case p.Down:
 			c.crossing(p, 1, picture.Fade(snapshotInk, 0.2+0.4*density))
 		default:
-			c.crossing(p, 1, picture.Fade(inputInk, 0.15+0.3*density))
+			c.crossing(p, 1, picture.Fade(inputInk, 0.3+0.4*density))
 		}
 	}
 	for _, down := range []bool{false, true} {
@@ -198,7 +198,7 @@ func stalls(all []simnet.Crossing, down bool, now time.Time) (found []interval) 
 }
 
 // pictures draws a strip that is broken where the picture froze, and on it a bar for
-// each rollback, as tall as that was deep.
+// each rollback, as tall as that was deep, and brighter the further it moved a body.
 func (c chart) pictures(t *Timeline) {
 	base := c.drawn.Y + c.drawn.H - 2
 	c.Add(picture.Panel(picture.Rect{X: c.plot.X, Y: base - 2, W: c.plot.W, H: 2}, 0, picture.Ground))
@@ -208,12 +208,17 @@ func (c chart) pictures(t *Timeline) {
 			c.Add(picture.Panel(picture.Rect{X: from, Y: base - 8, W: c.x(f.At) - from + 0.5, H: 10}, 0, lostInk))
 		}
 	}
+	furthest := 0.0
+	for _, r := range t.rollbacks {
+		furthest = max(furthest, r.Moved)
+	}
 	for _, r := range t.rollbacks {
 		if !c.shows(r.At) {
 			continue
 		}
 		height := 3 + (c.drawn.H-6)*min(float64(r.Depth)/(1.5*t.reach), 1)
-		bar := picture.Panel(picture.Rect{X: c.x(r.At) - 1.25, Y: base - height, W: 2.5, H: height}, 1, RollbackInk)
+		ink := picture.Mix(picture.Background, RollbackInk, 0.4+0.6*(r.Moved+1)/(furthest+1))
+		bar := picture.Panel(picture.Rect{X: c.x(r.At) - 1.25, Y: base - height, W: 2.5, H: height}, 1, ink)
 		if c.Add(bar); r.At.Equal(t.Selected) {
 			c.Add(bar.Grow(3).Outline(1.5, picture.Text))
 		}

@@ -24,8 +24,11 @@ func DrawError(p *picture.Picture, arena picture.Rect, distance float64, age tim
 	} else if distance >= visible {
 		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", distance), picture.TitleText, true, picture.Warn
 	}
+	if arena.W < 260 {
+		l = l.Small()
+	}
 	write(l)
 	if ms := age.Round(10 * time.Millisecond).Milliseconds(); ms > 20 {
-		write(picture.NewLabel(fmt.Sprintf("as of %d ms ago", ms), l.At.X, l.At.Y+19, picture.Muted).Small())
+		write(picture.NewLabel(fmt.Sprintf("as of %d ms ago", ms), l.At.X, l.At.Y+l.Size+4, picture.Muted).Small())
 	}
 }

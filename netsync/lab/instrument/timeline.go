@@ -91,7 +91,7 @@ func (t *Timeline) Drew(f Frame) {
 func (t *Timeline) RolledBack(r Rollback) {
 	const readable = 700 * time.Millisecond
 	t.rollbacks = append(t.rollbacks, r)
-	if r.At.Sub(t.headline.At) > readable {
+	if r.At.Sub(t.headline.At) > readable || r.Moved > 2*t.headline.Moved+1 {
 		t.headline = r
 	}
 }

@@ -27,7 +27,8 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		}
 		at, ink := c.ToScreen(h.Pos), Color(h.Hue)
 		held := p.grip(c, s, h)
-		if style.Twins && held == nil && h.Player != style.Me {
+		twin := style.Twins && h.Name != style.Stranger
+		if twin && held == nil && h.Player != style.Me {
 			continue
 		}
 
@@ -38,7 +39,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		} else {
 			p.Add(Disc(at, handRadius, Surround), hand.Grow(-1.5))
 		}
-		if h.Player == style.Me || style.Twins || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
+		if h.Player == style.Me || twin || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
 			continue
 		}
 		text := typeface.Name(s, h.Player)

@@ -17,6 +17,8 @@ type Style struct {
 	// Twins says that one person moves every hand. Then none needs a name, and
 	// any but Me is shown only while it holds something.
 	Twins bool
+	// Stranger is the name of a hand that is no twin.
+	Stranger string
 	// Server says that this is the server's own picture, in which Me is not "you".
 	Server bool
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // Swing returns a hand that is seldom idle: it picks a body up, swings it from side to side
-// and throws it. One that pours swings for longer, and pours for the first half of that.
+// and throws it at another. One that pours swings for longer, and pours for the first half of
+// that. One that does not moves by fits and starts, which is hard to guess.
 func Swing(seed uint64, pours bool) Behaviour {
 	return newPlanner(func(random *rand.Rand, f *player.Frame) []Move {
 		level := f.Room.Level()
@@ -26,19 +27,21 @@ func Swing(seed uint64, pours bool) Behaviour {
 			{For: 250 * ms, To: Body(body.ID), Do: player.Input{Pour: pours}},
 			{For: 300 * ms, To: Point(rules.Vec{X: body.Pose.X, Y: middle.Y - 60}), Pace: Steady, Do: player.Input{Grab: true, Pour: pours}},
 		}
-		swings := 3
-if pours {
-swings = 8
-}
+		swings, pace := 2, Steady
+		if pours {
+			swings, pace = 8, Ease
+		}
 		side := math.Copysign(1, middle.X-body.Pose.X)
 		for i := range swings {
 			to := middle.Add(rules.Vec{X: side * (80 + random.Float64()*180), Y: random.Float64()*260 - 170})
-			moves = append(moves, Move{
-				For: time.Duration(700+random.IntN(300)) * ms, To: Point(to), Do: player.Input{Grab: true, Pour: pours && i < swings/2},
-			})
-			side = -side
+			do := player.Input{Grab: true, Pour: pours && i < swings/2}
+			moves = append(moves, Move{For: time.Duration(600+random.IntN(300)) * ms, To: Point(to), Pace: pace, Do: do})
+			if side = -side; !pours {
+				moves = append(moves, Move{For: 200 * ms, Do: do})
+			}
 		}
-		return append(moves, Move{For: 350 * ms, To: Point(middle.Add(rules.Vec{X: side * 250, Y: 150})), Pace: Toss, Do: grab}, Move{For: 600 * ms})
+		target := f.Bodies[random.IntN(len(f.Bodies))].Pose.Pos()
+		return append(moves, Move{For: 400 * ms, To: Point(target), Pace: Toss, Do: grab}, Move{For: 900 * ms})
 	}, seed)
 }
 

@@ -141,7 +141,7 @@ func (b *tab) excuseLostConnections() {
 func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 	inBrowser(t, desktop, func(t *testing.T, b *tab) {
 		exported := lab.DefaultSettings()
-		exported.Room.Seed = 42
+		exported.Seed = 42
 		exported.Room.Map = rules.DefaultSettings(rules.Bridge).Room().Map
 		root := t.TempDir()
 		must(t, realSite(t).export(root+"/lab", lab.EncodeWithMap(exported)))

@@ -84,7 +84,7 @@ func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
 
 func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
 	camera := view.Camera(pane.Camera)
-	style := view.Style{Twins: true, Unnamed: camera.Zoom < 0.3}
+	style := view.Style{Twins: true, Stranger: experiment.Rival.String(), Unnamed: camera.Zoom < 0.3}
 	switch {
 	case pane.Server:
 		style.Me, style.Server = s.Lab.Player(s.Lab.Leader()).Frame().Me, true
