@@ -92,9 +92,9 @@ var Lessons = []experiment.Lesson{
 		Title:   "Without reconciling",
 		Text:    "Both clients predict, but the left one never rolls back. Each wrong guess about Bob stays, and what he touches ends up elsewhere for good. The outlines are the server's.",
 		Clients: pair(farAway, rollback.Tuning{NoReconcile: true}, predict), Rival: true, Shows: distant,
-Result: func(left, right figures) string {
-return fmt.Sprintf("The average body is %.1f px out on the left, %.1f on the right.", left.BodyError, right.BodyError)
-},
+		Result: func(left, right figures) string {
+			return fmt.Sprintf("The average body is %.1f px out on the left, %.1f on the right.", left.BodyError, right.BodyError)
+		},
 	},
 	{
 		Title:   "Ease the correction",
