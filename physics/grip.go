@@ -99,7 +99,8 @@ func (j *Joint) pull(x, y, turn freedom) {
 // machine returns the mass of the body and all that is joined to it, and their
 // moment about the body.
 func (b *Body) machine() (mass, moment float64) {
-	parts := append(b.space.solver.machine[:0], b)
+	parts := b.space.solver.machine[:0]
+	parts = append(parts, b)
 	b.counted = true
 	for i := 0; i < len(parts); i++ {
 		part := parts[i]

@@ -15,9 +15,9 @@ func (a arena) join(x, y *physics.Body, def physics.JointDef) *physics.Joint {
 	return j
 }
 
-func (a arena) plank(x, y, length, mass float64) *physics.Body {
+func (a arena) plank(x, length, mass float64) *physics.Body {
 	a.t.Helper()
-	return a.add(physics.BodyDef{Shape: physics.Box(length, 6), Pose: physics.Pose{X: x, Y: y}, Mass: mass, Friction: 0.8})
+	return a.add(physics.BodyDef{Shape: physics.Box(length, 6), Pose: physics.Pose{X: x}, Mass: mass, Friction: 0.8})
 }
 
 // chain joins links in a row from the origin of the space, and returns them.
@@ -190,7 +190,7 @@ func TestAMotorGivesNoMoreThanItsStrength(t *testing.T) {
 
 func TestAHingeStopsAtItsLimits(t *testing.T) {
 	a := open(t, 60, 900, 2000)
-	arm := a.plank(50, 0, 100, 1)
+	arm := a.plank(50, 100, 1)
 	def := physics.JointDef{Kind: physics.Hinge, Limited: true, Min: -1, Max: 0.5}.At(nil, arm, vec{})
 	hinge := a.join(nil, arm, def)
 	a.run(2)
@@ -211,7 +211,7 @@ func TestAHingeStopsAtItsLimits(t *testing.T) {
 
 func TestASliderKeepsToItsLine(t *testing.T) {
 	a := open(t, 60, 900, 2000)
-	lift := a.plank(0, 0, 100, 1)
+	lift := a.plank(0, 100, 1)
 	def := physics.JointDef{Kind: physics.Slider, Axis: vec{X: 3, Y: 4}, Limited: true, Min: -50, Max: 100}.At(nil, lift, vec{X: -50})
 	slider := a.join(nil, lift, def)
 	for _, want := range []vec{{X: 60, Y: 80}, {X: -30, Y: -40}} {
@@ -281,7 +281,7 @@ func TestJoinedBodiesCollideOnlyIfAsked(t *testing.T) {
 func TestAJointFollowsAKinematicBody(t *testing.T) {
 	a := open(t, 60, 900, 2000)
 	crane := a.add(physics.BodyDef{Type: physics.Kinematic, Shape: physics.Circle(5), Motion: physics.Motion{Velocity: vec{X: 100}}})
-	load := a.plank(0, 0, 40, 1)
+	load := a.plank(0, 40, 1)
 	a.join(crane, load, physics.JointDef{Kind: physics.Weld})
 	a.run(2)
 	about(t, "the load's x", load.Pose().X, 200, 0.01)
@@ -290,7 +290,7 @@ func TestAJointFollowsAKinematicBody(t *testing.T) {
 func TestImpossibleJointsStayFinite(t *testing.T) {
 	for _, mass := range []float64{1e-6, 1, 1e12} {
 		a := open(t, 60, 900, 2000)
-		x, y := a.plank(0, 0, 40, mass), a.plank(50, 0, 40, 1)
+		x, y := a.plank(0, 40, mass), a.plank(50, 40, 1)
 		for kind := range physics.Motor + 1 {
 			def := physics.JointDef{Kind: kind, AnchorA: vec{X: 1e3 * float64(kind)}, Axis: vec{X: 1}, Limited: true, Stiffness: 1e12, Speed: 1e12, Strength: 1e12}
 			a.join(x, y, def)
