@@ -15,12 +15,19 @@ var (
 	Allowances = rollback.NewCommand[Allowance]("allowance")
 )
 
-// A Spawn is a player's box.
+// A Spawn is a new box.
 type Spawn struct {
 	At    Vec     `net:"step=0.0625"`
 	Angle float64 `net:"angle=4096"`
 	Hue   Hue
 }
+
+// A Beat is the ticks on which a player pours, one in each PourInterval, or 0 for none.
+// As part of the input it lets the others predict the stream.
+type Beat uint8
+
+// BeatOf returns the beat that a tick is on.
+func BeatOf(tick Tick) Beat { return Beat(tick%PourInterval) + 1 }
 
 // An Allowance is what the server leaves to the scene, of what it can simulate and
 // what players have asked for.
@@ -59,30 +66,38 @@ func removeBoxes(w *World) {
 	}
 }
 
-// spawnBoxes adds the players' boxes, and the scene's that are due.
-func spawnBoxes(w *World) {
+// spawnBoxes adds the scene's boxes that are due, and the players'. That is the order of
+// their IDs, in which a client with sync off adds them.
+func spawnBoxes(w *World, inputs []rollback.Input[Input]) {
 	s, level := &w.State, w.State.Room.Arena()
-	box := func(at Vec, angle float64, hue Hue) Body {
-		return Body{Def: KindBox.Def(), Hue: hue, Pose: Pose{X: at.X, Y: at.Y, Angle: angle}, Born: w.Tick}
-	}
-	for c := range Spawns.In(w) {
-		b := box(level.SpawnArea().Clamp(c.Value.At), c.Value.Angle, c.Value.Hue)
-		data := b.Data()
-		data.By = c.Player
-		if _, err := w.AddAs(c.ID, b.BodyDef(), data); err == nil {
-			s.Boxes++
-		}
-	}
 	// A box follows from the seed and its number alone, whenever the scene began.
 	for n := s.spawnedBy(w.Tick - 1); n < s.spawnedBy(w.Tick) && s.Boxes < s.Allowance.Boxes; n++ {
 		random := rand.New(rand.NewPCG(s.Seed, n))
-		b := box(level.Drop(random), random.Float64()*2*math.Pi, Hue(random.UintN(256)))
-		if at := b.Pose.Pos(); s.Allowance.SpoutTaken && at == level.Spout || Crowding(w, at) >= sceneHeap {
-			continue
+		if at := level.Drop(random); (!s.Allowance.SpoutTaken || at != level.Spout) && Crowding(w, at) < sceneHeap {
+			addBox(w, w.NewID(0), 0, RandomSpawn(random, at))
 		}
-		if _, err := w.Add(0, b.BodyDef(), b.Data()); err == nil {
-			s.Boxes++
+	}
+	for _, in := range inputs {
+		if in.Value.Pour == BeatOf(w.Tick) && Crowding(w, level.Spout) < Heap {
+			random := rand.New(rand.NewPCG(s.Seed+uint64(in.Player), ^uint64(w.Tick-s.Started)))
+			addBox(w, w.NewID(in.Player), in.Player, RandomSpawn(random, level.Spout))
 		}
+	}
+	for c := range Spawns.In(w) {
+		c.Value.At = level.SpawnArea().Clamp(c.Value.At)
+		addBox(w, c.ID, c.Player, c.Value)
+	}
+}
+
+// RandomSpawn returns a box of any colour, at any angle.
+func RandomSpawn(random *rand.Rand, at Vec) Spawn {
+	return Spawn{At: at, Angle: random.Float64() * 2 * math.Pi, Hue: Hue(random.UintN(256))}
+}
+
+func addBox(w *World, id ID, by PlayerID, s Spawn) {
+	b := Body{Def: KindBox.Def(), Pose: Pose{X: s.At.X, Y: s.At.Y, Angle: s.Angle}}
+	if _, err := w.AddAs(id, b.BodyDef(), Data{Kind: KindBox, Hue: s.Hue, By: by, Born: w.Tick}); err == nil {
+		w.State.Boxes++
 	}
 }
 

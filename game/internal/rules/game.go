@@ -72,7 +72,7 @@ func step(w *World, inputs []rollback.Input[Input]) {
 	}
 	letGo(w, inputs)
 	removeBoxes(w)
-	spawnBoxes(w)
+	spawnBoxes(w, inputs)
 	stepBuild(w, inputs)
 	takeHold(w, inputs)
 }

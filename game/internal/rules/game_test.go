@@ -106,7 +106,7 @@ func TestTheRulesAreDeterministic(t *testing.T) {
 		case n < 20:
 			_, _ = rules.Edits.Send(t, rules.Edit{Action: rules.Place, Cell: rules.CellAt(at)})
 		case len(t.Bodies) > 0:
-			return rules.Input{Holding: t.Bodies[t.IntN(len(t.Bodies))], Target: at}
+			return rules.Input{Holding: t.Bodies[t.IntN(len(t.Bodies))], Target: at, Pour: rules.Beat(t.IntN(2))}
 		}
 		return rules.Input{}
 	})

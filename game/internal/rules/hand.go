@@ -7,8 +7,8 @@ import (
 	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
-// Input is what a player does on a tick. An empty hand's is zero but for Drive, and
-// so costs nothing.
+// Input is what a player does on a tick. An empty hand's is zero but for Drive and Pour,
+// and so costs nothing.
 type Input struct {
 	// Target is where the hand pulls Anchor, a point relative to the pose of the
 	// body that it is Holding. The server clears them unless the player owns that
@@ -18,6 +18,7 @@ type Input struct {
 	Anchor  Vec `net:"step=0.0625"`
 	// Drive turns the player's motors one way or the other.
 	Drive int8
+	Pour  Beat
 }
 
 const (

@@ -212,7 +212,7 @@ func TestSpawnsAndBlocksAreLimited(t *testing.T) {
 		input  player.Input
 	}{
 		"boxes a second": {world.Limits{SpawnsPerSecond: 1}, player.Input{Spawn: true}},
-		"the limit is 3":      {world.Limits{BoxesPerPlayer: 3}, player.Input{Spawn: true}},
+		"the limit is 3": {world.Limits{BoxesPerPlayer: 3}, player.Input{Spawn: true}},
 		"full of boxes":  {world.Limits{Boxes: 3}, player.Input{Spawn: true}},
 		"full of blocks": {world.Limits{Blocks: 3}, player.Input{Place: true}},
 		"edits a second": {world.Limits{EditsPerSecond: 1}, player.Input{Place: true}},

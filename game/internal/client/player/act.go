@@ -1,9 +1,7 @@
 package player
 
 import (
-	"math"
 	"math/rand/v2"
-	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -11,8 +9,9 @@ import (
 
 // A spawner is the state of a player's pouring.
 type spawner struct {
-	random *rand.Rand
-	next   time.Time // when the next box is poured; zero while not pouring
+	random  *rand.Rand
+	pouring bool
+	since   rules.Tick // of the stream's first box
 }
 
 // listen sets the callbacks for what the server says to this player.
@@ -68,27 +67,22 @@ func (p *Player) report(err error) {
 	}
 }
 
+// pour makes a stream's first box by a command, which is never lost however brief the
+// press. The input carries on from there.
 func (p *Player) pour(pouring bool) {
-	s := &p.spawner
-	if !pouring {
-		s.next = time.Time{}
-		return
+	s, tick := &p.spawner, p.net.InputTick()
+	if pouring && !s.pouring {
+		s.since = tick - 1
+		p.spawn(p.frame.Room.Arena().Spout)
 	}
-	if p.now.Before(s.next) {
-		return
+	s.pouring, p.hand.input.Pour = pouring, 0
+	if pouring && tick >= s.since+rules.PourInterval/2 {
+		p.hand.input.Pour = rules.BeatOf(s.since)
 	}
-	// Keep the beat between frames, but never make up for a pause: boxes that
-	// appeared together would burst apart.
-	interval := rules.Duration(rules.PourInterval)
-	if s.next = s.next.Add(interval); s.next.Before(p.now.Add(interval / 2)) {
-		s.next = p.now.Add(interval)
-	}
-	p.spawn(p.frame.Room.Arena().Spout)
 }
 
 // spawn makes a box. The player predicts it, so its colour and angle are theirs to choose.
 func (p *Player) spawn(at rules.Vec) {
-	random := p.random()
-	_, err := rules.Spawns.Send(p.client, rules.Spawn{At: at, Angle: (random.Float64() - 0.5) * 2 * math.Pi, Hue: rules.Hue(random.UintN(256))})
+	_, err := rules.Spawns.Send(p.client, rules.RandomSpawn(p.random(), at))
 	p.report(err)
 }

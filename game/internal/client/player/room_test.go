@@ -25,7 +25,7 @@ func TestAPileIsDrawnWhereItLiesDespiteLossOrJoiningLate(t *testing.T) {
 	s.Run(3 * time.Second)
 	lossy.in.Pour = false
 	s.Run(8 * time.Second)
-	if n := len(s.Server().Bodies); n != 20 {
+	if n := len(s.Server().Bodies); n < 19 || n > 21 {
 		t.Errorf("three seconds poured %d boxes", n)
 	}
 	lossy.agrees()

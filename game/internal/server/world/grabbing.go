@@ -34,10 +34,15 @@ func (w *World) handleHolds() {
 	})
 }
 
-// vet empties a hand that has no right to the body that it names.
+// vet empties a hand that has no right to the body that it names, and stops a stream
+// that is held back.
 func (w *World) vet(id rules.PlayerID, in *rules.Input) {
-	if p := w.players[id]; p == nil || !w.mayHold(p, in.Holding) {
-		*in = rules.Input{Drive: in.Drive}
+	p := w.players[id]
+	if p == nil || !w.mayHold(p, in.Holding) {
+		*in = rules.Input{Drive: in.Drive, Pour: in.Pour}
+	}
+	if p == nil || !w.mayPour(p, in.Pour) {
+		in.Pour = 0
 	}
 }
 

@@ -153,10 +153,14 @@ func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*p
 			return
 		}
 		if err := f(p, e); err != nil {
-			w.refusals++
-			w.logError(rules.Notices.Send(p.hand, netsync.ToPlayer(from), rules.Notice{Text: err.Error()}))
+			w.refuse(p, err)
 		}
 	})
+}
+
+func (w *World) refuse(p *player, why error) {
+	w.refusals++
+	w.logError(rules.Notices.Send(p.hand, netsync.ToPlayer(p.id), rules.Notice{Text: why.Error()}))
 }
 
 // check has f judge a player's command as it arrives.

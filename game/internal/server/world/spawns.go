@@ -19,6 +19,8 @@ type spawning struct {
 	capacity        int // as of the last edit or scene
 	round, revision uint32
 
+	coming []rules.Vec // the boxes that have been allowed on this tick
+
 	// counts has the boxes of each maker, with the scene as netsync.Nobody. It is
 	// taken on a tick that needs it.
 	counts      map[rules.PlayerID]int
@@ -28,7 +30,7 @@ type spawning struct {
 
 // A spawner is a player's part in that.
 type spawner struct {
-	coming []rules.Vec // boxes that have been allowed, and whose ticks have yet to come
+	heldBack bool // the last box of their stream was refused
 
 	// A spawn that was held back claims room, or its place, until these ticks.
 	roomUntil, placeUntil rules.Tick
@@ -76,16 +78,13 @@ func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
 		return fmt.Errorf("you have too many boxes: the limit is %d", w.limits.BoxesPerPlayer)
 	}
 	at, tick := w.state().Room.Arena().SpawnArea().Clamp(spawn.At), w.server.Tick()
-	boxes, crowding := w.state().Boxes, rules.Crowding(w.server.World(), at)
-	for _, other := range w.players {
-		boxes += len(other.coming)
-		for _, place := range other.coming {
-			if place.Sub(at).Len() < rules.BoxSize {
-				crowding++
-			}
+	s := &w.spawning
+	boxes, crowding := w.state().Boxes+len(s.coming), rules.Crowding(w.server.World(), at)
+	for _, place := range s.coming {
+		if place.Sub(at).Len() < rules.BoxSize {
+			crowding++
 		}
 	}
-	s := &w.spawning
 	limit, claimed := w.leftFor(p.id, at)
 	switch {
 	case boxes >= limit:
@@ -101,17 +100,23 @@ func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
 	if tick < p.roomUntil {
 		p.roomUntil, s.claimsUntil = tick+roomClaim, tick+roomClaim
 	}
-	p.placeUntil, p.coming = 0, append(p.coming, at)
+	p.placeUntil, s.coming = 0, append(s.coming, at)
+	s.counts[p.id]++
 	return nil
 }
 
-// noteSpawns follows a step.
-func (w *World) noteSpawns(now *rules.World) {
-	for c := range rules.Spawns.In(now) {
-		if p := w.players[c.Player]; p != nil && len(p.coming) > 0 {
-			p.coming = p.coming[1:]
+// mayPour judges each box of a stream on its tick. A stream that is refused stays stopped
+// between boxes, so that the other players do not predict it.
+func (w *World) mayPour(p *player, beat rules.Beat) bool {
+	if beat == 0 {
+		p.heldBack = false
+	} else if beat == rules.BeatOf(w.server.Tick()) {
+		err := w.checkSpawn(p, &rules.Spawn{At: w.state().Room.Arena().Spout})
+		if p.heldBack = err != nil; p.heldBack {
+			w.refuse(p, fmt.Errorf("pouring is held back: %w", err))
 		}
 	}
+	return !p.heldBack
 }
 
 // allowScene tells the step what is left for the scene's own boxes, if that has changed.
@@ -166,9 +171,6 @@ func (w *World) boxesOf(maker rules.PlayerID) int {
 				s.counts[b.Data.By]++
 			}
 		}
-	}
-	if p := w.players[maker]; p != nil {
-		return s.counts[maker] + len(p.coming)
 	}
 	return s.counts[maker]
 }

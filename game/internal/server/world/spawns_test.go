@@ -58,6 +58,18 @@ func TestACrowdSharesOneSpoutAndMakesNoHeap(t *testing.T) {
 	r.clients[15].wantRefusal("in the way")
 }
 
+func TestAStreamKeepsToTheRateWhateverItsBeat(t *testing.T) {
+	r := open(t, world.Config{Settings: empty(0), Limits: world.Limits{SpawnsPerSecond: 2}})
+	c := r.join("")
+	for range 3 * rules.TickRate {
+		c.input.Pour = rules.BeatOf(c.InputTick() + 1) // a box on every tick
+		r.step()
+	}
+	if n := r.Stats().Boxes; n < 3 || n > 10 || len(c.refusals) == 0 {
+		t.Errorf("%d boxes, and %d refusals", n, len(c.refusals))
+	}
+}
+
 func TestNobodySpawnsIntoAPile(t *testing.T) {
 	settings := rules.DefaultSettings(rules.Rain)
 	settings.Lifetime, settings.Width = 0, rules.MinWidth

@@ -114,7 +114,7 @@ func (w *World) beforeTick() {
 }
 
 func (w *World) afterTick(now *rules.World) {
-	w.noteSpawns(now)
+	w.spawning.coming = w.spawning.coming[:0]
 	if w.builds.due(now.Tick, now.State.Workshop.Revision) {
 		w.Flush()
 	}
