@@ -28,7 +28,7 @@ const (
 	packetWelcome   = 2
 	packetGoodbye   = 3
 	packetOffer     = 4    // the server's declarations
-	packetChallenge = 5    // from the server, if it wants a password
+	packetChallenge = 5    // from the server, for a password or a sign of life
 	packetProof     = 6    // the client's answer
 	packetInput     = 0x40 // from a client; may have flagAcknowledges
 	packetFrame     = 0x80 // from the server; may have the other flags

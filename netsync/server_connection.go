@@ -15,7 +15,7 @@ type connectionState uint8
 
 const (
 	greeting   connectionState = iota // its hello has yet to be read
-	challenged                        // it has yet to prove that it knows the password
+	challenged                        // it has yet to answer its challenge
 	matching                          // it has a player, and has yet to say which declarations it has
 	playing                           // it is sent frames
 	closed                            // it is dropped at the end of the tick

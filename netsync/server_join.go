@@ -85,7 +85,14 @@ func (s *Server) greet(c *connection) error {
 	}
 	a.passwords = [2]string{a.admission.Password, ours.Password}
 	a.admission = a.admission.and(ours)
-	if a.passwords == [2]string{} || a.greeting.answered || c.state == closed {
+	if token := cmp.Or(a.admission.Token, a.greeting.token); a.admission.Spectator {
+		a.admission.Resume, a.admission.Peer = Nobody, false
+	} else if token != "" {
+		c.token = sha256.Sum256([]byte(token))
+	}
+	// A challenge also keeps an attempt that its client has given up from replacing the next.
+	replaces := s.byPlayer[s.resumes(c)] != nil
+	if a.passwords == [2]string{} && !replaces || a.greeting.answered || c.state == closed {
 		return s.admit(c)
 	}
 	c.state = challenged
@@ -93,18 +100,18 @@ func (s *Server) greet(c *connection) error {
 	return nil
 }
 
+// resumes returns the player that an arriving client was before, or Nobody.
+func (s *Server) resumes(c *connection) PlayerID {
+	return cmp.Or(c.arrival.admission.Resume, s.tokens[c.token])
+}
+
 // admit lets a client in, unless its password is wrong or the room is full.
 func (s *Server) admit(c *connection) error {
 	g, a, passwords := c.arrival.greeting, c.arrival.admission, c.arrival.passwords
+	a.Resume = s.resumes(c)
 	c.arrival = nil
 	if err := cmp.Or(g.verify(passwords[0]), g.verify(passwords[1])); err != nil {
 		return err
-	}
-	if token := cmp.Or(a.Token, g.token); a.Spectator {
-		a.Resume, a.Peer = Nobody, false
-	} else if token != "" {
-		c.token = sha256.Sum256([]byte(token))
-		a.Resume = cmp.Or(a.Resume, s.tokens[c.token])
 	}
 	// A resuming player whose old connection is still open is counted already.
 	limit := s.config.MaxPlayers

@@ -120,7 +120,9 @@ func TestAPlayerWhoIsKickedOrReplacedStaysOut(t *testing.T) {
 		netsync.ErrReplaced: func(r *rig) {
 			path := r.network.Stream(simnet.Conditions{})
 			r.server.Accept(path.Server())
-			_ = connect(path.Client(), r.token).Update(r.network.Now())
+			for rival := connect(path.Client(), r.token); !rival.Joined() && rival.Update(r.network.Now()) == nil; {
+				r.run(time.Second / 60)
+			}
 		},
 	} {
 		r := newRig(rooms.DialConfig{})

@@ -167,3 +167,18 @@ func TestALobbysTermsAndTheRoomsBothHold(t *testing.T) {
 		t.Errorf("master %d, reply %q, calls %q", p.Master(), p.Reply(), order)
 	}
 }
+
+func TestAnAttemptThatWasGivenUpReplacesNobody(t *testing.T) {
+	onEachLink(t, func(r *room) {
+		ann := netsync.ClientConfig{Token: "ann"}
+		late := r.kind.open(r.network, r.conditions)
+		first := netsync.NewClient(r.schema, late.Client(), ann)
+		r.ok(first.Update(r.network.Now()))
+		first.Close()
+		a := r.joinWith(ann)
+		r.server.Accept(late.Server())
+		r.settle()
+		r.ok(a.err)
+		equal(r, "connections", r.server.Stats().Connections, 1)
+	})
+}
