@@ -23,24 +23,10 @@ type Tester struct {
 
 func (t *Tester) send(k *messageKind, data string) (ID, error) { return t.sender(k, data), nil }
 
-// Check tests that the rules are deterministic, and returns a [*Desync] for the first tick
-// and field that are not. Call it in a test:
-//
-//	err := game.Check(1000, State{}, func(t *rollback.Tester) Input {
-//		return Input{Drive: t.IntN(3) - 1, Fire: t.IntN(4) == 0}
-//	})
-//
-// Up to four players come and go, and play gives one a new input every few ticks. One world
-// runs each tick once. Another runs wrong ticks and rolls back before each, and now and then
-// is replaced by a copy, as for a player who joins late. A third runs them all again at least
-// a second later. So Check catches a global random source, the order of a map, the wall clock
-// and state that is kept outside the world, if they change anything in the ticks played.
-//
-// It plays the same game each time. Any other error is a panic in the rules.
-func (g *Game[S, B, I]) Check(ticks int, state S, play func(*Tester) I) error {
+func (g *gameCore[S, B, I]) Check(ticks int, state S, play func(*Tester) I) error {
 	const seed = 1
 	began := time.Now()
-	c := checker[S, B, I]{Game: g, random: rand.New(rand.NewPCG(seed, 0)), rows: newInputRows[I](g.input), play: play}
+	c := checker[S, B, I]{gameCore: g, random: rand.New(rand.NewPCG(seed, 0)), rows: newInputRows[I](g.input), play: play}
 	var worlds [2]*World[S, B]
 	for i := range worlds {
 		var err error
@@ -82,7 +68,7 @@ func (g *Game[S, B, I]) Check(ticks int, state S, play func(*Tester) I) error {
 }
 
 type checker[S any, B, I comparable] struct {
-	*Game[S, B, I]
+	*gameCore[S, B, I]
 	random *rand.Rand
 	rows   inputRows[I]
 	play   func(*Tester) I

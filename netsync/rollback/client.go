@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync"
-	"github.com/boxfall/boxfall/physics"
 )
 
 // ClientConfig configures a Client. The zero value is usable.
@@ -21,28 +20,10 @@ type ClientConfig struct {
 	Stopwatch func() time.Time
 }
 
-// A Client is one player's game. It is not safe for concurrent use.
-type Client[S any, B, I comparable] struct {
-	Tuning Tuning
-	// View is what is on screen. A client that is sent poses gets only those around it.
-	// The zero value is the whole room.
-	View physics.Rect
-	// Claim names a body that the player's input is making theirs, by [Rules.Owner]. It is
-	// then predicted in every mode from this frame, and not only once the server agrees.
-	Claim ID
-	// Blind makes a client for a load test: it sends its input and commands, and makes no frame.
-	Blind bool
-
-	// Refused hears of each command that the server has refused, or that a lost
-	// connection may have lost.
-	Refused func(command ID, reason string)
-	// OnConfirmed sees the room as the server had it, for each tick that the client
-	// learns of, in order. In a mode that is sent poses they are rounded.
-	OnConfirmed func(*Frame[S, B])
-	// OnRollback hears of each rollback as it is put on show, and may keep what it is given.
-	OnRollback func(*Rollback[B, I])
-
-	game   *Game[S, B, I]
+// A clientCore is what is behind a Client.
+type clientCore[S any, B, I comparable] struct {
+	*Client[S, B, I]
+	game   *gameCore[S, B, I]
 	config ClientConfig
 	stats  Stats
 	budget budget
@@ -100,15 +81,13 @@ type Stats struct {
 	Desync    *Desync // the last, or nil
 }
 
-// NewClient returns a client that has yet to [Client.Connect].
-func (g *Game[S, B, I]) NewClient(config ClientConfig) *Client[S, B, I] {
-	return &Client[S, B, I]{game: g, config: config, budget: newBudget(config.Stopwatch), ledger: ledger{window: g.ticks(0.1)}}
+func (g *gameCore[S, B, I]) NewClient(config ClientConfig) *Client[S, B, I] {
+	c := new(Client[S, B, I])
+	c.core = &clientCore[S, B, I]{Client: c, game: g, config: config, budget: newBudget(config.Stopwatch), ledger: ledger{window: g.ticks(0.1)}}
+	return c
 }
 
-// Connect joins over a link, and ends any earlier connection. It is the callback that
-// rooms.Dial wants. With the same token, within the server's grace, the client comes
-// back as the same player.
-func (c *Client[S, B, I]) Connect(link netsync.Link, token string) *netsync.Client {
+func (c *clientCore[S, B, I]) Connect(link netsync.Link, token string) *netsync.Client {
 	c.Close()
 	for _, lost := range c.pending {
 		if lost.id > c.done {
@@ -140,39 +119,33 @@ func (c *Client[S, B, I]) Connect(link netsync.Link, token string) *netsync.Clie
 	return c.net
 }
 
-func (c *Client[S, B, I]) refused(id ID, reason string) {
+func (c *clientCore[S, B, I]) refused(id ID, reason string) {
 	if c.Refused != nil && !slices.ContainsFunc(c.pending, func(cmd command) bool { return cmd.id == id && cmd.kind == ownerPoses.id }) {
 		c.Refused(id, reason)
 	}
 }
 
 // fail ends the connection over something that the server should not have sent.
-func (c *Client[S, B, I]) fail(err error) {
+func (c *clientCore[S, B, I]) fail(err error) {
 	if err != nil && c.err == nil {
 		c.err = fmt.Errorf("rollback: %w", err)
 	}
 }
 
-// Net returns the netsync client of the last Connect.
-func (c *Client[S, B, I]) Net() *netsync.Client { return c.net }
+func (c *clientCore[S, B, I]) Net() *netsync.Client { return c.net }
 
-// Close leaves the room.
-func (c *Client[S, B, I]) Close() {
+func (c *clientCore[S, B, I]) Close() {
 	if c.net != nil {
 		c.net.Close()
 	}
 }
 
-// Update is [Client.Receive] and then [Client.Advance]. Call it once for each frame that
-// the game draws, at any rate. The frame is never nil.
-func (c *Client[S, B, I]) Update(now time.Time, input I) (*Frame[S, B], error) {
+func (c *clientCore[S, B, I]) Update(now time.Time, input I) (*Frame[S, B], error) {
 	err := c.Receive(now)
 	return c.Advance(input), err
 }
 
-// Receive takes in what has arrived. An error means that the connection has ended, and
-// says why. Before the first Connect there is none.
-func (c *Client[S, B, I]) Receive(now time.Time) error {
+func (c *clientCore[S, B, I]) Receive(now time.Time) error {
 	if !c.now.IsZero() {
 		c.elapsed += max(now.Sub(c.now), 0).Seconds()
 	}
@@ -190,12 +163,9 @@ func (c *Client[S, B, I]) Receive(now time.Time) error {
 	return c.err
 }
 
-// Teleport has the next input's lerp fields jump, as a pointer should when a finger
-// comes down somewhere else.
-func (c *Client[S, B, I]) Teleport() { c.teleport = true }
+func (c *clientCore[S, B, I]) Teleport() { c.teleport = true }
 
-// Advance sends what the player is doing now, and returns what to draw.
-func (c *Client[S, B, I]) Advance(input I) *Frame[S, B] {
+func (c *clientCore[S, B, I]) Advance(input I) *Frame[S, B] {
 	if c.net != nil && c.err == nil && c.net.Joined() {
 		c.stamp(input)
 		if c.header != nil && !c.Blind {
@@ -210,7 +180,7 @@ func (c *Client[S, B, I]) Advance(input I) *Frame[S, B] {
 	return &c.frame
 }
 
-func (c *Client[S, B, I]) stamp(input I) {
+func (c *clientCore[S, B, I]) stamp(input I) {
 	set := c.game.net.input.Set
 	if c.teleport {
 		set = c.game.net.input.Teleport
@@ -224,7 +194,7 @@ func (c *Client[S, B, I]) stamp(input I) {
 
 // send stamps a command for the first tick that has not been predicted, or the first
 // that it can reach in time.
-func (c *Client[S, B, I]) send(k *messageKind, data string) (ID, error) {
+func (c *clientCore[S, B, I]) send(k *messageKind, data string) (ID, error) {
 	switch {
 	case c.net == nil || c.header == nil || c.seat < 0:
 		return 0, netsync.ErrNotJoined
@@ -245,17 +215,18 @@ func (c *Client[S, B, I]) send(k *messageKind, data string) (ID, error) {
 	return cmd.id, nil
 }
 
-// Stats returns the client's figures, as of the last frame.
-func (c *Client[S, B, I]) Stats() Stats { return c.stats }
+func (c *clientCore[S, B, I]) Stats() Stats { return c.stats }
 
 // moment turns a reading of the server's clock into ticks.
-func (c *Client[S, B, I]) moment(d time.Duration) float64 {
+func (c *clientCore[S, B, I]) moment(d time.Duration) float64 {
 	return d.Seconds() * float64(c.game.rules.TickRate)
 }
 
-func (c *Client[S, B, I]) duration(ticks float64) time.Duration {
+func (c *clientCore[S, B, I]) duration(ticks float64) time.Duration {
 	return time.Duration(math.Round(ticks * float64(time.Second) / float64(c.game.rules.TickRate)))
 }
 
 // elapsedTicks is the time since the last frame.
-func (c *Client[S, B, I]) elapsedTicks() float64 { return c.elapsed * float64(c.game.rules.TickRate) }
+func (c *clientCore[S, B, I]) elapsedTicks() float64 {
+	return c.elapsed * float64(c.game.rules.TickRate)
+}

@@ -11,7 +11,7 @@ import (
 const leap = 0.125
 
 // simulate does a frame's work, and fills the frame.
-func (c *Client[S, B, I]) simulate() {
+func (c *clientCore[S, B, I]) simulate() {
 	c.reviewInputs()
 	mode, ok := c.chooseMode()
 	owning := mode != Predict && c.frame.Joined && c.canPredict() && c.owns(&c.frame)
@@ -36,7 +36,7 @@ func (c *Client[S, B, I]) simulate() {
 
 // chooseMode returns the mode that is asked for if its feed has come, and meanwhile one
 // that can be drawn. It reports false if there is none.
-func (c *Client[S, B, I]) chooseMode() (Mode, bool) {
+func (c *clientCore[S, B, I]) chooseMode() (Mode, bool) {
 	live, viewable := c.inputs.live, c.viewable()
 	switch asked := c.Tuning.Mode; {
 	case asked == Predict && c.canPredict(), asked == Lockstep && live && c.whyInexact() == "":
@@ -51,7 +51,7 @@ func (c *Client[S, B, I]) chooseMode() (Mode, bool) {
 	return Lockstep, live
 }
 
-func (c *Client[S, B, I]) status(mode Mode) string {
+func (c *clientCore[S, B, I]) status(mode Mode) string {
 	why := c.whyInexact()
 	switch asked := c.Tuning.Mode; {
 	case c.now.Before(c.inputs.noticeUntil):
@@ -70,7 +70,7 @@ func (c *Client[S, B, I]) status(mode Mode) string {
 
 // draw fills the frame: the room as the mode has it, then what the player has authority
 // over, then the offsets that hide any jumps.
-func (c *Client[S, B, I]) draw(mode Mode, owning bool) {
+func (c *clientCore[S, B, I]) draw(mode Mode, owning bool) {
 	f := &c.frame
 	c.easer.remember(f)
 	moment, stalled := f.Moment, c.net.Stats().Stalled
@@ -116,7 +116,7 @@ func (c *Client[S, B, I]) draw(mode Mode, owning bool) {
 }
 
 // drawOwned takes the player's own bodies, and their grip on one, from the prediction.
-func (c *Client[S, B, I]) drawOwned(f *Frame[S, B]) {
+func (c *clientCore[S, B, I]) drawOwned(f *Frame[S, B]) {
 	p, me := &c.shown.picture, c.net.Player()
 	for i := range p.Bodies {
 		ahead := &p.Bodies[i]
@@ -137,7 +137,7 @@ func (c *Client[S, B, I]) drawOwned(f *Frame[S, B]) {
 
 // settleEffects confirms the effects that the state feed has brought, up to the moment on
 // show, and cancels those that should have been confirmed by now.
-func (c *Client[S, B, I]) settleEffects(mode Mode) {
+func (c *clientCore[S, B, I]) settleEffects(mode Mode) {
 	through := c.effectsAt
 	if !c.inputs.live {
 		through = max(through, min(c.net.Tick(), netsync.Tick(c.frame.Moment)))
@@ -158,7 +158,7 @@ func (c *Client[S, B, I]) settleEffects(mode Mode) {
 
 // subscribe tells the server what the client needs, if that has changed. It keeps the
 // feed that it has until the other can be drawn.
-func (c *Client[S, B, I]) subscribe() {
+func (c *clientCore[S, B, I]) subscribe() {
 	asked, live := c.Tuning.Mode, c.inputs.live
 	exact := (asked == Predict || asked == Lockstep) && c.whyInexact() == ""
 	w := want{State: !exact || !live, Snapshots: c.inputs.asks, Received: c.inputs.received}
@@ -188,7 +188,7 @@ func (c *Client[S, B, I]) subscribe() {
 const maxPredictKbps = 160
 
 // viewToAsk rounds the view out, so that panning sends a message only now and then.
-func (c *Client[S, B, I]) viewToAsk() physics.Rect {
+func (c *clientCore[S, B, I]) viewToAsk() physics.Rect {
 	const grid = 64
 	v, bounds := c.View.Grow(grid), c.frame.Bounds
 	if !(c.View.Min.X < c.View.Max.X && c.View.Min.Y < c.View.Max.Y) || !c.frame.Joined || v.Contains(bounds.Min) && v.Contains(bounds.Max) {

@@ -37,7 +37,7 @@ const (
 	maxBacklog = 2
 )
 
-func (c *Client[S, B, I]) listenToInputs() {
+func (c *clientCore[S, B, I]) listenToInputs() {
 	net, in := &c.game.net, &c.inputs
 	in.turns.rows = newInputRows[I](c.game.input)
 	net.batches.Handle(c.net, func(_ *netsync.Object[struct{}], _ netsync.PlayerID, p piece) {
@@ -59,7 +59,7 @@ func (c *Client[S, B, I]) listenToInputs() {
 }
 
 // assemble adds a piece to a message, and reports whether that is whole.
-func (c *Client[S, B, I]) assemble(message *[]byte, p piece) bool {
+func (c *clientCore[S, B, I]) assemble(message *[]byte, p piece) bool {
 	if p.Place&firstPiece != 0 {
 		*message = (*message)[:0]
 	}
@@ -71,7 +71,7 @@ func (c *Client[S, B, I]) assemble(message *[]byte, p piece) bool {
 	return p.Place&lastPiece != 0
 }
 
-func (c *Client[S, B, I]) takeBatch(data []byte) {
+func (c *clientCore[S, B, I]) takeBatch(data []byte) {
 	in := &c.inputs
 	gaps, known := in.turns.gaps, in.turns.newest
 	if err := in.turns.read(data); err != nil {
@@ -96,7 +96,7 @@ func (c *Client[S, B, I]) takeBatch(data []byte) {
 }
 
 // takeSnapshot starts the exact timeline, or starts it again.
-func (c *Client[S, B, I]) takeSnapshot(data []byte) error {
+func (c *clientCore[S, B, I]) takeSnapshot(data []byte) error {
 	in := &c.inputs
 	if !in.turns.started || in.turns.pinned == 0 || c.header == nil {
 		return nil // it is no longer wanted
@@ -120,7 +120,7 @@ func (c *Client[S, B, I]) takeSnapshot(data []byte) error {
 }
 
 // explainDesync names the field in which the timeline differs from the server's snapshot.
-func (c *Client[S, B, I]) explainDesync(server *World[S, B]) {
+func (c *clientCore[S, B, I]) explainDesync(server *World[S, B]) {
 	in := &c.inputs
 	if c.exact.alive {
 		c.confirm(server.Tick)
@@ -133,20 +133,20 @@ func (c *Client[S, B, I]) explainDesync(server *World[S, B]) {
 	in.divergedAt, in.diverged, in.noticeUntil = 0, nil, c.now.Add(5*time.Second)
 }
 
-func (c *Client[S, B, I]) stopInputs() {
+func (c *clientCore[S, B, I]) stopInputs() {
 	in := &c.inputs
 	in.live, in.turns.started, in.turns.queue, in.divergedAt = false, false, nil, 0
 	c.drop(&c.exact)
 }
 
 // disagrees reports whether this build and the server's compute different games.
-func (c *Client[S, B, I]) disagrees() bool {
+func (c *clientCore[S, B, I]) disagrees() bool {
 	print := c.header.State().Fingerprint
 	return print != 0 && print != physics.Fingerprint() || len(c.inputs.desyncs) == maxDesyncs && c.inputs.divergedAt == 0
 }
 
 // whyInexact returns why the client cannot have an exact timeline, or "".
-func (c *Client[S, B, I]) whyInexact() string {
+func (c *clientCore[S, B, I]) whyInexact() string {
 	switch h := c.header.State(); {
 	case h.Fingerprint == 0:
 		return "this room is played from poses"
@@ -163,7 +163,7 @@ func (c *Client[S, B, I]) whyInexact() string {
 }
 
 // reviewInputs moves the playhead on, and sees whether the machine can keep up.
-func (c *Client[S, B, I]) reviewInputs() {
+func (c *clientCore[S, B, I]) reviewInputs() {
 	in, rate := &c.inputs, float64(c.game.rules.TickRate)
 	// A prediction runs beside the exact timeline, so it needs over half of the time.
 	limit := 0.45
@@ -195,7 +195,7 @@ func (c *Client[S, B, I]) reviewInputs() {
 }
 
 // confirmAhead runs the exact timeline as far as a mode needs, within the frame's budget.
-func (c *Client[S, B, I]) confirmAhead(mode Mode) {
+func (c *clientCore[S, B, I]) confirmAhead(mode Mode) {
 	in, t := &c.inputs, &c.exact
 	if !t.alive {
 		return
@@ -227,7 +227,7 @@ func (c *Client[S, B, I]) confirmAhead(mode Mode) {
 }
 
 // confirm runs the exact timeline up to a tick.
-func (c *Client[S, B, I]) confirm(goal netsync.Tick) {
+func (c *clientCore[S, B, I]) confirm(goal netsync.Tick) {
 	in, t := &c.inputs, &c.exact
 	for t.tick < min(goal, in.turns.newest) {
 		turn, w := in.turns.at(t.tick+1), c.use(t)
@@ -252,12 +252,12 @@ func (c *Client[S, B, I]) confirm(goal netsync.Tick) {
 	in.turns.forget(t.tick)
 }
 
-func (c *Client[S, B, I]) report(f *Frame[S, B]) {
+func (c *clientCore[S, B, I]) report(f *Frame[S, B]) {
 	f.Joined, f.Me, c.reported = true, c.net.Player(), f.Tick
 	c.OnConfirmed(f)
 }
 
-func (c *Client[S, B, I]) diverge() {
+func (c *clientCore[S, B, I]) diverge() {
 	in := &c.inputs
 	in.divergedAt = c.exact.tick
 	in.asks++

@@ -30,7 +30,7 @@ type timedState[S any] struct {
 	level *level
 }
 
-func (c *Client[S, B, I]) listenToState() {
+func (c *clientCore[S, B, I]) listenToState() {
 	net, v := &c.game.net, &c.state
 	v.dirty, v.models = map[int]bool{}, map[netsync.ID]*model{}
 	touch := func(o *netsync.Object[page]) { v.dirty[o.State().Part] = true }
@@ -50,7 +50,7 @@ func (c *Client[S, B, I]) listenToState() {
 }
 
 // heardFrame runs after each frame from the server.
-func (c *Client[S, B, I]) heardFrame() {
+func (c *clientCore[S, B, I]) heardFrame() {
 	if c.config.Frame != nil {
 		defer c.config.Frame()
 	}
@@ -80,7 +80,7 @@ func (c *Client[S, B, I]) heardFrame() {
 }
 
 // readPages decodes the parts of the state that have changed.
-func (c *Client[S, B, I]) readPages() (err error) {
+func (c *clientCore[S, B, I]) readPages() (err error) {
 	v := &c.state
 	defer clear(v.dirty)
 	var pages []page
@@ -122,7 +122,7 @@ func (c *Client[S, B, I]) readPages() (err error) {
 }
 
 // hearSeats passes the players' newest inputs on to the guesser.
-func (c *Client[S, B, I]) hearSeats() {
+func (c *clientCore[S, B, I]) hearSeats() {
 	var inputs []Input[I]
 	for o := range c.game.net.seats.All(c.net) {
 		s := o.State()
@@ -139,13 +139,13 @@ func (c *Client[S, B, I]) hearSeats() {
 
 // viewable reports whether the state feed has reached the view, and can take over from
 // the input feed with no effect lost between them.
-func (c *Client[S, B, I]) viewable() bool {
+func (c *clientCore[S, B, I]) viewable() bool {
 	v := &c.state
 	return v.on && c.asked.State && c.moment(c.net.ViewClock()) >= float64(v.since) && (!c.inputs.live || c.exact.tick >= v.since)
 }
 
 // newest returns the room as the newest frame has it.
-func (c *Client[S, B, I]) newest() *Frame[S, B] {
+func (c *clientCore[S, B, I]) newest() *Frame[S, B] {
 	v := &c.state
 	if f := &v.frame; !f.Joined {
 		last := &v.states[len(v.states)-1]
@@ -157,7 +157,7 @@ func (c *Client[S, B, I]) newest() *Frame[S, B] {
 }
 
 // readView fills a frame with the room at netsync's view, between two frames.
-func (c *Client[S, B, I]) readView(f *Frame[S, B]) {
+func (c *clientCore[S, B, I]) readView(f *Frame[S, B]) {
 	v := &c.state
 	f.Moment, v.known = c.moment(c.net.ViewClock()), float64(c.net.Tick())
 	if c.net.Stats().Resting {
@@ -175,7 +175,7 @@ func (c *Client[S, B, I]) readView(f *Frame[S, B]) {
 }
 
 // readObjects fills a frame's bodies, joints and grips, from the view or the newest frame.
-func (c *Client[S, B, I]) readObjects(f *Frame[S, B], viewed bool) {
+func (c *clientCore[S, B, I]) readObjects(f *Frame[S, B], viewed bool) {
 	net := &c.game.net
 	f.Bodies, f.Joints, f.Grips = f.Bodies[:0], f.Joints[:0], f.Grips[:0]
 	each(net.bodies, c.net, viewed, func(o *netsync.Object[bodyState[B]], s *bodyState[B]) {
@@ -221,7 +221,7 @@ func each[T any](p *netsync.Prefab[T], n netsync.Node, viewed bool, visit func(*
 
 // easeExtrapolation eases each body of the last frame from where it was extrapolated
 // to where the frames since say that it was.
-func (c *Client[S, B, I]) easeExtrapolation(last *Frame[S, B]) {
+func (c *clientCore[S, B, I]) easeExtrapolation(last *Frame[S, B]) {
 	if last.Moment <= c.state.known || c.elapsed > leap {
 		return
 	}
@@ -235,7 +235,7 @@ func (c *Client[S, B, I]) easeExtrapolation(last *Frame[S, B]) {
 
 // serverMotion returns the motion that a body had after the newest tick, from its poses.
 // The sim's own, if given, is kept where coarse poses cannot tell better.
-func (c *Client[S, B, I]) serverMotion(b *Shown[B], gravity physics.Vec, own *physics.Motion) physics.Motion {
+func (c *clientCore[S, B, I]) serverMotion(b *Shown[B], gravity physics.Vec, own *physics.Motion) physics.Motion {
 	rate := float64(c.game.rules.TickRate)
 	// mean returns the motion now of a body that has been in free flight for some ticks.
 	mean := func(ticks float64, gravity physics.Vec) (physics.Motion, bool) {

@@ -37,7 +37,7 @@
 //
 // # Reading the source
 //
-// The simulation is in world.go and step.go. The server is server.go, with its end of each
+// api.go has the calls. The simulation is in world.go and step.go. The server is server.go, with its end of each
 // feed in server_inputs.go and server_state.go. The client's ends are client_inputs.go and
 // client_state.go. timeline.go and predict.go are the rollback itself, and ease.go hides it.
 package rollback

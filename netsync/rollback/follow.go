@@ -10,7 +10,7 @@ import (
 
 // follow gives a world the state, bodies, joints and grips of a frame from the state
 // feed. A body that it has already stays where it is.
-func (c *Client[S, B, I]) follow(w *World[S, B], f *Frame[S, B]) {
+func (c *clientCore[S, B, I]) follow(w *World[S, B], f *Frame[S, B]) {
 	w.State, w.Tick, w.owed = c.game.state.Clone(&f.State), f.Tick, 0
 	if w.level.resets != f.level.resets {
 		w.level = &level{resets: f.level.resets - 1}
@@ -50,7 +50,7 @@ func (c *Client[S, B, I]) follow(w *World[S, B], f *Frame[S, B]) {
 	w.end()
 }
 
-func (c *Client[S, B, I]) addShown(w *World[S, B], s *Shown[B]) {
+func (c *clientCore[S, B, I]) addShown(w *World[S, B], s *Shown[B]) {
 	def := s.model.def
 	pin := def.Pose
 	def.Pose, def.Motion = s.Pose, c.serverMotion(s, w.level.config.Gravity, nil)
@@ -69,7 +69,7 @@ const tolerance = 0.25
 // followState brings the followed timeline up to the newest frame. It is what a client
 // predicts from when it cannot be exact: the physics runs on, so that contacts stay warm
 // and sleepers asleep, and each body that strays is put where the server has it.
-func (c *Client[S, B, I]) followState(fine bool) {
+func (c *clientCore[S, B, I]) followState(fine bool) {
 	t, f := &c.followed, c.newest()
 	gap := min(f.Tick-t.tick, 2*maxStride)
 	if !t.alive {
@@ -121,7 +121,7 @@ type unsynced[S any, B comparable] struct {
 }
 
 // runUnsynced takes the steps that are due by the local clock, before any frame is read.
-func (c *Client[S, B, I]) runUnsynced() {
+func (c *clientCore[S, B, I]) runUnsynced() {
 	o := c.off
 	if o == nil {
 		return
@@ -134,7 +134,7 @@ func (c *Client[S, B, I]) runUnsynced() {
 }
 
 // hearUnsynced acts on the newest frame at once, whichever tick it is from.
-func (c *Client[S, B, I]) hearUnsynced() {
+func (c *clientCore[S, B, I]) hearUnsynced() {
 	o, f := c.off, c.newest()
 	c.follow(o.world, f)
 	for _, b := range o.world.bodies {
@@ -152,7 +152,7 @@ func (c *Client[S, B, I]) hearUnsynced() {
 	}
 }
 
-func (c *Client[S, B, I]) drawUnsynced(f *Frame[S, B]) {
+func (c *clientCore[S, B, I]) drawUnsynced(f *Frame[S, B]) {
 	f.copyRoom(c.newest())
 	if c.off == nil {
 		if c.net.Stats().Frames < 2 && !c.net.Stats().Resting {

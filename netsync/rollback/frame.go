@@ -102,7 +102,7 @@ func (f *Frame[S, B]) setLevel(l *level) {
 }
 
 // capture fills a frame from a world, exactly.
-func (g *Game[S, B, I]) capture(f *Frame[S, B], w *World[S, B]) {
+func (g *gameCore[S, B, I]) capture(f *Frame[S, B], w *World[S, B]) {
 	f.Joined, f.Whole, f.Tick, f.Moment, f.State = true, true, w.Tick, float64(w.Tick), g.state.Clone(&w.State)
 	f.setLevel(w.level)
 	f.Bodies, f.Joints, f.Grips = w.show(f.Bodies[:0]), f.Joints[:0], f.Grips[:0]
@@ -161,7 +161,7 @@ func (p *picture[S, B]) pose(i int, moment float64) physics.Pose {
 
 // draw fills a frame with the picture at a moment of its tick. The state's lerp fields
 // are a tick behind the bodies, since the next tick's need its inputs.
-func (g *Game[S, B, I]) draw(f *Frame[S, B], p *picture[S, B], moment float64, predicted bool) {
+func (g *gameCore[S, B, I]) draw(f *Frame[S, B], p *picture[S, B], moment float64, predicted bool) {
 	f.copyRoom(&p.Frame)
 	f.Moment, f.State = moment, g.between(&p.before, &p.State, moment-float64(p.Tick))
 	for i := range f.Bodies {
@@ -171,7 +171,7 @@ func (g *Game[S, B, I]) draw(f *Frame[S, B], p *picture[S, B], moment float64, p
 }
 
 // between returns the later of two states, with its lerp fields a part of the way there.
-func (g *Game[S, B, I]) between(before, after *S, part float64) S {
+func (g *gameCore[S, B, I]) between(before, after *S, part float64) S {
 	if !g.state.Lerps() {
 		return *after
 	}

@@ -67,8 +67,8 @@ type Input[I any] struct {
 	Joined, Left bool
 }
 
-// A Game is rules that have been checked. Servers and clients may share one.
-type Game[S any, B, I comparable] struct {
+// A gameCore is what is behind a Game.
+type gameCore[S any, B, I comparable] struct {
 	rules    Rules[S, B, I]
 	state    *value.Type[S]
 	data     *value.Type[B]
@@ -89,7 +89,7 @@ func Define[S any, B, I comparable](rules Rules[S, B, I]) *Game[S, B, I] {
 	if rules.Step == nil {
 		panic("rollback: the rules have no Step")
 	}
-	g := &Game[S, B, I]{rules: rules, commands: map[kindID]*messageKind{}}
+	g := &gameCore[S, B, I]{rules: rules, commands: map[kindID]*messageKind{}}
 	g.state = must(value.Of[S]())("the state")
 	g.data = must(value.Of[B]())("a body's data")
 	g.fields = must(value.Of[I]())("the input")
@@ -103,7 +103,7 @@ func Define[S any, B, I comparable](rules Rules[S, B, I]) *Game[S, B, I] {
 		g.commands[ownerPoses.id] = &ownerPoses.messageKind
 	}
 	g.net = newProtocol[B, I](rules.Schema)
-	return g
+	return &Game[S, B, I]{g}
 }
 
 func must[T any](v T, err error) func(what string) T {
@@ -133,15 +133,14 @@ func mustSendWhole(t reflect.Type, what string) {
 	}
 }
 
-// TickRate returns the ticks in a second.
-func (g *Game[S, B, I]) TickRate() int { return g.rules.TickRate }
+func (g *gameCore[S, B, I]) TickRate() int { return g.rules.TickRate }
 
 // ticks returns the whole ticks in a time in seconds, and at least 1.
-func (g *Game[S, B, I]) ticks(seconds float64) netsync.Tick {
+func (g *gameCore[S, B, I]) ticks(seconds float64) netsync.Tick {
 	return max(netsync.Tick(seconds*float64(g.rules.TickRate)), 1)
 }
 
 // signature is what two programs must agree on beside netsync's declarations.
-func (g *Game[S, B, I]) signature() string {
+func (g *gameCore[S, B, I]) signature() string {
 	return fmt.Sprintf("%d ticks a second; state %s; data %s; input %v", g.rules.TickRate, g.state.Signature(), g.data.Signature(), g.input.Describe())
 }

@@ -21,7 +21,7 @@ func TestAPlayerWhoseInputPanicsIsRemovedAndTheRoomPlaysOn(t *testing.T) {
 		}
 		stepYard(w, inputs)
 	}
-	r := newRoom(t, Define(rules), ServerConfig{})
+	r := newRoom(t, define(rules), ServerConfig{})
 	rogue, p := r.join(Smooth, distant), r.join(Lockstep, distant)
 	r.run(2)
 	rogue.input.Drive, p.input.Drive = 100, 1
@@ -94,8 +94,8 @@ func TestAPlayerWhoComesBackLeavesAndJoinsAsThemselves(t *testing.T) {
 			}
 		}
 	}
-	r := newRoom(t, Define(rules), ServerConfig{})
-	p := &player{yardClient: r.game.NewClient(ClientConfig{})}
+	r := newRoom(t, define(rules), ServerConfig{})
+	p := r.newPlayer()
 	r.players = append(r.players, p)
 	for range 2 {
 		r.connect(p, r.network.Stream(distant), "mine")

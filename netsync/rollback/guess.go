@@ -54,7 +54,7 @@ func (g *guesser[I]) history(i int) []I {
 
 // guessTurn makes the turn of a tick that the server has yet to tell of. The player's own
 // input and commands are known. The others' inputs are guessed, and their commands cannot be.
-func (c *Client[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
+func (c *clientCore[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
 	t, guess := &turn[I]{tick: tick, inputs: slices.Clone(c.guess.newest())}, c.game.rules.Guess
 	for i := range t.inputs {
 		switch in := &t.inputs[i]; {

@@ -44,7 +44,7 @@ type (
 
 	yardWorld  = World[yard, part]
 	yardFrame  = Frame[yard, part]
-	yardClient = Client[yard, part, control]
+	yardClient = clientCore[yard, part, control]
 )
 
 var (
@@ -133,14 +133,23 @@ func drive(w *yardWorld, d *driver, in Input[control]) {
 	}
 }
 
-var yardGame = Define(yardRules())
+// The tests look inside.
+func define(rules Rules[yard, part, control]) *gameCore[yard, part, control] {
+	return Define(rules).core.(*gameCore[yard, part, control])
+}
+
+var yardGame = define(yardRules())
+
+func (r *room) newPlayer() *player {
+	return &player{yardClient: r.game.NewClient(ClientConfig{}).core.(*yardClient)}
+}
 
 // A room is a server and its clients on virtual time.
 type room struct {
 	t       testing.TB
-	game    *Game[yard, part, control]
+	game    *gameCore[yard, part, control]
 	network *simnet.Network
-	server  *Server[yard, part, control]
+	server  *serverCore[yard, part, control]
 	players []*player
 	truth   map[netsync.Tick]*yardFrame
 }
@@ -157,12 +166,13 @@ type player struct {
 
 var distant = simnet.Conditions{RTT: 200 * time.Millisecond, Jitter: 20 * time.Millisecond}
 
-func newRoom(t testing.TB, game *Game[yard, part, control], config ServerConfig) *room {
+func newRoom(t testing.TB, game *gameCore[yard, part, control], config ServerConfig) *room {
 	config.Logger = slog.New(slog.DiscardHandler)
-	server, err := game.NewServer(yard{}, config)
+	outer, err := game.NewServer(yard{}, config)
 	if err != nil {
 		t.Fatal(err)
 	}
+	server := outer.core.(*serverCore[yard, part, control])
 	r := &room{t: t, game: game, network: simnet.New(config.Seed), server: server, truth: map[netsync.Tick]*yardFrame{}}
 	server.OnTick = func(w *yardWorld) {
 		r.truth[w.Tick] = new(yardFrame)
@@ -173,7 +183,7 @@ func newRoom(t testing.TB, game *Game[yard, part, control], config ServerConfig)
 }
 
 func (r *room) join(mode Mode, conditions simnet.Conditions) *player {
-	p := &player{yardClient: r.game.NewClient(ClientConfig{})}
+	p := r.newPlayer()
 	p.Tuning.Mode = mode
 	r.connect(p, r.network.Stream(conditions), "")
 	r.players = append(r.players, p)

@@ -20,14 +20,14 @@ type ownerPose struct {
 	Motion physics.Motion `net:"step=0.0625"`
 }
 
-func (g *Game[S, B, I]) owner(data B) netsync.PlayerID {
+func (g *gameCore[S, B, I]) owner(data B) netsync.PlayerID {
 	if g.rules.Owner == nil {
 		return netsync.Nobody
 	}
 	return g.rules.Owner(data)
 }
 
-func (g *Game[S, B, I]) placeOwned(w *World[S, B]) {
+func (g *gameCore[S, B, I]) placeOwned(w *World[S, B]) {
 	for c := range ownerPoses.In(w) {
 		if b := w.Body(c.Value.Body.join()); b != nil && g.owner(b.Data) == c.Player {
 			at := w.level.config.Bounds.Clamp(physics.Vec{X: c.Value.X, Y: c.Value.Y})
@@ -37,7 +37,7 @@ func (g *Game[S, B, I]) placeOwned(w *World[S, B]) {
 }
 
 // owns reports whether the player has authority over any body of a frame.
-func (c *Client[S, B, I]) owns(f *Frame[S, B]) bool {
+func (c *clientCore[S, B, I]) owns(f *Frame[S, B]) bool {
 	if c.game.rules.Owner == nil || c.seat < 0 {
 		return false
 	}
@@ -49,13 +49,13 @@ func (c *Client[S, B, I]) owns(f *Frame[S, B]) bool {
 	return false
 }
 
-func (c *Client[S, B, I]) claims(b *Shown[B]) bool {
+func (c *clientCore[S, B, I]) claims(b *Shown[B]) bool {
 	return b.ID == c.Claim || c.game.owner(b.Data) == c.net.Player()
 }
 
 // sendOwned says where the player's bodies will be on the tick after the prediction.
 // One that lies all but still is left to the server, so that it can fall asleep.
-func (c *Client[S, B, I]) sendOwned(p *picture[S, B]) {
+func (c *clientCore[S, B, I]) sendOwned(p *picture[S, B]) {
 	const still = 4 // px a second
 	if c.game.rules.Owner == nil || c.seat < 0 || p.Tick <= c.ownedAt {
 		return

@@ -39,21 +39,21 @@ const (
 const leastPace = 3
 
 // canPredict reports whether there is a confirmed timeline, and inputs to guess from.
-func (c *Client[S, B, I]) canPredict() bool {
+func (c *clientCore[S, B, I]) canPredict() bool {
 	if c.inputs.live || c.state.on && c.Claim != 0 {
 		return true
 	}
 	return c.state.on && c.asked.Seats && (c.guess.tick == c.net.Tick() || len(c.net.Players()) == 0)
 }
 
-func (c *Client[S, B, I]) newestTick() netsync.Tick {
+func (c *clientCore[S, B, I]) newestTick() netsync.Tick {
 	if c.inputs.live {
 		return c.inputs.turns.newest
 	}
 	return c.net.Tick()
 }
 
-func (c *Client[S, B, I]) stopPredicting() {
+func (c *clientCore[S, B, I]) stopPredicting() {
 	c.drop(&c.shown.timeline)
 	c.drop(&c.next.timeline)
 	c.drop(&c.followed)
@@ -61,10 +61,10 @@ func (c *Client[S, B, I]) stopPredicting() {
 }
 
 // goal is the tick whose picture has the moment to draw.
-func (c *Client[S, B, I]) goal() netsync.Tick { return netsync.Tick(math.Ceil(c.head)) - 1 }
+func (c *clientCore[S, B, I]) goal() netsync.Tick { return netsync.Tick(math.Ceil(c.head)) - 1 }
 
 // extend runs the prediction that is on show up to the player's newest input.
-func (c *Client[S, B, I]) extend(drawn bool) {
+func (c *clientCore[S, B, I]) extend(drawn bool) {
 	// The physics of the tick after an input needs no more input, so it is drawn too.
 	head, newest := c.moment(c.net.InputClock())+1, float64(c.newestTick())
 	if delay := c.moment(c.Tuning.InputDelay); delay > 0 && drawn && !c.owns(&c.frame) {
@@ -94,7 +94,7 @@ func (c *Client[S, B, I]) extend(drawn bool) {
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // predict runs a prediction's next tick, with the server's turn if that has come.
-func (c *Client[S, B, I]) predict(p *prediction[S, B, I], move bool) {
+func (c *clientCore[S, B, I]) predict(p *prediction[S, B, I], move bool) {
 	var t *turn[I]
 	if c.inputs.live {
 		t = c.inputs.turns.at(p.tick + 1)
@@ -115,7 +115,7 @@ func (c *Client[S, B, I]) predict(p *prediction[S, B, I], move bool) {
 }
 
 // show takes a prediction's picture, and delivers its effects.
-func (c *Client[S, B, I]) show(p *prediction[S, B, I], drawn bool) {
+func (c *clientCore[S, B, I]) show(p *prediction[S, B, I], drawn bool) {
 	c.takePicture(&p.timeline)
 	for _, e := range p.effects {
 		if drawn {
@@ -127,7 +127,7 @@ func (c *Client[S, B, I]) show(p *prediction[S, B, I], drawn bool) {
 }
 
 // check compares the turns that a prediction has had with those that have since come.
-func (c *Client[S, B, I]) check(p *prediction[S, B, I]) {
+func (c *clientCore[S, B, I]) check(p *prediction[S, B, I]) {
 	for p.alive && len(p.turns) > 0 && p.turns[0].tick <= c.newestTick() {
 		guessed := p.turns[0]
 		p.checked, p.turns = guessed.tick, p.turns[1:]
@@ -144,7 +144,7 @@ func sameTurn[I comparable](a, b *turn[I]) bool {
 }
 
 // reason returns why the prediction on show should be done again, or nil.
-func (c *Client[S, B, I]) reason() *Rollback[B, I] {
+func (c *clientCore[S, B, I]) reason() *Rollback[B, I] {
 	switch p, live := c.shown, c.inputs.live; {
 	case !p.alive || live && p.base != c.exact.snapshots || !live && p.began < c.net.Tick():
 		return &Rollback[B, I]{Cause: ServerState, Tick: c.newestTick()}
@@ -156,18 +156,18 @@ func (c *Client[S, B, I]) reason() *Rollback[B, I] {
 	return nil
 }
 
-func (c *Client[S, B, I]) ticksPerFrame() int {
+func (c *clientCore[S, B, I]) ticksPerFrame() int {
 	return int(math.Ceil(min(max(c.elapsed, usualFrame), leap)*float64(c.game.rules.TickRate) - 0.25))
 }
 
 // wantsRollback reports whether a new prediction should begin in this frame.
-func (c *Client[S, B, I]) wantsRollback() bool {
+func (c *clientCore[S, B, I]) wantsRollback() bool {
 	return !c.next.alive && (!c.shown.alive || !c.Tuning.NoReconcile && c.budget.credit >= 0 && c.reason() != nil)
 }
 
 // rollBack begins a new prediction if one is needed, and gives it what is left of the
 // frame's budget. The old one stays on show until the new one has caught up with it.
-func (c *Client[S, B, I]) rollBack(drawn bool) {
+func (c *clientCore[S, B, I]) rollBack(drawn bool) {
 	if c.inputs.live {
 		c.drop(&c.followed)
 	}
@@ -200,7 +200,7 @@ func (c *Client[S, B, I]) rollBack(drawn bool) {
 	c.budget.credit -= left - c.budget.left
 }
 
-func (c *Client[S, B, I]) beginRollback() {
+func (c *clientCore[S, B, I]) beginRollback() {
 	p, base := c.next, &c.exact
 	report := c.reason()
 	p.base, p.whole = base.snapshots, true
@@ -229,7 +229,7 @@ func (c *Client[S, B, I]) beginRollback() {
 }
 
 // finishRollback puts the new prediction on show, and has the easer hide the difference.
-func (c *Client[S, B, I]) finishRollback(drawn bool) {
+func (c *clientCore[S, B, I]) finishRollback(drawn bool) {
 	old, p := c.shown, c.next
 	c.show(p, drawn)
 	c.restarted = c.restarted || !old.alive && drawn
@@ -242,7 +242,7 @@ func (c *Client[S, B, I]) finishRollback(drawn bool) {
 	c.shown, c.next = p, old
 }
 
-func (c *Client[S, B, I]) easeRollback(old, now *picture[S, B], drawn bool) {
+func (c *clientCore[S, B, I]) easeRollback(old, now *picture[S, B], drawn bool) {
 	j := 0
 	for i := range now.Bodies {
 		b := &now.Bodies[i]

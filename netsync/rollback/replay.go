@@ -42,7 +42,7 @@ type recorder[I comparable] struct {
 	tick   netsync.Tick
 }
 
-func (g *Game[S, B, I]) newRecorder(to io.Writer, w *World[S, B]) (*recorder[I], error) {
+func (g *gameCore[S, B, I]) newRecorder(to io.Writer, w *World[S, B]) (*recorder[I], error) {
 	r := &recorder[I]{to: to, writer: turnWriter[I]{rows: newInputRows[I](g.input)}}
 	head := wire.AppendUint(wire.AppendUint([]byte(nil), w.seed), physics.Fingerprint())
 	_, err := to.Write(append([]byte(replayMagic), replayVersion))
@@ -75,7 +75,7 @@ func (r *recorder[I]) flush() error {
 	return r.write(recordTurns, r.writer.flush())
 }
 
-func (s *Server[S, B, I]) record(t turn[I]) {
+func (s *serverCore[S, B, I]) record(t turn[I]) {
 	g, r := s.game, s.recorder
 	t.checksum, r.tick = g.checksum(&s.summer, s.world), t.tick
 	r.writer.write(&t)
@@ -91,7 +91,7 @@ func (s *Server[S, B, I]) record(t turn[I]) {
 	}
 }
 
-func (s *Server[S, B, I]) stopRecording(err error) {
+func (s *serverCore[S, B, I]) stopRecording(err error) {
 	if s.recorder = nil; err != nil {
 		s.log.Error("rollback: the replay ends here, and play goes on", "error", err)
 	}
@@ -101,10 +101,9 @@ func (s *Server[S, B, I]) stopRecording(err error) {
 // because its rules, its physics or its rounding differ from those that recorded it.
 var ErrOtherBuild = errors.New("this build cannot reproduce the replay")
 
-// A Replay plays a recorded room again, from its inputs. Every tick is checked against
-// the recording, so it shows the game that was played or says that it cannot.
-type Replay[S any, B, I comparable] struct {
-	game        *Game[S, B, I]
+// A replayCore is what is behind a Replay.
+type replayCore[S any, B, I comparable] struct {
+	game        *gameCore[S, B, I]
 	file        io.ReaderAt
 	records     []replayRecord
 	seed        uint64
@@ -126,9 +125,7 @@ type replayRecord struct {
 	sum    uint32
 }
 
-// OpenReplay opens what [ServerConfig.Record] was sent. A file that ends in the middle of
-// a record, as after a crash, has all that came before that.
-func (g *Game[S, B, I]) OpenReplay(file io.ReaderAt, size int64) (*Replay[S, B, I], error) {
+func (g *gameCore[S, B, I]) OpenReplay(file io.ReaderAt, size int64) (*Replay[S, B, I], error) {
 	magic := make([]byte, len(replayMagic)+1)
 	if _, err := file.ReadAt(magic, 0); err != nil || !bytes.HasPrefix(magic, []byte(replayMagic)) {
 		return nil, errors.New("rollback: this is not a replay of inputs")
@@ -136,7 +133,7 @@ func (g *Game[S, B, I]) OpenReplay(file io.ReaderAt, size int64) (*Replay[S, B, 
 	if version := magic[len(replayMagic)]; version != replayVersion {
 		return nil, fmt.Errorf("rollback: the replay has version %d, and this build reads version %d: update it", version, replayVersion)
 	}
-	r := &Replay[S, B, I]{game: g, file: file}
+	r := &replayCore[S, B, I]{game: g, file: file}
 	var head [recordHead]byte
 	for at := int64(len(magic)); at+recordHead <= size; {
 		if _, err := file.ReadAt(head[:], at); err != nil {
@@ -160,13 +157,12 @@ func (g *Game[S, B, I]) OpenReplay(file io.ReaderAt, size int64) (*Replay[S, B, 
 	if theirs := string(in.Bytes()); theirs != g.signature() {
 		return nil, fmt.Errorf("rollback: %w: %q recorded a game with %s, and this has %s", ErrOtherBuild, r.build, theirs, g.signature())
 	}
-	return r, nil
+	return &Replay[S, B, I]{r}, nil
 }
 
-// End returns the last tick.
-func (r *Replay[S, B, I]) End() netsync.Tick { return r.records[len(r.records)-1].tick }
+func (r *replayCore[S, B, I]) End() netsync.Tick { return r.records[len(r.records)-1].tick }
 
-func (r *Replay[S, B, I]) read(i int) ([]byte, error) {
+func (r *replayCore[S, B, I]) read(i int) ([]byte, error) {
 	if i >= len(r.records) {
 		return nil, errors.New("the replay is damaged: it ends too soon")
 	}
@@ -181,9 +177,7 @@ func (r *Replay[S, B, I]) read(i int) ([]byte, error) {
 	return data, nil
 }
 
-// Seek returns the room on a tick from 0 to End, with that tick's effects. Going on to a
-// later tick runs those between, and any other starts from the last ten seconds' keyframe.
-func (r *Replay[S, B, I]) Seek(tick netsync.Tick) (*Frame[S, B], error) {
+func (r *replayCore[S, B, I]) Seek(tick netsync.Tick) (*Frame[S, B], error) {
 	if tick < 0 || tick > r.End() {
 		return nil, fmt.Errorf("rollback: the replay has ticks 0 to %d, and not %d", r.End(), tick)
 	}
@@ -196,7 +190,7 @@ func (r *Replay[S, B, I]) Seek(tick netsync.Tick) (*Frame[S, B], error) {
 	return &r.frame, nil
 }
 
-func (r *Replay[S, B, I]) seek(tick netsync.Tick) error {
+func (r *replayCore[S, B, I]) seek(tick netsync.Tick) error {
 	if w := r.world; w == nil || tick < w.Tick || tick > w.Tick+r.game.ticks(keyframeEvery) {
 		key := 1
 		for i, record := range slices.Backward(r.records) {
@@ -229,7 +223,7 @@ func (r *Replay[S, B, I]) seek(tick netsync.Tick) error {
 	return nil
 }
 
-func (r *Replay[S, B, I]) startAt(key int) error {
+func (r *replayCore[S, B, I]) startAt(key int) error {
 	data, err := r.read(key)
 	if err != nil {
 		return err
@@ -246,7 +240,7 @@ func (r *Replay[S, B, I]) startAt(key int) error {
 	return nil
 }
 
-func (r *Replay[S, B, I]) readTurns() error {
+func (r *replayCore[S, B, I]) readTurns() error {
 	data, err := r.read(r.next)
 	if err == nil && r.records[r.next].kind == recordTurns {
 		err = r.turns.read(data)
@@ -255,7 +249,7 @@ func (r *Replay[S, B, I]) readTurns() error {
 	return err
 }
 
-func (r *Replay[S, B, I]) otherBuild(cause error) error {
+func (r *replayCore[S, B, I]) otherBuild(cause error) error {
 	why := "the rules have changed, or are not deterministic"
 	if r.fingerprint != physics.Fingerprint() {
 		why = "their physics or rounding differs"

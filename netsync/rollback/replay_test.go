@@ -42,7 +42,7 @@ func TestAReplayShowsEveryTickInAnyOrder(t *testing.T) {
 
 func TestAReplaySaysWhyItCannotBePlayed(t *testing.T) {
 	_, file := recordYard(t, 3)
-	seekEnd := func(g *Game[yard, part, control], file []byte) (netsync.Tick, error) {
+	seekEnd := func(g *gameCore[yard, part, control], file []byte) (netsync.Tick, error) {
 		replay, err := g.OpenReplay(bytes.NewReader(file), int64(len(file)))
 		if err != nil {
 			return 0, err
@@ -58,7 +58,7 @@ func TestAReplaySaysWhyItCannotBePlayed(t *testing.T) {
 	}
 	faster.TickRate = 120
 	for want, rules := range map[string]Rules[yard, part, control]{"tick 100 comes out differently": changed, "120 ticks a second": faster} {
-		if _, err := seekEnd(Define(rules), file); !errors.Is(err, ErrOtherBuild) || !strings.Contains(err.Error(), want) {
+		if _, err := seekEnd(define(rules), file); !errors.Is(err, ErrOtherBuild) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -47,7 +47,7 @@ const (
 )
 
 // blame finds the first difference between a guessed turn and the server's.
-func (c *Client[S, B, I]) blame(guessed, actual *turn[I]) *Rollback[B, I] {
+func (c *clientCore[S, B, I]) blame(guessed, actual *turn[I]) *Rollback[B, I] {
 	r := &Rollback[B, I]{Cause: Commanded, Tick: actual.tick}
 	for _, in := range actual.inputs {
 		i, found := seatOf(guessed.inputs, in.Seat)
@@ -79,7 +79,7 @@ func (c *Client[S, B, I]) blame(guessed, actual *turn[I]) *Rollback[B, I] {
 }
 
 // extendTrail keeps where the bodies of the loaded prediction are.
-func (c *Client[S, B, I]) extendTrail(p *prediction[S, B, I]) {
+func (c *clientCore[S, B, I]) extendTrail(p *prediction[S, B, I]) {
 	if c.OnRollback == nil {
 		return
 	}
@@ -90,7 +90,7 @@ func (c *Client[S, B, I]) extendTrail(p *prediction[S, B, I]) {
 	p.trail = append(p.trail[max(len(p.trail)-2*c.game.rules.TickRate, 0):], bodies)
 }
 
-func (c *Client[S, B, I]) reportRollback(old, now *prediction[S, B, I]) {
+func (c *clientCore[S, B, I]) reportRollback(old, now *prediction[S, B, I]) {
 	if c.OnRollback == nil || len(now.trail) == 0 {
 		return
 	}

@@ -23,24 +23,11 @@ type ServerConfig struct {
 	Record io.Writer
 }
 
-// A Server is one room, and a rooms.Room. Like the netsync server in it, it is not safe
-// for concurrent use. Set its hooks before the first Update.
-type Server[S any, B, I comparable] struct {
-	*netsync.Server
-
-	// Vet may amend a player's input before it counts, for what only the server knows.
-	// The player has predicted the input as it was, and will be corrected.
-	Vet func(player netsync.PlayerID, input *I)
-	// OnTick sees the world after each tick, and must not change it.
-	OnTick func(*World[S, B])
-	// OnPhase is told as each part of a tick begins, for a profile.
-	OnPhase func(Phase)
-	// Script, if set, runs in place of the physics and of Step, and puts the world where
-	// it likes, as from a recording of poses. No client can compute such a room, so all
-	// are sent its state.
-	Script func(*World[S, B])
-
-	game   *Game[S, B, I]
+// A serverCore is what is behind a Server.
+type serverCore[S any, B, I comparable] struct {
+	*Server[S, B, I]
+	net    *netsync.Server
+	game   *gameCore[S, B, I]
 	config ServerConfig
 	log    *slog.Logger
 	world  *World[S, B]
@@ -66,14 +53,12 @@ const (
 	Sending    // netsync encodes and sends
 )
 
-// NewServer returns a room that starts from a state. It fails if the physics refuses
-// the game's space, or Start panics.
-func (g *Game[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I], error) {
+func (g *gameCore[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I], error) {
 	w, err := g.NewWorld(state, config.Seed)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server[S, B, I]{game: g, config: config, log: cmp.Or(config.Logger, slog.Default()), world: w}
+	s := &serverCore[S, B, I]{game: g, config: config, log: cmp.Or(config.Logger, slog.Default()), world: w}
 	s.seating = seating[I]{rows: newInputRows[I](g.input), members: map[netsync.PlayerID]*seat{}, checks: map[kindID]commandCheck{}}
 
 	c := config.ServerConfig
@@ -93,7 +78,8 @@ func (g *Game[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I
 			config.Left(p, cause)
 		}
 	}
-	s.Server = netsync.NewServer(g.rules.Schema, c)
+	s.net = netsync.NewServer(g.rules.Schema, c)
+	s.Server = &Server[S, B, I]{Server: s.net, core: s}
 	g.net.commands.Handle(s, func(_ *netsync.Object[header], from netsync.PlayerID, c sentCommand) { s.takeCommand(from, c) })
 	g.net.wants.Handle(s, func(_ *netsync.Object[header], from netsync.PlayerID, w want) { s.subscribe(from, w) })
 
@@ -110,21 +96,19 @@ func (g *Game[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, B, I
 	if err != nil {
 		return nil, fmt.Errorf("rollback: %w", err)
 	}
-	return s, nil
+	return s.Server, nil
 }
 
-// World returns the world after the last tick. Do not change it: send a [Command].
-func (s *Server[S, B, I]) World() *World[S, B] { return s.world }
+func (s *serverCore[S, B, I]) World() *World[S, B] { return s.world }
 
-// Frame returns the last tick, exactly, with its effects.
-func (s *Server[S, B, I]) Frame() *Frame[S, B] {
+func (s *serverCore[S, B, I]) Frame() *Frame[S, B] {
 	s.game.capture(&s.frame, s.world)
 	s.frame.captureEffects(s.world)
 	s.frame.recent, s.frame.clock = s.recent, s.Clock()
 	return &s.frame
 }
 
-func (s *Server[S, B, I]) tick() {
+func (s *serverCore[S, B, I]) tick() {
 	if s.config.Simulate != nil {
 		s.config.Simulate()
 	}
@@ -164,13 +148,13 @@ func (s *Server[S, B, I]) tick() {
 	s.enter(Sending)
 }
 
-func (s *Server[S, B, I]) enter(p Phase) {
+func (s *serverCore[S, B, I]) enter(p Phase) {
 	if s.OnPhase != nil {
 		s.OnPhase(p)
 	}
 }
 
-func (s *Server[S, B, I]) updateHeader() {
+func (s *serverCore[S, B, I]) updateHeader() {
 	h := s.header.State()
 	if s.Script != nil {
 		h.Fingerprint = 0
@@ -183,16 +167,15 @@ func (s *Server[S, B, I]) updateHeader() {
 	_ = s.header.Set(h) // the server writes it, and it is small
 }
 
-// Close ends the replay, tells the players why the room is closing, and closes their links.
-func (s *Server[S, B, I]) Close(reason string) {
+func (s *serverCore[S, B, I]) Close(reason string) {
 	if s.recorder != nil {
 		s.stopRecording(s.recorder.flush())
 	}
-	s.Server.Close(reason)
+	s.net.Close(reason)
 }
 
 // subscribe takes what a client wants to be sent.
-func (s *Server[S, B, I]) subscribe(p netsync.PlayerID, w want) {
+func (s *serverCore[S, B, I]) subscribe(p netsync.PlayerID, w want) {
 	s.subscribeToInputs(p, w)
 	s.subscribeToState(p, w)
 }

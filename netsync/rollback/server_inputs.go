@@ -49,20 +49,19 @@ const (
 	snapshotWindow = 4 * pieceSize
 )
 
-func (s *Server[S, B, I]) openInputFeed() (err error) {
+func (s *serverCore[S, B, I]) openInputFeed() (err error) {
 	s.inputs = inputFeed[I]{writer: turnWriter[I]{rows: newInputRows[I](s.game.input)}, caps: map[netsync.PlayerID]int{}}
 	s.inputs.object, err = s.game.net.inputFeed.Spawn(s, struct{}{})
 	return err
 }
 
-// SetMaxKbps caps what one player is sent, on either feed. Zero is no cap.
-func (s *Server[S, B, I]) SetMaxKbps(p netsync.PlayerID, kbps int) {
+func (s *serverCore[S, B, I]) SetMaxKbps(p netsync.PlayerID, kbps int) {
 	s.inputs.caps[p] = kbps
-	s.Server.SetMaxKbps(p, kbps)
+	s.net.SetMaxKbps(p, kbps)
 }
 
 // feedKbps returns a player's share of their cap for the input feed, or 0 for no cap.
-func (s *Server[S, B, I]) feedKbps(sub *subscriber) int {
+func (s *serverCore[S, B, I]) feedKbps(sub *subscriber) int {
 	kbps, own := s.inputs.caps[sub.player]
 	if !own {
 		kbps = s.config.MaxKbps
@@ -78,7 +77,7 @@ func (f *inputFeed[I]) drop(p netsync.PlayerID) {
 	f.subscribers = slices.DeleteFunc(f.subscribers, func(sub *subscriber) bool { return sub.player == p })
 }
 
-func (s *Server[S, B, I]) subscribeToInputs(p netsync.PlayerID, w want) {
+func (s *serverCore[S, B, I]) subscribeToInputs(p netsync.PlayerID, w want) {
 	f := &s.inputs
 	i := slices.IndexFunc(f.subscribers, func(sub *subscriber) bool { return sub.player == p })
 	if i < 0 {
@@ -89,12 +88,12 @@ func (s *Server[S, B, I]) subscribeToInputs(p netsync.PlayerID, w want) {
 	sub.waiting = w.Inputs && (sub.waiting || !sub.Inputs || w.Snapshots != sub.Snapshots)
 	if sub.want = w; !w.Inputs {
 		sub.started, sub.snapshot = false, nil
-		scope(s.game.net.inputFeed, s.Server, p, false)
+		scope(s.game.net.inputFeed, s.net, p, false)
 	}
 }
 
 // sendInputs adds a turn to the batch, and sends what is due.
-func (s *Server[S, B, I]) sendInputs(t *turn[I]) error {
+func (s *serverCore[S, B, I]) sendInputs(t *turn[I]) error {
 	g, f := s.game, &s.inputs
 	listening := slices.ContainsFunc(f.subscribers, func(sub *subscriber) bool { return sub.started })
 	if listening && t.tick%g.ticks(checksumEvery) == 0 {
@@ -126,7 +125,7 @@ func (s *Server[S, B, I]) sendInputs(t *turn[I]) error {
 	return nil
 }
 
-func (s *Server[S, B, I]) sendBatch(to netsync.Target, data []byte) error {
+func (s *serverCore[S, B, I]) sendBatch(to netsync.Target, data []byte) error {
 	for place := firstPiece; len(data) > 0; place = 0 {
 		size := min(len(data), pieceSize)
 		if size == len(data) {
@@ -142,7 +141,7 @@ func (s *Server[S, B, I]) sendBatch(to netsync.Target, data []byte) error {
 
 // startSubscribers follows a batch. It starts a snapshot for those who wait for one,
 // and stops the feed of those who may not have as much as it takes.
-func (s *Server[S, B, I]) startSubscribers(t *turn[I]) error {
+func (s *serverCore[S, B, I]) startSubscribers(t *turn[I]) error {
 	g, f := s.game, &s.inputs
 	var snapshot []byte
 	start := turnWriter[I]{rows: f.writer.rows}
@@ -163,7 +162,7 @@ func (s *Server[S, B, I]) startSubscribers(t *turn[I]) error {
 		}
 		sub.waiting, sub.started, sub.begun = false, true, false
 		sub.snapshot, sub.allowed = snapshot, t.tick+g.ticks(snapshotEvery)
-		scope(g.net.inputFeed, s.Server, sub.player, true)
+		scope(g.net.inputFeed, s.net, sub.player, true)
 		if err := s.sendBatch(netsync.ToPlayer(sub.player), start.data); err != nil {
 			return err
 		}
@@ -172,7 +171,7 @@ func (s *Server[S, B, I]) startSubscribers(t *turn[I]) error {
 }
 
 // sendSnapshot sends a subscriber the next piece, if its window and its cap allow.
-func (s *Server[S, B, I]) sendSnapshot(sub *subscriber) error {
+func (s *serverCore[S, B, I]) sendSnapshot(sub *subscriber) error {
 	if len(sub.snapshot) == 0 || sub.sent-sub.Received >= snapshotWindow {
 		return nil
 	}

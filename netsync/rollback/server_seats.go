@@ -49,14 +49,14 @@ const (
 	commandLead = 2
 )
 
-func (s *Server[S, B, I]) arrive(p netsync.PlayerID) {
+func (s *serverCore[S, B, I]) arrive(p netsync.PlayerID) {
 	if slices.Contains(s.Players(), p) { // and not a spectator
 		s.members[p] = &seat{player: p, number: -1, heard: s.Tick()}
 		s.arriving = append(s.arriving, s.members[p])
 	}
 }
 
-func (s *Server[S, B, I]) depart(p netsync.PlayerID) {
+func (s *serverCore[S, B, I]) depart(p netsync.PlayerID) {
 	if m := s.members[p]; m != nil {
 		m.gone = true
 		delete(s.members, p)
@@ -64,7 +64,7 @@ func (s *Server[S, B, I]) depart(p netsync.PlayerID) {
 }
 
 // gather makes this tick's turn.
-func (s *Server[S, B, I]) gather() *turn[I] {
+func (s *serverCore[S, B, I]) gather() *turn[I] {
 	t := &turn[I]{tick: s.Tick(), commands: s.commands}
 	s.commands, s.commandSize = nil, 0
 	seats := s.seats[:0]
@@ -89,7 +89,7 @@ func (s *Server[S, B, I]) gather() *turn[I] {
 }
 
 // seatPlayer reports false if the player must wait, as for their old connection's last tick.
-func (s *Server[S, B, I]) seatPlayer(m *seat, t *turn[I]) bool {
+func (s *serverCore[S, B, I]) seatPlayer(m *seat, t *turn[I]) bool {
 	if len(s.seats) == s.game.rules.MaxPlayers || slices.ContainsFunc(s.seats, func(other *seat) bool { return other.player == m.player }) {
 		return false
 	}
@@ -102,7 +102,7 @@ func (s *Server[S, B, I]) seatPlayer(m *seat, t *turn[I]) bool {
 	return true
 }
 
-func (s *Server[S, B, I]) inputOf(m *seat, before I) (value I) {
+func (s *serverCore[S, B, I]) inputOf(m *seat, before I) (value I) {
 	if m.gone {
 		return value
 	}
@@ -124,7 +124,7 @@ func (s *Server[S, B, I]) inputOf(m *seat, before I) (value I) {
 	return s.seating.rows.round(value)
 }
 
-func (s *Server[S, B, I]) send(k *messageKind, data string) (ID, error) {
+func (s *serverCore[S, B, I]) send(k *messageKind, data string) (ID, error) {
 	if s.commandSize+len(data) > MaxServerCommand {
 		return 0, fmt.Errorf("%w: a tick's commands may have %d bytes", netsync.ErrTooLarge, MaxServerCommand)
 	}
@@ -134,10 +134,10 @@ func (s *Server[S, B, I]) send(k *messageKind, data string) (ID, error) {
 	return id, nil
 }
 
-func (s *Server[S, B, I]) setCheck(k kindID, check commandCheck) { s.checks[k] = check }
+func (s *serverCore[S, B, I]) setCheck(k kindID, check commandCheck) { s.checks[k] = check }
 
 // takeCommand queues a player's command, or tells them why not.
-func (s *Server[S, B, I]) takeCommand(from netsync.PlayerID, c sentCommand) {
+func (s *serverCore[S, B, I]) takeCommand(from netsync.PlayerID, c sentCommand) {
 	m, id := s.members[from], c.ID.join()
 	if m == nil {
 		return
@@ -149,12 +149,12 @@ func (s *Server[S, B, I]) takeCommand(from netsync.PlayerID, c sentCommand) {
 	}
 }
 
-func (s *Server[S, B, I]) refuse(p netsync.PlayerID, id ID, why error) {
+func (s *serverCore[S, B, I]) refuse(p netsync.PlayerID, id ID, why error) {
 	_ = s.game.net.refusals.Send(s.header, netsync.ToPlayer(p), refusal{id.split(), why.Error()}) // the player may have gone
 }
 
 // runCommand puts a player's oldest command into a turn, if the game's check allows.
-func (s *Server[S, B, I]) runCommand(m *seat, t *turn[I]) {
+func (s *serverCore[S, B, I]) runCommand(m *seat, t *turn[I]) {
 	c := m.commands[0]
 	m.commands = m.commands[1:]
 	if check := s.checks[c.kind]; check != nil {
@@ -167,7 +167,7 @@ func (s *Server[S, B, I]) runCommand(m *seat, t *turn[I]) {
 	t.commands, m.done = append(t.commands, c), c.id
 }
 
-func (s *Server[S, B, I]) checkCommand(m *seat, id ID, c sentCommand) error {
+func (s *serverCore[S, B, I]) checkCommand(m *seat, id ID, c sentCommand) error {
 	kind, cost := s.game.commands[c.Kind], float64(len(c.Data)+commandCost)
 	m.spent = max(m.spent-commandRate*float64(s.Tick()-m.spentAt)/float64(s.game.rules.TickRate), 0)
 	m.spentAt = s.Tick()
@@ -190,7 +190,7 @@ func (s *Server[S, B, I]) checkCommand(m *seat, id ID, c sentCommand) error {
 // blame follows a panic in Step. That is the game's fault, but a player who had found
 // an input to cause it could stop the room. So the tick is tried again with one
 // player's input at a time, and whoever's panics is removed.
-func (s *Server[S, B, I]) blame(t *turn[I], cause error) {
+func (s *serverCore[S, B, I]) blame(t *turn[I], cause error) {
 	if s.blamedAt != 0 && t.tick < s.blamedAt+s.game.ticks(0.25) {
 		return
 	}

@@ -105,11 +105,11 @@ func (m *mirror[K, T]) note(err error) {
 	}
 }
 
-func (s *Server[S, B, I]) openStateFeed() (err error) {
+func (s *serverCore[S, B, I]) openStateFeed() (err error) {
 	net, f := &s.game.net, &s.state
 	f.parts, f.models, f.viewer = make([]pagedPart, s.game.state.Parts()), map[string]*sharedModel{}, map[netsync.PlayerID]want{}
 	f.bodies.prefab, f.joints.prefab, f.grips.prefab, f.seats.prefab = net.bodies, net.joints, net.grips, net.seats
-	net.bodies.Partition(s.Server, func(o *netsync.Object[bodyState[B]]) netsync.Region {
+	net.bodies.Partition(s.net, func(o *netsync.Object[bodyState[B]]) netsync.Region {
 		state := o.State()
 		r := regionAt(physics.Vec{X: state.X, Y: state.Y})
 		if state.Wide {
@@ -125,12 +125,12 @@ func (s *Server[S, B, I]) openStateFeed() (err error) {
 
 // sendState copies the world to the objects. netsync works out what has changed by as
 // much as a quantum, and who is to hear of it.
-func (s *Server[S, B, I]) sendState(t *turn[I]) error {
+func (s *serverCore[S, B, I]) sendState(t *turn[I]) error {
 	w, f := s.world, &s.state
 	f.joints.begin()
 	f.joined = f.joined[:0]
 	for _, j := range w.joints {
-		f.joints.put(s.Server, uint64(j.ID), j, jointState[B]{j.ID.split(), j.a.split(), j.b.split(), j.Def(), j.Data})
+		f.joints.put(s.net, uint64(j.ID), j, jointState[B]{j.ID.split(), j.a.split(), j.b.split(), j.Def(), j.Data})
 		f.joined = append(f.joined, j.a, j.b)
 	}
 	slices.Sort(f.joined)
@@ -141,12 +141,12 @@ func (s *Server[S, B, I]) sendState(t *turn[I]) error {
 		key := gripState{Player: held.Player, Body: held.Body.split(), Anchor: held.Anchor}
 		state := key
 		state.Target = held.Target
-		f.grips.put(s.Server, uint64(held.Player), key, state)
+		f.grips.put(s.net, uint64(held.Player), key, state)
 	}
 	f.seats.begin()
 	for i, in := range t.inputs {
 		if !in.Left {
-			f.seats.put(s.Server, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
+			f.seats.put(s.net, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
 		}
 	}
 	err := cmp.Or(f.joints.end(), f.bodies.end(), f.grips.end(), f.seats.end(), s.sendPages())
@@ -156,7 +156,7 @@ func (s *Server[S, B, I]) sendState(t *turn[I]) error {
 	return err
 }
 
-func (s *Server[S, B, I]) sendBodies() {
+func (s *serverCore[S, B, I]) sendBodies() {
 	w, f := s.world, &s.state
 	f.bodies.begin()
 	joined := f.joined
@@ -176,7 +176,7 @@ func (s *Server[S, B, I]) sendBodies() {
 		if item != nil {
 			f.bodies.set(item, &state)
 		} else {
-			f.bodies.spawn(s.Server, uint64(b.ID), b, state)
+			f.bodies.spawn(s.net, uint64(b.ID), b, state)
 		}
 	}
 	if w.Tick%s.game.ticks(modelLife) == 0 {
@@ -185,7 +185,7 @@ func (s *Server[S, B, I]) sendBodies() {
 }
 
 // shareModel returns the object that has a body's definition.
-func (s *Server[S, B, I]) shareModel(m *model) netsync.ID {
+func (s *serverCore[S, B, I]) shareModel(m *model) netsync.ID {
 	f, def := &s.state, m.def
 	if def.Tag, def.Motion = 0, (physics.Motion{}); !def.Pinned {
 		def.Pose = physics.Pose{}
@@ -204,7 +204,7 @@ func (s *Server[S, B, I]) shareModel(m *model) netsync.ID {
 // modelLife is how many seconds a model outlasts its last body, at least.
 const modelLife = 5
 
-func (s *Server[S, B, I]) dropModels() {
+func (s *serverCore[S, B, I]) dropModels() {
 	f, used := &s.state, map[netsync.ID]bool{}
 	for i := range f.bodies.items {
 		used[f.bodies.items[i].state.Model] = true
@@ -220,7 +220,7 @@ func (s *Server[S, B, I]) dropModels() {
 }
 
 // sendPages writes the parts of the state that have changed.
-func (s *Server[S, B, I]) sendPages() error {
+func (s *serverCore[S, B, I]) sendPages() error {
 	g, w, f := s.game, s.world, &s.state
 	var err error
 	if p := f.resets.State(); p.Words[0] != int64(w.level.resets) {
@@ -247,7 +247,7 @@ func (s *Server[S, B, I]) sendPages() error {
 	return err
 }
 
-func (s *Server[S, B, I]) writePages(i int) (err error) {
+func (s *serverCore[S, B, I]) writePages(i int) (err error) {
 	part, count := &s.state.parts[i], 0
 	for words := range slices.Chunk(s.state.words, pageWords) {
 		p := page{Part: i, Index: count}
@@ -286,27 +286,27 @@ func regionAt(p physics.Vec) netsync.Region {
 	return netsync.Region{X: cell(p.X, regionWidth), Y: cell(p.Y, regionHeight)}
 }
 
-func (s *Server[S, B, I]) subscribeToState(p netsync.PlayerID, w want) {
+func (s *serverCore[S, B, I]) subscribeToState(p netsync.PlayerID, w want) {
 	net := &s.game.net
 	w = want{State: w.State, Seats: w.State && w.Seats, View: w.View}
 	if old, known := s.state.viewer[p]; known && old == w {
 		return
 	}
 	s.state.viewer[p] = w
-	scope(net.pages, s.Server, p, w.State)
-	scope(net.models, s.Server, p, w.State)
-	scope(net.joints, s.Server, p, w.State)
-	scope(net.grips, s.Server, p, w.State)
-	scope(net.seats, s.Server, p, w.Seats)
+	scope(net.pages, s.net, p, w.State)
+	scope(net.models, s.net, p, w.State)
+	scope(net.joints, s.net, p, w.State)
+	scope(net.grips, s.net, p, w.State)
+	scope(net.seats, s.net, p, w.Seats)
 	if !w.State || w.View == (physics.Rect{}) {
-		scope(net.bodies, s.Server, p, w.State) // with no rule, the player shares one encoding with the others
+		scope(net.bodies, s.net, p, w.State) // with no rule, the player shares one encoding with the others
 		return
 	}
 	touches := func(area physics.Rect, r netsync.Region) bool {
 		first, last := regionAt(area.Min), regionAt(area.Max)
 		return first.X <= r.X && r.X <= last.X && first.Y <= r.Y && r.Y <= last.Y
 	}
-	net.bodies.ScopeRegions(s.Server, p, func(r netsync.Region) netsync.Interest {
+	net.bodies.ScopeRegions(s.net, p, func(r netsync.Region) netsync.Interest {
 		wide := r.Y < 0
 		if wide {
 			r.Y = ^r.Y

@@ -64,7 +64,7 @@ func (s *simulation) dial(i int) {
 func (s *simulation) mode() Mode { return Mode(s.random.IntN(8) % 5) }
 
 func (s *simulation) add() {
-	p := &player{yardClient: s.game.NewClient(ClientConfig{})}
+	p := s.newPlayer()
 	p.Tuning.Mode = s.mode()
 	var last netsync.Tick
 	p.OnConfirmed = func(f *yardFrame) {

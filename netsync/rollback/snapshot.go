@@ -21,7 +21,7 @@ import (
 // need know that a player has joined.
 
 // appendWords appends all of a world but its physics.
-func (g *Game[S, B, I]) appendWords(words []int64, w *World[S, B]) []int64 {
+func (g *gameCore[S, B, I]) appendWords(words []int64, w *World[S, B]) []int64 {
 	words = g.state.Append(append(words, int64(w.Tick), int64(w.level.resets)), &w.State)
 	for _, b := range w.bodies {
 		words = g.data.Append(words, &b.Data)
@@ -32,7 +32,7 @@ func (g *Game[S, B, I]) appendWords(words []int64, w *World[S, B]) []int64 {
 	return words
 }
 
-func (g *Game[S, B, I]) snapshot(w *World[S, B]) []byte {
+func (g *gameCore[S, B, I]) snapshot(w *World[S, B]) []byte {
 	words := g.appendWords(nil, w)
 	data := wire.AppendUint([]byte(nil), len(words))
 	for _, word := range words {
@@ -47,7 +47,7 @@ func (g *Game[S, B, I]) snapshot(w *World[S, B]) []byte {
 var errSnapshot = errors.New("the snapshot is malformed")
 
 // load returns the world of a snapshot, which need not be trusted.
-func (g *Game[S, B, I]) load(data []byte, seed uint64) (*World[S, B], error) {
+func (g *gameCore[S, B, I]) load(data []byte, seed uint64) (*World[S, B], error) {
 	r := wire.NewReader(data)
 	words := make([]int64, r.UpTo(uint64(len(data))))
 	for i := range words {
@@ -81,7 +81,7 @@ func (g *Game[S, B, I]) load(data []byte, seed uint64) (*World[S, B], error) {
 }
 
 // describe returns the level of a state that has come from elsewhere.
-func (g *Game[S, B, I]) describe(state *S, resets uint32) (*level, error) {
+func (g *gameCore[S, B, I]) describe(state *S, resets uint32) (*level, error) {
 	l := &level{resets: resets}
 	if g.rules.Space == nil {
 		return l, nil
@@ -126,7 +126,7 @@ type summer struct {
 }
 
 // checksum covers all that decides a world's future. It is never 0.
-func (g *Game[S, B, I]) checksum(s *summer, w *World[S, B]) uint32 {
+func (g *gameCore[S, B, I]) checksum(s *summer, w *World[S, B]) uint32 {
 	s.words, s.bytes = g.appendWords(s.words[:0], w), s.bytes[:0]
 	if w.Space != nil {
 		s.words = append(s.words, int64(w.Space.Checksum()))
@@ -154,7 +154,7 @@ func (d *Desync) Error() string {
 }
 
 // compare returns the first difference between two worlds, or nil.
-func (g *Game[S, B, I]) compare(got, want *World[S, B]) *Desync {
+func (g *gameCore[S, B, I]) compare(got, want *World[S, B]) *Desync {
 	if d := g.compareStates(&got.State, &want.State, want.Tick); d != nil {
 		return d
 	}
@@ -173,7 +173,7 @@ func (g *Game[S, B, I]) compare(got, want *World[S, B]) *Desync {
 	return d
 }
 
-func (g *Game[S, B, I]) compareStates(got, want *S, tick netsync.Tick) *Desync {
+func (g *gameCore[S, B, I]) compareStates(got, want *S, tick netsync.Tick) *Desync {
 	if d := g.state.Compare(got, want); d != nil {
 		return &Desync{tick, cmp.Or(strings.TrimPrefix(d.Field, "."), "the state"), d.A, d.B}
 	}

@@ -19,8 +19,7 @@ type turn[I comparable] struct {
 	checksum uint32 // of the world after it, or 0 if the server sent none
 }
 
-// NewWorld returns the world of tick 0, with no server.
-func (g *Game[S, B, I]) NewWorld(state S, seed uint64) (*World[S, B], error) {
+func (g *gameCore[S, B, I]) NewWorld(state S, seed uint64) (*World[S, B], error) {
 	w := g.emptyWorld(seed)
 	w.State = g.state.Clone(&state)
 	w.begin()
@@ -35,20 +34,19 @@ func (g *Game[S, B, I]) NewWorld(state S, seed uint64) (*World[S, B], error) {
 	return w, err
 }
 
-func (g *Game[S, B, I]) emptyWorld(seed uint64) *World[S, B] {
+func (g *gameCore[S, B, I]) emptyWorld(seed uint64) *World[S, B] {
 	w := &World[S, B]{describe: g.rules.Space, tickRate: g.rules.TickRate, seed: seed, level: new(level)}
 	w.Rand = rand.New(&w.source)
 	return w
 }
 
-// Advance runs one tick of a world that has no server. An error is a panic in Step.
-func (g *Game[S, B, I]) Advance(w *World[S, B], inputs []Input[I]) error {
+func (g *gameCore[S, B, I]) Advance(w *World[S, B], inputs []Input[I]) error {
 	return g.advance(w, &turn[I]{inputs: inputs}, true)
 }
 
 // advance runs one tick. The rules always run, but the physics may be put off, to take
 // one coarse step for up to maxStride ticks. That is cheaper, and not exact.
-func (g *Game[S, B, I]) advance(w *World[S, B], t *turn[I], move bool) error {
+func (g *gameCore[S, B, I]) advance(w *World[S, B], t *turn[I], move bool) error {
 	if move || w.owed >= maxStride {
 		w.move()
 	} else if w.owed > 0 && w.Space != nil {
@@ -74,7 +72,7 @@ func (w *World[S, B]) move() {
 
 // play runs the rules of the next tick. A panic ends the tick early, on every machine
 // alike, so even that leaves them in agreement.
-func (g *Game[S, B, I]) play(w *World[S, B], t *turn[I]) error {
+func (g *gameCore[S, B, I]) play(w *World[S, B], t *turn[I]) error {
 	w.Tick++
 	w.begin()
 	for _, in := range t.inputs {
@@ -164,7 +162,7 @@ type checkpoint[S any, B comparable] struct {
 	grips  []heldGrip[B]
 }
 
-func (g *Game[S, B, I]) save(w *World[S, B], c *checkpoint[S, B]) {
+func (g *gameCore[S, B, I]) save(w *World[S, B], c *checkpoint[S, B]) {
 	c.state, c.tick, c.owed, c.level, c.space = g.state.Clone(&w.State), w.Tick, w.owed, w.level, w.Space
 	c.bodies, c.joints = append(c.bodies[:0], w.bodies...), append(c.joints[:0], w.joints...)
 	c.grips, c.data = append(c.grips[:0], w.grips...), c.data[:0]
@@ -179,7 +177,7 @@ func (g *Game[S, B, I]) save(w *World[S, B], c *checkpoint[S, B]) {
 	}
 }
 
-func (g *Game[S, B, I]) restore(w *World[S, B], c *checkpoint[S, B]) {
+func (g *gameCore[S, B, I]) restore(w *World[S, B], c *checkpoint[S, B]) {
 	w.State, w.Tick, w.owed, w.level, w.Space = g.state.Clone(&c.state), c.tick, c.owed, c.level, c.space
 	w.bodies, w.joints = append(w.bodies[:0], c.bodies...), append(w.joints[:0], c.joints...)
 	w.grips = append(w.grips[:0], c.grips...)

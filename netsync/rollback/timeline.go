@@ -34,7 +34,7 @@ type timeline[S any, B, I comparable] struct {
 }
 
 // use puts a timeline into the world.
-func (c *Client[S, B, I]) use(t *timeline[S, B, I]) *World[S, B] {
+func (c *clientCore[S, B, I]) use(t *timeline[S, B, I]) *World[S, B] {
 	if c.loaded != t {
 		c.park()
 		c.game.restore(c.world, &t.checkpoint)
@@ -43,7 +43,7 @@ func (c *Client[S, B, I]) use(t *timeline[S, B, I]) *World[S, B] {
 	return c.world
 }
 
-func (c *Client[S, B, I]) park() {
+func (c *clientCore[S, B, I]) park() {
 	if t := c.loaded; t != nil && t.dirty {
 		c.game.save(c.world, &t.checkpoint)
 		t.dirty = false
@@ -51,26 +51,26 @@ func (c *Client[S, B, I]) park() {
 }
 
 // fork makes one timeline carry on from another.
-func (c *Client[S, B, I]) fork(to, from *timeline[S, B, I]) {
+func (c *clientCore[S, B, I]) fork(to, from *timeline[S, B, I]) {
 	c.use(from)
 	c.park()
 	c.loaded, to.alive, to.dirty, to.tick = to, true, true, from.tick
 }
 
 // begin makes a timeline an empty world.
-func (c *Client[S, B, I]) begin(t *timeline[S, B, I]) {
+func (c *clientCore[S, B, I]) begin(t *timeline[S, B, I]) {
 	c.drop(t)
 	t.checkpoint, t.alive = checkpoint[S, B]{level: new(level)}, true
 }
 
-func (c *Client[S, B, I]) drop(t *timeline[S, B, I]) {
+func (c *clientCore[S, B, I]) drop(t *timeline[S, B, I]) {
 	if t.alive, t.dirty = false, false; c.loaded == t {
 		c.loaded = nil
 	}
 }
 
 // advance runs a timeline's next tick.
-func (c *Client[S, B, I]) advance(t *timeline[S, B, I], turn *turn[I], move bool) {
+func (c *clientCore[S, B, I]) advance(t *timeline[S, B, I], turn *turn[I], move bool) {
 	w := c.use(t)
 	if move || w.owed >= maxStride {
 		c.move(w)
@@ -83,14 +83,14 @@ func (c *Client[S, B, I]) advance(t *timeline[S, B, I], turn *turn[I], move bool
 }
 
 // move runs the physics that a world owes, and counts the cost.
-func (c *Client[S, B, I]) move(w *World[S, B]) {
+func (c *clientCore[S, B, I]) move(w *World[S, B]) {
 	if w.owed > 0 {
 		c.stats.Steps++
 		c.budget.spend(w.load(), w.move)
 	}
 }
 
-func (c *Client[S, B, I]) takePicture(t *timeline[S, B, I]) {
+func (c *clientCore[S, B, I]) takePicture(t *timeline[S, B, I]) {
 	w, p := c.use(t), &t.picture
 	c.game.capture(&p.Frame, w)
 	p.span, p.next = max(w.owed, 1), p.next[:0]
