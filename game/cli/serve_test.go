@@ -94,26 +94,31 @@ func TestSIGTERMTellsThePlayersSavesAndExits0(t *testing.T) {
 func TestEveryEditThatWasSeenSurvivesKill9(t *testing.T) {
 	t.Parallel()
 	args := emptyArena("--world", filepath.Join(t.TempDir(), "world.db"))
-	var seen []rules.Block
+	var blocks, pieces, joints int // that were seen as saved
 	for round := range 5 {
 		s := startServed(t, args)
 		g := joinServed(t, s.addr, "")
-		for _, b := range seen {
-			if g.frame().Block(b.Cell) == nil {
-				t.Fatalf("round %d: the block at %v was seen, and is gone", round, b.Cell)
-			}
+		if b, p, j := g.frame().Built(); b < blocks || p < pieces || j < joints {
+			t.Fatalf("round %d: of %d blocks, %d pieces and %d joints, %d, %d and %d are left", round, blocks, pieces, joints, b, p, j)
 		}
 		// The server dies in the middle of a stream of edits.
-		had, x := len(g.frame().Blocks), 0
-		g.await("new blocks", func() bool {
-			if x++; x < 30 {
-				g.place(x, 8+round)
+		had, x, tied := len(g.frame().Joints), 0, len(g.frame().Bodies)
+		g.await("new joints", func() bool {
+			in := player.Input{}
+			if bodies := g.frame().Bodies; tied < len(bodies) {
+				in.Edit = rules.Edit{Action: rules.Join, A: bodies[tied].ID, Joint: rules.Joint{Kind: rules.Rope, Length: 1500}}
+				tied++
+			} else if x++; x < 16 {
+				g.place(x, 11+round)
+				in.Edit = rules.Edit{Action: rules.PlacePiece, Kind: rules.KindCrate, Pose: rules.Pose{X: float64(60 * x), Y: float64(150 + 60*round)}}
 			}
-			return len(g.frame().Blocks) > had+round
+			g.Update(time.Now(), in)
+			_, _, saved := g.frame().Built()
+			return saved > had+round
 		})
 		must(t, s.Process.Kill())
 		g.await("the loss", func() bool {
-			seen = slices.Clone(g.frame().Blocks)
+			blocks, pieces, joints = g.frame().Built()
 			return g.Status().State != session.Playing
 		})
 		_ = s.Wait()

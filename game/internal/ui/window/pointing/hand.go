@@ -2,6 +2,8 @@
 package pointing
 
 import (
+	"time"
+
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -32,7 +34,8 @@ type Hand struct {
 	reach   rules.Vec    // from this press to the body that it is taken to be on
 	Next    player.Input // what commands have asked for since the last frame
 
-	pedal, drive int8 // which way the buttons drive, and those with the keys
+	pedal, drive int8          // which way the buttons drive, and those with the keys
+	coasting     time.Duration // for which the view follows a machine that was driven
 }
 
 // Basics returns the controls that a newcomer needs first.
@@ -71,7 +74,9 @@ func (h *Hand) Input(c *gui.Canvas, camera view.Camera, f *player.Frame) player.
 	if h.drive = 0; driven(f) != nil {
 		h.drive = h.steer(c)
 	}
-	in.Drive = h.drive
+	if in.Drive, h.coasting = h.drive, h.coasting-min(c.Elapsed, h.coasting); h.drive != 0 {
+		h.coasting = 2 * time.Second
+	}
 	if c.Undo {
 		h.builder.undos++
 	}
@@ -116,7 +121,7 @@ func (h *Hand) Input(c *gui.Canvas, camera view.Camera, f *player.Frame) player.
 // follow their machine while they drive it.
 func (h *Hand) Lead(l *Lens, f *player.Frame) {
 	body := driven(f)
-	if l.driving, l.follow = body != nil, nil; body != nil && h.drive != 0 {
+	if l.driving, l.follow = body != nil, nil; body != nil && h.coasting > 0 && h.Gesture == idle {
 		l.follow = new(body.Pose.Pos())
 	}
 }

@@ -65,9 +65,12 @@ func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 		h.builder.palette(c, arena)
 	}
 	if h.pedal = 0; driven(f) == nil {
+		if !h.builder.on && slices.ContainsFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Torque > 0 }) {
+			c.Write(picture.NewLabel(worded(c, "Click a machine to drive it"), arena.X+gui.Margin, arena.Y+arena.H-16, picture.Warn).Strong())
+		}
 		return
 	}
-	const width, height = 76, 44
+	const width, height = 76, pedalHeight
 	for i, b := range [...]gui.Button{{Key: "A", Text: "left"}, {Key: "D", Text: "right"}} {
 		way := int8(2*i - 1)
 		r := picture.Rect{X: arena.X + gui.Margin + float64(i)*(width+gui.Margin), Y: arena.Y + arena.H - 29, W: width, H: 26}
@@ -81,6 +84,23 @@ func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 			h.pedal += way
 		}
 	}
+}
+
+const pedalHeight = 44 // under a finger
+
+// Above returns the part of the arena that is clear of the buttons that drive, for messages.
+func (h *Hand) Above(c *gui.Canvas, arena picture.Rect, f *player.Frame) picture.Rect {
+	if c.Touch && driven(f) != nil {
+		arena.H -= pedalHeight + gui.Margin
+	}
+	return arena
+}
+
+func worded(c *gui.Canvas, hint string) string {
+	if c.Touch {
+		return strings.Replace(hint, "Click", "Tap", 1)
+	}
+	return hint
 }
 
 // driven returns a body whose motor the player holds, or nil.
@@ -114,9 +134,7 @@ func (b *builder) palette(c *gui.Canvas, arena picture.Rect) {
 	if b.complaint.Left -= c.Elapsed; b.complaint.Left > 0 && b.complaint.Text != "" {
 		hint.Text, hint.Color = b.complaint.Text, picture.Warn
 	}
-	if c.Touch {
-		hint.Text = strings.Replace(hint.Text, "Click", "Tap", 1)
-	}
+	hint.Text = worded(c, hint.Text)
 	leading := picture.Leading(hint.Size)
 	lines := hint.Wrap(width*float64(columns), leading)
 	card := picture.Rect{Y: arena.Y + pad, W: width*float64(columns) + 2*pad, H: float64(count/columns)*side + float64(len(lines))*leading + 3*pad}
