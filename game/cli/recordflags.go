@@ -42,6 +42,7 @@ func addRecordFlags(flags *pflag.FlagSet) *recordFlags {
 	flags.StringVar(&f.modes, "modes", player.ModeNames(","), "the `list` of sync modes to compare; with --from, also recorded")
 	flags.StringVar(&f.sync, "sync", "", "compare only this `mode` with sync off: short for --modes off,MODE")
 	flags.BoolVar(&o.Sweep, "sweep", false, "also measure the modes over every preset and over rising loss")
+	flags.BoolVar(&o.Timeline, "timeline", false, "draw the lab's timeline under each client: packets, buffer and rollbacks")
 	flags.DurationVar(&o.Start, "start", 0, "how far into the game to begin")
 	flags.DurationVar(&o.Duration, "duration", o.Duration, "how much to record, up to 2m")
 	flags.StringVar(&f.formats, "format", string(film.GIF), "the `list` of picture formats: gif, png (the last frame), and with ffmpeg mp4 and webm")

@@ -96,6 +96,13 @@ func (t *Timeline) RolledBack(r Rollback) {
 	}
 }
 
+// Clone returns a copy that shares no memory with the timeline, to draw later.
+func (t *Timeline) Clone() Timeline {
+	c := *t
+	c.crossings, c.frames, c.rollbacks = slices.Clone(t.crossings), slices.Clone(t.frames), slices.Clone(t.rollbacks)
+	return c
+}
+
 // Now returns the newest frame.
 func (t *Timeline) Now() Frame {
 	if len(t.frames) == 0 {

@@ -117,6 +117,9 @@ func (r *Rig) Now() time.Time { return r.Network.Now() }
 // Server returns the server's exact state. The next step overwrites it.
 func (r *Rig) Server() *rules.Snapshot { return &r.server }
 
+// History returns the server's poses of the last four seconds.
+func (r *Rig) History() *meter.History { return &r.past }
+
 // Truth returns the server's pose of a body on a tick of the last four seconds,
 // which may be fractional, as Body.At is. It is false if the body did not exist
 // then, or the server has not got there yet.

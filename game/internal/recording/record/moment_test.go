@@ -3,10 +3,12 @@ package record
 import (
 	"bytes"
 	"encoding/csv"
+	"image/color"
 	"image/gif"
 	"image/png"
 	"math"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -196,5 +198,27 @@ func TestLockstepsBytesOnAReplayAreThoseOfTheLiveGame(t *testing.T) {
 	o.From, o.Modes = file, []replay.Source{lockstep}
 	if _, s := record(t, o); s.Modes[lockstep].KbitPerS != nil {
 		t.Error("a file that does not say who made its boxes gave a figure")
+	}
+}
+
+func TestTheTimelineAddsToThePicturesAndChangesNoFigure(t *testing.T) {
+	o := small(rules.Sandbox, 2*time.Second)
+	o.Modes, o.Formats = []replay.Source{smooth, predict}, []film.Format{film.PNG}
+	_, plain := record(t, o)
+	o.Timeline = true
+	dir, s := record(t, o)
+	if !reflect.DeepEqual(s, plain) {
+		t.Errorf("with it: %+v\nwithout: %+v", s, plain)
+	}
+	still, err := png.Decode(bytes.NewReader(read(t, dir, overlay.file(film.PNG))))
+	check(t, err)
+	colours := map[color.Color]bool{}
+	for x := range o.Size.X {
+		for y := o.Size.Y; y < still.Bounds().Dy()-captionHeight; y++ {
+			colours[still.At(x, y)] = true
+		}
+	}
+	if len(colours) < 50 {
+		t.Errorf("the picture is %v, with %d colours under the arena", still.Bounds().Size(), len(colours))
 	}
 }

@@ -39,6 +39,7 @@ type Options struct {
 
 	Start, Duration time.Duration // the part of the game to show
 	Size            image.Point   // of each picture
+	Timeline        bool          // under each client, which adds to the height
 	FPS             int
 	Formats         []film.Format // none twice
 

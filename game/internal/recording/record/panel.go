@@ -22,6 +22,7 @@ type panel struct {
 	heading heading
 
 	at      image.Point
+	below   float64 // the height of its timeline, or 0
 	canvas  *film.Canvas
 	picture view.Picture
 }
@@ -37,7 +38,7 @@ const (
 func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	img, pic, s := p.canvas.Image, &p.picture, p.trial.shot
 	strip := view.Rect{W: float64(img.Rect.Dx()), H: math.Round(stripHeight * scale)}
-	camera := aim(view.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H}, region, s.Server.Room.Level().Size())
+	camera := aim(view.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H - p.below}, region, s.Server.Room.Level().Size())
 	style := view.Style{Unnamed: camera.Zoom < 0.6}
 
 	pic.Reset()
@@ -52,6 +53,12 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 		ghosts(pic, camera, &s.Frame)
 	}
 	paintArena(p.canvas, pic)
+
+	if p.below > 0 {
+		pic.Reset()
+		drawTimeline(pic, s, view.Rect{Y: float64(img.Rect.Dy()) - p.below, W: strip.W, H: p.below}, p.below/timelineHeight)
+		p.canvas.Paint(pic)
+	}
 
 	pic.Reset()
 	b := newBadges(pic, strip, min(scale, strip.W/280))

@@ -64,7 +64,7 @@ func (p picture) layOut(o *Options, trials []*trial) layout {
 			*column = append(*column, &panel{trial: t, shows: showOverlay, heading: heading{t.source.String(), t.source.Does(), t.source}})
 		}
 		if last := &l.columns[len(l.columns)-1]; len(*last) < len(l.columns[0]) {
-			*last = append(*last, &panel{}) // the legend
+			*last = append(*last, &panel{shows: showOverlay}) // the legend
 		}
 	}
 	return l

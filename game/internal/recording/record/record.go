@@ -146,6 +146,9 @@ func shoot(ctx context.Context, o *Options, pictures []picture, progress *progre
 			}
 			return rules.Ticks(o.Start + frames[n].At)
 		})
+		if o.Timeline {
+			t.watch()
+		}
 	}
 	for _, frame := range frames {
 		if err := each(trials, func(t *trial) (err error) {

@@ -43,15 +43,14 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 	// Text shrinks more slowly than the picture, so that it stays legible.
 	scale := min(width/float64(usual.X), height/float64(usual.Y))
 	r := &reel{
-		film:  film.Film{Size: o.Size, FPS: o.FPS, Length: o.Duration, Formats: o.Formats},
-		sheet: film.NewCanvas(o.Size), scale: max(scale, math.Sqrt(scale)),
+		film:   film.Film{Size: o.Size, FPS: o.FPS, Length: o.Duration, Formats: o.Formats},
+		scale:  max(scale, math.Sqrt(scale)),
 		region: region, start: o.Start, caption: "Boxfall · " + o.subject(),
 	}
 	if l.network != nil {
 		r.caption += " · " + describe(*l.network)
 	}
 	gap, foot := math.Round(gutter*r.scale), math.Round(captionHeight*r.scale)
-	r.foot = view.Rect{Y: height - foot, W: width, H: foot}
 	columnWidth := math.Floor((width+gap)/float64(len(l.columns)) - 3*gap)
 	if r.large = r.scale; len(l.columns) == 1 && len(l.columns[0]) == 1 {
 		r.large = max(1.8*scale, r.scale) // a phone shrinks a lone panel the most
@@ -62,18 +61,30 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 		head = math.Round(stackedHeight * r.scale)
 	}
 
+	timeline := math.Round(timelineHeight * min(r.large, columnWidth/300))
+
 	var p view.Picture
-	p.Fill(view.Rect{W: width, H: height}, view.Surround)
 	free := height - foot + gap // for panels, each with a gap below it
 	for _, panel := range l.columns[0] {
 		if panel.heading.title != "" {
 			free -= head
 		}
+		if o.Timeline && panel.shows != showServer {
+			r.film.Size.Y += int(timeline)
+		}
 	}
+	r.sheet = film.NewCanvas(r.film.Size)
+	r.foot = view.Rect{Y: float64(r.film.Size.Y) - foot, W: width, H: foot}
+	p.Fill(view.Rect{W: width, H: float64(r.film.Size.Y)}, view.Surround)
 	size := image.Pt(int(columnWidth), int(free/float64(len(l.columns[0]))-gap))
 	for i, column := range l.columns {
 		x, y := gap+float64(i)*(columnWidth+3*gap), 0.0
 		for _, panel := range column {
+			size := size
+			if o.Timeline && panel.shows != showServer {
+				panel.below = timeline
+				size.Y += int(timeline)
+			}
 			cell := view.Rect{X: x, Y: y, W: columnWidth, H: head}
 			if panel.trial == nil || panel.heading.title != "" {
 				r.cells = append(r.cells, image.Rectangle{Min: image.Pt(int(x), int(y))})

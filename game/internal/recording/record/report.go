@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"image"
 	"io"
 	"slices"
 	"strconv"
@@ -39,6 +40,7 @@ type page struct {
 type pageImage struct {
 	page
 	File, Alt string
+	Size      image.Point
 	// Cells are its parts, each as x, y, width and height, for a phone to stack.
 	Cells string
 }
@@ -83,10 +85,11 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 		},
 		"image": func(name picture, alt string) pageImage {
 			var cells []string
-			for _, c := range reels[slices.Index(o.pictures(), name)].cells {
+			r := reels[slices.Index(o.pictures(), name)]
+			for _, c := range r.cells {
 				cells = append(cells, fmt.Sprint(c.Min.X, c.Min.Y, c.Dx(), c.Dy()))
 			}
-			return pageImage{p, name.file(p.Format), alt, strings.Join(cells, ",")}
+			return pageImage{p, name.file(p.Format), alt, r.film.Size, strings.Join(cells, ",")}
 		},
 		"number":   Number,
 		"optional": Optional,

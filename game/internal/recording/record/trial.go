@@ -28,6 +28,8 @@ type trial struct {
 	camera *shot.Camera // nil if there are no pictures
 	shot   *shot.Shot   // the one being painted
 
+	afterStep func() // nil unless there is a timeline
+
 	tick     rules.Tick // the last that was run, or the one that is running
 	from, to rules.Tick // the part's first and last
 
@@ -96,6 +98,9 @@ func (t *trial) Step() error {
 		}
 	} else if t.rig.Step(); t.client.Err != nil {
 		return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.source, t.client.Err)
+	}
+	if t.afterStep != nil {
+		t.afterStep()
 	}
 	if t.detective != nil {
 		t.detective.photograph(t.rig, t.Frame())

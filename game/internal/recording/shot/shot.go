@@ -14,6 +14,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/instrument"
 )
 
 // A Game is a server and one client, on virtual time.
@@ -34,6 +35,8 @@ type Shot struct {
 	Frame player.Frame
 	// Delay is how far the picture is behind the server. A prediction's is negative.
 	Delay time.Duration
+	// Timeline is for Camera.OnTake to set.
+	Timeline instrument.Timeline
 
 	newest  float64 // the latest moment that a drawn body stands for
 	samples []rig.Sample
@@ -44,6 +47,9 @@ const maxWait = 4 * rules.TickRate
 
 // A Camera takes shots of a game. Pass every sample of the client's to Add.
 type Camera struct {
+	// OnTake, if set, sees each shot on its own tick, before it is complete.
+	OnTake func(*Shot)
+
 	game    Game
 	when    func(n int) rules.Tick
 	taken   int
@@ -107,6 +113,9 @@ func (c *Camera) take() {
 	s.newest = 0
 	for i := range s.Frame.Bodies {
 		s.newest = max(s.newest, s.Frame.Bodies[i].At)
+	}
+	if c.OnTake != nil {
+		c.OnTake(s)
 	}
 	c.waiting = append(c.waiting, s)
 }
