@@ -110,6 +110,11 @@ func printSummary(w io.Writer, s *record.Summary, modes []replay.Source, written
 			fmt.Fprintf(table, "%v\t%s\t%s\t%s\t%s\t%s\t%s\n", mode, n(r.ErrorPx.Median), n(r.ErrorPx.P99), n(r.ErrorPx.Max),
 				n(r.DelayMs), record.Optional(r.GrabResponseMs), record.Optional(r.KbitPerS))
 		}
+		for _, mode := range modes {
+			if status := c.Modes[mode].Status; status != "" {
+				fmt.Fprintf(table, "%v: %s.\n", mode, status)
+			}
+		}
 		fmt.Fprintln(table)
 	}
 	if s.FirstDivergence != nil {

@@ -38,8 +38,6 @@ type Client struct {
 	Paused bool
 	// Err is why the player's connection ended. It gets no more updates.
 	Err error
-	// Gauge has the error and the delay of the moment.
-	Gauge Gauge
 
 	rig *Rig
 	scorer
@@ -65,6 +63,10 @@ func (r *Rig) Spectate() *Client { return &Client{rig: r} }
 
 // Drew scores a frame that was drawn on this step, by a player of some other time.
 func (c *Client) Drew(f *player.Frame) {
+	if c.meter.Truth == nil {
+		c.meter = player.NewMeter(&c.rig.past)
+		c.meter.OnSample = c.count
+	}
 	c.meter.Drew(c.rig.server.Tick, f.Bodies)
 	c.score()
 }

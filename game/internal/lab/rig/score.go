@@ -3,7 +3,6 @@ package rig
 import (
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/meter"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -11,30 +10,6 @@ import (
 
 // A Sample is one body in one drawn frame, beside the truth.
 type Sample = meter.Sample[rules.Body]
-
-// A Gauge is what a picture of a client says about it.
-type Gauge struct {
-	// Known is false until a body has been scored.
-	Known bool
-	// ErrorPx is that of the body furthest out, in the last frame that was scored.
-	ErrorPx float64
-	// Delay is averaged over about half a second, so that it can be read.
-	Delay time.Duration
-
-	tick rules.Tick
-}
-
-func (g *Gauge) read(r meter.Reading) {
-	const span = rules.TickRate / 2
-	if r.Samples == 0 || r.Tick == g.tick {
-		return
-	}
-	delay := time.Duration(r.Delay / rules.TickRate * float64(time.Second))
-	if g.Known {
-		delay = g.Delay + (delay-g.Delay)*time.Duration(min(r.Tick-g.tick, span))/span
-	}
-	*g = Gauge{Known: true, ErrorPx: r.Largest, Delay: delay, tick: r.Tick}
-}
 
 // A Score sums up what a player has drawn since joining, or since ResetScore.
 type Score struct {
@@ -76,12 +51,7 @@ func (c *Client) Score() Score {
 
 // score scores the drawn bodies that the server has caught up with.
 func (c *Client) score() {
-	if c.meter.Truth == nil {
-		c.meter = player.NewMeter(&c.rig.past)
-		c.meter.OnSample = c.count
-	}
 	c.meter.Score(c.rig.server.Tick, float64(c.rig.server.Tick))
-	c.Gauge.read(c.meter.Last)
 }
 
 func (c *Client) count(s Sample) {

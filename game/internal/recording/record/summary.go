@@ -61,6 +61,8 @@ type Result struct {
 	// GrabApart means that it is from a separate game, as this one had no such grab.
 	GrabApart       bool    `json:"grab_apart"`
 	FrozenFramesPct float64 `json:"frozen_frames_pct"`
+	// Status says why the mode could not do all that it should, if that lasted.
+	Status string `json:"status,omitempty"`
 }
 
 // A Spread is taken over every body in every frame.
@@ -113,6 +115,9 @@ func (t *trial) result() Result {
 		ErrorPx:         Spread{quantile(0.5), quantile(0.99), quantile(1)},
 		DelayMs:         round(1000*t.delay/float64(max(t.drawn, 1))/rules.TickRate, 2),
 		FrozenFramesPct: round(t.feel.Frozen.Percent(), 2),
+	}
+	if t.hampered > len(t.errors)/10 {
+		r.Status = t.status
 	}
 	if t.bytesKnown {
 		r.KbitPerS = new(round(float64(t.bytes)*8/1000/seconds(rules.Tick(len(t.errors))), 2))

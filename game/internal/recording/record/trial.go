@@ -39,6 +39,8 @@ type trial struct {
 	delay        float64 // their sum, in ticks
 	bytes        int64   // received in the part
 	bytesKnown   bool    // they are the mode's own
+	status       string  // the last of the client's
+	hampered     int     // frames of the part that had one
 	meter        *feel.Meter
 	feel         feel.Figures // the meter's, at the end of the part
 	grabbedApart bool         // the grab response is from grabApart
@@ -106,6 +108,10 @@ func (t *trial) Step() error {
 		t.detective.photograph(t.rig, t.Frame())
 	}
 	if t.tick >= t.from && t.tick <= t.to {
+		if status := t.Frame().Status; status != "" {
+			t.status = status
+			t.hampered++
+		}
 		for _, b := range t.Frame().Bodies {
 			if !b.OwnerSimulated || b.Owner == 0 { // the server is not the truth about an owned ball
 				t.drawn++
