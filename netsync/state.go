@@ -84,7 +84,11 @@ func (o *object) set(teleport bool) error {
 		n.log.Warn("netsync: write rejected", "player", n.player, "prefab", t.name, "object", o.id, "authority", o.authority())
 		return o.wrap("set", fmt.Errorf("%w: this node is not its authority", ErrNotAllowed))
 	}
-	changed, err := o.commit(o.live)
+	commit := o.commit
+	if t.OnlyMoves(t.draft.state, o.state, o.live) {
+		commit = o.commitMotion
+	}
+	changed, err := commit(o.live)
 	o.sendErr = o.wrap("set", err)
 	if err != nil {
 		return o.sendErr
@@ -122,6 +126,20 @@ func (o *object) commit(near layout.Row) (changed bool, err error) {
 	t.copyState(o, t.draft)
 	t.Detach(o.state)
 	return changed || flipped != 0, err
+}
+
+// commitMotion is commit, for a draft in which nothing else has changed.
+func (o *object) commitMotion(near layout.Row) (changed bool, err error) {
+	t := o.table
+	if err := t.CaptureMotion(t.draftRow, near, t.draft.state); err != nil {
+		return false, err
+	}
+	for i, word := range t.draftRow.Words[:t.Moving] {
+		changed = changed || o.live.Words[i] != word
+		o.live.Words[i] = word
+	}
+	t.copyState(o, t.draft)
+	return changed, nil
 }
 
 // round gives a state's quantised fields the values that are sent.

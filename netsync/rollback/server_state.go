@@ -42,9 +42,9 @@ type sharedModel struct {
 // thing with another key in the same place gets a new object.
 type mirror[K, T comparable] struct {
 	prefab *netsync.Prefab[T]
-	items  []mirrored[K, T]
-	rest   []mirrored[K, T] // those of the last tick that this one has yet to reach
-	spare  []mirrored[K, T]
+	items  []*mirrored[K, T]
+	rest   []*mirrored[K, T] // those of the last tick that this one has yet to reach
+	spare  []*mirrored[K, T]
 	err    error
 }
 
@@ -60,10 +60,10 @@ func (m *mirror[K, T]) begin() { m.items, m.rest, m.spare = m.spare[:0], m.items
 // next destroys the objects before a thing, and returns its own if it has one.
 func (m *mirror[K, T]) next(order uint64, key K) *mirrored[K, T] {
 	for len(m.rest) > 0 && m.rest[0].order <= order {
-		old := &m.rest[0]
+		old := m.rest[0]
 		if m.rest = m.rest[1:]; old.key == key {
-			m.items = append(m.items, *old)
-			return &m.items[len(m.items)-1]
+			m.items = append(m.items, old)
+			return old
 		}
 		m.note(old.object.Destroy())
 	}
@@ -73,22 +73,16 @@ func (m *mirror[K, T]) next(order uint64, key K) *mirrored[K, T] {
 func (m *mirror[K, T]) spawn(s *netsync.Server, order uint64, key K, state T) {
 	o, err := m.prefab.Spawn(s, state)
 	if m.note(err); err == nil {
-		m.items = append(m.items, mirrored[K, T]{order, key, state, o})
-	}
-}
-
-func (m *mirror[K, T]) set(item *mirrored[K, T], state *T) {
-	if *state != item.state {
-		item.state = *state
-		m.note(item.object.Set(*state))
+		m.items = append(m.items, &mirrored[K, T]{order, key, state, o})
 	}
 }
 
 func (m *mirror[K, T]) put(s *netsync.Server, order uint64, key K, state T) {
-	if item := m.next(order, key); item != nil {
-		m.set(item, &state)
-	} else {
+	if item := m.next(order, key); item == nil {
 		m.spawn(s, order, key, state)
+	} else if state != item.state {
+		item.state = state
+		m.note(item.object.Set(state))
 	}
 }
 
@@ -165,18 +159,14 @@ func (s *serverCore[S, B, I]) sendBodies() {
 			joined = joined[1:]
 		}
 		item, pose := f.bodies.next(uint64(b.ID), b), b.Pose()
-		var state bodyState[B]
-		if item != nil {
-			state = item.state
-		} else {
-			state.ID, state.Model, state.Motion = b.ID.split(), s.shareModel(b.model), b.Motion()
-		}
-		state.X, state.Y, state.Angle, state.Data = pose.X, pose.Y, pose.Angle, b.Data
-		state.Wide = len(joined) > 0 && joined[0] == b.ID || b.model.reach() > viewMargin/2
-		if item != nil {
-			f.bodies.set(item, &state)
-		} else {
-			f.bodies.spawn(s.net, uint64(b.ID), b, state)
+		wide := len(joined) > 0 && joined[0] == b.ID || b.model.reach() > viewMargin/2
+		if item == nil {
+			f.bodies.spawn(s.net, uint64(b.ID), b, bodyState[B]{
+				X: pose.X, Y: pose.Y, Angle: pose.Angle, ID: b.ID.split(), Model: s.shareModel(b.model), Motion: b.Motion(), Wide: wide, Data: b.Data,
+			})
+		} else if state := &item.state; state.pose() != pose || state.Wide != wide || state.Data != b.Data {
+			state.X, state.Y, state.Angle, state.Wide, state.Data = pose.X, pose.Y, pose.Angle, wide, b.Data
+			f.bodies.note(item.object.Set(*state))
 		}
 	}
 	if w.Tick%s.game.ticks(modelLife) == 0 {

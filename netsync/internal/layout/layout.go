@@ -31,6 +31,8 @@ type Layout struct {
 	Limited      bool     // some field is hidden from some role
 
 	referring []*Field // those that a copy of the struct shares memory through
+	moving    []*Field
+	still     []span // all of the struct but those
 }
 
 // New returns the layout of a type, or an error that names the field at fault.
@@ -70,6 +72,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 		}
 		l.Limited = l.Limited || f.To != AllRoles
 	}
+	l.findMotion(t.Size())
 	return l, nil
 }
 
