@@ -30,6 +30,7 @@ type playRow struct {
 	P99ErrorPx     float64  `json:"p99_error_px"`
 	GrabResponseMs *float64 `json:"grab_response_ms"` // the median
 	DelayMs        float64  `json:"delay_ms"`
+	DownKbps       float64  `json:"down_kbit_per_s"`
 	MeanCPUMs      float64  `json:"mean_cpu_ms"` // for one player's frame, without drawing
 	P99CPUMs       float64  `json:"p99_cpu_ms"`
 }
@@ -102,6 +103,9 @@ func newPlayRow(g feel.Game, net string, t *feel.Tally) playRow {
 		JoltPct: round(t.Jolts.Percent()), FrozenPct: round(t.Frozen.Percent()),
 		P99ErrorPx: round(t.Errors.Quantile(0.99)), DelayMs: milliseconds(t.Delay()),
 	}
+	for _, kbps := range t.Down {
+		row.DownKbps = round(row.DownKbps + kbps/float64(len(t.Down)))
+	}
 	mean, p99 := t.Updates.Milliseconds()
 	row.MeanCPUMs, row.P99CPUMs = round(mean), round(p99)
 	if g.Datagram {
@@ -124,10 +128,10 @@ func orUnknown(v *float64) string {
 }
 
 func (rows playResult) Table() string {
-	table := "network\ttransport\tplayers\tmode\toverlap\theld through\tjolts\tfrozen\tp99 error px\tresponse ms\tdelay ms\tcpu ms a frame\tits p99\n"
+	table := "network\ttransport\tplayers\tmode\toverlap\theld through\tjolts\tfrozen\tp99 error px\tresponse ms\tdelay ms\tkbit/s\tcpu ms a frame\tits p99\n"
 	for _, r := range rows {
-		table += fmt.Sprintf("%s\t%s\t%d\t%v\t%.2f%%\t%.2f%%\t%.2f%%\t%.2f%%\t%.2f\t%s\t%.0f\t%.2f\t%.2f\n", r.Net, r.Transport, r.Players, r.Mode,
-			r.OverlapPct, r.HeldThroughPct, r.JoltPct, r.FrozenPct, r.P99ErrorPx, orUnknown(r.GrabResponseMs), r.DelayMs, r.MeanCPUMs, r.P99CPUMs)
+		table += fmt.Sprintf("%s\t%s\t%d\t%v\t%.2f%%\t%.2f%%\t%.2f%%\t%.2f%%\t%.2f\t%s\t%.0f\t%.0f\t%.2f\t%.2f\n", r.Net, r.Transport, r.Players, r.Mode,
+			r.OverlapPct, r.HeldThroughPct, r.JoltPct, r.FrozenPct, r.P99ErrorPx, orUnknown(r.GrabResponseMs), r.DelayMs, r.DownKbps, r.MeanCPUMs, r.P99CPUMs)
 	}
 	return table
 }

@@ -67,6 +67,7 @@ type Tally struct {
 	Errors    rig.Spread      // of every body in every frame, in pixels
 	Responses []time.Duration // as in Figures
 	Updates   cpu.Timer       // what each frame cost a player, without drawing
+	Down      []float64       // kbit/s, for each player of each game
 	behind    float64         // the sum over Errors of their delays, in ticks
 }
 
@@ -84,6 +85,7 @@ func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) erro
 	pictures, meters := make([]Picture, len(clients)), make([]*Meter, len(clients))
 	for i, c := range clients {
 		Perform(r, c, bot.Unscripted(g.Seed+uint64(i)<<32))
+		c.ResetScore()
 		c.OnFrame = pictures[i].Watch
 		c.OnSample = func(s rig.Sample) {
 			tally.Errors.Add(s.Error)
@@ -94,6 +96,7 @@ func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) erro
 	}
 	err = g.run(ctx, r, clients, length)
 	for i := range clients {
+		tally.Down = append(tally.Down, clients[i].Score().DownKbps)
 		tally.Add(pictures[i].Flaws)
 		tally.Responses = append(tally.Responses, meters[i].Responses...)
 	}
