@@ -5,7 +5,6 @@ package server
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -70,14 +69,7 @@ func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 	}
 }
 
-func (h limitedHandler) Handle(ctx context.Context, r slog.Record) error {
-	// That a box was held back is ordinary play: its player is told, and the metrics count it.
-	if r.Level < slog.LevelWarn && strings.HasSuffix(r.Message, " rejected") {
-		r.Level = slog.LevelDebug
-	}
-	if !h.Enabled(ctx, r.Level) {
-		return nil
-	}
+func (h limitedHandler) Handle(_ context.Context, r slog.Record) error {
 	suppressed, ok := h.spend(r.Message, r.Time, len(h.lines))
 	if !ok {
 		return nil
