@@ -146,8 +146,8 @@ func (w editor) damageBlock(c Cell, punch bool) error {
 }
 
 func (w editor) placePiece(kind Kind, at Pose) error {
-	// A piece may overlap others, to be joined to them. A heap would cost too much to part.
-	const mostOverlapped, graze = 5, 8
+	// A piece may overlap others, to be joined to them. A heap or a jam would cost too much to part.
+	const mostOverlapped, maxFilled, graze = 5, 0.5, 8
 	if !slices.Contains(PieceKinds, kind) || !w.State.Room.Level().Arena.Contains(at.Pos()) || math.Abs(at.Angle) > 4*math.Pi {
 		return errors.New("a piece cannot go there")
 	}
@@ -162,10 +162,23 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 		return fmt.Errorf("there is no room for a %v there", kind)
 	case w.count(func(p Part) bool { return p.Placed }) >= w.limit(MaxPieces):
 		return fmt.Errorf("the room is full of pieces: the limit is %d", w.limit(MaxPieces))
+	case w.filled(kind) > maxFilled:
+		return errors.New("the room is full of pieces: they may cover half of the arena")
 	}
 	data := Data{Kind: kind, Hue: pieceHue(at), By: w.player, Part: Part{Placed: true, Still: true, Holder: w.player, Revision: w.revision}}
 	_, err := w.AddAs(w.id, pieceDef(data, at, w.id), data)
 	return err
+}
+
+// filled returns the share of the arena that the pieces would cover with one more.
+func (w editor) filled(kind Kind) float64 {
+	area, arena := kind.Def().Area(), w.State.Room.Level().Arena.Max
+	for b := range w.Bodies() {
+		if b.Data.Part.Placed {
+			area += b.Data.Kind.Def().Area()
+		}
+	}
+	return area / (arena.X * arena.Y)
 }
 
 func (w editor) removePiece(b *Live) error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -41,11 +42,9 @@ func (r *timedRoom) Update(now time.Time) time.Time {
 	return r.World.Update(now)
 }
 
-// BenchmarkARoomAtTheLimits gives the share of real time that the server needs while
-// a player drives each machine to and fro. Under 1 is full pace.
-func BenchmarkARoomAtTheLimits(b *testing.B) {
-	settings := rules.Settings{Scene: rules.Rain, Width: rules.MaxWidth}
-	w, err := world.New(world.Config{Settings: settings, Saved: rules.SavedRoom{Builds: map[string]rules.Build{"rain": atTheLimits()}}})
+func timedRig(b *testing.B, width int, build rules.Build) (*rig.Rig, *timedRoom) {
+	b.Helper()
+	w, err := world.New(world.Config{Settings: rules.Settings{Scene: rules.Rain, Width: width}, Saved: rules.SavedRoom{Builds: map[string]rules.Build{"rain": build}}})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -54,6 +53,30 @@ func BenchmarkARoomAtTheLimits(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
+	return r, room
+}
+
+// BenchmarkLimitsTinkered has 16 tinkerers fill an arena that is just wide enough for
+// every piece, which leaves a jam of tangled machines, and then go on.
+func BenchmarkLimitsTinkered(b *testing.B) {
+	r, room := timedRig(b, 4000, rules.Build{})
+	began := r.Now()
+	for i := range uint64(16) {
+		tinkerer, _ := bot.New("tinker", seed+i)
+		r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap}, Every: 6, Input: func(now time.Time, f *player.Frame) player.Input {
+			// Each is sent a corner only, to spare the benchmark their work.
+			in := tinkerer.Next(now.Sub(began), &player.Frame{Snapshot: *r.Server(), Joined: f.Joined})
+			in.View = rules.Rect{Max: rules.Vec{X: 1, Y: 1}}
+			return in
+		}})
+	}
+	r.Run(45 * time.Second)
+	measure(b, r, room)
+}
+
+// BenchmarkLimitsDriven has a player drive each machine of atTheLimits to and fro.
+func BenchmarkLimitsDriven(b *testing.B) {
+	r, room := timedRig(b, rules.MaxWidth, atTheLimits())
 	for first := 0; first < rules.MaxPieces; first += rules.MaxMachine {
 		r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap}, Every: 4, Input: func(_ time.Time, f *player.Frame) (in player.Input) {
 			if bodies := r.Server().Bodies; f.Joined {
@@ -67,6 +90,12 @@ func BenchmarkARoomAtTheLimits(b *testing.B) {
 		}})
 	}
 	r.Run(3 * time.Second)
+	measure(b, r, room)
+}
+
+// measure gives the share of real time that the server needs. Under 1 is full pace.
+func measure(b *testing.B, r *rig.Rig, room *timedRoom) {
+	b.Helper()
 	room.spent = 0
 	for b.Loop() {
 		r.Step()
@@ -77,6 +106,9 @@ func BenchmarkARoomAtTheLimits(b *testing.B) {
 			moving++
 		}
 	}
+	_, pieces, joints := r.Server().Built()
+	b.ReportMetric(float64(pieces), "pieces")
+	b.ReportMetric(float64(joints), "joints")
 	b.ReportMetric(float64(moving), "moving")
 	b.ReportMetric(float64(room.spent)/float64(rules.Duration(rules.Tick(b.N))), "of-real-time")
 }
