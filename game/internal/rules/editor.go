@@ -165,6 +165,12 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 	case w.filled(kind) > maxFilled:
 		return errors.New("the room is full of pieces: they may cover half of the arena")
 	}
+	// What it overlaps is held too, or it would be shoved away before it could be joined.
+	for _, other := range others {
+		if b := w.Body(other.ID); b.Data.Part.Placed && !b.Data.Part.Still {
+			machineOf(w.World, b.ID).settle(w.World, true, w.player)
+		}
+	}
 	data := Data{Kind: kind, Hue: pieceHue(at), By: w.player, Part: Part{Placed: true, Still: true, Holder: w.player, Revision: w.revision}}
 	_, err := w.AddAs(w.id, pieceDef(data, at, w.id), data)
 	return err

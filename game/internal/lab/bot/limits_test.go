@@ -60,14 +60,13 @@ func timedRig(b *testing.B, width int, build rules.Build) (*rig.Rig, *timedRoom)
 // every piece, which leaves a jam of tangled machines, and then go on.
 func BenchmarkLimitsTinkered(b *testing.B) {
 	r, room := timedRig(b, 4000, rules.Build{})
-	began := r.Now()
+	began, eyes := r.Now(), new(player.Frame)
 	for i := range uint64(16) {
 		tinkerer, _ := bot.New("tinker", seed+i)
-		r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap}, Every: 6, Input: func(now time.Time, f *player.Frame) player.Input {
-			// Each is sent a corner only, to spare the benchmark their work.
-			in := tinkerer.Next(now.Sub(began), &player.Frame{Snapshot: *r.Server(), Joined: f.Joined})
-			in.View = rules.Rect{Max: rules.Vec{X: 1, Y: 1}}
-			return in
+		r.Join(rig.ClientConfig{Player: player.Config{Mode: player.Snap, Eyes: eyes}, Every: 6, Input: func(now time.Time, _ *player.Frame) player.Input {
+			// They look at the server, to spare the benchmark their decoding.
+			eyes.Snapshot, eyes.Joined = *r.Server(), now.Sub(began) > time.Second
+			return tinkerer.Next(now.Sub(began), eyes)
 		}})
 	}
 	r.Run(45 * time.Second)

@@ -145,6 +145,21 @@ func TestACarIsBuiltDrivenAndTakenOverInEveryMode(t *testing.T) {
 	}
 }
 
+func TestAPieceCanBeAddedToAMachineThatIsFree(t *testing.T) {
+	r, players := workshop(t, world.Config{}, player.Smooth)
+	ann := players[0]
+	car := ann.car()
+	ann.letGo()
+	r.Run(time.Second)
+	before := r.Server().Body(car).Pose
+	ann.place(rules.KindCrate, before.X, before.Y-20, 0)
+	ann.pin(rules.Weld, before.X, before.Y)
+	ann.letGo()
+	if moved := r.Server().Body(car).Pose.Pos().Sub(before.Pos()); moved.Len() > 2 || len(r.Server().Machine(car)) != 3 || ann.drive(1, car).X < 100 {
+		t.Errorf("it was moved by %v, and has the joints %v", moved, r.Server().Machine(car))
+	}
+}
+
 func TestACraneLiftsACrateAndHoldsIt(t *testing.T) {
 	r, players := workshop(t, world.Config{}, player.Predict)
 	ann := players[0]
