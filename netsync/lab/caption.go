@@ -70,7 +70,7 @@ func (s *Screen[S, B, I]) caption(c *gui.Canvas, area picture.Rect) {
 	if index > 0 {
 		words.buttons = append(words.buttons, choice{gui.Button{Text: "back"}, func() { s.Teach(index - 1) }})
 	}
-	if s.Figures(experiment.Left).Time < time.Second/2 || strings.Contains(words.result, "NaN") {
+	if s.Figures(experiment.Left).Time < 2*time.Second || strings.Contains(words.result, "NaN") {
 		words.result = "Measuring…"
 	}
 	words.draw(c, area)
@@ -88,7 +88,7 @@ func (w card) draw(c *gui.Canvas, area picture.Rect) {
 		return
 	}
 	c.Layer(area.Inset(-gap / 2))
-	title := picture.Label{Text: w.title, Size: 20, Bold: true, Color: picture.Text}
+	title := picture.Label{Text: w.title, Size: min(max(math.Floor(area.H/8), 20), 26), Bold: true, Color: picture.Text}
 	row := area.CutTop(28)
 	if c.Touch {
 		row.H += area.CutTop(6).H
@@ -108,7 +108,7 @@ func (w card) draw(c *gui.Canvas, area picture.Rect) {
 	c.Write(title.Fit(row.W))
 	area.CutTop(2)
 
-	text := picture.Label{Text: w.text, Size: 18, Color: picture.Mix(picture.Muted, picture.Text, 0.6)}
+	text := picture.Label{Text: w.text, Size: min(max(math.Floor(area.H/7.5), 18), 24), Color: picture.Mix(picture.Muted, picture.Text, 0.6)}
 	result := picture.Label{Text: w.result, Bold: true, Color: w.ink}
 	// The result's figures change, so it has room for the longest that it is likely to be.
 	longest := picture.Label{Text: strings.Repeat("n", 62), Bold: true}
@@ -123,9 +123,14 @@ func (w card) draw(c *gui.Canvas, area picture.Rect) {
 		text.Size -= 0.5
 	}
 	text.At = picture.Point{X: area.X, Y: area.Y + text.Size*0.7}
-	c.Paragraph(text, area.W, lines())
+	shown := min(len(text.Wrap(area.W, 0)), lines())
+	if area.H < 2*picture.Leading(text.Size) { // there is room for one line, which is the result's
+		shown, text.Size = 0, picture.BodyText
+	} else {
+		c.Paragraph(text, area.W, shown)
+	}
 	if w.result != "" {
-		below := float64(min(len(text.Wrap(area.W, 0)), lines())) * picture.Leading(text.Size)
+		below := float64(shown) * picture.Leading(text.Size)
 		result.Size, result.At = text.Size-1, picture.Point{X: area.X, Y: text.At.Y + below + 1}
 		c.Paragraph(result, area.W, resultLines())
 	}

@@ -146,3 +146,12 @@ func TestExportLeavesAnothersFolderAlone(t *testing.T) {
 		t.Errorf("the page is now %q, with error %v", page, err)
 	}
 }
+
+func TestLargerTextLeavesRoomForTheArenas(t *testing.T) {
+	for _, p := range []panel{timelines, graphs} {
+		projector := picture.Rect{W: 640, H: 360 - gui.FooterHeight}
+		if arena := arrange(projector, 16.0/9, p, false, false).panes[0].arena; arena.H < projector.H/3 {
+			t.Errorf("panel %d leaves an arena of %v", p, arena)
+		}
+	}
+}

@@ -10,6 +10,7 @@ const (
 	graphs
 	sliders // these two are always in view, unless the layout is compact
 	server
+	explained // the timelines, while a rollback is being stepped through
 )
 
 const serverPane = 2 // after the two sides
@@ -54,10 +55,15 @@ func arrange(area picture.Rect, aspect float64, p panel, touch, bare bool) (l la
 
 	// The caption's place goes to a panel that does not fit under the arenas.
 	arenas := head + area.W/2/aspect
-	if area.W > 2.2*area.H {
+	words := min(max(62000/max(area.W, 1)-20, 92), 150, area.H*0.3)
+	switch cramped := area.H-words-head < 220; {
+	case area.W > 2.2*area.H:
 		l.caption = area.CutLeft(area.W * 0.38).Inset(gap)
-	} else {
-		l.caption = area.CutTop(min(max(62000/max(area.W, 1)-20, 92), 150, area.H*0.3)).Pad(gap, gap/2)
+	case cramped && p == graphs: // the arenas matter more than the words
+	case cramped && p == timelines:
+		l.caption = area.CutTop(52).Pad(gap, 1)
+	default:
+		l.caption = area.CutTop(words).Pad(gap, gap/2)
 	}
 	if p == sliders || p == server {
 		place := l.caption

@@ -43,7 +43,7 @@ func tag(c *gui.Canvas, arena picture.Rect, name, detail string, ink color.NRGBA
 	title := picture.NewLabel(name, arena.X+8, arena.Y+14, picture.Text).Strong()
 	c.Backing(picture.Rect{X: arena.X + 4, Y: arena.Y + 4, W: title.Width() + 8, H: 20}, 1)
 	c.Write(title)
-	for _, l := range picture.NewLabel(detail, arena.X+8, arena.Y+31, ink).Small().Strong().Wrap(arena.W*0.6, 14) {
+	for _, l := range picture.NewLabel(detail, arena.X+8, arena.Y+31, ink).Small().Strong().Wrap(max(arena.W-130, arena.W/2), 14) {
 		c.Backing(picture.Rect{X: arena.X + 4, Y: l.At.Y - 7, W: l.Width() + 8, H: 14}, 1)
 		c.Write(l)
 	}

@@ -90,7 +90,11 @@ func (s *Screen[S, B, I]) Draw(c *gui.Canvas) gui.Screen {
 	}
 	area := c.Bounds
 	footer := s.keyboard.Cut(c, &area)
-	l := arrange(area, s.Aspect, s.panel, c.Touch, c.Bare)
+	shown := s.panel
+	if shown == timelines && s.inspect != nil {
+		shown = explained
+	}
+	l := arrange(area, s.Aspect, shown, c.Touch, c.Bare)
 	s.follow(c, &l)
 	commands := s.keyboard.Run(c, s.commands(&l))
 	c.Fill(area, picture.Surround)

@@ -10,10 +10,11 @@ import (
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-// Networks is what N steps through: the presets, and after them the last
+// Networks is what a key steps through: the presets, and after them the last
 // conditions that were not one.
 type Networks struct{ custom simnet.Conditions }
 
+// After returns the network that follows one.
 func (n *Networks) After(net simnet.Conditions) simnet.Conditions {
 	presets := simnet.Presets()
 	switch i := PresetIndex(net); {
@@ -27,6 +28,7 @@ func (n *Networks) After(net simnet.Conditions) simnet.Conditions {
 	}
 }
 
+// PresetIndex returns the place of a network among simnet's presets, or -1.
 func PresetIndex(net simnet.Conditions) int {
 	return slices.IndexFunc(simnet.Presets(), func(p simnet.Preset) bool { return p.Conditions() == net })
 }

@@ -90,12 +90,11 @@ func Rows(s *Settings) []Setting {
 	for i, forRight := range right.rows("") {
 		forLeft := both[i]
 		both[i].Set = func(text string) error { return cmp.Or(forLeft.Set(text), forRight.Set(text)) }
-		value, _, _ := strings.Cut(forLeft.Help[strings.Index(forLeft.Help, "`")+1:], "`")
-		own[i].Help = fmt.Sprintf("the right client's own `%s`, in place of --%s", value, forLeft.Name)
+		own[i].Help = "the same `value` as for --" + forLeft.Name + ", for the right client alone"
 	}
 	both[0].Detail = false
 	return slices.Concat(rows, both, own, []Setting{
-		onOff("rival", "a third player, who plays by itself", &s.Rival, true),
+		onOff("rival", "a third player plays by itself", &s.Rival, true),
 		onOff("autoplay", "your input plays by itself, until you take over", &s.Autoplay, true),
 	})
 }
@@ -148,7 +147,7 @@ func (c *Client) rows(prefix string) []Setting {
 // onOff returns the row of a switch that is on when its field has that value.
 func onOff(name, help string, field *bool, on bool) Setting {
 	return Setting{
-		Name: name, Help: "`on|off`: " + help, Detail: true,
+		Name: name, Help: "whether " + help + ": `on|off`", Detail: true,
 		Get: func() string { return map[bool]string{on: "on", !on: "off"}[*field] },
 		Set: func(text string) error {
 			value, err := typed.Switch(text)

@@ -104,10 +104,10 @@ func (c *Canvas) covered(p picture.Point) bool {
 	return slices.ContainsFunc(c.floated, func(r picture.Rect) bool { return r.Contains(p) })
 }
 
-// PointsAt is hovers for an arena, and pressesOn is pressesIn: they leave out
-// what floats over it.
+// PointsAt is Hovers for an arena: it leaves out what floats over it.
 func (c *Canvas) PointsAt(arena picture.Rect) bool { return c.Hovers(arena) && !c.covered(c.Pointer) }
 
+// PressesOn is PressesIn for an arena, likewise.
 func (c *Canvas) PressesOn(arena picture.Rect) []Press {
 	return slices.DeleteFunc(c.PressesIn(arena), func(p Press) bool { return c.covered(p.From) })
 }

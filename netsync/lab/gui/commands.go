@@ -21,6 +21,7 @@ type Command struct {
 	Do      func() // nil for a line of help about something handled elsewhere
 }
 
+// Toggle returns a command that flips a switch.
 func Toggle(key ebiten.Key, button, help string, on *bool) Command {
 	return Command{Key: key, Button: button, Help: help, On: *on, Do: func() { *on = !*on }}
 }

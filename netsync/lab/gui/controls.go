@@ -99,7 +99,8 @@ func (c *Canvas) LastButton(row *picture.Rect, b Button) bool {
 	return c.Button(r, b)
 }
 
-const SliderKnob = 7 // its radius
+// SliderKnob is the radius of a slider's knob.
+const SliderKnob = 7
 
 // Slider draws a track filled to share, from 0 to 1. While it is dragged it
 // returns the share under the pointer, and true.
@@ -129,11 +130,13 @@ type Field struct {
 
 func (f *Field) String() string { return string(f.Text) }
 
+// Set replaces the text.
 func (f *Field) Set(text string) {
 	f.Text, f.tail = nil, 0
 	f.Insert(text)
 }
 
+// Insert adds text at the caret, less any control characters.
 func (f *Field) Insert(text string) {
 	for _, r := range text {
 		if len(f.Text) < f.Limit && !unicode.IsControl(r) {

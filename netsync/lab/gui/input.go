@@ -48,11 +48,14 @@ type Buttons struct {
 	Paste, Undo bool // the system's shortcut for it was pressed
 }
 
-func (in *Input) WasHit(k ebiten.Key) bool  { return slices.Contains(in.Hit, k) }
+// WasHit reports whether a key went down on this frame.
+func (in *Input) WasHit(k ebiten.Key) bool { return slices.Contains(in.Hit, k) }
+
+// IsHeld reports whether a key is down.
 func (in *Input) IsHeld(k ebiten.Key) bool  { return slices.Contains(in.Held, k) }
 func (in *Input) repeats(k ebiten.Key) bool { return slices.Contains(in.Repeat, k) }
 
-// Take is wasHit for a key with several uses, such as Esc: the first to ask has it.
+// Take is WasHit for a key with several uses, such as Esc: the first to ask has it.
 func (in *Input) Take(k ebiten.Key) bool {
 	hit := in.WasHit(k)
 	in.Hit = slices.DeleteFunc(in.Hit, func(other ebiten.Key) bool { return other == k })

@@ -14,8 +14,10 @@ type Toast struct {
 	Left time.Duration
 }
 
-// Say makes a toast that takes some reading, and mention one that takes a glance.
-func Say(text string) Toast     { return Toast{text, 8 * time.Second} }
+// Say makes a toast that takes some reading.
+func Say(text string) Toast { return Toast{text, 8 * time.Second} }
+
+// Mention makes a toast that takes a glance.
 func Mention(text string) Toast { return Toast{text, 3 * time.Second} }
 
 // A Notice is a complaint. Its progress runs from 0 to 1 over the time that it is shown.

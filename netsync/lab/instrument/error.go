@@ -12,7 +12,7 @@ import (
 // or that this is not known if it is NaN. It grows when that is far enough to see. A
 // prediction is measured only when the server has caught up with it, so it has an age.
 func DrawError(p *picture.Picture, arena picture.Rect, distance float64, age time.Duration) {
-	const visible = 8
+	const visible, narrow = 8, 260
 	write := func(l picture.Label) {
 		back := picture.Around(picture.Point{X: l.At.X - l.Width()/2, Y: l.At.Y}, l.Width()+8, l.Size+6)
 		p.Add(picture.Panel(back, 6, picture.Fade(picture.Background, 0.8)))
@@ -24,11 +24,15 @@ func DrawError(p *picture.Picture, arena picture.Rect, distance float64, age tim
 	} else if distance >= visible {
 		l.Text, l.Size, l.Bold, l.Color = fmt.Sprintf("error %.0f px", distance), picture.TitleText, true, picture.Warn
 	}
-	if arena.W < 260 {
+	if arena.W < narrow {
 		l = l.Small()
 	}
 	write(l)
 	if ms := age.Round(10 * time.Millisecond).Milliseconds(); ms > 20 {
-		write(picture.NewLabel(fmt.Sprintf("as of %d ms ago", ms), l.At.X, l.At.Y+l.Size+4, picture.Muted).Small())
+		text := fmt.Sprintf("%d ms ago", ms)
+		if arena.W >= narrow {
+			text = "as of " + text
+		}
+		write(picture.NewLabel(text, l.At.X, l.At.Y+l.Size+4, picture.Muted).Small())
 	}
 }

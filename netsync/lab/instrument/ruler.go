@@ -15,11 +15,11 @@ import (
 func (t *Timeline) drawRuler(p *picture.Picture, area picture.Rect) {
 	f := t.Now()
 	var above picture.Rect
-	if area.H >= 40 {
-		above = area.CutTop(14)
+	if area.H >= 34 {
+		above = area.CutTop(min(area.H/3, 14))
 	}
-	below := area.CutBottom(15)
-	cells := area.Pad(0, 2)
+	below := area.CutBottom(14)
+	cells := area.Pad(0, area.H/8)
 	width := cells.W / (2*t.reach + 1)
 	x := func(tick float64) float64 { // of the end of a tick's cell
 		return cells.X + min(max(cells.W/2+(tick-float64(f.Server))*width, 0), cells.W)

@@ -13,6 +13,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
+// FrameTime is how long each of a user's frames takes.
 const FrameTime = time.Second / 60
 
 // A User plays a screen with no display, and knows only what it shows.
@@ -24,6 +25,7 @@ type User struct {
 	live   bool // there is a real server, so time is real too
 }
 
+// New opens a screen, which is closed when the test ends. Time is virtual unless live is set.
 func New(t *testing.T, s gui.Screen, live bool) *User {
 	u := &User{T: t, Screen: s, live: live, Size: picture.Rect{W: 1280, H: 818}}
 	t.Cleanup(func() { u.Screen.Close() })
@@ -32,6 +34,7 @@ func New(t *testing.T, s gui.Screen, live bool) *User {
 	return u
 }
 
+// Step draws a frame.
 func (u *User) Step() {
 	now := u.Now.Add(FrameTime)
 	if u.live {
@@ -46,6 +49,7 @@ func (u *User) Step() {
 	}
 }
 
+// Await draws frames until done, and fails the test after a minute of them.
 func (u *User) Await(what string, done func() bool) {
 	u.T.Helper()
 	for deadline := u.Now.Add(time.Minute); !done(); u.Step() {
@@ -55,6 +59,7 @@ func (u *User) Await(what string, done func() bool) {
 	}
 }
 
+// Words returns the text of every label.
 func (u *User) Words() (all []string) {
 	for _, l := range u.Layers() {
 		for _, label := range l.Labels {
@@ -64,13 +69,16 @@ func (u *User) Words() (all []string) {
 	return all
 }
 
+// Sees reports whether the screen says the text, on one line or several.
 func (u *User) Sees(text string) bool { return strings.Contains(strings.Join(u.Words(), " "), text) }
 
+// Reads waits until the screen says the text.
 func (u *User) Reads(text string) {
 	u.T.Helper()
 	u.Await("it says "+text, func() bool { return u.Sees(text) })
 }
 
+// Keys presses each key in turn.
 func (u *User) Keys(keys ...ebiten.Key) {
 	for _, k := range keys {
 		u.Hit, u.Repeat = []ebiten.Key{k}, []ebiten.Key{k}
@@ -79,11 +87,13 @@ func (u *User) Keys(keys ...ebiten.Key) {
 	}
 }
 
+// Types enters text.
 func (u *User) Types(text string) {
 	u.Typed = []rune(text)
 	u.Step()
 }
 
+// Pastes enters text from the clipboard.
 func (u *User) Pastes(text string) {
 	u.Paste, u.Pasted = true, func() (string, error) { return text, nil }
 	u.Step()
@@ -96,22 +106,26 @@ func (u *User) Resize(w, h float64, touch bool) {
 	u.Step()
 }
 
+// Down begins a press.
 func (u *User) Down(at picture.Point) {
 	u.Pointer, u.Presses = at, append(u.Presses, gui.Press{From: at, At: at, Fresh: true})
 	u.Step()
 }
 
+// Drag moves one of the presses, counted from 0.
 func (u *User) Drag(finger int, to picture.Point) {
 	p := &u.Presses[finger]
 	u.Pointer, p.Moved, p.At = to, to.Sub(p.At), to
 	u.Step()
 }
 
+// Up ends every press.
 func (u *User) Up() {
 	u.Presses = nil
 	u.Step()
 }
 
+// Click presses for one frame.
 func (u *User) Click(at picture.Point) {
 	u.Down(at)
 	u.Up()
