@@ -13,6 +13,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/netsync/lab/experiment"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/gui/guitest"
 	"github.com/boxfall/boxfall/netsync/lab/internal/pucks"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
