@@ -43,6 +43,8 @@ type Config[S any, B, I comparable] struct {
 	// Input returns what you are doing, given the right-hand client's frame. It may read the keys
 	// from Ebitengine, since the lab uses only Esc until that has paused it.
 	Input func(*rollback.Frame[S, B], Pointer) I
+	// Send is called once a frame for each of the two clients, to send any commands.
+	Send func(*rollback.Client[S, B, I], *rollback.Frame[S, B], Pointer)
 	// Bot plays the rival, and your part until you take over. Each has its own source of chance.
 	Bot func(*rollback.Frame[S, B], *rand.Rand) I
 	// Draw draws a frame on an empty image of that Size. The default draws the physics.
@@ -171,16 +173,24 @@ func (s *plainStage[S, B, I]) Camera(area picture.Rect) Camera {
 
 func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
 	frame := s.experiment.Probe(experiment.Right).Frame
-	if s.Input == nil || frame == nil {
-		return false
+	if s.experiment.Paused {
+		return false // the keys are the lab's
 	}
 	if s.pointer.Down = len(c.PressesOn(arena)) > 0; s.pointer.Down || c.PointsAt(arena) {
 		camera, from := s.Camera(arena), c.Pointer.Sub(arena.Center())
 		s.pointer.At = camera.Focus.Add(physics.Vec{X: from.X, Y: from.Y}.Scale(1 / camera.Zoom))
 	}
+	for _, seat := range sides {
+		if p := s.experiment.Probe(seat); s.Send != nil && p.Frame.Joined {
+			s.Send(p.Client, p.Frame, s.pointer)
+		}
+	}
+	if s.Input == nil {
+		return false
+	}
 	before := s.input
 	s.input = s.Input(frame, s.pointer)
-	return s.input != before && (s.pointer.Down || len(c.Held) > 0)
+	return s.input != before && (s.pointer.Down || len(c.Held) > 0 && !c.IsHeld(ebiten.KeyEscape))
 }
 
 func (s *plainStage[S, B, I]) Draw(c *gui.Canvas, pane Pane[S, B]) {

@@ -4,19 +4,23 @@ package lab
 
 import (
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/gui/guitest"
 	"github.com/boxfall/boxfall/netsync/lab/internal/pucks"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 type pucksScreen = Screen[pucks.State, pucks.Data, pucks.Input]
@@ -154,5 +158,19 @@ func TestLargerTextLeavesRoomForTheArenas(t *testing.T) {
 		if arena := arrange(projector, 16.0/9, p, false, false).panes[0].arena; arena.H < projector.H/3 {
 			t.Errorf("panel %d leaves an arena of %v", p, arena)
 		}
+	}
+}
+
+func TestAGameCanSendForEachClient(t *testing.T) {
+	c, players := config, map[netsync.PlayerID]bool{}
+	c.Send = func(client *rollback.Client[pucks.State, pucks.Data, pucks.Input], f *pucks.Frame, _ Pointer) {
+		players[f.Me] = client.Net().Player() == f.Me
+	}
+	s, err := c.screen(pucks.Game, c.start())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if guitest.New(t, s, false); !slices.Equal(slices.Collect(maps.Values(players)), []bool{true, true}) {
+		t.Errorf("it was called for %v", players)
 	}
 }

@@ -16,6 +16,7 @@ import (
 type Game[S any, B, I comparable] struct {
 	core interface {
 		TickRate() int
+		MaxPlayers() int
 		NewServer(state S, config ServerConfig) (*Server[S, B, I], error)
 		NewClient(config ClientConfig) *Client[S, B, I]
 		Check(ticks int, state S, play func(*Tester) I) error
@@ -27,6 +28,9 @@ type Game[S any, B, I comparable] struct {
 
 // TickRate returns the ticks in a second.
 func (g *Game[S, B, I]) TickRate() int { return g.core.TickRate() }
+
+// MaxPlayers returns how many players a room seats.
+func (g *Game[S, B, I]) MaxPlayers() int { return g.core.MaxPlayers() }
 
 // NewServer returns a room that starts from a state. It fails if the physics refuses
 // the game's space, or Start panics.

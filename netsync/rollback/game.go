@@ -135,6 +135,8 @@ func mustSendWhole(t reflect.Type, what string) {
 
 func (g *gameCore[S, B, I]) TickRate() int { return g.rules.TickRate }
 
+func (g *gameCore[S, B, I]) MaxPlayers() int { return g.rules.MaxPlayers }
+
 // ticks returns the whole ticks in a time in seconds, and at least 1.
 func (g *gameCore[S, B, I]) ticks(seconds float64) netsync.Tick {
 	return max(netsync.Tick(seconds*float64(g.rules.TickRate)), 1)

@@ -29,6 +29,8 @@ func explain(guessed, actual rules.Input) string {
 		return "hand let go"
 	case guessed.Holding != actual.Holding:
 		return "hand took hold"
+	case guessed.Pour != actual.Pour:
+		return "pouring started or stopped"
 	case guessed.Drive != actual.Drive:
 		return "motors changed"
 	}

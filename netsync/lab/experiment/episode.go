@@ -26,7 +26,7 @@ type Episode[S any, B comparable] struct {
 	// Body is the one that it moved furthest, or 0.
 	Body rollback.ID
 
-	// Frame is the one that it was drawn in, for all but the bodies.
+	// Frame is the one that it was drawn in, less its bodies, grips and effects.
 	Frame rollback.Frame[S, B]
 	// Before and After are the old prediction and the new. Guess and Truth are the old
 	// prediction and the server's word for From. Replay leads from Truth to After.
@@ -37,7 +37,7 @@ type Episode[S any, B comparable] struct {
 }
 
 func (p *Probe[S, B, I]) rolledBack(r *rollback.Rollback[B, I]) {
-	if p.client.Tuning.Mode != rollback.Predict {
+	if p.Client.Tuning.Mode != rollback.Predict {
 		return // it predicts only a body that it owns
 	}
 	e := &Episode[S, B]{From: r.From, To: r.To, Before: r.Before, After: r.After, Guess: r.Guess, Truth: r.Truth, Replay: r.Replay}
@@ -99,8 +99,10 @@ func (p *Probe[S, B, I]) follow(now time.Time, f *rollback.Frame[S, B]) {
 	var drawn []rollback.Shown[B]
 	for _, e := range p.episodes {
 		if e.At.IsZero() {
-			e.At, e.Frame = now, *f
-			e.Frame.Bodies, e.Frame.Joints, e.Frame.Grips = nil, slices.Clone(f.Joints), nil
+			e.At, e.Frame = now, rollback.Frame[S, B]{
+				Joined: true, Me: f.Me, Tick: f.Tick, Moment: f.Moment,
+				State: f.State, Bounds: f.Bounds, Scenery: f.Scenery, Joints: slices.Clone(f.Joints),
+			}
 			p.Timeline.RolledBack(e.Rollback)
 		}
 		if now.Sub(e.At) <= Aftermath {

@@ -130,9 +130,9 @@ func (e *Experiment[S, B, I]) apply() {
 	rival.Tuning = rollback.Tuning{Mode: rollback.Smooth}
 	for i, c := range [...]Client{e.settings.Clients[Left], e.settings.Clients[Right], rival} {
 		seat, p := Seat(i), e.seats[i]
-		if seat == Rival && !e.settings.Rival {
+		if seat == Rival && (!e.settings.Rival || e.rival() != Rival) {
 			if e.seats[seat] = nil; p != nil {
-				p.client.Close()
+				p.Client.Close()
 			}
 			continue
 		}
@@ -141,16 +141,24 @@ func (e *Experiment[S, B, I]) apply() {
 			p = e.game.Watch(e.room.Join(seat, path), path, e.truth, e.Name)
 			e.seats[seat] = p
 		}
-		p.client.Tuning = c.Tuning
+		p.Client.Tuning = c.Tuning
 		p.path.Set(c.Net)
 		p.path.SetDatagrams(c.Datagram)
 	}
 }
 
+// rival returns the seat that plays by itself. A game for two has no third.
+func (e *Experiment[S, B, I]) rival() Seat {
+	if e.game.Rules.MaxPlayers() < len(e.seats) {
+		return Left
+	}
+	return Rival
+}
+
 // Name returns what a player is called.
 func (e *Experiment[S, B, I]) Name(player netsync.PlayerID) string {
 	for seat, p := range e.seats {
-		if p != nil && p.client.Net().Player() == player {
+		if p != nil && p.Client.Net().Player() == player {
 			return Seat(seat).String()
 		}
 	}
@@ -207,7 +215,7 @@ func (e *Experiment[S, B, I]) step() {
 			continue
 		}
 		seat := Seat(i)
-		f, err := e.room.Play(seat, now, seat == Rival || e.settings.Autoplay)
+		f, err := e.room.Play(seat, now, e.settings.Autoplay || e.settings.Rival && seat == e.rival())
 		if p.Err = err; err == nil && seat != Rival {
 			p.Updated(now, e.server.Tick, f, e.steps%2 == 0)
 		}

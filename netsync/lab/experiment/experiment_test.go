@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -122,5 +123,18 @@ func TestOnlyAStreamStalls(t *testing.T) {
 		if !says("lost") || says("stalled") != stream || says("sent again") != stream {
 			t.Errorf("with stream %v, the timeline says %v", stream, p.Labels)
 		}
+	}
+}
+
+func TestInAGameForTwoTheRivalIsTheLeftClient(t *testing.T) {
+	s := Default()
+	s.Autoplay = false
+	e, err := New(Game[pucks.State, pucks.Data, pucks.Input]{Rules: pucks.ForUpTo(2), Bot: pucks.Bot}, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Run(3 * time.Second)
+	if err := errors.Join(e.Probe(Left).Err, e.Probe(Right).Err); err != nil || e.Figures(Right).Rollbacks == 0 {
+		t.Errorf("there were %d rollbacks, and error %v", e.Figures(Right).Rollbacks, err)
 	}
 }

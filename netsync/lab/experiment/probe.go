@@ -37,6 +37,7 @@ type Figures struct {
 // A Probe has the instruments of one client. It sees what is drawn, what crosses the
 // link, and what the server had.
 type Probe[S any, B, I comparable] struct {
+	Client   *rollback.Client[S, B, I]
 	Timeline instrument.Timeline
 	Scope    instrument.Scope
 	Frame    *rollback.Frame[S, B] // the last that was drawn
@@ -44,7 +45,6 @@ type Probe[S any, B, I comparable] struct {
 
 	game   Game[S, B, I]
 	name   func(netsync.PlayerID) string
-	client *rollback.Client[S, B, I]
 	path   *simnet.Path
 	truth  *meter.History
 	meter  meter.Meter[meter.Place]
@@ -76,7 +76,7 @@ type sums struct {
 // and packets. Truth must be given each of the server's ticks. An [Experiment] does all this.
 func (g Game[S, B, I]) Watch(client *rollback.Client[S, B, I], path *simnet.Path, truth *meter.History, name func(netsync.PlayerID) string) *Probe[S, B, I] {
 	rate := g.Rules.TickRate()
-	p := &Probe[S, B, I]{game: g, name: name, client: client, path: path, truth: truth, Frame: new(rollback.Frame[S, B])}
+	p := &Probe[S, B, I]{game: g, name: name, Client: client, path: path, truth: truth, Frame: new(rollback.Frame[S, B])}
 	p.Timeline.TickRate, p.misses = rate, [2]map[rollback.ID]float64{{}, {}}
 	p.meter = meter.Meter[meter.Place]{
 		Place: func(b *meter.Place) meter.Place { return *b }, Patience: netsync.Tick(2 * rate),
@@ -97,8 +97,8 @@ func Places[B any](bodies []rollback.Shown[B]) iter.Seq[meter.Place] {
 func (p *Probe[S, B, I]) Updated(now time.Time, server netsync.Tick, f *rollback.Frame[S, B], displayed bool) {
 	p.Frame = f
 	at := instrument.Frame{At: now, Server: server, Newest: f.Tick, Playhead: f.Moment, Frozen: p.shown.Frozen}
-	at.Predicts = p.client.Tuning.Mode == rollback.Predict && f.Moment > float64(f.Tick)
-	if p.client.Tuning.Mode == rollback.Off { // it takes no snapshot, so it keeps none
+	at.Predicts = p.Client.Tuning.Mode == rollback.Predict && f.Moment > float64(f.Tick)
+	if p.Client.Tuning.Mode == rollback.Off { // it takes no snapshot, so it keeps none
 		at.Newest = min(at.Newest, netsync.Tick(f.Moment))
 	}
 	if !f.Joined {
@@ -116,7 +116,7 @@ func (p *Probe[S, B, I]) Updated(now time.Time, server netsync.Tick, f *rollback
 // frozen reports whether the picture stood still, though the server's bodies went on from there.
 func (p *Probe[S, B, I]) frozen(f *rollback.Frame[S, B], server netsync.Tick) bool {
 	if len(f.Bodies) == 0 {
-		return p.game.Rules.TickRate() >= stepRate/2 && f.Moment == p.shown.Playhead && !p.client.Net().Stats().Resting
+		return p.game.Rules.TickRate() >= stepRate/2 && f.Moment == p.shown.Playhead && !p.Client.Net().Stats().Resting
 	}
 	if _, stopped := p.freeze.Watch(Places(f.Bodies)); !stopped {
 		return false
@@ -147,7 +147,7 @@ func (p *Probe[S, B, I]) display(at instrument.Frame, f *rollback.Frame[S, B]) {
 	}
 	miss, _ := p.Error()
 	p.Scope.Sample(min(at.At.Sub(p.shown.At), time.Second/10), instrument.Reading{
-		Error: miss, Kbps: p.rate.kbps, RTT: p.client.Net().Stats().RTT, Buffered: p.duration(at.Buffered()), Frozen: at.Frozen,
+		Error: miss, Kbps: p.rate.kbps, RTT: p.Client.Net().Stats().RTT, Buffered: p.duration(at.Buffered()), Frozen: at.Frozen,
 	})
 	p.shown = at
 }

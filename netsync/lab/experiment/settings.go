@@ -28,7 +28,7 @@ func (s Seat) String() string { return [...]string{"Left", "Right", "Bob"}[s] }
 type Settings struct {
 	Seed     uint64
 	Clients  [2]Client // by Seat
-	Rival    bool      // a third player plays by itself, on the left client's network
+	Rival    bool      // a third player plays by itself, on the left client's network; in a game for two, Left does
 	Autoplay bool      // your own input plays by itself
 }
 

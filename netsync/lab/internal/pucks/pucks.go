@@ -17,8 +17,17 @@ type (
 	Frame = rollback.Frame[State, Data]
 )
 
-// Game is the rules.
-var Game = rollback.Define(rollback.Rules[State, Data, Input]{
+// Game has room for four.
+var Game = ForUpTo(len(State{}.Pucks))
+
+// ForUpTo returns the game for that many players.
+func ForUpTo(players int) *rollback.Game[State, Data, Input] {
+	r := rules
+	r.MaxPlayers = players
+	return rollback.Define(r)
+}
+
+var rules = rollback.Rules[State, Data, Input]{
 	Space: func(*State) (physics.Config, []physics.BodyDef) {
 		wall := func(x, y, w, h float64) physics.BodyDef {
 			return physics.BodyDef{Type: physics.Fixed, Shape: physics.Box(w, h), Pose: physics.Pose{X: x, Y: y}, Bounce: 1}
@@ -33,7 +42,7 @@ var Game = rollback.Define(rollback.Rules[State, Data, Input]{
 	},
 	Step: func(w *rollback.World[State, Data], inputs []rollback.Input[Input]) {
 		for _, in := range inputs {
-			id := &w.State.Pucks[in.Seat%len(w.State.Pucks)]
+			id := &w.State.Pucks[in.Seat]
 			switch puck := w.Body(*id); {
 			case in.Joined:
 				def := physics.BodyDef{Shape: physics.Circle(24), Mass: 1, Bounce: 0.6, Pose: physics.Pose{X: 200 + 150*float64(in.Seat), Y: 120}}
@@ -48,7 +57,7 @@ var Game = rollback.Define(rollback.Rules[State, Data, Input]{
 			}
 		}
 	},
-})
+}
 
 // Bot changes its mind twice a second.
 func Bot(f *Frame, _ *rand.Rand) Input {
