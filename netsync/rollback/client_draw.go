@@ -142,13 +142,7 @@ func (c *clientCore[S, B, I]) settleEffects(mode Mode) {
 	if !c.inputs.live {
 		through = max(through, min(c.net.Tick(), netsync.Tick(c.frame.Moment)))
 	}
-	c.state.effects = slices.DeleteFunc(c.state.effects, func(e sentEffect) bool {
-		if e.Tick > c.effectsAt && e.Tick <= through {
-			c.ledger.confirm(effect{e.Kind, e.About.join(), e.Data}, e.Tick)
-		}
-		return e.Tick <= through
-	})
-	c.effectsAt = through
+	c.confirmSentEffects(through)
 	began := through
 	if mode == Predict {
 		began = c.shown.began
@@ -156,13 +150,26 @@ func (c *clientCore[S, B, I]) settleEffects(mode Mode) {
 	c.ledger.settle(through, began)
 }
 
+// confirmSentEffects confirms the state feed's effects up to a tick.
+func (c *clientCore[S, B, I]) confirmSentEffects(through netsync.Tick) {
+	for len(c.state.effects) > 0 && c.state.effects[0].Tick <= through {
+		if e := c.state.effects[0]; e.Tick > c.effectsAt {
+			c.ledger.confirm(effect{e.Kind, e.About.join(), e.Data}, e.Tick)
+		}
+		c.state.effects = c.state.effects[1:]
+	}
+	c.effectsAt = through
+}
+
 // subscribe tells the server what the client needs, if that has changed. It keeps the
 // feed that it has until the other can be drawn.
 func (c *clientCore[S, B, I]) subscribe() {
 	asked, live := c.Tuning.Mode, c.inputs.live
 	exact := (asked == Predict || asked == Lockstep) && c.whyInexact() == ""
-	w := want{State: !exact || !live, Snapshots: c.inputs.asks, Received: c.inputs.received}
-	w.Inputs = exact || live && !c.viewable()
+	w := want{State: !exact || !live, Inputs: exact || live && !c.viewable()}
+	if c.state.on != c.asked.State {
+		w.State = c.asked.State // one change at a time, or a feed that is ending would pass for a new one
+	}
 	w.Seats = w.State && (asked == Predict || c.owns(&c.frame))
 	if w.Inputs && asked == Predict {
 		w.MaxKbps = maxPredictKbps
@@ -173,6 +180,7 @@ func (c *clientCore[S, B, I]) subscribe() {
 	if !w.Inputs {
 		c.stopInputs()
 	}
+	w.Snapshots, w.Received = c.inputs.asks, c.inputs.received
 	if w != c.asked && c.game.net.wants.Send(c.header, netsync.ToServer, w) == nil {
 		if w.View != (physics.Rect{}) {
 			c.state.whole = -1

@@ -14,6 +14,7 @@ type inputView[S any, B, I comparable] struct {
 	turns           turnReader[I]
 	batch, snapshot []byte // that are arriving
 	asks, received  int    // as in a want
+	answered        int    // the last of the asks that the server has answered
 
 	live     bool // the exact timeline has caught up, and may be drawn
 	playhead float64
@@ -22,6 +23,7 @@ type inputView[S any, B, I comparable] struct {
 	divergedAt  netsync.Tick
 	diverged    []byte      // the exact timeline as it was on the tick of the coming snapshot
 	desyncs     []time.Time // the last few
+	gaveUp      bool        // after maxDesyncs
 	noticeUntil time.Time
 	deniedUntil time.Time
 	slow        bool
@@ -40,8 +42,12 @@ const (
 func (c *clientCore[S, B, I]) listenToInputs() {
 	net, in := &c.game.net, &c.inputs
 	in.turns.rows = newInputRows[I](c.game.input)
+	net.answers.Handle(c.net, func(_ *netsync.Object[struct{}], _ netsync.PlayerID, a answer) {
+		in.answered, c.done = a.Snapshots, max(c.done, a.Done)
+	})
 	net.batches.Handle(c.net, func(_ *netsync.Object[struct{}], _ netsync.PlayerID, p piece) {
-		if c.assemble(&in.batch, p) && c.asked.Inputs {
+		// A start may be left over from a subscription that has since been ended and renewed.
+		if c.assemble(&in.batch, p) && (in.turns.started || c.asked.Inputs && in.answered == in.asks) {
 			c.takeBatch(in.batch)
 		}
 	})
@@ -75,9 +81,7 @@ func (c *clientCore[S, B, I]) takeBatch(data []byte) {
 	in := &c.inputs
 	gaps, known := in.turns.gaps, in.turns.newest
 	if err := in.turns.read(data); err != nil {
-		// A batch may be left over from a subscription that has been ended and renewed.
-		c.stopInputs()
-		in.asks++
+		c.stopInputs() // too many were waiting for a snapshot, so it starts again
 		return
 	}
 	if in.turns.gaps != gaps {
@@ -131,10 +135,14 @@ func (c *clientCore[S, B, I]) explainDesync(server *World[S, B]) {
 		}
 	}
 	in.divergedAt, in.diverged, in.noticeUntil = 0, nil, c.now.Add(5*time.Second)
+	in.gaveUp = len(in.desyncs) >= maxDesyncs
 }
 
 func (c *clientCore[S, B, I]) stopInputs() {
 	in := &c.inputs
+	if c.asked.Inputs {
+		in.asks++
+	}
 	in.live, in.turns.started, in.turns.queue, in.divergedAt = false, false, nil, 0
 	c.drop(&c.exact)
 }
@@ -142,7 +150,7 @@ func (c *clientCore[S, B, I]) stopInputs() {
 // disagrees reports whether this build and the server's compute different games.
 func (c *clientCore[S, B, I]) disagrees() bool {
 	print := c.header.State().Fingerprint
-	return print != 0 && print != physics.Fingerprint() || len(c.inputs.desyncs) == maxDesyncs && c.inputs.divergedAt == 0
+	return print != 0 && print != physics.Fingerprint() || c.inputs.gaveUp
 }
 
 // whyInexact returns why the client cannot have an exact timeline, or "".
@@ -239,6 +247,7 @@ func (c *clientCore[S, B, I]) confirm(goal netsync.Tick) {
 			in.diverged = c.game.snapshot(w)
 		}
 		if w.Tick > c.effectsAt {
+			c.confirmSentEffects(w.Tick - 1) // those from before a snapshot
 			for _, e := range w.effects {
 				c.ledger.confirm(e, w.Tick)
 			}
@@ -260,6 +269,9 @@ func (c *clientCore[S, B, I]) report(f *Frame[S, B]) {
 func (c *clientCore[S, B, I]) diverge() {
 	in := &c.inputs
 	in.divergedAt = c.exact.tick
+	if in.gaveUp {
+		return // the state feed is on its way
+	}
 	in.asks++
 	for len(in.desyncs) > 0 && c.now.Sub(in.desyncs[0]) > desyncMemory {
 		in.desyncs = in.desyncs[1:]

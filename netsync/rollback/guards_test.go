@@ -158,6 +158,62 @@ func TestASlowMachineKeepsItsResponseAndCorrectsLessOften(t *testing.T) {
 	}
 }
 
+func TestAPanicIsNotBlamedOnAnothersCommand(t *testing.T) {
+	rules := yardRules()
+	rules.Step = func(w *yardWorld, _ []Input[control]) {
+		for c := range drops.In(w) {
+			if _, err := w.AddAs(c.ID, box(24, 24, c.Value.At.X, 0), part{}); err != nil {
+				panic(err)
+			}
+		}
+	}
+	r := newRoom(t, define(rules), ServerConfig{})
+	p, rogue := r.join(Smooth, simnet.Conditions{}), r.join(Smooth, simnet.Conditions{})
+	r.run(2)
+	_, _ = drops.Send(p, crate{})
+	_, _ = drops.Send(rogue, crate{At: physics.Vec{X: 1e300}})
+	if r.run(1); p.err != nil || rogue.err == nil {
+		t.Errorf("the rogue got %v, and the other %v", rogue.err, p.err)
+	}
+}
+
+func TestAnotherPlayersInputCannotPanicAClientThroughGuess(t *testing.T) {
+	rules := yardRules()
+	rules.Guess = func(history []control, _ int) control { return history[len(history)-1+int(history[0].Drive)] }
+	r := newRoom(t, define(rules), ServerConfig{})
+	rogue, p := r.join(Smooth, distant), r.join(Predict, distant)
+	rogue.input.Drive = 100
+	if r.run(2); p.err != nil || p.mode != Predict {
+		t.Error(p.err, p.mode)
+	}
+}
+
+func TestMovingManyOwnedBodiesLeavesRoomForCommands(t *testing.T) {
+	r := newRoom(t, yardGame, ServerConfig{})
+	p := r.join(Predict, distant)
+	p.Refused = func(_ ID, why string) { t.Fatal(why) }
+	r.run(2)
+	for i := range 100 {
+		_, _ = drops.Send(p, crate{At: physics.Vec{X: 500 + 30*float64(i), Y: 20}, Owned: true})
+		r.run(0.05)
+	}
+}
+
+func TestABodyThatCannotBeSentDoesNotCloseTheRoom(t *testing.T) {
+	r := newRoom(t, yardGame, ServerConfig{})
+	rogue, p := r.join(Smooth, distant), r.join(Smooth, distant)
+	r.run(2)
+	id, _ := drops.Send(rogue, crate{At: physics.Vec{X: 1000, Y: 100}, Owned: true})
+	r.run(0.5)
+	// The last angle that can be sent, and a spin to take it further.
+	if _, err := ownerPoses.Send(rogue, ownerPose{id.split(), 1000, 100, (1<<48 - 1) * angleQuantum, physics.Motion{Spin: 50}}); err != nil {
+		t.Fatal(err)
+	}
+	if r.run(1); p.err != nil || !r.server.state.logged {
+		t.Errorf("the other player got %v; logged: %v", p.err, r.server.state.logged)
+	}
+}
+
 func FuzzFeed(f *testing.F) {
 	r := newRoom(f, yardGame, ServerConfig{})
 	p := r.join(Smooth, simnet.Conditions{})

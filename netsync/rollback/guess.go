@@ -63,7 +63,8 @@ func (c *clientCore[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
 		case c.Tuning.NoGuessing && guess == nil:
 			in.Value = *new(I)
 		case !c.Tuning.NoGuessing && guess != nil && tick > c.guess.tick:
-			in.Value = guess(c.guess.history(i), int(tick-c.guess.tick))
+			// Another player's input may make it panic, and then their last stands.
+			_ = catch(func() { in.Value = guess(c.guess.history(i), int(tick-c.guess.tick)) })
 		}
 	}
 	if i, found := seatOf(t.inputs, c.seat); !found && c.Claim != 0 { // the seats are on their way

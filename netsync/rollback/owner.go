@@ -60,7 +60,7 @@ func (c *clientCore[S, B, I]) sendOwned(p *picture[S, B]) {
 	if c.game.rules.Owner == nil || c.seat < 0 || p.Tick <= c.ownedAt {
 		return
 	}
-	c.ownedAt = p.Tick
+	sent := 0
 	for i := range p.Bodies {
 		b, to := &p.Bodies[i], p.next[i]
 		if c.game.owner(b.Data) != c.net.Player() {
@@ -69,6 +69,10 @@ func (c *clientCore[S, B, I]) sendOwned(p *picture[S, B]) {
 		held := slices.ContainsFunc(p.Grips, func(g Grip) bool { return g.Body == b.ID })
 		if held || b.model.extent(coast(physics.Pose{}, b.Motion, 1)) > still {
 			_, _ = ownerPoses.Send(c, ownerPose{b.ID.split(), to.X, to.Y, to.Angle, b.Motion}) // the next frame sends another
+			sent++
 		}
 	}
+	// Many bodies are sent less often, to leave half of the rate to the game's commands.
+	const poseCost = commandCost + 32
+	c.ownedAt = p.Tick + netsync.Tick(sent*poseCost*c.game.rules.TickRate/(commandRate/2))
 }

@@ -45,6 +45,7 @@ type protocol[B, I comparable] struct {
 	denials  *netsync.Event[header, struct{}] // the inputs take more bandwidth than the client may have
 
 	inputFeed *netsync.Prefab[struct{}] // in scope for its subscribers
+	answers   *netsync.Event[struct{}, answer]
 	batches   *netsync.Event[struct{}, piece]
 	snapshots *netsync.Event[struct{}, piece]
 
@@ -69,6 +70,7 @@ func newProtocol[B, I comparable](s *netsync.Schema) protocol[B, I] {
 		seats:     netsync.Register[seatState[I]](s, "seat"),
 		input:     netsync.RegisterInput[I](s, "player input"),
 	}
+	p.answers = netsync.RegisterEvent[answer](p.inputFeed, "answer")
 	p.batches = netsync.RegisterEvent[piece](p.inputFeed, "inputs")
 	p.snapshots = netsync.RegisterEvent[piece](p.inputFeed, "snapshot")
 	p.wants = netsync.RegisterEvent[want](p.header, "subscribe")
@@ -97,6 +99,12 @@ type want struct {
 	MaxKbps       int          // of inputs, unless it is 0
 	Snapshots     int          // counts the times that it has asked for another
 	Received      int          // counts the bytes of snapshots that it has had
+}
+
+// An answer comes just before the start of the inputs, and their snapshot.
+type answer struct {
+	Snapshots int // of the want that it answers
+	Done      ID  // the player's last command that has run
 }
 
 type welcome struct{ Seat int }

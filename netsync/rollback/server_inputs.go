@@ -163,6 +163,11 @@ func (s *serverCore[S, B, I]) startSubscribers(t *turn[I]) error {
 		sub.waiting, sub.started, sub.begun = false, true, false
 		sub.snapshot, sub.allowed = snapshot, t.tick+g.ticks(snapshotEvery)
 		scope(g.net.inputFeed, s.net, sub.player, true)
+		a := answer{Snapshots: sub.Snapshots}
+		if m := s.members[sub.player]; m != nil {
+			a.Done = m.done
+		}
+		_ = g.net.answers.Send(f.object, netsync.ToPlayer(sub.player), a) // the player is here
 		if err := s.sendBatch(netsync.ToPlayer(sub.player), start.data); err != nil {
 			return err
 		}

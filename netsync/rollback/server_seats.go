@@ -212,6 +212,7 @@ func (s *serverCore[S, B, I]) blame(t *turn[I], cause error) {
 		}
 		for _, c := range t.commands {
 			if c.player == suspect && suspect != netsync.Nobody {
+				c.id ^= 1 << 63 // the first try may have taken its own
 				alone.commands = append(alone.commands, c)
 			}
 		}

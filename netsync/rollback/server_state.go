@@ -26,6 +26,7 @@ type stateFeed[S any, B, I comparable] struct {
 	seats  mirror[*seat, seatState[I]]
 	joined []ID                      // the bodies that have joints
 	viewer map[netsync.PlayerID]want // what each player was last given
+	logged bool                      // that something cannot be sent
 }
 
 type pagedPart struct {
@@ -143,7 +144,12 @@ func (s *serverCore[S, B, I]) sendState(t *turn[I]) error {
 			f.seats.put(s.net, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
 		}
 	}
-	err := cmp.Or(f.joints.end(), f.bodies.end(), f.grips.end(), f.seats.end(), s.sendPages())
+	// A player may have put a number there that is too large to round. That stops one thing, and not the room.
+	if err := cmp.Or(f.joints.end(), f.bodies.end(), f.grips.end(), f.seats.end()); err != nil && !f.logged {
+		s.log.Error("rollback: a body or a joint cannot be sent to clients that take poses", "tick", w.Tick, "error", err)
+		f.logged = true
+	}
+	err := s.sendPages()
 	for _, e := range w.effects {
 		err = cmp.Or(err, s.game.net.effects.Send(f.resets, netsync.ToOthers, sentEffect{w.Tick, e.kind, e.about.split(), e.data}))
 	}
