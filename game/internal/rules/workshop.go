@@ -14,6 +14,7 @@ import (
 // A Workshop is the part of the State that concerns the build as a whole.
 type Workshop struct {
 	Revision  uint32 // counts the edits that must be saved
+	Refused   uint32 // counts those that were refused or taken back
 	Report    SaveReport
 	MaxBlocks int
 	// FewerPieces, unless it is 0, lowers the limits of pieces and of joints to that.
@@ -60,6 +61,7 @@ type Refusal struct {
 }
 
 func refuse(w *World, edit ID, player PlayerID, why error) {
+	w.State.Workshop.Refused++
 	Refusals.Emit(w, edit, Refusal{player, why.Error()})
 }
 

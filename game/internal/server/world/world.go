@@ -170,7 +170,7 @@ func (w *World) Stats() Stats {
 		Built:       w.builds.any(state.Workshop.Revision),
 		Pace:        int(state.Pace),
 	}
-	s.Refusals += w.refusals
+	s.Refusals += w.refusals + int64(state.Workshop.Refused)
 	return s
 }
 
