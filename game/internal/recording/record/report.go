@@ -22,10 +22,10 @@ import (
 // A page is what the report's template is given.
 type page struct {
 	*Summary
-	Options  *Options
-	Computed []replay.Source // the modes that a sweep has
-	HasOff   bool
-	Hands    bool
+	Options            *Options
+	Computed           []replay.Source // the modes that a sweep has
+	HasOff, HasPredict bool
+	Hands              bool
 
 	Format film.Format // of the pictures on the page
 	Linked bool
@@ -49,6 +49,7 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 	p := page{
 		Summary: s, Options: o, Computed: o.computed(),
 		HasOff: slices.Contains(o.Modes, replay.Source(player.Off)), Hands: o.scripted(),
+		HasPredict: slices.Contains(o.Modes, replay.Source(player.Predict)),
 	}
 	for _, f := range []film.Format{film.PNG, film.WebM, film.MP4, film.GIF} { // the last is preferred
 		if slices.Contains(o.Formats, f) {

@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"flag"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -15,9 +17,9 @@ import (
 )
 
 // computed waits for the frame of the mode on show.
-func computed(t *testing.T, p *Playback) *player.Frame {
+func computed(t testing.TB, p *Playback) *player.Frame {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Minute); ; time.Sleep(time.Millisecond) {
 		if _, waiting := p.Waiting(); !waiting {
 			break
 		} else if time.Now().After(deadline) {
@@ -295,3 +297,22 @@ func TestAPlayersRecordingKnowsItsNetwork(t *testing.T) {
 		t.Errorf("the first release's sample was played on wifi, and gives %+v", got)
 	}
 }
+
+// BenchmarkJump times a jump into a computed mode of the file named by -replay: to its
+// end for the first time, and then to anywhere.
+func BenchmarkJump(b *testing.B) {
+	p := playback(b, *benchFile)
+	p.SetSource(Source(player.Smooth))
+	start := time.Now()
+	p.Seek(p.file.Length())
+	computed(b, p)
+	first := time.Since(start)
+	random := rand.New(rand.NewPCG(1, 1))
+	for b.Loop() {
+		p.Seek(time.Duration(random.Int64N(int64(p.file.Length()))))
+		computed(b, p)
+	}
+	b.ReportMetric(first.Seconds(), "first-s")
+}
+
+var benchFile = flag.String("replay", "testdata/server-v1"+Extension, "the `file` for BenchmarkJump")
