@@ -28,6 +28,7 @@ func (t *trial) goLive(o *Options, onSnapshot func(*rules.Snapshot)) (err error)
 	if o.Settings.Scene == rules.Sandbox {
 		rival = join(player.Config{Hello: rules.Hello{Name: "Rival"}, Mode: player.Smooth, Seed: t.seed + 1})
 	}
+	t.rig.Run(t.network.Settling())
 	if t.rig.Start(); !t.Frame().Joined {
 		return fmt.Errorf("a player cannot join over this network: %s", t.network.Describe())
 	}

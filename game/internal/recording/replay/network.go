@@ -25,6 +25,10 @@ func (n Network) Name() string {
 	return "custom"
 }
 
+// Settling returns how long a client is given in an empty room before a game, to join,
+// get into its mode and size its buffers. It is the same for every mode, and so is their luck.
+func (n Network) Settling() time.Duration { return time.Second + 4*n.RTT }
+
 // Describe spells the network out.
 func (n Network) Describe() string {
 	text := fmt.Sprintf("%.4g ms round trip, %.4g ms jitter, %.3g%% loss", n.RTT.Seconds()*1000, n.Jitter.Seconds()*1000, 100*n.Loss)

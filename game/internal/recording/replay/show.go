@@ -91,6 +91,7 @@ func NewShow(f *File, c ShowConfig) (s *Show, err error) {
 		Player: player.Config{Mode: c.Source.Mode(), Seed: c.Seed, OnSnapshot: c.OnSnapshot},
 		Net:    c.Network.Conditions, Datagram: c.Network.Datagram,
 	})
+	s.Rig.Run(c.Network.Settling())
 	if s.Rig.Start(); !s.Player.Player.Frame().Joined {
 		return nil, fmt.Errorf("a player cannot join over this network: %s", c.Network.Describe())
 	}

@@ -128,7 +128,7 @@ func (cp *Capture) Draw(c *gui.Canvas, arena picture.Rect) {
 	if cp.Running == nil || c.Bare {
 		return
 	}
-	r := picture.Rect{X: arena.X + arena.W - gui.Margin - 82, Y: arena.Y + 31, W: 82, H: 20}
+	r := picture.Rect{X: arena.X + arena.W - gui.Margin - 82, Y: arena.Y + 48, W: 82, H: 20}
 	c.Layer(arena)
 	c.Add(picture.Panel(r, 10, picture.Bad), picture.Disc(picture.Point{X: r.X + 11, Y: r.Center().Y}, 4, picture.Surround))
 	c.Write(picture.NewLabel("REC "+Clock(cp.now.Sub(cp.began)), r.X+20, r.Center().Y, picture.Surround).Small().Strong())
