@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
@@ -70,5 +71,42 @@ func TestACommandThatRanBeforeTheSnapshotIsNotPredictedAgain(t *testing.T) {
 	p.Tuning.Mode = Predict
 	if r.run(0.1); p.frame.State.Rounds != 1 || p.mode != Predict {
 		t.Errorf("in %v it ran %d times", p.mode, p.frame.State.Rounds)
+	}
+}
+
+func TestAClientRecoversFromAnyOrderOfDenialsDesyncsAndStalls(t *testing.T) {
+	for seed := range uint64(*seeds / 5) {
+		r, random := newRoom(t, yardGame, ServerConfig{Seed: seed}), seeded(seed)
+		r.server.OnTick = nil
+		p := r.join(Predict, simnet.Mobile.Conditions())
+		p.path.SetDatagrams(seed%2 == 1)
+		r.run(1)
+		for range 30 {
+			switch random.IntN(8) {
+			case 0, 1, 2:
+				p.Tuning.Mode = Mode(random.IntN(7) % 5)
+			case 3:
+				r.server.World().State.Rounds++
+				p.inputs.desyncs = nil // so that it never gives up
+			case 4:
+				p.paused = true
+				r.run(3 * random.Float64())
+				p.paused = false
+			case 5:
+				r.server.SetMaxKbps(p.Net().Player(), 1)
+				r.run(0.05)
+				r.server.SetMaxKbps(p.Net().Player(), 0)
+			case 6:
+				_, _ = restarts.Send(r.server, restart{strings.Repeat("x", random.IntN(40<<10))})
+			}
+			p.inputs.deniedUntil = time.Time{}
+			r.run([]float64{0.02, 0.1, 0.4}[random.IntN(3)])
+		}
+		r.run(1)
+		p.Tuning.Mode, p.inputs.deniedUntil = Lockstep, time.Time{}
+		r.run(5)
+		if s := p.Stats(); p.err != nil || !s.Exact || s.Newest < r.server.Tick()-30 || p.frame.State.Rounds != r.server.World().State.Rounds {
+			t.Errorf("seed %d: %v, %q, %+v", seed, p.err, p.frame.Status, s)
+		}
 	}
 }
