@@ -6,6 +6,7 @@ import (
 	"flag"
 	"io"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -309,6 +310,16 @@ func BenchmarkTick(b *testing.B) {
 // plays it in every way. Package tape fuzzes the bytes around them.
 func FuzzFile(f *testing.F) {
 	f.Add([]byte{0, 1, 1, 0, 90, 0, 1, 1, 1, 90, 0, 2, 1, 4, 1, 0, 2, 1, 2, 1, 0, 3, 1, 0, 1, 0, 3, 1, 1, 1, 255, 0, 0, 0, 9, 0, 1, 1, 4, 4, 255, 3, 0, 0, 9})
+	for seed := range uint64(10) {
+		random, edits := rand.New(rand.NewPCG(seed, 0)), []byte{}
+		for i := range 120 {
+			if i%20 == 19 {
+				edits = append(edits, 255, 0, 0, 0, byte(random.UintN(60)))
+			}
+			edits = append(edits, 0, byte(random.UintN(7)), byte(random.UintN(4)), byte(random.UintN(5*tape.MaxColumns)), byte(random.UintN(8)-1))
+		}
+		f.Add(edits)
+	}
 	f.Fuzz(func(t *testing.T, edits []byte) {
 		var contents bytes.Buffer
 		w, err := tape.NewWriter(&contents)
@@ -322,11 +333,11 @@ func FuzzFile(f *testing.F) {
 				at += time.Duration(e[4]) * time.Millisecond
 				continue
 			}
-			table := &tracks[int(e[0])%len(tracks)][e[1]%5]
+			table := &tracks[int(e[0])%len(tracks)][e[1]%(jointTable+1)]
 			for len(*table) <= int(e[2]%4) {
 				*table = append(*table, tape.Row{ID: uint64(len(*table) + 1)})
 			}
-			(*table)[e[2]%4].Cols[e[3]%16] = int64(int8(e[4])) << (e[3] / 16 * 4)
+			(*table)[e[2]%4].Cols[e[3]%tape.MaxColumns] = int64(int8(e[4])) << (e[3] / tape.MaxColumns * 6)
 		}
 		check(t, w.Close())
 		file, err := load(contents.Bytes())
@@ -337,7 +348,7 @@ func FuzzFile(f *testing.F) {
 		if file.frame(file.tape.Cursor(), at, &frame); len(frame.Shown) != len(frame.Bodies) {
 			t.Errorf("%d bodies, of which %d are shown", len(frame.Bodies), len(frame.Shown))
 		}
-		for _, source := range []Source{Source(player.Off), Source(player.Predict), Recorded} {
+		for _, source := range []Source{Source(player.Off), Source(player.Predict), Source(player.Lockstep), Recorded} {
 			if show, err := NewShow(file, ShowConfig{Source: source, Network: file.Network()}); err == nil {
 				for err == nil && show.Tick() < rules.Ticks(min(at, time.Second)+200*time.Millisecond) {
 					err = show.Step() // it may fail, but not panic

@@ -84,6 +84,9 @@ func TestEverySyncedModeShowsTheGameThatWasRecorded(t *testing.T) {
 				}
 			}
 			f := &s.Frame
+			if want := len(recorded.room.Joints); len(f.Joints) < want-1 || want == 0 && strings.Contains(path, "machines") {
+				t.Errorf("%s, %v: %d of %d joints are drawn", path, mode, len(f.Joints), want)
+			}
 			if f.Mode != mode || len(f.Ghosts) < len(recorded.room.Bodies)-2 || f.ErrorUnknown || mode != player.Off && f.MeanErrorPx > 2 {
 				t.Errorf("%s, %v: in %v, %d of %d bodies are a mean of %v px out", path, mode, f.Mode, len(f.Ghosts), len(recorded.room.Bodies), f.MeanErrorPx)
 			}
