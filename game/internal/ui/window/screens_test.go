@@ -29,7 +29,7 @@ func TestHeaderNamesTheModeAndNetwork(t *testing.T) {
 		{ebiten.KeyS, "newest snapshot"},
 		{ebiten.KeyN, "net: lan"},
 		{ebiten.KeyN, "net: wifi"},
-		{ebiten.KeyI, "B/tick"},
+		{ebiten.KeyI, "kbit/s"},
 		{ebiten.KeyH, "next simulated network"},
 	} {
 		before := u.Sees(step.want)
