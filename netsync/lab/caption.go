@@ -108,7 +108,7 @@ func (w card) draw(c *gui.Canvas, area picture.Rect) {
 	c.Write(title.Fit(row.W))
 	area.CutTop(2)
 
-	text := picture.Label{Text: w.text, Size: min(max(math.Floor(area.H/7.5), 18), 24), Color: picture.Mix(picture.Muted, picture.Text, 0.6)}
+	text := picture.Label{Text: w.text, Size: min(max(math.Floor(min(area.H/7.5, area.W/30)), 18), 24), Color: picture.Mix(picture.Muted, picture.Text, 0.6)}
 	result := picture.Label{Text: w.result, Bold: true, Color: w.ink}
 	// The result's figures change, so it has room for the longest that it is likely to be.
 	longest := picture.Label{Text: strings.Repeat("n", 62), Bold: true}

@@ -58,7 +58,7 @@ func arrange(area picture.Rect, aspect float64, p panel, touch, bare bool) (l la
 	words := min(max(62000/max(area.W, 1)-20, 92), 150, area.H*0.3)
 	switch cramped := area.H-words-head < 220; {
 	case area.W > 2.2*area.H:
-		l.caption = area.CutLeft(area.W * 0.38).Inset(gap)
+		l.caption = area.CutLeft(min(area.W*0.38, 320)).Inset(gap)
 	case cramped && p == graphs: // the arenas matter more than the words
 	case cramped && p == timelines:
 		l.caption = area.CutTop(52).Pad(gap, 1)

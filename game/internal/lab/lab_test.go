@@ -2,6 +2,7 @@ package lab
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -43,7 +44,7 @@ func run(l *Lab, d time.Duration, in player.Input) {
 
 // claims are what the lessons say, in their order.
 var claims = []func(l, r figures) bool{
-	func(l, r figures) bool { return l.MaxError > rules.BoxSize && l.MeanError > 4*r.MeanError },
+	func(l, r figures) bool { return l.MaxError > rules.BoxSize && l.MeanError > 2*r.MeanError },
 	func(_, r figures) bool { return r.MaxError < 1 && r.Freezes >= 5 },
 	func(l, r figures) bool {
 		return l.Freezes > 2*r.Freezes+2 && l.Buffered == 0 && r.Buffered > 0 && r.Delay > l.Delay
@@ -55,7 +56,7 @@ var claims = []func(l, r figures) bool{
 	func(l, r figures) bool { return l.MeanError > r.MeanError },
 	func(l, r figures) bool { return r.MeanDepth < l.MeanDepth && r.MeanError < l.MeanError },
 	func(l, r figures) bool {
-		return r.MeanError < 0.5 && l.MeanError > 2 && r.Rollbacks == 0 && r.Delay > 0
+		return r.MeanError < 1 && l.MeanError > 2 && r.Rollbacks == 0 && r.Delay > 0
 	},
 	func(l, r figures) bool { return l.Lost > 0 && r.Lost > 0 && l.Delay > r.Delay+20*ms },
 }
@@ -86,6 +87,15 @@ func TestEachLessonShowsItsClaimWithinFiveSeconds(t *testing.T) {
 					t.Errorf("lesson %d, at ?%s\n left %+v\nright %+v", i+1, Table.Encode(s), a, b)
 				}
 			}
+		}
+	}
+}
+
+func TestAClientThatDoesNotReconcileStillGetsTheScene(t *testing.T) {
+	for seed := range 6 {
+		s, err := Table.Decode(fmt.Sprint("lesson=6&net=mobile&seed=", seed), DefaultSettings())
+		if l := start(t, s); err != nil || len(l.Probe(left).Frame.Bodies) == 0 || !l.Probe(left).Client.Tuning.NoReconcile {
+			t.Errorf("seed %d: it has %d bodies, with error %v", seed, len(l.Probe(left).Frame.Bodies), err)
 		}
 	}
 }

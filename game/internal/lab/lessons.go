@@ -107,7 +107,9 @@ var Lessons = []experiment.Lesson{
 	{
 		Title:   "Guess well",
 		Text:    "The left client takes Bob's hand to stay where it was last seen. The right one takes it to carry on, and slow down. That is closer while he moves, and overshoots when he turns.",
-		Clients: pair(simnet.Conditions{RTT: 100 * ms, Jitter: 10 * ms}, rollback.Tuning{NoGuessing: true}, predict), Rival: true, Shows: distant, Result: errorsOf,
+		Clients: pair(simnet.Conditions{RTT: 100 * ms, Jitter: 10 * ms}, rollback.Tuning{NoGuessing: true}, predict), Rival: true, Result: errorsOf,
+		// Over a longer gap no guess is any good.
+		Shows: func(net simnet.Conditions) bool { return distant(net) && net.RTT <= 150*ms && net.Loss <= 0.01 },
 	},
 	{
 		Title:   "Trade lag for less guessing",

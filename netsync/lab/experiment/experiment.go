@@ -92,6 +92,8 @@ func (e *Experiment[S, B, I]) Restart() error {
 	e.network, e.room, e.truth, e.steps = simnet.New(e.settings.Seed), room, &meter.History{Span: netsync.Tick(5 * e.game.Rules.TickRate())}, 0
 	e.seats = [3]*Probe[S, B, I]{}
 	e.apply()
+	// One who never reconciled would never learn that the game has started.
+	e.seats[Left].Client.Tuning.NoReconcile, e.seats[Right].Client.Tuning.NoReconcile = false, false
 	until := func(done func(*rollback.Frame[S, B]) bool) {
 		e.step()
 		for i := 0; i < patience && !(done(e.seats[Left].Frame) && done(e.seats[Right].Frame)); i++ {
@@ -101,7 +103,11 @@ func (e *Experiment[S, B, I]) Restart() error {
 	until(func(f *rollback.Frame[S, B]) bool { return f.Joined })
 	room.Start()
 	began := float64(e.server.Tick + 1)
-	until(func(f *rollback.Frame[S, B]) bool { return !f.Joined || float64(f.Tick) >= began && f.Moment >= began })
+	until(func(f *rollback.Frame[S, B]) bool {
+		filled := len(f.Bodies) > 0 || len(e.server.Bodies) == 0
+		return !f.Joined || float64(f.Tick) >= began && f.Moment >= began && filled
+	})
+	e.apply()
 	e.ResetFigures()
 	return nil
 }

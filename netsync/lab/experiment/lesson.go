@@ -15,7 +15,7 @@ type Lesson struct {
 	// so that either way it shows its claim to somebody who only watches.
 	Clients [2]Client
 	Rival   bool
-	// Shows reports whether a network is bad enough to show the claim.
+	// Shows reports whether a network can be relied on to show the claim.
 	Shows func(simnet.Conditions) bool
 	// Result words the figures that bear the claim out.
 	Result func(left, right Figures) string
