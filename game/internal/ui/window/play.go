@@ -67,6 +67,9 @@ func Play(ctx context.Context, g Game) error {
 			return err
 		}
 	}
+	// A window may take longer to open than a server waits. A session that has had
+	// one update sees that gap, and tries again.
+	p.session.Update(time.Now(), player.Input{})
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go p.playHidden(ctx)

@@ -17,11 +17,10 @@ const (
 )
 
 // Inlining everywhere makes the download a tenth larger, so it is kept for the
-// packages with the inner loops: physics, decoding and drawing.
+// packages with the innermost loops.
 var inlined = []string{
-	"runtime", "internal/...", "math", "math/bits", "sync/...", "encoding/binary",
-	"github.com/jakecoffman/cp/...", module + "/physics/...", module + "/netsync/internal/...", module + "/netsync/rollback/internal/...",
-	module + "/netsync/lab/picture", module + "/netsync/lab/gui", module + "/game/internal/client/view",
+	"runtime", "internal/...", "math", "math/bits", "sync/...", "encoding/binary", "github.com/jakecoffman/cp/...",
+	module + "/physics/internal/...", module + "/netsync/internal/wire", module + "/netsync/lab/picture",
 }
 
 func main() {
