@@ -65,14 +65,14 @@ func TestLockstepIsExactOnEveryNetworkBesideOtherModes(t *testing.T) {
 
 func TestLockstepCostsAFortiethOfPoses(t *testing.T) {
 	s := newStage(t, rules.DefaultSettings(rules.Rain))
-	poses, causes := s.join("Ann", player.Snap, perfect), s.join("Bob", player.Lockstep, perfect)
+	poses, inputs := s.join("Ann", player.Snap, perfect), s.join("Bob", player.Lockstep, perfect)
 	s.Start()
 	s.Run(5 * time.Second)
 	poses.ResetScore()
-	causes.ResetScore()
+	inputs.ResetScore()
 	s.Run(2 * time.Second)
-	if causes.exact(); causes.Score().DownKbps > poses.Score().DownKbps/40 {
-		t.Errorf("lockstep takes %.1f kbit/s, and poses %.1f", causes.Score().DownKbps, poses.Score().DownKbps)
+	if inputs.exact(); inputs.Score().DownKbps > poses.Score().DownKbps/40 {
+		t.Errorf("lockstep takes %.1f kbit/s, and poses %.1f", inputs.Score().DownKbps, poses.Score().DownKbps)
 	}
 }
 
