@@ -2,6 +2,7 @@ package player
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync"
@@ -39,9 +40,9 @@ func (p *Player) refused(id rules.ID, reason string) {
 }
 
 // act turns the input into the hand's, and into commands.
-func (p *Player) act(in Input) {
+func (p *Player) act(in Input, elapsed time.Duration) {
 	o := p.hand.object
-	p.moveHand(in)
+	p.moveHand(in, elapsed)
 	p.pour(in.Pour)
 	if in.Kick != netsync.Nobody {
 		p.report(rules.Kicks.Send(o, netsync.ToServer, rules.Kick{Player: in.Kick}))

@@ -13,6 +13,11 @@ import (
 // grabReach is how far a press may miss a body by, in pixels.
 const grabReach = 8
 
+// aimAhead is how many ticks ahead of the pointer a hand aims: one that an input takes to
+// reach its new value, and one before a grip shows in a pose. A body trails its target by
+// twice that, and so still stays behind the pointer.
+const aimAhead = 2
+
 type hold = netsync.Object[rules.HoldState]
 
 // A hand is the player's pointer, and what it holds.
@@ -20,7 +25,8 @@ type hand struct {
 	object   *netsync.Object[rules.HandState] // nil until the server has sent it
 	input    rules.Input
 	pointer  rules.Vec
-	shown    bool // it has pointed somewhere
+	heldAt   rules.Vec // where it last was with the button down on a body
+	shown    bool      // it has pointed somewhere
 	handOver bool
 	pressed  bool // the button was down at the last update
 	kept     bool // the body hangs where the button came up
@@ -30,20 +36,25 @@ type hand struct {
 }
 
 // moveHand points, grabs and lets go.
-func (p *Player) moveHand(in Input) {
-	h, before := &p.hand, p.hand.input.Holding
+func (p *Player) moveHand(in Input, elapsed time.Duration) {
+	h, before, from := &p.hand, p.hand.input.Holding, p.hand.pointer
 	if in.Pointing && !math.IsNaN(in.Pointer.X) && !math.IsNaN(in.Pointer.Y) {
 		h.pointer, h.shown = rules.Round(p.frame.Room.Arena().Arena.Clamp(in.Pointer)), true
 	}
 	switch {
 	case in.Grab && !h.pressed && h.shown:
 		p.grab()
+		from = h.pointer
 	case !in.Grab && !in.Keep, p.frame.Body(before) == nil:
 		p.letGo()
 	}
 	h.handOver, h.pressed, h.kept = in.HandOver, in.Grab, !in.Grab && h.input.Holding != 0
 	if h.pressed && h.input.Holding != 0 {
-		h.input.Target = h.pointer
+		velocity := h.pointer.Sub(from).Scale(1 / max(ticks(elapsed), aimAhead))
+		h.input.Target = rules.Round(h.pointer.Add(velocity.Scale(aimAhead)))
+		h.heldAt = h.pointer
+	} else if h.kept {
+		h.input.Target = h.heldAt
 	}
 	h.input.Drive = in.Drive
 	p.requestHold()
@@ -51,7 +62,7 @@ func (p *Player) moveHand(in Input) {
 
 	shown := rules.HandState{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
 	if shown.Holding != 0 {
-		shown.Pos = h.input.Target
+		shown.Pos = h.heldAt
 	}
 	h.object.SetRate(rules.HandRate(len(p.frame.Hands)))
 	_ = h.object.Set(shown) // it is ours, and every number in it is finite

@@ -170,7 +170,7 @@ func (p *Player) Update(now time.Time, in Input) error {
 
 func (p *Player) play(in Input, elapsed time.Duration) {
 	if p.frame.Joined && p.hand.object != nil {
-		p.act(in)
+		p.act(in, elapsed)
 	}
 	p.drawn = p.client.Advance(p.hand.input)
 	switch eyes := p.config.Eyes; {

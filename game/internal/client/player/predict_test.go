@@ -1,6 +1,7 @@
 package player_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -42,6 +43,9 @@ func TestTwoPlayersSeeOneSolidRoom(t *testing.T) {
 	var tally feel.Tally
 	if err := (feel.Game{Mode: player.Predict, Net: distant, Players: 2, Seed: seed}).Play(t.Context(), 8*time.Second, &tally); err != nil {
 		t.Fatal(err)
+	}
+	if slices.Sort(tally.Responses); tally.Responses[len(tally.Responses)/2] > 17*ms {
+		t.Errorf("seed %d: the responses are %v", seed, tally.Responses)
 	}
 	if tally.Overlap.Percent() > 5 || tally.Jolts.Percent() > 5 || tally.Errors.Quantile(0.5) > 0.1 || tally.Errors.Quantile(1) < 10 {
 		t.Errorf("seed %d: %+v, and the median error is %v", seed, tally.Flaws, tally.Errors.Quantile(0.5))
