@@ -43,7 +43,7 @@ func (c *clientCore[S, B, I]) canPredict() bool {
 	if c.inputs.live || c.state.on && c.Claim != 0 {
 		return true
 	}
-	return c.state.on && c.asked.Seats && (c.guess.tick == c.net.Tick() || len(c.net.Players()) == 0)
+	return c.state.on && c.asked.Seats && (c.guess.tick >= c.net.Tick() || len(c.net.Players()) == 0)
 }
 
 func (c *clientCore[S, B, I]) newestTick() netsync.Tick {
