@@ -35,6 +35,7 @@ var (
 func uneven(net simnet.Conditions) bool  { return Trouble(net)&player.Jitter != 0 }
 func jittery(net simnet.Conditions) bool { return net.Jitter >= 25*ms }
 func distant(net simnet.Conditions) bool { return net.RTT >= 100*ms }
+func steady(net simnet.Conditions) bool  { return distant(net) && net.Loss <= 0.01 }
 func lossy(net simnet.Conditions) bool   { return distant(net) && net.Loss >= 0.01 }
 
 func errorsOf(left, right figures) string {
@@ -91,7 +92,7 @@ var Lessons = []experiment.Lesson{
 	{
 		Title:   "Without reconciling",
 		Text:    "Both clients predict, but the left one never rolls back. Each wrong guess about Bob stays, and what he touches ends up elsewhere for good. The outlines are the server's.",
-		Clients: pair(farAway, rollback.Tuning{NoReconcile: true}, predict), Rival: true, Shows: distant,
+		Clients: pair(farAway, rollback.Tuning{NoReconcile: true}, predict), Rival: true, Shows: steady,
 		Result: func(left, right figures) string {
 			return fmt.Sprintf("The average body is %.1f px out on the left, %.1f on the right.", left.BodyError, right.BodyError)
 		},
@@ -109,7 +110,7 @@ var Lessons = []experiment.Lesson{
 		Text:    "The left client takes Bob's hand to stay where it was last seen. The right one takes it to carry on, and slow down. That is closer while he moves, and overshoots when he turns.",
 		Clients: pair(simnet.Conditions{RTT: 100 * ms, Jitter: 10 * ms}, rollback.Tuning{NoGuessing: true}, predict), Rival: true, Result: errorsOf,
 		// Over a longer gap no guess is any good.
-		Shows: func(net simnet.Conditions) bool { return distant(net) && net.RTT <= 150*ms && net.Loss <= 0.01 },
+		Shows: func(net simnet.Conditions) bool { return steady(net) && net.RTT <= 150*ms },
 	},
 	{
 		Title:   "Trade lag for less guessing",
