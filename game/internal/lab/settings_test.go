@@ -115,7 +115,7 @@ func TestABadLinkNamesItsFault(t *testing.T) {
 		"loss=NaN":     `not "NaN"`,
 		"width=1":      "the width must be",
 		"scene=%zz":    `unknown scene "%zz"`,
-		"rrt=200ms":    `unknown parameter "rrt"`,
+		"rrt=200ms":    `unknown parameter "rrt": the nearest is rtt`,
 		"loss=1":       "every packet",
 		"rtt=1&RTT=2":  "rtt is given twice",
 		"jitter=-1ms":  "jitter -1ms",

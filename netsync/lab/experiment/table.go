@@ -80,10 +80,22 @@ func (t Table[T]) Apply(base T, values map[string]string) (s T, problems []Probl
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			problems = append(problems, Problem{Name: name, Err: fmt.Errorf("unknown parameter %q: choose from %s", name, strings.Join(known, ", "))})
+			problems = append(problems, Problem{Name: name, Err: fmt.Errorf("unknown parameter %q: the nearest is %s", name, nearest(name, known))})
 		}
 	}
 	return s, problems
+}
+
+// nearest returns the name that differs from a typed one in the fewest letters, in any order.
+func nearest(typed string, names []string) string {
+	distance := func(name string) (n int) {
+		for r := 'a'; r <= 'z'; r++ {
+			d := strings.Count(name, string(r)) - strings.Count(typed, string(r))
+			n += max(d, -d)
+		}
+		return n
+	}
+	return slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
 }
 
 // Encode returns a query that Decode turns into s, on any base.
