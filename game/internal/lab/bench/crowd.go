@@ -227,7 +227,7 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 		row.VerifiedPoses, row.DifferingPoses, err = g.verify(ctx)
 	}
 	if err == nil && row.VerifiedPoses <= row.DifferingPoses {
-		err = fmt.Errorf("of the poses that were compared, %d agree and %d differ", row.VerifiedPoses, row.DifferingPoses)
+		err = fmt.Errorf("with %d players, %d of the poses that were compared agree and %d differ", row.Players, row.VerifiedPoses, row.DifferingPoses)
 	}
 	return row, err
 }
