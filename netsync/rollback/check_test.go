@@ -78,7 +78,7 @@ func TestCheckNamesTheFirstTickAndField(t *testing.T) {
 
 func refusalOf[S any, B, I comparable]() (text string) {
 	defer func() { text = fmt.Sprint(recover()) }()
-	Define(Rules[S, B, I]{Step: func(*World[S, B], []Input[I]) {}})
+	plan[S, B, I]() // and not Define, which would compile the library once for each
 	return ""
 }
 

@@ -70,9 +70,6 @@ func (c *clientCore[S, B, I]) heardFrame() {
 		if c.OnConfirmed != nil && c.net.Tick() > c.reported {
 			c.report(c.newest())
 		}
-		if c.followed.alive && !c.inputs.slow && c.budget.steps() > 0 {
-			c.followState(true)
-		}
 	}
 	if c.off != nil {
 		c.hearUnsynced()

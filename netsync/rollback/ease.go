@@ -1,8 +1,10 @@
 package rollback
 
 import (
+	"cmp"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/netsync/rollback/internal/value"
 	"github.com/boxfall/boxfall/physics"
@@ -13,8 +15,8 @@ const (
 	// in radians a second. It is firm for a body that is held, joined or touching another,
 	// where a swerve does not show and a lasting offset would.
 	firm, softest, soft = 54.0, 9.6, 24.0
-	// maxSwerve is the acceleration, in pixels a second squared, that sets the frequency
-	// between softest and soft for a body in flight, where the eye knows the parabola.
+	// maxSwerve bounds the acceleration of a body in flight, where the eye knows the parabola,
+	// in pixels a second squared. It also sets the frequency between softest and soft.
 	maxSwerve = 5760
 	// slack is how deep, in pixels, an offset may draw one body in another.
 	slack = 2
@@ -30,9 +32,10 @@ const (
 // motion, the difference becomes an offset that is added in the drawing and then wears
 // away. The physics never sees it.
 type easer[S any, B comparable] struct {
-	offsets map[ID]*offset
-	last    []drawn // the bodies of the frame before
-	eased   []int   // of the frame's bodies
+	offsets     map[ID]*offset
+	last, spare []drawn // the bodies of the frame before
+	seconds     float64 // between that one and its own last
+	eased       []int   // of the frame's bodies
 
 	// What the eased bodies are kept out of: the frame's bodies, and then its scenery.
 	obstacles []obstacle
@@ -55,6 +58,8 @@ type drawn struct {
 	id        ID
 	pose      physics.Pose
 	predicted bool
+	velocity  physics.Vec // on screen, if it was in the frame before too
+	moving    bool
 }
 
 type obstacle struct {
@@ -98,9 +103,17 @@ func (e *easer[S, B]) unease(b *Shown[B]) physics.Pose {
 
 // remember notes where a frame has its bodies, before it is filled again.
 func (e *easer[S, B]) remember(f *Frame[S, B]) {
-	e.last = e.last[:0]
+	before := e.last
+	e.last, e.spare = e.spare[:0], e.last
 	for i := 0; i < len(f.Bodies) && f.Joined; i++ {
-		e.last = append(e.last, drawn{f.Bodies[i].ID, f.Bodies[i].Pose, f.Bodies[i].Predicted})
+		d := drawn{id: f.Bodies[i].ID, pose: f.Bodies[i].Pose, predicted: f.Bodies[i].Predicted}
+		for len(before) > 0 && before[0].id < d.id {
+			before = before[1:]
+		}
+		if len(before) > 0 && before[0].id == d.id && e.seconds > 0 {
+			d.velocity, d.moving = d.pose.Pos().Sub(before[0].pose.Pos()).Scale(1/e.seconds), true
+		}
+		e.last = append(e.last, d)
 	}
 }
 
@@ -123,6 +136,7 @@ func (e *easer[S, B]) glide(f *Frame[S, B], all bool) {
 
 // apply wears the offsets away by some seconds, and adds what is left to the frame.
 func (e *easer[S, B]) apply(t *value.Type[S], f *Frame[S, B], seconds float64, off bool) {
+	e.seconds = seconds
 	if e.weight *= math.Exp(-stateEase * seconds); off || e.weight < 1e-3 {
 		e.weight = 0
 	}
@@ -148,7 +162,9 @@ func (e *easer[S, B]) apply(t *value.Type[S], f *Frame[S, B], seconds float64, o
 		b := &f.Bodies[i]
 		ob := obstacle{b.Pose, b.Pose, b.model.reach(), b.model}
 		if o := e.offsets[b.ID]; o != nil {
-			if o.wear(seconds); b.model.extent(o.Pose)+b.model.extent(o.rate)*usualFrame >= negligible {
+			o.wear(seconds)
+			e.keepFlying(b, o, f.level.config.Gravity, seconds)
+			if o.touching = false; b.model.extent(o.Pose)+b.model.extent(o.rate)*usualFrame >= negligible {
 				e.eased, ob.pose = append(e.eased, i), plus(b.Pose, o.Pose, 1)
 			} else {
 				delete(e.offsets, b.ID)
@@ -199,7 +215,22 @@ func (o *offset) wear(seconds float64) {
 	}
 	decay, drift := math.Exp(-w*seconds), plus(o.rate, o.Pose, w)
 	o.Pose, o.rate = times(plus(o.Pose, drift, seconds), decay), times(plus(o.rate, drift, -w*seconds), decay)
-	o.touching = false
+}
+
+// keepFlying stops a body that is drawn in flight from leaving its parabola by more than
+// maxSwerve, as it would when its true place, some way off, meets a wall.
+func (e *easer[S, B]) keepFlying(b *Shown[B], o *offset, gravity physics.Vec, seconds float64) {
+	i, found := slices.BinarySearchFunc(e.last, b.ID, func(d drawn, id ID) int { return cmp.Compare(d.id, id) })
+	if !found || !e.last[i].moving || o.touching || o.glide > 0 || o.Pos().Len() < slack || seconds <= 0 || seconds > leap {
+		return
+	}
+	last := &e.last[i]
+	ahead := last.pose.Pos().Add(last.velocity.Add(gravity.Scale(seconds)).Scale(seconds))
+	swerve := b.Pose.Pos().Add(o.Pos()).Sub(ahead)
+	if most := maxSwerve * seconds * seconds; swerve.Len() > most {
+		excess := physics.Motion{Velocity: swerve.Scale(most/swerve.Len() - 1)}
+		o.Pose, o.rate = coast(o.Pose, excess, 1), coast(o.rate, excess, 1/seconds)
+	}
 }
 
 func smoothStep(x float64) float64 { return x * x * (3 - 2*x) }
@@ -218,7 +249,7 @@ func (e *easer[S, B]) keepOut(b *obstacle, o *offset) {
 			b.pose = plus(b.pose, physics.Pose{X: now.X, Y: now.Y}, length/now.Len()-1)
 		}
 	}
-	b.leave(e.scenery, o, slack/2)
+	o.touching = b.leave(e.scenery, o, slack/2) || o.touching
 }
 
 // leave pushes a body out of others, and reports whether it touches any.

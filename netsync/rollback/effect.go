@@ -44,6 +44,10 @@ const (
 	Cancelled                // it did not
 )
 
+func (o Outcome) String() string {
+	return [...]string{"pending", "confirmed", "cancelled", "unknown"}[min(o, Cancelled+1)]
+}
+
 // Happening is news of an effect.
 type Happening[T any] struct {
 	Value T

@@ -3,24 +3,25 @@ package rollback
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/physics"
 )
 
-// follow gives a world the state, bodies, joints and grips of a frame from the state
-// feed. A body that it has already stays where it is.
-func (c *clientCore[S, B, I]) follow(w *World[S, B], f *Frame[S, B]) {
+// follow gives a world the state, bodies and joints of a frame from the state feed,
+// and some grips. A body that it has already stays where it is.
+func (c *clientCore[S, B, I]) follow(w *World[S, B], f *Frame[S, B], grips []Grip) {
 	w.State, w.Tick, w.owed = c.game.state.Clone(&f.State), f.Tick, 0
 	if w.level.resets != f.level.resets {
 		w.level = &level{resets: f.level.resets - 1}
 		c.fail(catch(func() { c.fail(w.Reset()) }))
 	}
 	for b := range w.Bodies() {
-		if s := f.Body(b.ID); s == nil || s.model != b.model {
+		if s := f.Body(b.ID); s == nil || s.model != b.model && s.model.key() != b.model.key() {
 			b.Remove()
 		} else {
-			b.Data = s.Data
+			b.Data, b.model = s.Data, s.model
 		}
 	}
 	w.prune()
@@ -46,7 +47,7 @@ func (c *clientCore[S, B, I]) follow(w *World[S, B], f *Frame[S, B]) {
 			_, _ = w.JoinAs(s.ID, a, b, s.Def, s.Data) // what the physics refuses is left out
 		}
 	}
-	w.gripping = append(w.gripping[:0], f.Grips...)
+	w.gripping = append(w.gripping[:0], grips...)
 	w.end()
 }
 
@@ -67,26 +68,31 @@ func (c *clientCore[S, B, I]) addShown(w *World[S, B], s *Shown[B]) {
 const tolerance = 0.25
 
 // followState brings the followed timeline up to the newest frame. It is what a client
-// predicts from when it cannot be exact: the physics runs on, so that contacts stay warm
+// predicts from when it cannot be exact: the game runs on, so that contacts stay warm
 // and sleepers asleep, and each body that strays is put where the server has it.
-func (c *clientCore[S, B, I]) followState(fine bool) {
+func (c *clientCore[S, B, I]) followState() {
 	t, f := &c.followed, c.newest()
-	gap := min(f.Tick-t.tick, 2*maxStride)
-	if !t.alive {
+	grips := f.Grips
+	switch gap := f.Tick - t.tick; {
+	case !t.alive:
 		c.begin(t)
-		gap = 0
+	case !c.inputs.slow && gap <= c.game.ticks(0.5):
+		// With the rules, and the player's own input, little strays that nobody else has touched.
+		for t.tick < f.Tick {
+			turn := c.guessTurn(t.tick+1, c.followedSent)
+			for _, cmd := range turn.commands {
+				c.followedSent = cmd.id
+			}
+			c.advance(t, turn, true)
+		}
+		grips = slices.Clone(c.use(t).gripping)
+	default:
+		c.use(t).owed = min(int(gap), maxStride)
+		c.move(c.world)
 	}
 	w := c.use(t)
-	if fine {
-		for range gap {
-			w.owed = 1
-			c.move(w)
-		}
-	} else {
-		w.owed = min(int(gap), maxStride)
-		c.move(w)
-	}
-	c.follow(w, f)
+	c.follow(w, f, grips)
+	c.followedSent = max(c.followedSent, c.done)
 	t.dirty, t.tick = true, w.Tick
 
 	for _, b := range w.bodies {
@@ -95,9 +101,15 @@ func (c *clientCore[S, B, I]) followState(fine bool) {
 			continue
 		}
 		// A cap rounds poses further, and then leaves some as they were on an earlier tick.
+		// Taken at their word, they would spoil a simulation that knows better.
 		steps, interval := s.object.Coarseness()
-		age := float64(interval-1) / float64(w.tickRate)
-		if b.model.extent(minus(b.Pose(), s.Pose)) > tolerance*float64(steps)+b.model.extent(coast(physics.Pose{}, own, age)) {
+		age, within := float64(interval-1)/float64(w.tickRate), tolerance*float64(steps)
+		if interval > 1 && s.Pose == b.heard {
+			continue
+		} else if interval > 1 {
+			within += b.model.extent(minus(s.Pose, b.heard)) + b.model.extent(coast(physics.Pose{}, own, age))
+		}
+		if b.heard = s.Pose; b.model.extent(minus(b.Pose(), s.Pose)) > within {
 			m := c.serverMotion(s, w.level.config.Gravity, &own)
 			_ = b.Correct(coast(s.Pose, m, age/2), m) // what the physics refuses stays where it was
 		}
@@ -136,7 +148,7 @@ func (c *clientCore[S, B, I]) runUnsynced() {
 // hearUnsynced acts on the newest frame at once, whichever tick it is from.
 func (c *clientCore[S, B, I]) hearUnsynced() {
 	o, f := c.off, c.newest()
-	c.follow(o.world, f)
+	c.follow(o.world, f, f.Grips)
 	for _, b := range o.world.bodies {
 		s := f.Body(b.ID)
 		if b.model.def.Type == physics.Kinematic || c.game.owner(b.Data) != netsync.Nobody {

@@ -90,12 +90,8 @@ func Define[S any, B, I comparable](rules Rules[S, B, I]) *Game[S, B, I] {
 		panic("rollback: the rules have no Step")
 	}
 	g := &gameCore[S, B, I]{rules: rules, commands: map[kindID]*messageKind{}}
-	g.state = must(value.Of[S]())("the state")
-	g.data = must(value.Of[B]())("a body's data")
-	g.fields = must(value.Of[I]())("the input")
+	g.state, g.data, g.fields = plan[S, B, I]()
 	g.input = must(layout.New(reflect.TypeFor[I]()))("the input")
-	mustSendWhole(reflect.TypeFor[B](), "a body's data")
-	mustSendWhole(reflect.TypeFor[I](), "the input")
 	for _, c := range rules.Commands {
 		g.commands[c.kind().id] = c.kind()
 	}
@@ -104,6 +100,12 @@ func Define[S any, B, I comparable](rules Rules[S, B, I]) *Game[S, B, I] {
 	}
 	g.net = newProtocol[B, I](rules.Schema)
 	return &Game[S, B, I]{g}
+}
+
+func plan[S, B, I any]() (*value.Type[S], *value.Type[B], *value.Type[I]) {
+	mustSendWhole(reflect.TypeFor[B](), "a body's data")
+	mustSendWhole(reflect.TypeFor[I](), "the input")
+	return must(value.Of[S]())("the state"), must(value.Of[B]())("a body's data"), must(value.Of[I]())("the input")
 }
 
 func must[T any](v T, err error) func(what string) T {

@@ -27,6 +27,21 @@ type model struct {
 	radius float64
 }
 
+// shared returns the definition without what is the body's own. A pin is where the body began.
+func (m *model) shared() physics.BodyDef {
+	def := m.def
+	if def.Tag, def.Motion = 0, (physics.Motion{}); !def.Pinned {
+		def.Pose = physics.Pose{}
+	}
+	return def
+}
+
+// key is the same for bodies that can share a model.
+func (m *model) key() string {
+	data, _ := m.shared().MarshalBinary() // the physics has accepted it
+	return string(data)
+}
+
 // reach returns the distance from the body's origin to its furthest point.
 func (m *model) reach() float64 {
 	if m.parts == nil {

@@ -71,7 +71,7 @@ func (c *clientCore[S, B, I]) extend(drawn bool) {
 		head = min(max(head-delay, c.inputs.playhead), head)
 	}
 	limit := newest + float64(c.game.ticks(maxLead))
-	c.head = max(min(head, limit), c.head)
+	c.head = min(max(head, c.head), limit)
 	c.capped = c.head >= limit
 
 	p := c.shown
@@ -168,8 +168,10 @@ func (c *clientCore[S, B, I]) wantsRollback() bool {
 // rollBack begins a new prediction if one is needed, and gives it what is left of the
 // frame's budget. The old one stays on show until the new one has caught up with it.
 func (c *clientCore[S, B, I]) rollBack(drawn bool) {
-	if c.inputs.live {
-		c.drop(&c.followed)
+	if t := &c.followed; c.inputs.live {
+		c.drop(t)
+	} else if t.alive && !c.inputs.slow && c.net.Tick()-t.tick >= c.game.ticks(idleBatch) {
+		c.followState()
 	}
 	if c.next.alive && (c.inputs.live != (c.next.base != 0) || c.inputs.live && c.next.tick < c.exact.tick) {
 		c.drop(&c.next.timeline) // its feed has gone
@@ -206,7 +208,7 @@ func (c *clientCore[S, B, I]) beginRollback() {
 	p.base, p.whole = base.snapshots, true
 	if !c.inputs.live {
 		if base = &c.followed; !base.alive || base.tick < c.net.Tick() {
-			c.followState(false)
+			c.followState()
 		}
 		p.base, p.whole = 0, c.newest().Whole
 	}

@@ -35,7 +35,8 @@ type subscriber struct {
 // Times are in seconds.
 const (
 	// A packet costs more than the inputs in it, so they go in batches: sooner if any
-	// has changed, since another player's prediction is waiting to hear of that.
+	// has changed, since another player's prediction is waiting to hear of that,
+	// unless the room's cap is near.
 	idleBatch, busyBatch = 1.0 / 30, 1.0 / 60
 	batchFraming         = 16 // bytes, about
 	checksumEvery        = 1.0 / 8
@@ -67,7 +68,7 @@ func (s *serverCore[S, B, I]) feedKbps(sub *subscriber) int {
 		kbps = s.config.MaxKbps
 	}
 	if sub.State {
-		return (kbps + 1) / 2
+		return kbps - kbps/4
 	}
 	return kbps
 }
@@ -105,7 +106,8 @@ func (s *serverCore[S, B, I]) sendInputs(t *turn[I]) error {
 	}
 
 	age := t.tick - f.flushedAt
-	if age >= g.ticks(idleBatch) || age >= g.ticks(busyBatch) && f.writer.changed {
+	thrifty := s.config.MaxKbps > 0 && f.kbps > s.config.MaxKbps/2
+	if age >= g.ticks(idleBatch) || age >= g.ticks(busyBatch) && f.writer.changed && !thrifty {
 		batch := f.writer.flush()
 		f.flushedAt, f.bytes = t.tick, f.bytes+len(batch)+batchFraming
 		if listening {

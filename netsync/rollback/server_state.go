@@ -182,19 +182,15 @@ func (s *serverCore[S, B, I]) sendBodies() {
 
 // shareModel returns the object that has a body's definition.
 func (s *serverCore[S, B, I]) shareModel(m *model) netsync.ID {
-	f, def := &s.state, m.def
-	if def.Tag, def.Motion = 0, (physics.Motion{}); !def.Pinned {
-		def.Pose = physics.Pose{}
-	}
-	key, err := def.MarshalBinary()
-	if f.bodies.note(err); f.models[string(key)] == nil {
-		o, err := s.game.net.models.Spawn(s, modelState{def})
+	f, key := &s.state, m.key()
+	if f.models[key] == nil {
+		o, err := s.game.net.models.Spawn(s, modelState{m.shared()})
 		if f.bodies.note(err); err != nil {
 			return 0
 		}
-		f.models[string(key)] = &sharedModel{object: o}
+		f.models[key] = &sharedModel{object: o}
 	}
-	return f.models[string(key)].object.ID()
+	return f.models[key].object.ID()
 }
 
 // modelLife is how many seconds a model outlasts its last body, at least.

@@ -65,6 +65,7 @@ type Body[B any] struct {
 	Data B
 
 	model *model
+	heard physics.Pose // the last that the state feed gave, to a client that follows it
 }
 
 // A Joint is a joint of the physics, with the game's data.
