@@ -201,7 +201,8 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 
 // beginFrame puts a frame's header and messages in the server's packet.
 func (s *Server) beginFrame(c *connection, flags byte) {
-	b := append(s.packet[:0], packetFrame|flags)
+	b := s.packet[:0]
+	b = append(b, packetFrame|flags)
 	if s.tick == c.sentAt+1 {
 		b[0] |= flagNext
 	} else {

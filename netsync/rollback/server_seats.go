@@ -121,7 +121,7 @@ func (s *serverCore[S, B, I]) inputOf(m *seat, before I) (value I) {
 	if value == before {
 		return before // with its very bits, since -0 equals 0
 	}
-	return s.seating.rows.round(value)
+	return s.rows.round(value)
 }
 
 func (s *serverCore[S, B, I]) send(k *messageKind, data string) (ID, error) {

@@ -74,7 +74,7 @@ func TestAPasswordIsProvedAndNeverSent(t *testing.T) {
 
 		required = "sesame"
 		ann, sent := try("sesame")
-		for password, reason := range map[string]string{"": "this server needs a password", "sesame ": "wrong password"} {
+		for password, reason := range map[string]string{"": "this server needs a password", "Sesame": "wrong password"} {
 			p, _ := try(password)
 			refusedWith(r, p.err, reason)
 			equal(r, "ErrPassword", errors.Is(p.err, netsync.ErrPassword), true)

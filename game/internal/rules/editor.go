@@ -103,7 +103,11 @@ func (w editor) count(match func(Part) bool) (n int) {
 	return n
 }
 
-func (w editor) limit(most int) int { return min(cmp.Or(w.State.Workshop.FewerPieces, most), most) }
+// limit bounds the pieces, and likewise the joints.
+func (w editor) limit() int {
+	const most = min(MaxPieces, MaxBuildJoints)
+	return min(cmp.Or(w.State.Workshop.FewerPieces, most), most)
+}
 
 func (w editor) placeBlock(c Cell) error {
 	switch limit := w.State.Workshop.MaxBlocks; {
@@ -160,8 +164,8 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 	switch {
 	case len(others) > mostOverlapped || slices.ContainsFunc(others, func(b *Live) bool { return b == nil || b.Data.Part.Block }):
 		return fmt.Errorf("there is no room for a %v there", kind)
-	case w.count(func(p Part) bool { return p.Placed }) >= w.limit(MaxPieces):
-		return fmt.Errorf("the room is full of pieces: the limit is %d", w.limit(MaxPieces))
+	case w.count(func(p Part) bool { return p.Placed }) >= w.limit():
+		return fmt.Errorf("the room is full of pieces: the limit is %d", w.limit())
 	case w.filled(kind) > maxFilled:
 		return errors.New("the room is full of pieces: they may cover half of the arena")
 	}
@@ -272,8 +276,8 @@ func (w editor) mayJoin(a, b *Live, j Joint) error {
 		return fmt.Errorf("it is too long: the limit is %d px", MaxJointLength)
 	case off(a, j.AtA) || off(b, j.AtB) || a.Pose().ToWorld(j.AtA).Sub(onB).Len() > j.Length+stray:
 		return errors.New("the pieces have moved apart: hold them still first")
-	case all >= w.limit(MaxBuildJoints):
-		return fmt.Errorf("the room is full of joints: the limit is %d", w.limit(MaxBuildJoints))
+	case all >= w.limit():
+		return fmt.Errorf("the room is full of joints: the limit is %d", w.limit())
 	case on[a.ID] >= MaxJointsPerPiece || b != nil && on[b.ID] >= MaxJointsPerPiece:
 		return fmt.Errorf("a piece may have at most %d joints", MaxJointsPerPiece)
 	case pieces > MaxMachine:

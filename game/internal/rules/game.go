@@ -123,7 +123,7 @@ func startScene(w *World, start Start) {
 		s.Room.Map = DecodeMap(start.Map)
 	}
 	s.Seed, s.Started, s.Boxes = start.Seed, w.Tick, 0
-	w.Reset()
+	_ = w.Reset() // every level has been checked
 
 	var props []*Live
 	for _, prop := range s.Room.Level().Props {

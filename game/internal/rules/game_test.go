@@ -10,8 +10,6 @@ import (
 	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
-var box = rules.KindBox.Def()
-
 // opening returns a room as its scene starts.
 func opening(t *testing.T, settings rules.Settings) *rules.World {
 	t.Helper()

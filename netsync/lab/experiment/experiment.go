@@ -96,7 +96,7 @@ func (e *Experiment[S, B, I]) Restart() error {
 	e.seats[Left].Client.Tuning.NoReconcile, e.seats[Right].Client.Tuning.NoReconcile = false, false
 	until := func(done func(*rollback.Frame[S, B]) bool) {
 		e.step()
-		for i := 0; i < patience && !(done(e.seats[Left].Frame) && done(e.seats[Right].Frame)); i++ {
+		for i := 0; i < patience && (!done(e.seats[Left].Frame) || !done(e.seats[Right].Frame)); i++ {
 			e.step()
 		}
 	}

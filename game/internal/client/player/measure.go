@@ -62,7 +62,7 @@ func (p *Player) score() {
 func (p *Player) fillStats() {
 	s, own := &p.frame.Stats, p.client.Stats()
 	s.Delay, s.Buffered, s.Stalled = own.Delay, own.Buffered, own.Stalled
-	s.Steps, s.Desyncs = int64(own.Steps), int(own.Desyncs)
+	s.Steps, s.Desyncs = own.Steps, own.Desyncs
 	p.traffic.fill(s, p.now, p.net)
 	s.Resting = s.Resting && !own.Exact // inputs are sent whether or not anything moves
 }

@@ -181,13 +181,14 @@ func report(clients Crowd) (r Report, err error) {
 	fewest := math.Inf(1)
 	for _, m := range clients {
 		status, frame := m.Status(), m.Player().Frame()
-		if status.State != session.Playing {
+		switch {
+		case status.State != session.Playing:
 			r.Errors++
 			err = cmp.Or(err, status.Err)
-		} else if m.joined.IsZero() {
+		case m.joined.IsZero():
 			r.Errors++
 			err = cmp.Or(err, fmt.Errorf("cannot play on %s: the room was still on its way when the time was up", status.Address))
-		} else if status.Transport == session.UDP {
+		case status.Transport == session.UDP:
 			r.UDPClients++
 		}
 		if status.State == session.Connecting && m.Player().Joined() {

@@ -141,11 +141,11 @@ func (s *Shot) measure() {
 // CopyFrame makes to a copy of from that shares no memory with it.
 func CopyFrame(to, from *player.Frame) {
 	to.CopyFrom(&from.Snapshot)
+	to.Shown = append(to.Shown[:0], from.Shown...)
+	to.Ghosts = append(to.Ghosts[:0], from.Ghosts...)
+	to.Effects = append(to.Effects[:0], from.Effects...)
+	to.Notices = append(to.Notices[:0], from.Notices...)
 	next := *from
-	next.Snapshot = to.Snapshot
-	next.Shown = append(to.Shown[:0], from.Shown...)
-	next.Ghosts = append(to.Ghosts[:0], from.Ghosts...)
-	next.Effects = append(to.Effects[:0], from.Effects...)
-	next.Notices = append(to.Notices[:0], from.Notices...)
+	next.Snapshot, next.Shown, next.Ghosts, next.Effects, next.Notices = to.Snapshot, to.Shown, to.Ghosts, to.Effects, to.Notices
 	*to = next
 }

@@ -53,7 +53,7 @@ var rules = rollback.Rules[State, Data, Input]{
 				puck.Remove()
 			case puck != nil:
 				want := physics.Vec{X: float64(in.Value.X), Y: float64(in.Value.Y)}.Scale(300)
-				puck.Force(want.Sub(puck.Motion().Velocity).Scale(4), puck.Pose().Pos())
+				_ = puck.Force(want.Sub(puck.Motion().Velocity).Scale(4), puck.Pose().Pos())
 			}
 		}
 	},

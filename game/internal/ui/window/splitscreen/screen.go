@@ -105,7 +105,7 @@ func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
 		if pane.Seat == s.Lab.Leader() {
 			s.hand.Controls(c, camera.Area, f)
 		}
-		if pane.Seat == s.Recording.seat {
+		if pane.Seat == s.seat {
 			s.Capture.Draw(c, camera.Area)
 		}
 	}
@@ -114,7 +114,7 @@ func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
 func (s *stage) Commands(seat experiment.Seat) []gui.Command {
 	record := func() {
 		if s.Capture.Running == nil {
-			s.Recording.seat = seat
+			s.seat = seat
 		}
 		s.Capture.Toggle()
 	}
