@@ -164,7 +164,7 @@ func TestSoak(t *testing.T) {
 	s.stage = start(t, Config{
 		Settings: rules.DefaultSettings(rules.Sandbox),
 		World:    filepath.Join(t.TempDir(), "world.db"),
-		Limits:   Limits{Room: world.Limits{Blocks: 80, Pieces: 40}}, // so that the rooms soon stop growing
+		Limits:   Limits{Room: world.Limits{Blocks: 10, Pieces: 30}}, // so that the rooms soon stop growing
 		Pprof:    true,
 		Logger:   silence,
 		onTick:   s.ledger.note,
@@ -191,7 +191,7 @@ func TestSoak(t *testing.T) {
 	}
 
 	for _, b := range s.bots {
-		b.matched = false
+		b.matched, b.behaviour = false, bot.NewScript() // the rooms come to rest
 	}
 	s.await("every bot to match the server", func() bool {
 		s.play(time.Second, false)
