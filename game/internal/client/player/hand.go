@@ -49,6 +49,9 @@ func (p *Player) moveHand(in Input, elapsed time.Duration) {
 		p.letGo()
 	}
 	h.handOver, h.pressed, h.kept = in.HandOver, in.Grab, !in.Grab && h.input.Holding != 0
+	if in.Aimed {
+		from = h.pointer
+	}
 	if h.pressed && h.input.Holding != 0 {
 		velocity := h.pointer.Sub(from).Scale(1 / max(ticks(elapsed), aimAhead))
 		h.input.Target = rules.Round(h.pointer.Add(velocity.Scale(aimAhead)))

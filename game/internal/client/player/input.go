@@ -9,6 +9,8 @@ type Input struct {
 	// otherwise the hand stays where it was.
 	Pointer  rules.Vec
 	Pointing bool
+	// Aimed means that Pointer is a recorded grip's target, which is ahead of its pointer already.
+	Aimed bool
 
 	// These are true for as long as the button is down or the switch is on.
 
@@ -23,10 +25,6 @@ type Input struct {
 	Place, Remove, Punch    bool           // the block in the pointer's cell
 	Clear, NextScene, Reset bool           // the master's commands
 	Kick                    rules.PlayerID // another player, for the master to remove
-	Dismantle               rules.ID       // a prop to remove, of those that players placed
-
-	// Prop, if it is not zero, is what Place places instead of a block.
-	Prop rules.Kind
 
 	// Edit is one more change to the build, and Undo takes back this player's last.
 	Edit rules.Edit

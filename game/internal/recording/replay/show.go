@@ -196,7 +196,7 @@ func (s *Show) input(_ time.Time, f *player.Frame) player.Input {
 		return player.Input{}
 	}
 	was := inputOf(&s.ahead.room, hand.Player)
-	in := player.Input{Pointer: hand.Pos, Pointing: hand.Shown, Drive: was.Drive}
+	in := player.Input{Pointer: hand.Pos, Pointing: hand.Shown, Aimed: true, Drive: was.Drive}
 	switch drawn := f.Body(was.Holding); {
 	case was.Holding != 0 && was.Holding == s.held:
 		in.Pointer, in.Pointing, in.Grab = was.Target, true, true
