@@ -10,9 +10,6 @@ import (
 // passwordVariable keeps a password out of the process list and the shell's history.
 const passwordVariable = "BOXFALL_PASSWORD"
 
-// hostKeyVariable gives a server the key of its host link, and play's first window that key.
-const hostKeyVariable = "BOXFALL_HOST_KEY"
-
 // addPasswordFlag adds --password, once, since a host is a server and a player
 // both. The variable is not the flag's default, which help would print.
 func addPasswordFlag(flags *pflag.FlagSet) (password func() string) {
