@@ -20,6 +20,9 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server"
 )
 
+// hostKeyVariable gives a server the key of its host link, and play's first window that key.
+const hostKeyVariable = "BOXFALL_HOST_KEY"
+
 func serveCommand() command {
 	return command{
 		name:    "serve",

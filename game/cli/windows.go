@@ -19,9 +19,6 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
-// hostKeyVariable gives a server the key of its host link, and play's first window that key.
-const hostKeyVariable = "BOXFALL_HOST_KEY"
-
 // Ebitengine opens one window in a process, so play starts this program again
 // for each, as "boxfall join". These variables tell such a child its part. They
 // are not flags because they are of no use to a person.

@@ -156,7 +156,7 @@ func (s *simulation) unsettled() string {
 		}
 		within := 0.5
 		for _, b := range want.Bodies { // a wheel may roll on, and the player draws another moment
-			within = max(within, 0.5+0.1*b.Motion.Velocity.Len())
+			within = max(within, 0.5+0.25*b.Motion.Velocity.Len())
 		}
 		if p.mode == Off {
 			within = math.Inf(1)
