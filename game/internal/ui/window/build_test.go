@@ -67,6 +67,7 @@ func TestASavedMapHasWhatIsOutOfViewToo(t *testing.T) {
 	u, path := join(t, game(address, "Alice")), filepath.Join(t.TempDir(), "saved.tmx")
 	u.Save = func(_, _ string, data []byte) (string, error) { return "it", os.WriteFile(path, data, 0o600) }
 	u.Await("the props arrive", func() bool { return u.count(rules.KindCrate) > 0 })
+	u.Keys(ebiten.KeyDigit3) // an exact prediction has the whole room
 	u.Down(inArena(rules.Vec{X: 100, Y: 200}))
 	u.Drag(0, inArena(rules.Vec{X: 1e4, Y: 200}))
 	u.Up()

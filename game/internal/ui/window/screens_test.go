@@ -116,6 +116,7 @@ func TestWideArenaIsSentOnlyNearTheView(t *testing.T) {
 	_, address := serve(t, server.Config{Settings: settings})
 	u := join(t, game(address, "Alice"))
 	u.Await("the props in the middle arrive", func() bool { return u.count(rules.KindCrate) > 0 })
+	u.Keys(ebiten.KeyDigit3) // an exact prediction has the whole room
 	u.Down(picture.Point{X: 100, Y: 200})
 	u.Drag(0, picture.Point{X: 1e4, Y: 200})
 	u.Up()
