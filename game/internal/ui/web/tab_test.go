@@ -88,6 +88,14 @@ func (b *tab) preload(script string) {
 
 func (b *tab) open(url string) {
 	b.t.Helper()
+	if *firefox {
+		// It may cut a busy page's script short to leave it, and Go's runtime then dies aloud.
+		earlier := b.takeConsole()
+		b.do("browsingContext.navigate", object{"context": b.id, "url": "about:blank", "wait": "complete"})
+		b.mu.Lock()
+		b.console = earlier
+		b.mu.Unlock()
+	}
 	b.do("browsingContext.navigate", object{"context": b.id, "url": url, "wait": "complete"})
 }
 
