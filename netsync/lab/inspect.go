@@ -152,7 +152,7 @@ func (s *Screen[S, B, I]) explain(c *gui.Canvas, area picture.Rect) {
 }
 
 // drawInspection draws the present part, close up on the body that was furthest out.
-func (s *Screen[S, B, I]) drawInspection(c *gui.Canvas, camera Camera) {
+func (s *Screen[S, B, I]) drawInspection(c *gui.Canvas, camera picture.Camera) {
 	in := s.inspect
 	film, at := in.pictures()
 	frame, other := in.Frame, rollback.Frame[S, B]{}
@@ -172,21 +172,21 @@ func (s *Screen[S, B, I]) drawInspection(c *gui.Canvas, camera Camera) {
 			path = append(path, b.Pose.Pos())
 		}
 	}
-	camera = camera.closeUp(path)
+	camera = closeUp(camera, path)
 	s.Stage.Draw(c, Pane[S, B]{Camera: camera, Frame: &frame, Seat: in.seat, Past: true})
 	c.Layer(camera.Area)
 	for _, b := range other.Bodies {
 		if drawn := frame.Body(b.ID); b.ID == in.Body || drawn != nil && drawn.Pose.Pos().Sub(b.Pose.Pos()).Len() > 1 {
-			outline(c.Picture, camera, b.Def.Shape, b.Pose, 2, picture.Ghost)
+			c.Pen(camera).Edge(b.Def.Shape, b.Pose, 2, picture.Ghost)
 		}
 	}
 	if in.part == replayed {
 		for _, place := range path[:min(at+1, len(path))] {
-			c.Add(picture.Disc(camera.toScreen(place), 2.5, instrument.RollbackInk))
+			c.Add(picture.Disc(camera.ToScreen(place), 2.5, instrument.RollbackInk))
 		}
 	}
 	if b := frame.Body(in.Body); b != nil {
-		outline(c.Picture, camera, b.Def.Shape, b.Pose, 3, instrument.RollbackInk)
+		c.Pen(camera).Edge(b.Def.Shape, b.Pose, 3, instrument.RollbackInk)
 	}
 	c.Add(picture.Panel(camera.Area, 0, picture.Text).Outline(2, instrument.RollbackInk))
 	detail := ""
@@ -197,7 +197,7 @@ func (s *Screen[S, B, I]) drawInspection(c *gui.Canvas, camera Camera) {
 }
 
 // closeUp returns the camera zoomed in on some places, by at most three times.
-func (c Camera) closeUp(places []physics.Vec) Camera {
+func closeUp(c picture.Camera, places []physics.Vec) picture.Camera {
 	if len(places) == 0 {
 		return c
 	}

@@ -166,9 +166,10 @@ func (s *plainStage[S, B, I]) size() physics.Vec { return s.bounds.Max.Sub(s.bou
 
 func (*plainStage[S, B, I]) Commands(experiment.Seat) []gui.Command { return nil }
 
-func (s *plainStage[S, B, I]) Camera(area picture.Rect) Camera {
-	size := s.size()
-	return Camera{Area: area, Focus: s.bounds.Min.Add(size.Scale(0.5)), Zoom: max(min(area.W/size.X, area.H/size.Y), 1e-6)}
+func (s *plainStage[S, B, I]) Camera(area picture.Rect) picture.Camera {
+	camera := picture.Fit(area, s.size())
+	camera.Focus = camera.Focus.Add(s.bounds.Min)
+	return camera
 }
 
 func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
@@ -177,8 +178,7 @@ func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
 		return false // the keys are the lab's
 	}
 	if s.pointer.Down = len(c.PressesOn(arena)) > 0; s.pointer.Down || c.PointsAt(arena) {
-		camera, from := s.Camera(arena), c.Pointer.Sub(arena.Center())
-		s.pointer.At = camera.Focus.Add(physics.Vec{X: from.X, Y: from.Y}.Scale(1 / camera.Zoom))
+		s.pointer.At = s.Camera(arena).ToWorld(c.Pointer)
 	}
 	for _, seat := range sides {
 		if p := s.experiment.Probe(seat); s.Send != nil && p.Frame.Joined {
@@ -195,10 +195,10 @@ func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
 
 func (s *plainStage[S, B, I]) Draw(c *gui.Canvas, pane Pane[S, B]) {
 	if s.Config.Draw == nil {
-		drawPhysics(c.Picture, pane.Camera, pane.Frame)
+		drawPhysics(c.Pen(pane.Camera), pane.Frame)
 		return
 	}
-	corner, size := pane.Camera.toScreen(physics.Vec{}), s.bounds.Max
+	corner, size := pane.Camera.ToScreen(physics.Vec{}), s.bounds.Max
 	c.Paint(func(screen *ebiten.Image) {
 		if s.image == nil {
 			s.image = ebiten.NewImage(int(min(max(size.X, 1), 4096)), int(min(max(size.Y, 1), 4096)))

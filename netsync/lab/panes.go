@@ -137,7 +137,7 @@ func (s *Screen[S, B, I]) drawClient(c *gui.Canvas, arena picture.Rect, seat exp
 	c.Layer(arena)
 	if drifts := own.Mode == rollback.Off || own.Mode == rollback.Predict && own.NoReconcile; drifts != s.ghosts {
 		for _, b := range probe.Truth(probe.Frame.Bodies) {
-			outline(c.Picture, camera, b.Def.Shape, b.Pose, 1, picture.Fade(picture.Ghost, 0.6))
+			c.Pen(camera).Edge(b.Def.Shape, b.Pose, 1, picture.Fade(picture.Ghost, 0.6))
 		}
 	}
 	c.Layer(arena)

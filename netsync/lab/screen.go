@@ -11,14 +11,13 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 	"github.com/boxfall/boxfall/netsync/rollback"
-	"github.com/boxfall/boxfall/physics"
 )
 
 // A Stage is how a game looks and is played in the lab's panes. [Run] has one of its
 // own, so only a game with a camera and controls of its own needs to write one.
 type Stage[S any, B comparable] interface {
 	// Camera returns the view of the room in an area.
-	Camera(area picture.Rect) Camera
+	Camera(area picture.Rect) picture.Camera
 	// Play reads the input, once a frame. The arena is the one last pointed at. It
 	// reports whether a person is playing, which ends autoplay.
 	Play(c *gui.Canvas, arena picture.Rect) bool
@@ -30,23 +29,11 @@ type Stage[S any, B comparable] interface {
 
 // A Pane is one view of the room.
 type Pane[S any, B comparable] struct {
-	Camera Camera
+	Camera picture.Camera
 	Frame  *rollback.Frame[S, B]
 	Seat   experiment.Seat // unless it is the server's
 	Server bool
 	Past   bool // it shows a rollback, and not the client's newest frame
-}
-
-// A Camera shows part of a room in an area of the screen.
-type Camera struct {
-	Area  picture.Rect
-	Focus physics.Vec // the place that is in the middle of Area
-	Zoom  float64     // screen units to one of the game's
-}
-
-func (c Camera) toScreen(v physics.Vec) picture.Point {
-	from, mid := v.Sub(c.Focus).Scale(c.Zoom), c.Area.Center()
-	return picture.Point{X: mid.X + from.X, Y: mid.Y + from.Y}
 }
 
 // A Screen is the lab as a [gui.Screen]. Set its fields before it is first drawn.

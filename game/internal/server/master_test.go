@@ -13,6 +13,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 func TestOnlyTheMasterRemovesAPlayerWhoStaysOut(t *testing.T) {
@@ -36,10 +37,10 @@ func TestPlayersHaveColoursOfTheirOwnWhoeverHasComeAndGone(t *testing.T) {
 	first := s.join("den")
 	for range 3 {
 		var guests []*client
-		for range len(view.Vivid) - 1 {
+		for range len(picture.Vivid) - 1 {
 			guests = append(guests, s.join("den"))
 		}
-		s.await("a full wheel", func() bool { return len(first.frame().Hands) == len(view.Vivid) })
+		s.await("a full wheel", func() bool { return len(first.frame().Hands) == len(picture.Vivid) })
 		for i, a := range first.frame().Hands {
 			for _, b := range first.frame().Hands[:i] {
 				if view.Color(a.Hue) == view.Color(b.Hue) {

@@ -23,6 +23,9 @@ type Picture struct {
 	Labels   []Label
 }
 
+// Pen returns the means to draw on the picture in a camera's units.
+func (p *Picture) Pen(c Camera) Pen { return Pen{p, c} }
+
 // Reset empties the picture and keeps its memory for the next frame.
 func (p *Picture) Reset() {
 	p.Polygons, p.Shapes, p.Labels = p.Polygons[:0], p.Shapes[:0], p.Labels[:0]
@@ -39,6 +42,13 @@ func (p *Picture) Fill(r Rect, c color.NRGBA) {
 	x0, y0, x1, y1 := math.Round(r.X), math.Round(r.Y), math.Round(r.X+r.W), math.Round(r.Y+r.H)
 	if x1 > x0 && y1 > y0 {
 		p.Polygons = append(p.Polygons, Polygon{Points: []Point{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}, Color: c})
+	}
+}
+
+// Loop appends a line through the points, and back to the first.
+func (p *Picture) Loop(points []Point, width float64, c color.NRGBA) {
+	for i, from := range points {
+		p.Add(Line(from, points[(i+1)%len(points)], width, c))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // Hands and their tags keep their size at any zoom, as a mouse pointer does.
@@ -15,31 +16,31 @@ const (
 )
 
 // hands draws the players, what they hold, and who simulates what.
-func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
+func (p Painter) hands(s *rules.Snapshot, style Style) {
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.OwnerSimulated && !style.Unnamed {
-			p.authorityLabel(c, s, b, style)
+			p.authorityLabel(s, b, style)
 		}
 	}
 	for _, h := range s.Hands {
 		if !h.Shown {
 			continue
 		}
-		at, ink := c.ToScreen(h.Pos), Color(h.Hue)
-		held := p.grip(c, s, h)
+		at, ink := p.ToScreen(h.Pos), Color(h.Hue)
+		held := p.grip(s, h)
 		twin := style.Twins && h.Name != style.Stranger
 		if twin && held == nil && h.Player != style.Me {
 			continue
 		}
 
 		// An open hand is a ring and a closed one is a disc.
-		hand := Disc(at, handRadius, ink)
+		hand := picture.Disc(at, handRadius, ink)
 		if held == nil {
-			p.Add(hand.Grow(1).Outline(4.5, Surround), hand.Outline(2.5, ink))
+			p.Add(hand.Grow(1).Outline(4.5, picture.Surround), hand.Outline(2.5, ink))
 		} else {
-			p.Add(Disc(at, handRadius, Surround), hand.Grow(-1.5))
+			p.Add(picture.Disc(at, handRadius, picture.Surround), hand.Grow(-1.5))
 		}
-		if h.Player == style.Me || twin || style.Unnamed || !c.Area.Inset(-handRadius).Contains(at) {
+		if h.Player == style.Me || twin || style.Unnamed || !p.Area.Inset(-handRadius).Contains(at) {
 			continue
 		}
 		text := typeface.Name(s, h.Player)
@@ -49,7 +50,7 @@ func (p *Picture) hands(c Camera, s *rules.Snapshot, style Style) {
 		if held != nil {
 			text += " holds " + noun(held)
 		}
-		p.tag(c.Area, Point{X: at.X + handRadius + 2, Y: at.Y + handRadius}, text, ink)
+		p.tag(picture.Point{X: at.X + handRadius + 2, Y: at.Y + handRadius}, text, ink)
 	}
 }
 
@@ -62,21 +63,21 @@ func noun(b *rules.Body) string {
 }
 
 // grip outlines what a hand holds, ties it to the hand, and returns it.
-func (p *Picture) grip(c Camera, s *rules.Snapshot, h rules.Hand) *rules.Body {
+func (p Painter) grip(s *rules.Snapshot, h rules.Hand) *rules.Body {
 	for _, g := range s.Grips {
 		if b := s.Body(g.Body); b != nil && g.Player == h.Player {
-			ink, anchor := Color(h.Hue), c.ToScreen(b.Pose.ToWorld(g.Anchor))
-			p.Outline(c, b, 4, 2.5, ink)
-			p.Add(Line(anchor, c.ToScreen(h.Pos), 2, ink), Disc(anchor, 3, Text))
+			ink, anchor := Color(h.Hue), p.ToScreen(b.Pose.ToWorld(g.Anchor))
+			p.Outline(b, 4, 2.5, ink)
+			p.Add(picture.Line(anchor, p.ToScreen(h.Pos), 2, ink), picture.Disc(anchor, 3, picture.Text))
 			return b
 		}
 	}
 	return nil
 }
 
-func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, style Style) {
-	top := c.ToScreen(b.Pose.Pos().Sub(rules.Vec{Y: b.Size.Y / 2}))
-	if !c.Area.Contains(c.ToScreen(b.Pose.Pos())) {
+func (p Painter) authorityLabel(s *rules.Snapshot, b *rules.Body, style Style) {
+	top := p.ToScreen(b.Pose.Pos().Sub(rules.Vec{Y: b.Size.Y / 2}))
+	if !p.Area.Contains(p.ToScreen(b.Pose.Pos())) {
 		return
 	}
 	who := "grab it to simulate it"
@@ -85,26 +86,26 @@ func (p *Picture) authorityLabel(c Camera, s *rules.Snapshot, b *rules.Body, sty
 	} else if b.Owner != 0 {
 		who = typeface.Name(s, b.Owner) + " simulates it"
 	}
-	title := Label{Text: "owner authority", Size: tagText, Align: Center, Bold: true, Color: Text}
-	detail := Label{Text: who, Size: tagText, Align: Center, Color: Muted}
-	box := keepInside(c.Area, Point{X: top.X, Y: top.Y - 22}, max(title.Width(), detail.Width()), 28)
-	title.At, detail.At = Point{X: box.Center().X, Y: box.Y + 7}, Point{X: box.Center().X, Y: box.Y + 20}
+	title := picture.Label{Text: "owner authority", Size: tagText, Align: picture.Center, Bold: true, Color: picture.Text}
+	detail := picture.Label{Text: who, Size: tagText, Align: picture.Center, Color: picture.Muted}
+	box := keepInside(p.Area, picture.Point{X: top.X, Y: top.Y - 22}, max(title.Width(), detail.Width()), 28)
+	title.At, detail.At = picture.Point{X: box.Center().X, Y: box.Y + 7}, picture.Point{X: box.Center().X, Y: box.Y + 20}
 	p.Write(title)
 	p.Write(detail)
 }
 
 // tag writes dark text on a pill of colour, moved if need be to stay in the area.
-func (p *Picture) tag(area Rect, corner Point, text string, fill color.NRGBA) {
-	l := Label{Text: text, Size: tagText, Align: Center, Bold: true, Color: Surround}.Fit(area.W - 20)
+func (p Painter) tag(corner picture.Point, text string, fill color.NRGBA) {
+	l := picture.Label{Text: text, Size: tagText, Align: picture.Center, Bold: true, Color: picture.Surround}.Fit(p.Area.W - 20)
 	w := l.Width() + 12
-	box := keepInside(area, Point{X: corner.X + w/2, Y: corner.Y + tagHeight/2}, w, tagHeight)
+	box := keepInside(p.Area, picture.Point{X: corner.X + w/2, Y: corner.Y + tagHeight/2}, w, tagHeight)
 	l.At = box.Center()
-	p.Add(Panel(box, 5, fill))
+	p.Add(picture.Panel(box, 5, fill))
 	p.Write(l)
 }
 
 // keepInside returns the rectangle of that size in area that is nearest to centre.
-func keepInside(area Rect, centre Point, w, h float64) Rect {
+func keepInside(area picture.Rect, centre picture.Point, w, h float64) picture.Rect {
 	area = area.Inset(6)
-	return Rect{X: max(min(centre.X-w/2, area.X+area.W-w), area.X), Y: max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), W: w, H: h}
+	return picture.Rect{X: max(min(centre.X-w/2, area.X+area.W-w), area.X), Y: max(min(centre.Y-h/2, area.Y+area.H-h), area.Y), W: w, H: h}
 }

@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 var (
-	screen = Rect{X: 10, Y: 60, W: 640, H: 360}
+	screen = picture.Rect{X: 10, Y: 60, W: 640, H: 360}
 	usual  = rules.Vec{X: rules.DefaultWidth, Y: rules.Height}
 )
 
@@ -23,13 +24,13 @@ func body(id rules.ID, kind rules.Kind, x, y float64) rules.Body {
 	return rules.Body{ID: id, Def: kind.Def(), Pose: rules.Pose{X: x, Y: y}}
 }
 
-func draw(s *rules.Snapshot, style Style) *Picture {
-	p := new(Picture)
-	p.World(Home(screen, new(s.Room.Level())), s, style)
+func draw(s *rules.Snapshot, style Style) *picture.Picture {
+	p := new(picture.Picture)
+	On(p, Home(screen, new(s.Room.Level()))).World(s, style)
 	return p
 }
 
-func texts(p *Picture) (all []string) {
+func texts(p *picture.Picture) (all []string) {
 	for _, l := range p.Labels {
 		all = append(all, l.Text)
 	}
@@ -48,20 +49,20 @@ func contrast(a, b color.NRGBA) float64 {
 func TestEveryHueIsVividAndStandsOut(t *testing.T) {
 	for h := range 256 {
 		c := Color(rules.Hue(h))
-		if chroma := max(c.R, c.G, c.B) - min(c.R, c.G, c.B); chroma < 120 || contrast(c, Background) < 4.5 {
-			t.Errorf("hue %d is %v: chroma %d, contrast %.1f", h, c, chroma, contrast(c, Background))
+		if chroma := max(c.R, c.G, c.B) - min(c.R, c.G, c.B); chroma < 120 || contrast(c, picture.Background) < 4.5 {
+			t.Errorf("hue %d is %v: chroma %d, contrast %.1f", h, c, chroma, contrast(c, picture.Background))
 		}
 	}
-	for _, ink := range []color.NRGBA{Text, Muted, Accent, Good, Warn, Bad} {
-		if contrast(ink, Surface) < 4.5 {
-			t.Errorf("text in %v has a contrast of %.1f", ink, contrast(ink, Surface))
+	for _, ink := range []color.NRGBA{picture.Text, picture.Muted, picture.Accent, picture.Good, picture.Warn, picture.Bad} {
+		if contrast(ink, picture.Surface) < 4.5 {
+			t.Errorf("text in %v has a contrast of %.1f", ink, contrast(ink, picture.Surface))
 		}
 	}
 }
 
 func TestZoomKeepsThePointUnderThePointer(t *testing.T) {
-	c, pointer := Home(screen, new(room().Room.Level())), Point{X: 200, Y: 300}
-	zoomed := c.Move(pointer, 2, Point{}, usual)
+	c, pointer := Home(screen, new(room().Room.Level())), picture.Point{X: 200, Y: 300}
+	zoomed := c.Move(pointer, 2, picture.Point{}, usual)
 	if zoomed.Zoom != 2*c.Zoom || zoomed.ToWorld(pointer).Sub(c.ToWorld(pointer)).Len() > 1e-9 {
 		t.Errorf("%v was under the pointer, and now %v is, at zoom %v", c.ToWorld(pointer), zoomed.ToWorld(pointer), zoomed.Zoom)
 	}
@@ -71,10 +72,10 @@ func TestCameraNeverLosesTheArena(t *testing.T) {
 	const width = 6400
 	size := rules.Vec{X: width, Y: rules.Height}
 	c := Home(screen, new(rules.NewLevel(rules.Rain, width)))
-	if seen := c.Move(Point{}, 1, Point{X: 1e6, Y: 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
+	if seen := c.Move(picture.Point{}, 1, picture.Point{X: 1e6, Y: 1e6}, size).Visible(); seen.Min != (rules.Vec{}) || seen.Max.X != 1280 {
 		t.Errorf("dragged far to the right, it shows %v", seen)
 	}
-	if seen := c.Move(Point{}, 1e-9, Point{}, size).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {
+	if seen := c.Move(picture.Point{}, 1e-9, picture.Point{}, size).Visible(); math.Abs(seen.Min.X) > 1e-6 || math.Abs(seen.Max.X-width) > 1e-6 {
 		t.Errorf("zoomed far out, it shows %v", seen)
 	}
 }
@@ -138,7 +139,7 @@ func TestBodiesFarOutOfViewAreNotDrawn(t *testing.T) {
 }
 
 func TestTextKeepsToItsWidth(t *testing.T) {
-	l := Label{Text: "Saved /a/very/long/path/with/no/spaces/in/it/at/all.boxfall just now", Size: 13}
+	l := picture.Label{Text: "Saved /a/very/long/path/with/no/spaces/in/it/at/all.boxfall just now", Size: 13}
 	for _, width := range []float64{20, 90, 200} {
 		if short := l.Fit(width); short.Width() > width || !strings.HasSuffix(short.Text, "…") {
 			t.Errorf("fitted to %v: %q, %v wide", width, short.Text, short.Width())

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 	typeface "github.com/boxfall/boxfall/netsync/lab/picture/font"
 )
 
@@ -45,7 +45,7 @@ func NewCanvas(size image.Point) *Canvas {
 }
 
 // Paint adds the picture to what the canvas shows.
-func (c *Canvas) Paint(p *view.Picture) {
+func (c *Canvas) Paint(p *picture.Picture) {
 	for _, polygon := range p.Polygons {
 		for _, point := range polygon.Points {
 			c.pen.LineTo(point.X, point.Y)
@@ -62,7 +62,7 @@ func (c *Canvas) Paint(p *view.Picture) {
 	}
 }
 
-func (c *Canvas) shape(s view.Shape) {
+func (c *Canvas) shape(s picture.Shape) {
 	size, reach := c.Image.Rect.Max, (s.W+s.H)/2
 	if visible := s.Center.X > -reach && s.Center.X < float64(size.X)+reach &&
 		s.Center.Y > -reach && s.Center.Y < float64(size.Y)+reach; !visible || s.Color.A == 0 {
@@ -83,7 +83,7 @@ func (c *Canvas) shape(s view.Shape) {
 		}
 		c.pen.SetColor(s.Color)
 		c.pen.Fill()
-		s.Color = view.Shade(s.Color)
+		s.Color = picture.Shade(s.Color)
 	}
 	if s.Border > 0 {
 		c.outline(s)
@@ -94,11 +94,11 @@ func (c *Canvas) shape(s view.Shape) {
 }
 
 // outline adds a shape's edge, centred on the origin, to the path.
-func (c *Canvas) outline(s view.Shape) {
+func (c *Canvas) outline(s picture.Shape) {
 	r := min(s.Radius, s.W/2, s.H/2)
 	steps := 1 + int(math.Sqrt(r)*1.5) // keeps each chord within a seventh of a pixel of its arc
 	c.pen.NewSubPath()
-	for corner, side := range [4]view.Point{{X: 1, Y: 1}, {X: -1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}} {
+	for corner, side := range [4]picture.Point{{X: 1, Y: 1}, {X: -1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}} {
 		for i := range steps + 1 {
 			sin, cos := math.Sincos((float64(corner) + float64(i)/float64(steps)) * math.Pi / 2)
 			c.pen.LineTo(side.X*(s.W/2-r)+r*cos, side.Y*(s.H/2-r)+r*sin)
@@ -107,7 +107,7 @@ func (c *Canvas) outline(s view.Shape) {
 	c.pen.ClosePath()
 }
 
-func (c *Canvas) label(l view.Label) {
+func (c *Canvas) label(l picture.Label) {
 	mask := c.mask(word{typeface.Legible(l.Text), textStyle{l.Size, l.Bold}})
 	left := l.At.X - float64(mask.Rect.Dx())*float64(l.Align)/2
 	const capHeight = 0.72 // in ems

@@ -5,9 +5,9 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // stripHeight is that of a row of badges, at a scale of 1.
@@ -15,28 +15,28 @@ const stripHeight = 28
 
 // badges writes labels in what is left of a strip, so that they cover nothing.
 type badges struct {
-	picture *view.Picture
-	area    view.Rect
+	picture *picture.Picture
+	area    picture.Rect
 	scale   float64
 }
 
-func newBadges(p *view.Picture, strip view.Rect, scale float64) badges {
-	p.Fill(strip, view.Surface)
+func newBadges(p *picture.Picture, strip picture.Rect, scale float64) badges {
+	p.Fill(strip, picture.Surface)
 	strip.X, strip.W = strip.X+10*scale, strip.W-20*scale
 	return badges{p, strip, scale}
 }
 
-func (b *badges) label(text string, ink color.NRGBA) view.Label {
-	return view.Label{Text: text, At: view.Point{X: b.area.X, Y: b.area.Center().Y}, Size: 16 * b.scale, Bold: true, Color: ink}
+func (b *badges) label(text string, ink color.NRGBA) picture.Label {
+	return picture.Label{Text: text, At: picture.Point{X: b.area.X, Y: b.area.Center().Y}, Size: 16 * b.scale, Bold: true, Color: ink}
 }
 
 // name writes on the left.
-func (b *badges) name(text string) { b.picture.Write(b.label(text, view.Text).Fit(b.area.W)) }
+func (b *badges) name(text string) { b.picture.Write(b.label(text, picture.Text).Fit(b.area.W)) }
 
 // figure writes on the right, in a place as wide as the widest that it could be.
 func (b *badges) figure(text, widest string, ink color.NRGBA) {
 	l := b.label(text, ink)
-	l.At.X, l.Align = b.area.X+b.area.W, view.Right
+	l.At.X, l.Align = b.area.X+b.area.W, picture.Right
 	b.picture.Write(l)
 	b.area.W -= max(l.Width(), b.label(widest, ink).Width()) + 14*b.scale
 }
@@ -61,9 +61,9 @@ func (b *badges) figures(s *shot.Shot) {
 func grade(v, warn, bad float64) color.NRGBA {
 	switch {
 	case v < warn:
-		return view.Good
+		return picture.Good
 	case v < bad:
-		return view.Warn
+		return picture.Warn
 	}
-	return view.Bad
+	return picture.Bad
 }

@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A figure is a chart for the report. Each is small, and has one mode, so that
@@ -99,14 +99,14 @@ func newPlot(x, y string) *plot.Plot {
 	p.X.Label.Text, p.Y.Label.Text = x, y
 	var styles []*draw.TextStyle
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color, axis.Tick.Color = view.Steel, view.Steel
+		axis.Color, axis.Tick.Color = picture.Steel, picture.Steel
 		styles = append(styles, &axis.Label.TextStyle, &axis.Tick.Label)
 	}
 	for _, style := range styles {
-		style.Color, style.Font.Variant, style.Font.Size = view.Muted, "Sans", 10
+		style.Color, style.Font.Variant, style.Font.Size = picture.Muted, "Sans", 10
 	}
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, view.Surface
+	grid.Vertical.Color, grid.Horizontal.Color = nil, picture.Surface
 	p.Add(grid)
 	return p
 }
@@ -121,7 +121,7 @@ func finish(p *plot.Plot, mode replay.Source, solid, dashed plotter.XYs) (figure
 		}
 		line.Color, line.Width = mode.Color(), 1.5
 		if i > 0 {
-			line.Color, line.Width, line.Dashes = view.Text, 1, []vg.Length{3, 2}
+			line.Color, line.Width, line.Dashes = picture.Text, 1, []vg.Length{3, 2}
 		}
 		p.Add(line)
 	}

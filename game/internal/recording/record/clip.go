@@ -14,6 +14,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A Clip is a part of a recording, as the replay window shows it.
@@ -22,7 +23,7 @@ type Clip struct {
 	Show    replay.ShowConfig
 	In, Out time.Duration
 	Speed   float64
-	Camera  view.Camera // its area gives the size of the clip's arena
+	Camera  picture.Camera // its area gives the size of the clip's arena
 	Ghosts  bool
 	Format  film.Format
 }
@@ -44,7 +45,7 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 		return err
 	}
 	// The badges have a strip of their own above the arena.
-	strip := view.Rect{W: c.Camera.Area.W, H: stripHeight}
+	strip := picture.Rect{W: c.Camera.Area.W, H: stripHeight}
 	c.Camera.Area.X, c.Camera.Area.Y = 0, strip.H
 	f := film.Film{Size: image.Pt(int(strip.W), int(strip.H+c.Camera.Area.H)), FPS: 25, Length: c.length(), Formats: []film.Format{c.Format}}
 	if c.Format.Video() {
@@ -65,7 +66,7 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 	if err != nil {
 		return err
 	}
-	var pic view.Picture
+	var pic picture.Picture
 	for i, frame := range frames {
 		s, err := camera.Next(ctx)
 		if err != nil {
@@ -75,9 +76,9 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 		if c.Ghosts {
 			style.Ghosts = s.Frame.Ghosts
 		}
-		draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
+		draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(picture.Background), image.Point{}, draw.Src)
 		pic.Reset()
-		pic.Frame(c.Camera, &s.Frame, style)
+		view.On(&pic, c.Camera).Frame(&s.Frame, style)
 		canvas.Paint(&pic)
 
 		pic.Reset()

@@ -15,6 +15,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // plainError is a distance that anybody would notice.
@@ -111,25 +112,25 @@ func (m *moment) paint(other int) image.Image {
 	}
 	region = region.Grow(rules.BoxSize * 0.75)
 	size := region.Max.Sub(region.Min)
-	area := view.Rect{W: float64(closeUpSize.X), H: float64(closeUpSize.Y)}
-	camera := view.Camera{Area: area, Focus: region.Min.Add(size.Scale(0.5)), Zoom: min(area.W/size.X, area.H/size.Y)}
+	area := picture.Rect{W: float64(closeUpSize.X), H: float64(closeUpSize.Y)}
+	camera := picture.Camera{Area: area, Focus: region.Min.Add(size.Scale(0.5)), Zoom: min(area.W/size.X, area.H/size.Y)}
 	camera.Focus.Y = min(camera.Focus.Y, f.Room.Level().Arena.Max.Y+16-area.H/camera.Zoom/2) // little of what is under the floor
 
-	var pic view.Picture
-	pic.World(camera, &f.Snapshot, view.Style{Unnamed: true})
+	var pic picture.Picture
+	view.On(&pic, camera).World(&f.Snapshot, view.Style{Unnamed: true})
 	for i := range f.Ghosts {
 		if b := &f.Ghosts[i]; b.ID != ghost.ID {
-			pic.Outline(camera, b, 0, 2, view.Fade(view.Ghost, 0.6))
+			view.On(&pic, camera).Outline(b, 0, 2, picture.Fade(picture.Ghost, 0.6))
 		}
 	}
-	pic.Outline(camera, &ghost, 0, 4, view.Ghost)
+	view.On(&pic, camera).Outline(&ghost, 0, 4, picture.Ghost)
 	if m.Error > rules.BoxSize {
 		tie(&pic, camera.ToScreen(m.Body.Pose.Pos()), camera.ToScreen(m.Truth.Pos()), 3)
 	}
 	number := func(n int, at rules.Vec) {
-		l := view.Label{Text: strconv.Itoa(n), At: camera.ToScreen(at), Size: 28, Align: view.Center, Bold: true, Color: view.Text}
+		l := picture.Label{Text: strconv.Itoa(n), At: camera.ToScreen(at), Size: 28, Align: picture.Center, Bold: true, Color: picture.Text}
 		if area.Inset(l.Size).Contains(l.At) {
-			pic.Add(view.Shape{Center: l.At, W: max(l.Width()+14, 40), H: 40, Radius: 20, Color: view.Surround})
+			pic.Add(picture.Shape{Center: l.At, W: max(l.Width()+14, 40), H: 40, Radius: 20, Color: picture.Surround})
 			pic.Write(l)
 		}
 	}

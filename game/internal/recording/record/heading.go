@@ -1,8 +1,8 @@
 package record
 
 import (
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A heading is a title with an explanation beside or under it.
@@ -11,12 +11,12 @@ type heading struct {
 	source        replay.Source
 }
 
-func (h heading) draw(p *view.Picture, area view.Rect, scale float64, stacked bool) {
+func (h heading) draw(p *picture.Picture, area picture.Rect, scale float64, stacked bool) {
 	if h.title == "" {
 		return
 	}
-	title := view.Label{Text: h.title, At: view.Point{X: area.X + 4*scale, Y: area.Center().Y}, Size: 24 * scale, Bold: true, Color: h.source.Color()}
-	detail := view.Label{Text: h.detail, At: title.At, Size: 15 * scale, Color: view.Text}
+	title := picture.Label{Text: h.title, At: picture.Point{X: area.X + 4*scale, Y: area.Center().Y}, Size: 24 * scale, Bold: true, Color: h.source.Color()}
+	detail := picture.Label{Text: h.detail, At: title.At, Size: 15 * scale, Color: picture.Text}
 	step := 17 * scale
 	if stacked {
 		title.At.Y, title.Size = area.Y+19*scale, 22*scale
@@ -39,31 +39,31 @@ func (h heading) draw(p *view.Picture, area view.Rect, scale float64, stacked bo
 }
 
 // legend says how to read the panels beside it.
-func legend(p *view.Picture, area view.Rect, scale float64) {
+func legend(p *picture.Picture, area picture.Rect, scale float64) {
 	scale = min(scale, area.W/300, area.H/270)
-	p.Write(view.Label{Text: "How to read it", At: view.Point{X: area.X + 4*scale, Y: area.Y + 19*scale}, Size: 22 * scale, Bold: true, Color: view.Text})
-	at := view.Point{X: area.X + 34*scale, Y: area.Y + 20*scale}
+	p.Write(picture.Label{Text: "How to read it", At: picture.Point{X: area.X + 4*scale, Y: area.Y + 19*scale}, Size: 22 * scale, Bold: true, Color: picture.Text})
+	at := picture.Point{X: area.X + 34*scale, Y: area.Y + 20*scale}
 	row := func(text string) {
 		at.Y += 45 * scale
-		l := view.Label{Text: text, At: view.Point{X: area.X + 74*scale, Y: at.Y}, Size: 15 * scale, Color: view.Text}
+		l := picture.Label{Text: text, At: picture.Point{X: area.X + 74*scale, Y: at.Y}, Size: 15 * scale, Color: picture.Text}
 		lines := l.Wrap(area.W-78*scale, 17*scale)
 		for _, line := range lines {
 			line.At.Y -= float64(len(lines)-1) * 17 * scale / 2
 			p.Write(line)
 		}
 	}
-	box := func() view.Shape {
-		return view.Shape{Center: at, W: 26 * scale, H: 26 * scale, Angle: 0.2, Radius: 3 * scale, Border: 2.5 * scale, Color: view.Accent}
+	box := func() picture.Shape {
+		return picture.Shape{Center: at, W: 26 * scale, H: 26 * scale, Angle: 0.2, Radius: 3 * scale, Border: 2.5 * scale, Color: picture.Accent}
 	}
 	word := func(text string) {
-		p.Write(view.Label{Text: text, At: at, Size: 16 * scale, Align: view.Center, Bold: true, Color: view.Warn})
+		p.Write(picture.Label{Text: text, At: at, Size: 16 * scale, Align: picture.Center, Bold: true, Color: picture.Warn})
 	}
 	row("What the client draws")
 	p.Add(box())
 	row("Where the server has that box at the same age, if elsewhere")
-	p.Add(box().Outline(1.5*scale, view.Ghost))
+	p.Add(box().Outline(1.5*scale, picture.Ghost))
 	row("Joins the box that is furthest out to its outline")
-	tie(p, view.Point{X: at.X - 20*scale, Y: at.Y}, view.Point{X: at.X + 20*scale, Y: at.Y}, 1.5*scale)
+	tie(p, picture.Point{X: at.X - 20*scale, Y: at.Y}, picture.Point{X: at.X + 20*scale, Y: at.Y}, 1.5*scale)
 	row("How far out that box is, in this very frame")
 	word("px")
 	row("How far the picture is behind the server, or ahead of it")

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -104,7 +104,7 @@ func TestAClipHasTheMarkedPartAtItsSpeed(t *testing.T) {
 	clip := Clip{
 		File: sample(t), Show: replay.ShowConfig{Source: off, Seed: replay.DefaultSeed},
 		In: 2 * time.Second, Out: 2500 * time.Millisecond, Speed: 0.25, Format: film.GIF,
-		Camera: view.Camera{Area: view.Rect{X: 10, Y: 60, W: 320, H: 200}, Focus: rules.Vec{X: 640, Y: 500}, Zoom: 0.3},
+		Camera: picture.Camera{Area: picture.Rect{X: 10, Y: 60, W: 320, H: 200}, Focus: rules.Vec{X: 640, Y: 500}, Zoom: 0.3},
 	}
 	export := func() []byte {
 		var file bytes.Buffer

@@ -13,6 +13,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A panel is one view of a trial, under a strip of badges.
@@ -24,7 +25,7 @@ type panel struct {
 	at      image.Point
 	below   float64 // the height of its timeline, or 0
 	canvas  *film.Canvas
-	picture view.Picture
+	picture picture.Picture
 }
 
 type content uint8
@@ -37,17 +38,17 @@ const (
 
 func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 	img, pic, s := p.canvas.Image, &p.picture, p.trial.shot
-	strip := view.Rect{W: float64(img.Rect.Dx()), H: math.Round(stripHeight * scale)}
-	camera := aim(view.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H - p.below}, region, s.Server.Room.Level().Size())
+	strip := picture.Rect{W: float64(img.Rect.Dx()), H: math.Round(stripHeight * scale)}
+	camera := aim(picture.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H - p.below}, region, s.Server.Room.Level().Size())
 	style := view.Style{Unnamed: camera.Zoom < 0.6}
 
 	pic.Reset()
 	if p.shows == showServer {
-		pic.World(camera, &s.Server, style)
+		view.On(pic, camera).World(&s.Server, style)
 	} else {
 		// Effects are left out: the server has none, and the two must look alike.
 		style.Me = s.Frame.Me
-		pic.World(camera, &s.Frame.Snapshot, style)
+		view.On(pic, camera).World(&s.Frame.Snapshot, style)
 	}
 	if p.shows == showOverlay {
 		ghosts(pic, camera, &s.Frame)
@@ -56,7 +57,7 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 
 	if p.below > 0 {
 		pic.Reset()
-		drawTimeline(pic, s, view.Rect{Y: float64(img.Rect.Dy()) - p.below, W: strip.W, H: p.below}, p.below/timelineHeight)
+		drawTimeline(pic, s, picture.Rect{Y: float64(img.Rect.Dy()) - p.below, W: strip.W, H: p.below}, p.below/timelineHeight)
 		p.canvas.Paint(pic)
 	}
 
@@ -76,16 +77,16 @@ func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
 }
 
 // paintArena replaces all that a canvas shows.
-func paintArena(canvas *film.Canvas, pic *view.Picture) {
+func paintArena(canvas *film.Canvas, pic *picture.Picture) {
 	// The faint grid would cost bytes wherever a box uncovers it.
-	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p view.Polygon) bool { return p.Color == view.Grid })
-	draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(view.Background), image.Point{}, draw.Src)
+	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p picture.Polygon) bool { return p.Color == picture.Grid })
+	draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(picture.Background), image.Point{}, draw.Src)
 	canvas.Paint(pic)
 }
 
 // ghosts outlines where the server had each body at the same age, if that is
 // somewhere else, and ties the one that is furthest out to its outline.
-func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
+func ghosts(pic *picture.Picture, camera picture.Camera, f *player.Frame) {
 	var from, to rules.Vec
 	for _, ghost := range f.Ghosts {
 		drawn := f.Body(ghost.ID)
@@ -94,7 +95,7 @@ func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
 		}
 		apart := drawn.Pose.Pos().Sub(ghost.Pose.Pos()).Len()
 		if apart > 1 || math.Abs(math.Remainder(drawn.Pose.Angle-ghost.Pose.Angle, 2*math.Pi)) > 0.05 {
-			pic.Ghosts(camera, []rules.Body{ghost})
+			view.On(pic, camera).Ghosts([]rules.Body{ghost})
 		}
 		if apart > max(from.Sub(to).Len(), rules.BoxSize) {
 			from, to = drawn.Pose.Pos(), ghost.Pose.Pos()
@@ -105,19 +106,19 @@ func ghosts(pic *view.Picture, camera view.Camera, f *player.Frame) {
 	}
 }
 
-func tie(pic *view.Picture, from, to view.Point, width float64) {
-	pic.Add(view.Line(from, to, width, view.Text), view.Disc(from, 2*width, view.Text), view.Disc(to, 2*width, view.Text))
+func tie(pic *picture.Picture, from, to picture.Point, width float64) {
+	pic.Add(picture.Line(from, to, width, picture.Text), picture.Disc(from, 2*width, picture.Text), picture.Disc(to, 2*width, picture.Text))
 }
 
 // aim returns a camera that shows a region, or else the whole arena, with the
 // floor at the bottom.
-func aim(area view.Rect, region rules.Rect, whole rules.Vec) view.Camera {
+func aim(area picture.Rect, region rules.Rect, whole rules.Vec) picture.Camera {
 	if region == (rules.Rect{}) {
-		return view.Fit(area, whole)
+		return picture.Fit(area, whole)
 	}
 	size := region.Max.Sub(region.Min)
 	zoom := min(area.W/size.X, area.H/size.Y)
-	return view.Camera{Area: area, Zoom: zoom, Focus: rules.Vec{X: region.Min.X + size.X/2, Y: region.Max.Y - area.H/zoom/2}}
+	return picture.Camera{Area: area, Zoom: zoom, Focus: rules.Vec{X: region.Min.X + size.X/2, Y: region.Max.Y - area.H/zoom/2}}
 }
 
 // framing returns the part of the arena to show, or zero for all of it. Boxes

@@ -8,21 +8,21 @@ import (
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 )
 
-// A picture is one of a report's arrangements of panels. Its value is the name of
+// A reelName names one of a report's arrangements of panels, and
 // its files.
-type picture string
+type reelName string
 
 const (
-	comparison  picture = "sync-vs-desync" // servers above their clients
-	overlay     picture = "overlay"        // the worst mode's client over its server
-	allModes    picture = "modes"          // the same for each mode
-	versusModes picture = "modes-versus"   // and over the second network
+	comparison  reelName = "sync-vs-desync" // servers above their clients
+	overlay     reelName = "overlay"        // the worst mode's client over its server
+	allModes    reelName = "modes"          // the same for each mode
+	versusModes reelName = "modes-versus"   // and over the second network
 )
 
-func (p picture) file(f film.Format) string { return string(p) + "." + string(f) }
+func (p reelName) file(f film.Format) string { return string(p) + "." + string(f) }
 
-func (o *Options) pictures() []picture {
-	return []picture{comparison, overlay, allModes, versusModes}[:2+len(o.Networks)]
+func (o *Options) pictures() []reelName {
+	return []reelName{comparison, overlay, allModes, versusModes}[:2+len(o.Networks)]
 }
 
 // A layout is columns of panels, and the network that they share if they do.
@@ -33,7 +33,7 @@ type layout struct {
 
 // layOut arranges the trials, which are in the order of the networks and then of
 // the modes.
-func (p picture) layOut(o *Options, trials []*trial) layout {
+func (p reelName) layOut(o *Options, trials []*trial) layout {
 	first, last := trials[:len(o.Modes)], trials[len(trials)-len(o.Modes):]
 	best := func(trials []*trial) *trial { return trials[len(trials)-1] }
 	l := layout{network: &o.Networks[0]}

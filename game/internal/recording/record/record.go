@@ -54,7 +54,7 @@ func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 	defer out.Close()
 
 	progress := newProgress(&o)
-	run, err := shoot(ctx, &o, o.pictures(), progress, func(p picture, f film.Format) io.Writer { return out.Writer(p.file(f)) })
+	run, err := shoot(ctx, &o, o.pictures(), progress, func(p reelName, f film.Format) io.Writer { return out.Writer(p.file(f)) })
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func RunToFile(ctx context.Context, path string, o Options) (summary *Summary, e
 		return nil, err
 	}
 	err = writeFile(path, func(w io.Writer) error {
-		run, err := shoot(ctx, &o, []picture{comparison}, newProgress(&o), func(picture, film.Format) io.Writer { return w })
+		run, err := shoot(ctx, &o, []reelName{comparison}, newProgress(&o), func(reelName, film.Format) io.Writer { return w })
 		summary = run.summary
 		return err
 	})
@@ -113,7 +113,7 @@ type run struct {
 }
 
 // shoot runs a trial of each mode over each network, and paints pictures as they go.
-func shoot(ctx context.Context, o *Options, pictures []picture, progress *progress, file func(picture, film.Format) io.Writer) (run, error) {
+func shoot(ctx context.Context, o *Options, pictures []reelName, progress *progress, file func(reelName, film.Format) io.Writer) (run, error) {
 	region, err := framing(ctx, o)
 	if err != nil {
 		return run{}, err

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 // A reel is one picture being filmed: panels under headings, and a caption below.
@@ -23,7 +23,7 @@ type reel struct {
 	region  rules.Rect // of the arena to show; zero for all of it
 	start   time.Duration
 	caption string
-	foot    view.Rect
+	foot    picture.Rect
 	cells   []image.Rectangle // each heading with the panels under it
 
 	serversDiffer bool
@@ -63,7 +63,7 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 
 	timeline := math.Round(timelineHeight * min(r.large, columnWidth/300))
 
-	var p view.Picture
+	var p picture.Picture
 	free := height - foot + gap // for panels, each with a gap below it
 	for _, panel := range l.columns[0] {
 		if panel.heading.title != "" {
@@ -74,8 +74,8 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 		}
 	}
 	r.sheet = film.NewCanvas(r.film.Size)
-	r.foot = view.Rect{Y: float64(r.film.Size.Y) - foot, W: width, H: foot}
-	p.Fill(view.Rect{W: width, H: float64(r.film.Size.Y)}, view.Surround)
+	r.foot = picture.Rect{Y: float64(r.film.Size.Y) - foot, W: width, H: foot}
+	p.Fill(picture.Rect{W: width, H: float64(r.film.Size.Y)}, picture.Surround)
 	size := image.Pt(int(columnWidth), int(free/float64(len(l.columns[0]))-gap))
 	for i, column := range l.columns {
 		x, y := gap+float64(i)*(columnWidth+3*gap), 0.0
@@ -85,7 +85,7 @@ func newReel(o *Options, l layout, region rules.Rect) *reel {
 				panel.below = timeline
 				size.Y += int(timeline)
 			}
-			cell := view.Rect{X: x, Y: y, W: columnWidth, H: head}
+			cell := picture.Rect{X: x, Y: y, W: columnWidth, H: head}
 			if panel.trial == nil || panel.heading.title != "" {
 				r.cells = append(r.cells, image.Rectangle{Min: image.Pt(int(x), int(y))})
 				y += head
@@ -115,23 +115,23 @@ func (r *reel) shoot(frame film.Frame) error {
 		draw.Draw(r.sheet.Image, img.Rect.Add(panel.at), img, image.Point{}, draw.Src)
 		r.serversDiffer = r.serversDiffer || serversDiffer(r.panels[0].trial, panel.trial)
 	}
-	var p view.Picture
-	p.Fill(r.foot, view.Surround)
+	var p picture.Picture
+	p.Fill(r.foot, picture.Surround)
 	margin := 2 * gutter * r.scale
-	label := view.Label{
+	label := picture.Label{
 		Text: fmt.Sprintf("%.1f s", (r.start + frame.At).Seconds()),
-		At:   view.Point{X: r.foot.W - margin, Y: r.foot.Center().Y}, Size: 13 * r.scale, Align: view.Right, Color: view.Muted,
+		At:   picture.Point{X: r.foot.W - margin, Y: r.foot.Center().Y}, Size: 13 * r.scale, Align: picture.Right, Color: picture.Muted,
 	}
 	p.Write(label)
 	label.At.X -= 56 * r.scale
 	if r.serversDiffer {
 		warning := label
-		warning.Text, warning.Color = "The servers are playing different games", view.Warn
+		warning.Text, warning.Color = "The servers are playing different games", picture.Warn
 		p.Write(warning)
 		label.At.X -= warning.Width() + margin
 	}
 	room := label.At.X - margin
-	label.Text, label.At.X, label.Align = r.caption, margin, view.Left
+	label.Text, label.At.X, label.Align = r.caption, margin, picture.Left
 	p.Write(label.Fit(room))
 	r.sheet.Paint(&p)
 	return r.film.Add(r.sheet.Image, frame)

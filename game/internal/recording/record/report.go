@@ -84,7 +84,7 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 			_, err := io.Copy(encoder, out.Reader(file))
 			return "", errors.Join(err, encoder.Close())
 		},
-		"image": func(name picture, alt string) pageImage {
+		"image": func(name reelName, alt string) pageImage {
 			var cells []string
 			r := reels[slices.Index(o.pictures(), name)]
 			for _, c := range r.cells {

@@ -5,11 +5,10 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/typeface"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
-	plain "github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 const (
@@ -39,11 +38,11 @@ func (t *trial) watch() {
 }
 
 // drawTimeline fills an area of an empty picture.
-func drawTimeline(pic *view.Picture, s *shot.Shot, area view.Rect, scale float64) {
+func drawTimeline(pic *picture.Picture, s *shot.Shot, area picture.Rect, scale float64) {
 	// The timeline has one size of text, so it is drawn at that and then scaled.
-	pic.Fill(view.Rect{W: area.W / scale, H: area.H/scale + 1}, view.Surround)
-	s.Timeline.Draw((*plain.Picture)(pic), view.Rect{Y: gutter, W: area.W / scale, H: area.H/scale - gutter}, timelineSpan, "")
-	place := func(p *view.Point) { *p = view.Point{X: area.X + p.X*scale, Y: area.Y + p.Y*scale} }
+	pic.Fill(picture.Rect{W: area.W / scale, H: area.H/scale + 1}, picture.Surround)
+	s.Timeline.Draw((*picture.Picture)(pic), picture.Rect{Y: gutter, W: area.W / scale, H: area.H/scale - gutter}, timelineSpan, "")
+	place := func(p *picture.Point) { *p = picture.Point{X: area.X + p.X*scale, Y: area.Y + p.Y*scale} }
 	for _, polygon := range pic.Polygons {
 		for i := range polygon.Points {
 			place(&polygon.Points[i])

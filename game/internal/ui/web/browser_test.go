@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
+	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
 const (
@@ -152,7 +152,7 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		b.awaitGame()
 		b.await(`location.search == "?scene=pour&seed=42&sync=snap&against=smooth&net=lan"`)
 		eventually(t, "the clients to show falling boxes", func() bool {
-			_, found := b.look(view.Vivid[:]...)
+			_, found := b.look(picture.Vivid[:]...)
 			return found
 		})
 		b.keys("n")
@@ -162,7 +162,7 @@ func TestTheExportedLabRunsFromAPlainFileServer(t *testing.T) {
 		b.open(files.URL + "/lab/?scene=map")
 		b.awaitGame()
 		eventually(t, "the exported map's wheel to show", func() bool {
-			_, found := b.look(view.Vivid[:]...)
+			_, found := b.look(picture.Vivid[:]...)
 			return found
 		})
 		b.await(`location.search.startsWith("?scene=map&") && !location.search.includes("map=")`)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
@@ -143,7 +142,7 @@ func (co *coach) update(elapsed time.Duration, m moment) {
 }
 
 // draw puts the hint beside the spout, where nothing lands.
-func (co *coach) draw(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) {
+func (co *coach) draw(c *gui.Canvas, camera picture.Camera, room *rules.Snapshot) {
 	if co.finished() || co.opacity == 0 {
 		return
 	}
@@ -170,7 +169,7 @@ func (co *coach) draw(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) {
 }
 
 // holdsIn reports whether anybody holds something in an area of the screen.
-func holdsIn(area picture.Rect, camera view.Camera, room *rules.Snapshot) bool {
+func holdsIn(area picture.Rect, camera picture.Camera, room *rules.Snapshot) bool {
 	return slices.ContainsFunc(room.Grips, func(g rules.Grip) bool {
 		b := room.Body(g.Body)
 		return b != nil && area.Inset(-b.Size.Y/2*camera.Zoom).Contains(camera.ToScreen(b.Pose.Pos()))

@@ -11,7 +11,6 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
@@ -24,13 +23,13 @@ import (
 type pupil struct {
 	gui.Canvas
 	coach   coach
-	camera  view.Camera
+	camera  picture.Camera
 	trouble player.Trouble
 	seen    []string
 }
 
 func newPupil() *pupil {
-	return &pupil{Canvas: gui.Canvas{Now: time.Now()}, camera: view.Fit(picture.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.Vec{X: rules.DefaultWidth, Y: rules.Height})}
+	return &pupil{Canvas: gui.Canvas{Now: time.Now()}, camera: picture.Fit(picture.Rect{W: rules.DefaultWidth, H: rules.Height}, rules.Vec{X: rules.DefaultWidth, Y: rules.Height})}
 }
 
 func (p *pupil) play(d time.Duration, in player.Input, f player.Frame) {

@@ -257,7 +257,7 @@ func (p *play) header(c *gui.Canvas, row picture.Rect) {
 	hud.ModeButtons(c, &row, me.Mode(), me.SetMode)
 }
 
-func (p *play) drawRoom(c *gui.Canvas, camera view.Camera, f *player.Frame) {
+func (p *play) drawRoom(c *gui.Canvas, camera picture.Camera, f *player.Frame) {
 	arena := camera.Area
 	c.Layer(arena)
 	p.hand.Draw(c, camera, f, view.Style{Ghosts: p.ghosts.Of(f)})

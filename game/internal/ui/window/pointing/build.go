@@ -59,7 +59,7 @@ type workplace struct {
 	reach float64 // how far from a thing a press is still on it, in pixels of the arena
 }
 
-func workplaceOf(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) workplace {
+func workplaceOf(c *gui.Canvas, camera picture.Camera, room *rules.Snapshot) workplace {
 	if c.Touch {
 		return workplace{room, camera.Zoom, 14 / camera.Zoom}
 	}
@@ -68,7 +68,7 @@ func workplaceOf(c *gui.Canvas, camera view.Camera, room *rules.Snapshot) workpl
 
 // press follows the presses on the arena while building. Blocks are laid as the press
 // moves. All else is done as it ends, so that a finger can see the preview first.
-func (b *builder) press(c *gui.Canvas, camera view.Camera, room workplace) {
+func (b *builder) press(c *gui.Canvas, camera picture.Camera, room workplace) {
 	presses, use := c.PressesOn(camera.Area), tools[b.tool].use
 	switch {
 	case len(presses) > 1:
@@ -206,8 +206,8 @@ func (b *builder) touch(room *rules.Snapshot, body *rules.Body, me rules.PlayerI
 }
 
 // preview shows what the press would do if it ended now, or one at the pointer.
-func (b *builder) preview(c *gui.Canvas, camera view.Camera, room workplace) {
-	from, to, t, p := b.from, b.to, tools[b.tool], view.On(c.Picture)
+func (b *builder) preview(c *gui.Canvas, camera picture.Camera, room workplace) {
+	from, to, t, p := b.from, b.to, tools[b.tool], view.On(c.Picture, camera)
 	if !b.pressed && !c.PointsAt(camera.Area) {
 		return
 	} else if !b.pressed {
@@ -216,7 +216,7 @@ func (b *builder) preview(c *gui.Canvas, camera view.Camera, room workplace) {
 	outline := func(ink color.NRGBA, bodies ...rules.ID) {
 		for _, id := range bodies {
 			if body := room.Body(id); body != nil {
-				p.Outline(camera, body, 3, 2, ink)
+				p.Outline(body, 3, 2, ink)
 			}
 		}
 	}
@@ -224,15 +224,15 @@ func (b *builder) preview(c *gui.Canvas, camera view.Camera, room workplace) {
 	case e.Action == rules.PlacePiece:
 		piece := rules.Piece{Kind: e.Kind, Pose: e.Pose}.Body()
 		piece.Unsaved, piece.Still = true, why == ""
-		if p.Body(camera, &piece); why != "" {
-			p.Outline(camera, &piece, 1, 2, picture.Bad)
+		if p.Body(&piece); why != "" {
+			p.Outline(&piece, 1, 2, picture.Bad)
 		}
 		if b.pressed {
 			c.Add(picture.Line(camera.ToScreen(from), camera.ToScreen(to), 1.5, picture.Accent))
 		}
 	case e.Action == rules.Join:
 		outline(picture.Text, e.A, e.B)
-		p.Joint(camera, room.Snapshot, &rules.BodyJoint{A: e.A, B: e.B, Joint: e.Joint})
+		p.Joint(room.Snapshot, &rules.BodyJoint{A: e.A, B: e.B, Joint: e.Joint})
 	case e.Action == rules.RemoveJoint:
 		c.Add(picture.Disc(camera.ToScreen(to), 14, picture.Bad).Outline(2, picture.Bad))
 	case e.Action == rules.RemovePiece:
@@ -245,9 +245,9 @@ func (b *builder) preview(c *gui.Canvas, camera view.Camera, room workplace) {
 		}
 		c.Add(picture.Line(camera.ToScreen(from), camera.ToScreen(to), 2, picture.Muted))
 	case room.Block(rules.CellAt(to)) != nil && (t.use == layBlocks || t.use == remove):
-		c.Add(camera.Cell(rules.CellAt(to)).Grow(1).Outline(2, picture.Bad))
+		c.Add(p.Cell(rules.CellAt(to)).Grow(1).Outline(2, picture.Bad))
 	case t.use == layBlocks && room.Room.Level().Buildable(rules.CellAt(to)):
-		shape := camera.Cell(rules.CellAt(to))
+		shape := p.Cell(rules.CellAt(to))
 		shape.Color = picture.Fade(shape.Color, 0.5)
 		c.Add(shape, shape.Outline(1.5, picture.Accent))
 	}

@@ -65,7 +65,7 @@ func (h *Hand) Powers() []gui.Command {
 }
 
 // Input returns what the player is doing to the room that the camera shows.
-func (h *Hand) Input(c *gui.Canvas, camera view.Camera, f *player.Frame) player.Input {
+func (h *Hand) Input(c *gui.Canvas, camera picture.Camera, f *player.Frame) player.Input {
 	const tap = 8 // the furthest that a finger may slip, and not be dragging
 	in := h.Next
 	h.Next = player.Input{}
@@ -160,19 +160,20 @@ func (h *Hand) choose(room *rules.Snapshot, at rules.Vec) gesture {
 }
 
 // Draw shows a player's room, and what a press at the pointer would do there.
-func (h *Hand) Draw(c *gui.Canvas, camera view.Camera, f *player.Frame, style view.Style) {
+func (h *Hand) Draw(c *gui.Canvas, camera picture.Camera, f *player.Frame, style view.Style) {
 	style.Building = h.builder.on
 	over := c.PointsAt(camera.Area)
 	if over && !h.builder.on && f.Held == 0 {
 		style.Hover = f.Hover
 	}
-	view.On(c.Picture).Frame(camera, f, style)
+	p := view.On(c.Picture, camera)
+	p.Frame(f, style)
 	switch at := camera.ToWorld(c.Pointer); {
 	case h.builder.on:
 		h.builder.preview(c, camera, workplaceOf(c, camera, &f.Snapshot))
 	case !over:
 	case f.Block(rules.CellAt(at)) != nil && h.Gesture != grabbing:
-		c.Add(camera.Cell(rules.CellAt(at)).Grow(1).Outline(1.5, picture.Text))
+		c.Add(p.Cell(rules.CellAt(at)).Grow(1).Outline(1.5, picture.Text))
 		c.Cursor = ebiten.CursorShapePointer
 	case style.Hover != 0:
 		c.Cursor = ebiten.CursorShapePointer

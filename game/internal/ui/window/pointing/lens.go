@@ -37,7 +37,7 @@ func LevelOf(s *rules.Snapshot) *rules.Level {
 }
 
 // Camera returns the lens's view of an arena in an area of the screen.
-func (l Lens) Camera(area picture.Rect, level *rules.Level) view.Camera {
+func (l Lens) Camera(area picture.Rect, level *rules.Level) picture.Camera {
 	camera := view.Home(area, level)
 	camera.Focus = camera.Focus.Add(l.shift)
 	return camera.Move(area.Center(), math.Exp2(l.Zoom), picture.Point{}, level.Size())
@@ -97,7 +97,7 @@ func (l *Lens) Steer(c *gui.Canvas, area picture.Rect, level *rules.Level, sky b
 }
 
 // ScrollBar shows which part of the arena is in view, when that is not all.
-func ScrollBar(c *gui.Canvas, camera view.Camera, level *rules.Level) {
+func ScrollBar(c *gui.Canvas, camera picture.Camera, level *rules.Level) {
 	seen, area, width := camera.Visible(), camera.Area, level.Width
 	if c.Bare || seen.Max.X-seen.Min.X >= width-1 {
 		return

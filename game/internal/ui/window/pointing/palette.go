@@ -182,29 +182,29 @@ func (b *builder) palette(c *gui.Canvas, arena picture.Rect) {
 
 // icon draws what the tool makes, as it is drawn in the arena.
 func (t tool) icon(c *gui.Canvas, centre picture.Point) {
-	p, camera := view.On(c.Picture), view.Camera{Area: picture.Around(centre, 0, 0), Zoom: 0.9}
+	p := view.On(c.Picture, picture.Camera{Area: picture.Around(centre, 0, 0), Zoom: 0.9})
 	switch t.use {
 	case layBlocks:
-		camera.Zoom, camera.Focus = 0.55, rules.Cell{}.Centre()
-		c.Add(camera.Cell(rules.Cell{}))
+		p.Zoom, p.Focus = 0.55, rules.Cell{}.Centre()
+		c.Add(p.Cell(rules.Cell{}))
 	case placePiece, hold:
 		piece := rules.Piece{Kind: t.kind, Hue: 140}.Body()
 		if t.use == hold {
 			piece = rules.Piece{Kind: rules.KindCrate, Still: true}.Body()
 		}
-		if camera.Zoom = 24 / piece.Size.Y; t.kind == rules.KindPlank {
-			camera.Zoom, piece.Pose.Angle = 0.4, -0.45
+		if p.Zoom = 24 / piece.Size.Y; t.kind == rules.KindPlank {
+			p.Zoom, piece.Pose.Angle = 0.4, -0.45
 			piece.Def = &rules.Def{Kind: t.kind, Shape: rules.Rectangle(95, 16)}
 		}
-		p.Body(camera, &piece)
+		p.Body(&piece)
 	case pin, link:
 		j := rules.BodyJoint{A: 1, B: 1, Joint: rules.Joint{Kind: t.joint}}
 		if t.use == link {
 			j.AtA, j.AtB, j.Length = rules.Vec{X: -18, Y: -4}, rules.Vec{X: 18, Y: -4}, 46
 		} else if t.joint != rules.Motor {
-			camera.Zoom = 1.5
+			p.Zoom = 1.5
 		}
-		p.Joint(camera, &rules.Snapshot{Bodies: []rules.Body{{ID: 1}}}, &j)
+		p.Joint(&rules.Snapshot{Bodies: []rules.Body{{ID: 1}}}, &j)
 	case remove:
 		for _, d := range [...]float64{-8, 8} {
 			c.Add(picture.Line(picture.Point{X: centre.X - 8, Y: centre.Y - d}, picture.Point{X: centre.X + 8, Y: centre.Y + d}, 3, picture.Bad))

@@ -64,8 +64,8 @@ type stage struct {
 	past     rules.Snapshot // of a rollback that is on show
 }
 
-func (s *stage) Camera(area picture.Rect) netlab.Camera {
-	return netlab.Camera(s.lens.Camera(area, pointing.LevelOf(s.Lab.Truth())))
+func (s *stage) Camera(area picture.Rect) picture.Camera {
+	return s.lens.Camera(area, pointing.LevelOf(s.Lab.Truth()))
 }
 
 func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
@@ -73,7 +73,7 @@ func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
 	leader := s.Lab.Player(s.Lab.Leader()).Frame()
 	s.hand.Lead(&s.lens, leader)
 	s.lens.Steer(c, arena, pointing.LevelOf(room), s.hand.Gesture == pointing.Panning)
-	in := s.hand.Input(c, view.Camera(s.Camera(arena)), leader)
+	in := s.hand.Input(c, s.Camera(arena), leader)
 	s.Lab.Do(in)
 	s.Capture.Announce(&s.Toast)
 	s.skipped.Update(room.Room, &s.Toast)
@@ -83,17 +83,17 @@ func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
 }
 
 func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
-	camera := view.Camera(pane.Camera)
+	camera := pane.Camera
 	style := view.Style{Twins: true, Stranger: experiment.Rival.String(), Unnamed: camera.Zoom < 0.3}
 	switch {
 	case pane.Server:
 		style.Me, style.Server = s.Lab.Player(s.Lab.Leader()).Frame().Me, true
-		view.On(c.Picture).World(camera, s.Lab.Truth(), style)
+		view.On(c.Picture, camera).World(s.Lab.Truth(), style)
 		pointing.ScrollBar(c, camera, pointing.LevelOf(s.Lab.Truth()))
 	case pane.Past:
 		s.past.Fill(pane.Frame)
 		s.past.Grips, style.Unnamed = nil, true
-		view.On(c.Picture).World(camera, &s.past, style)
+		view.On(c.Picture, camera).World(&s.past, style)
 	default:
 		f := s.Lab.Player(pane.Seat).Frame()
 		s.hand.Draw(c, camera, f, style)

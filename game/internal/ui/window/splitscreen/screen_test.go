@@ -12,7 +12,6 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -30,13 +29,13 @@ type user struct {
 	*guitest.User
 	netlab.Stage[rules.State, rules.Data]
 	s      *Screen
-	camera view.Camera
+	camera picture.Camera
 	told   lab.Settings
 }
 
 func (u *user) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {
 	if u.Stage.Draw(c, pane); pane.Seat == experiment.Right {
-		u.camera = view.Camera(pane.Camera)
+		u.camera = pane.Camera
 	}
 }
 

@@ -33,7 +33,7 @@ type Screen struct {
 
 	keyboard gui.Keyboard
 	lens     pointing.Lens
-	Camera   view.Camera // of the last frame
+	Camera   picture.Camera // of the last frame
 	ghosts   hud.Ghosts
 	networks experiment.Networks
 	export   export
@@ -68,7 +68,7 @@ func (v *Screen) Draw(c *gui.Canvas) gui.Screen {
 	v.lens.Steer(c, arena, level, true)
 	v.Camera = v.lens.Camera(arena, level)
 	c.Layer(arena)
-	view.On(c.Picture).Frame(v.Camera, f, view.Style{Ghosts: v.ghosts.Of(f)})
+	view.On(c.Picture, v.Camera).Frame(f, view.Style{Ghosts: v.ghosts.Of(f)})
 	c.Layer(arena)
 	hud.Roster(c, arena, f)
 	pointing.ScrollBar(c, v.Camera, level)
