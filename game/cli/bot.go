@@ -9,110 +9,66 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"strings"
-	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/game/internal/recording/trace"
-	"github.com/boxfall/boxfall/netsync/simnet"
+	"github.com/boxfall/boxfall/netsync/lab/typed"
 )
 
-const maxBots = 10000
-
-func botCommand() command {
-	return command{
-		name:    "bot",
-		operand: "ADDRESS",
-		summary: "join a server with scripted players, and report what they saw",
-		about: `
+const aboutBot = `
 The bots play until --duration is up or Ctrl-C. One that loses its link tries for
 30 seconds to get back. The exit status is 1 if any was not playing at the end.
 ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 
   boxfall bot :7420 --count 4 --behave grab
-  boxfall bot :7420/load --count 256 --behave drain --duration 10s --json`,
-		setup: func(flags *pflag.FlagSet) action {
-			b := &bots{flags: flags}
-			flags.IntVar(&b.count, "count", 1, "the `number` of bots")
-			flags.StringVar(&b.behave, "behave", "watch", "their `behaviour`: watch, play, pour, spawn, grab, build or drain (acknowledge frames without decoding them)")
-			flags.DurationVar(&b.duration, "duration", 0, "stop after this long; 0 for never")
-			flags.BoolVar(&b.json, "json", false, "print the report as JSON")
-			flags.StringVar(&b.trace, "trace", "", "write every box that the first bot decodes, or in lockstep computes, to this CSV `file`")
-			flags.Uint64Var(&b.seed, "seed", 0, "the `number` from which their moves follow (default: a new one each run)")
-			b.player = addPlayerFlags(flags, player.Smooth) // a crowd that predicted would cost a room's physics each
-			b.network = addNetworkFlags(flags, simnet.Perfect)
-			return b.run
-		},
-	}
-}
+  boxfall bot :7420/load --count 256 --behave drain --duration 10s --json`
 
-type bots struct {
-	flags         *pflag.FlagSet
-	count         int
-	behave, trace string
-	duration      time.Duration
-	json          bool
-	seed          uint64
-	player        *playerFlags
-	network       *networkFlags
-}
-
-func (b *bots) config(call call) (c crowd.Config, err error) {
-	c = crowd.Config{
-		Count:     b.count,
-		Behaviour: strings.ToLower(strings.TrimSpace(b.behave)),
-		Logger:    slog.New(slog.NewTextHandler(call.stderr, nil)),
-	}
-	if c.Session.Address, err = session.ParseAddress(call.operand); err != nil {
-		return c, usageError{err}
-	}
-	if err := crowd.CheckBehaviour(c.Behaviour); err != nil {
-		return c, usageError{err}
-	}
-	if b.count < 1 || b.count > maxBots {
-		return c, usagef("--count must be from 1 to %d, and is %d", maxBots, b.count)
-	}
-	if b.trace != "" && c.Behaviour == crowd.Drain {
-		return c, usagef("--trace needs a bot that decodes, and drain does not")
-	}
-	c.Session.Transport = b.network.transport
-	if c.Session.Net, err = b.network.conditions(); err != nil {
-		return c, err
-	}
-	if c.Session.Player, err = b.player.config(); err != nil {
-		return c, err
-	}
-	if c.Session.Player.Seed = b.seed; !b.flags.Changed("seed") {
-		c.Session.Player.Seed = rand.Uint64() // or two runs would move as one
-	}
-	return c, checkDuration(b.duration)
-}
-
-func (b *bots) run(ctx context.Context, call call) (err error) {
-	config, err := b.config(call)
-	if err != nil {
+func runBot(ctx context.Context, c *call) (err error) {
+	const maxBots = 10000
+	config := crowd.Config{Count: 1, Behaviour: "watch", Logger: slog.New(slog.NewTextHandler(c.stderr, nil))}
+	each := &config.Session.Player
+	each.Mode = player.Smooth // a crowd that predicted would cost a room's physics each
+	define(c, &config.Count, "count", "the `number` of bots", countUpTo(maxBots))
+	define(c, &config.Behaviour, "behave", "their `behaviour`: "+strings.Join(bot.Names(), ", ")+" or drain (acknowledge frames without decoding them)",
+		oneOf(append(bot.Names(), crowd.Drain)...))
+	limit := durationFlag(c)
+	asJSON := c.Bool("json", false, "print the report as JSON")
+	traceFile := c.String("trace", "", "write every box that the first bot decodes, or in lockstep computes, to this CSV `file`")
+	define(c, &each.Seed, "seed", "the `number` from which their moves follow (default: a new one each run)", typed.Whole[uint64])
+	sessionFlags(c, &config.Session)
+	if err := c.parse(aboutBot); err != nil {
 		return err
 	}
-	if b.trace != "" {
+
+	if config.Session.Address, err = session.ParseAddress(c.Arg(0)); err != nil {
+		return usageError{err}
+	}
+	if !c.Changed("seed") {
+		each.Seed = rand.Uint64() // or two runs would move as one
+	}
+	if *traceFile != "" {
+		if config.Behaviour == crowd.Drain {
+			return usagef("--trace needs a bot that decodes, and drain does not")
+		}
 		var writer *trace.Writer
-		if writer, err = trace.Create(b.trace); err != nil {
+		if writer, err = trace.Create(*traceFile); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, writer.Close()) }()
-		config.Session.Player.OnSnapshot = writer.Tick
+		each.OnSnapshot = writer.Tick
 	}
 
-	ctx, cancel := limitTo(ctx, b.duration)
+	ctx, cancel := limit(ctx)
 	defer cancel()
 	report, err := crowd.Run(ctx, config)
-	if b.json {
-		return errors.Join(err, json.NewEncoder(call.stdout).Encode(report))
+	if *asJSON {
+		return errors.Join(err, json.NewEncoder(c.stdout).Encode(report))
 	}
 	if report.Clients > 0 {
-		printBotReport(call.stdout, report)
+		printBotReport(c.stdout, report)
 	}
 	return err
 }
@@ -124,12 +80,4 @@ func printBotReport(w io.Writer, r crowd.Report) {
 	fmt.Fprintf(w, "last seen   %d boxes, %d blocks, %d props, %d joints\n", r.Boxes, r.Blocks, r.Props, r.Joints)
 	fmt.Fprintf(w, "grabs       %d granted, %d refused\n", r.GrabsGranted, r.GrabsRefused)
 	fmt.Fprintf(w, "desyncs     %d\n", r.Desyncs)
-}
-
-// limitTo applies --duration, for which zero is no limit.
-func limitTo(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
-	if d == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, d)
 }

@@ -1,6 +1,6 @@
-// Package cli is Boxfall's command line. Each command has a file of its own and
-// a line in the table in commands.go; this file dispatches and turns
-// errors into exit statuses, so that every command behaves alike.
+// Package cli is Boxfall's command line. A command is a function, with a line in the
+// table in commands.go: it declares its flags, calls parse, and gets on with its job.
+// This file turns its error into an exit status, so that every command behaves alike.
 package cli
 
 import (
@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -23,29 +22,6 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
-
-// A command is one verb of the command line.
-type command struct {
-	name    string
-	operand string // "ADDRESS" if required, "[ADDRESS]" if optional, "" if there is none
-	summary string // one line, for the list of commands
-	about   string // what "help NAME" adds: details and examples
-
-	// setup declares the command's flags and returns what to run once they
-	// have been parsed. Help calls it too, so it must do nothing else.
-	setup func(flags *pflag.FlagSet) action
-}
-
-// An action runs a command on the main goroutine, as windows require. The
-// context ends on Ctrl-C, SIGTERM or SIGHUP.
-type action func(ctx context.Context, call call) error
-
-// A call is what an action is given besides its flags.
-type call struct {
-	operand string    // the positional argument, if any
-	stdout  io.Writer // results
-	stderr  io.Writer // logs and progress
-}
 
 // A usageError blames the command line, not the run.
 type usageError struct{ error }
@@ -64,45 +40,27 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, release := untilHangup(ctx)
 	defer release()
 	if alert := alerter(); alert != nil && stderr == io.Writer(os.Stderr) {
-		return runWithoutConsole(ctx, args, alert)
+		return run(ctx, args, io.Discard, io.Discard, alert)
 	}
-	return run(ctx, args, stdout, stderr)
+	return run(ctx, args, stdout, stderr, func(text string) { fmt.Fprintln(stderr, "boxfall:", text) })
 }
 
-// runWithoutConsole gives a failure's message to alert, and drops other output.
-func runWithoutConsole(ctx context.Context, args []string, alert func(text string)) int {
-	var message lastWrite
-	status := run(ctx, args, io.Discard, &message)
-	if status != exitOK {
-		alert(strings.TrimSpace(strings.TrimPrefix(*message.Load(), "boxfall: ")))
-	}
-	return status
-}
-
-// A lastWrite keeps only the newest text written to it.
-type lastWrite struct{ atomic.Pointer[string] }
-
-func (w *lastWrite) Write(text []byte) (int, error) {
-	w.Store(new(string(text)))
-	return len(text), nil
-}
-
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+// run tells complain why the command failed, if it did.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer, complain func(text string)) int {
 	name, rest := splitCommand(args)
 	cmd, err := findCommand(name)
 	if err == nil {
-		err = cmd.execute(ctx, rest, stdout, stderr)
+		err = cmd.run(ctx, newCall(cmd, rest, stdout, stderr))
 	}
 	switch {
-	case err == nil:
+	case err == nil || errors.Is(err, pflag.ErrHelp):
 		return exitOK
 	case errors.As(err, new(usageError)):
-		fmt.Fprintf(stderr, "boxfall: %v (%s)\n", err, advice(cmd.name, args))
+		complain(fmt.Sprintf("%v (%s)", err, advice(cmd.name, args)))
 		return exitUsage
-	default:
-		fmt.Fprintf(stderr, "boxfall: %v\n", err)
-		return exitFailure
 	}
+	complain(err.Error())
+	return exitFailure
 }
 
 // advice says where to turn after wrong usage. The name is that of the command
@@ -119,56 +77,60 @@ func advice(name string, args []string) string {
 	return fmt.Sprintf("see 'boxfall help %s'", name)
 }
 
-// splitCommand takes the command's name off the arguments. With none, it is play.
-func splitCommand(args []string) (name string, rest []string) {
-	switch {
-	case len(args) == 0:
-		return "play", nil
-	case args[0] == "-h" || args[0] == "-help" || args[0] == "--help":
-		return "help", args[1:]
-	case args[0] == "--version":
-		return "version", args[1:]
-	case strings.HasPrefix(args[0], "-"):
-		return "play", args
-	}
-	isCommand := slices.ContainsFunc(commands(), func(c command) bool { return c.name == args[0] })
-	if open := opener(args[0]); open != nil && !isCommand {
-		args = append(open, args[1:]...)
-	}
-	return args[0], args[1:]
+// A call is one run of a command: its flags, its arguments and where it writes.
+type call struct {
+	*pflag.FlagSet
+	stdout io.Writer // results
+	stderr io.Writer // logs and progress
+
+	command  command
+	args     []string
+	finishes []func() error
 }
 
-func (c command) flags() (*pflag.FlagSet, action) {
-	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+func newCall(cmd command, args []string, stdout, stderr io.Writer) *call {
+	flags := pflag.NewFlagSet(cmd.name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
-	act := c.setup(flags)
-	acceptAsTyped(flags)
-	return flags, act
+	return &call{FlagSet: flags, stdout: stdout, stderr: stderr, command: cmd, args: args}
 }
 
-func (c command) execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	flags, act := c.flags()
-	switch err := flags.Parse(tidyArgs(flags, args)); {
+// afterParse is for a group of flags whose result depends on several of them.
+func (c *call) afterParse(finish func() error) { c.finishes = append(c.finishes, finish) }
+
+// parse reads the arguments into the flags that have been declared. If they ask for
+// help, it prints that, with the details in about, and returns [pflag.ErrHelp].
+func (c *call) parse(about string) error {
+	err := c.Parse(tidyArgs(c.FlagSet, c.args))
+	operands := len(strings.Fields(c.command.operand))
+	switch {
 	case errors.Is(err, pflag.ErrHelp):
-		c.printHelp(stdout)
-		return nil
+		c.printHelp(about)
+		return err
 	case err != nil:
 		return usageError{plainFlagError(err)}
+	case c.NArg() > operands:
+		return usagef("unexpected argument %q", c.Arg(operands))
+	case c.NArg() < operands && !strings.HasPrefix(c.command.operand, "["):
+		return usagef("%s needs its %s argument", c.command.name, c.command.operand)
 	}
-
-	warnOfValues(flags, stderr)
-
-	allowed := 0
-	if c.operand != "" {
-		allowed = 1
+	for _, finish := range c.finishes {
+		if err := finish(); err != nil {
+			return err
+		}
 	}
-	if flags.NArg() > allowed {
-		return usagef("unexpected argument %q", flags.Arg(allowed))
-	}
-	if flags.NArg() < allowed && !strings.HasPrefix(c.operand, "[") {
-		return usagef("%s needs its %s argument", c.name, c.operand)
-	}
-	flags.SetOutput(stderr) // for what the flags have to remark
-	return act(ctx, call{operand: flags.Arg(0), stdout: stdout, stderr: stderr})
+	return nil
 }
+
+func (c *call) printHelp(about string) {
+	const width = 100
+	usage, summary := c.command.synopsis(), c.command.summary
+	if c.HasFlags() {
+		usage += " [flags]"
+		about += "\n\nFlags:\n" + c.FlagUsagesWrapped(width)
+	}
+	text := fmt.Sprintf("Usage: boxfall %s\n\n%s%s.\n%s", usage, strings.ToUpper(summary[:1]), summary[1:], about)
+	fmt.Fprintln(c.stdout, strings.TrimSpace(text))
+}
+
+func (c *call) warn(text string) { fmt.Fprintln(c.stderr, "boxfall: warning:", text) }

@@ -3,6 +3,8 @@
 package cli
 
 import (
+	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -16,18 +18,33 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// declared returns a call of a command that has declared its flags.
+func declared(t *testing.T, name string) *call {
+	t.Helper()
+	cmd, err := findCommand(name)
+	must(t, err)
+	c := newCall(cmd, []string{"--help"}, io.Discard, io.Discard)
+	if err := cmd.run(t.Context(), c); !errors.Is(err, pflag.ErrHelp) {
+		t.Fatalf("%s --help ended with %v", name, err)
+	}
+	return c
+}
+
 func TestHelpCoversEveryCommandAndFlag(t *testing.T) {
 	t.Setenv(passwordVariable, "open sesame")
 	_, overview, _ := boxfall(t, "--help")
 	for _, c := range commands() {
+		if c.run == nil {
+			expectMessage(t, exitFailure, "needs a window", c.name)
+			continue
+		}
 		status, text, _ := boxfall(t, "help", c.name)
 		_, again, _ := boxfall(t, c.name, "-h")
 		if status != exitOK || text != again || !strings.Contains(overview, c.synopsis()) || strings.Contains(text, "sesame") {
 			t.Errorf("help %s: status %d\n%s", c.name, status, text)
 		}
-		flags, _ := c.flags()
-		flags.VisitAll(func(f *pflag.Flag) {
-			if !f.Hidden && (f.Usage == "" || !strings.Contains(text, "--"+f.Name)) {
+		declared(t, c.name).VisitAll(func(f *pflag.Flag) {
+			if f.Usage == "" || !strings.Contains(text, "--"+f.Name) {
 				t.Errorf("help %s does not explain --%s", c.name, f.Name)
 			}
 		})
@@ -41,8 +58,7 @@ func TestVersion(t *testing.T) {
 }
 
 func TestOneDashIsAsGoodAsTwo(t *testing.T) {
-	flags, _ := botCommand().flags()
-	got := tidyArgs(flags, []string{"-json", "-count=2", "-name", "-seed", "-x", "--", "-json"})
+	got := tidyArgs(declared(t, "bot").FlagSet, []string{"-json", "-count=2", "-name", "-seed", "-x", "--", "-json"})
 	if want := []string{"--json", "--count=2", "--name", "-seed", "-x", "--", "-json"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -63,7 +79,7 @@ func TestWrongUsageGetsOneLineAndStatus2(t *testing.T) {
 		"help dance":                             `unknown command "dance"`,
 		"serve --colour red":                     "--colour",
 		"serve -host x":                          "unknown flag: --host",
-		"serve --width wide":                     `--width takes a whole number, not "wide"`,
+		"serve --width wide":                     `--width takes a whole number from 0 up, not "wide"`,
 		"record --out x --sync snap --modes off": "not both",
 		"serve extra":                            `unexpected argument "extra"`,
 		"serve --addr 7420":                      "HOST:PORT",

@@ -5,82 +5,48 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
-func hostCommand() command {
-	return command{
-		name:    "host",
-		summary: "start a server and one window",
-		about: `
+const aboutHost = `
 Others join with 'boxfall join ADDRESS' or a browser. The server stops when the
 window closes.
 
-  boxfall host --addr :7420 --name Alice`,
-		setup: func(flags *pflag.FlagSet) action {
-			host, player := addHostFlags(flags), addGameFlags(flags)
-			return func(ctx context.Context, call call) error {
-				game, err := player.game(call)
-				if err != nil {
-					return err
-				}
-				running, err := host.start(call)
-				if err != nil {
-					return err
-				}
-				if err = hostIn(&game, running); err == nil {
-					err = window.Play(ctx, game)
-				}
-				return errors.Join(err, running.Close())
-			}
-		},
+  boxfall host --addr :7420 --name Alice`
+
+func runHost(ctx context.Context, c *call) error {
+	config, game := serverFlags(c), gameFlags(c)
+	if err := c.parse(aboutHost); err != nil {
+		return err
 	}
-}
-
-// hostFlags are the flags of a server that has a window to go with it.
-type hostFlags struct {
-	flags  *pflag.FlagSet
-	server *serverFlags
-}
-
-func addHostFlags(flags *pflag.FlagSet) *hostFlags {
-	return &hostFlags{flags, addServerFlags(flags)}
-}
-
-// start starts the server, unless no window could open.
-func (f *hostFlags) start(call call) (*server.Server, error) {
-	config, err := f.server.config(call.stderr)
+	running, err := startHost(c, *config, c.Changed("addr"))
 	if err != nil {
-		return nil, err
+		return suggestAddr(err)
 	}
-	if err := checkDisplay(); err != nil {
-		return nil, err
+	if err = hostIn(game, running); err == nil {
+		err = window.Play(ctx, *game)
 	}
-	running, err := startOnAnyPort(config, f.flags.Changed("addr"))
-	if err != nil {
-		return nil, suggestAddr(err)
-	}
-	announce(call.stdout, running)
-	return running, nil
+	return errors.Join(err, running.Close())
 }
 
-// startOnAnyPort moves to a free port if the server's is taken, unless somebody
-// chose that one.
-func startOnAnyPort(config server.Config, chosen bool) (*server.Server, error) {
-	running, err := server.Start(config)
+// startHost starts a server that has a window to go with it, and so logs only what goes
+// wrong. It moves to a free port if its own is taken, unless somebody chose that one.
+func startHost(c *call, config server.Config, chosen bool) (*server.Server, error) {
+	config.Logger = slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	running, err := startServer(c, config)
 	if chosen || !errors.Is(err, server.ErrPortInUse) {
 		return running, err
 	}
 	host, _, _ := net.SplitHostPort(config.Addr) // it was good enough to listen on
 	config.Addr = net.JoinHostPort(host, "0")
-	return server.Start(config)
+	return startServer(c, config)
 }
 
 // hostIn makes a game that of the server's host, who is always its master.
@@ -99,4 +65,42 @@ func hostIn(g *window.Game, s *server.Server) (err error) {
 func publicHost(s *server.Server) string {
 	_, host, _ := strings.Cut(publicURL(s), "://")
 	return host
+}
+
+// A menuHost is the server behind the menu's Host button.
+type menuHost struct {
+	call           *call
+	running        *server.Server
+	addr, password string // as asked for
+}
+
+// start keeps the running server, and so its rooms and players, if it will do.
+func (h *menuHost) start(g *window.Game, typed string, open bool) (err error) {
+	addr, password := server.DefaultAddr, g.Session.Player.Password
+	if typed != "" {
+		if addr, err = parseListenAddr(typed); err != nil {
+			return errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")
+		}
+	} else if open {
+		addr = addr[strings.LastIndex(addr, ":"):]
+	}
+	if h.running == nil || addr != h.addr || password != h.password {
+		if err := h.stop(); err != nil {
+			return err
+		}
+		config := server.Config{Addr: addr, Password: password, Settings: rules.DefaultSettings(rules.Sandbox)}
+		if h.running, err = startHost(h.call, config, typed != ""); err != nil {
+			return err
+		}
+		h.addr, h.password = addr, password
+	}
+	return hostIn(g, h.running)
+}
+
+func (h *menuHost) stop() error {
+	running := h.running
+	if h.running = nil; running == nil {
+		return nil
+	}
+	return running.Close()
 }

@@ -5,7 +5,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"testing"
@@ -15,18 +14,20 @@ import (
 	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
+var quiet = &call{stdout: io.Discard, stderr: io.Discard}
+
 func TestTakenPortIsLeftUnlessChosen(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer taken.Close()
-	config := server.Config{Addr: taken.Addr().String(), Settings: rules.DefaultSettings(rules.Sandbox), Logger: slog.New(slog.DiscardHandler)}
+	config := server.Config{Addr: taken.Addr().String(), Settings: rules.DefaultSettings(rules.Sandbox)}
 
-	if _, err := startOnAnyPort(config, true); !errors.Is(err, server.ErrPortInUse) {
+	if _, err := startHost(quiet, config, true); !errors.Is(err, server.ErrPortInUse) {
 		t.Errorf("on a port that was chosen and is taken: %v", err)
 	}
-	running, err := startOnAnyPort(config, false)
+	running, err := startHost(quiet, config, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +38,7 @@ func TestTakenPortIsLeftUnlessChosen(t *testing.T) {
 }
 
 func TestTheMenusHostServesTheBrowserClient(t *testing.T) {
-	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
+	host := menuHost{call: quiet}
 	must(t, host.start(new(window.Game), "127.0.0.1:0", false))
 	defer func() { must(t, host.stop()) }()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, host.running.URLs()[0], nil)
@@ -52,7 +53,7 @@ func TestTheMenusHostServesTheBrowserClient(t *testing.T) {
 }
 
 func TestTheMenusHostKeepsItsServerUntilThePasswordChanges(t *testing.T) {
-	host := menuHost{call: call{stdout: io.Discard, stderr: io.Discard}}
+	host := menuHost{call: quiet}
 	defer func() { must(t, host.stop()) }()
 	var games [3]window.Game
 	games[2].Session.Player.Password = "sesame"

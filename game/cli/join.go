@@ -8,59 +8,66 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
-	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server"
 	"github.com/boxfall/boxfall/game/internal/ui/window"
 	"github.com/boxfall/boxfall/game/internal/ui/window/saving"
-	"github.com/boxfall/boxfall/netsync/simnet"
+	"github.com/boxfall/boxfall/netsync/lab/gui"
 )
 
-func joinCommand() command {
-	return command{
-		name:    "join",
-		operand: "[ADDRESS]",
-		summary: "open one window on a server; with no address, a Host / Join menu",
-		about: `
+const aboutJoin = `
 ADDRESS is a host, host:port, :port or a URL, with an optional /ROOM.
 
   boxfall join :7420
-  boxfall join https://example.com/attic --name Bob --net mobile`,
-		setup: func(flags *pflag.FlagSet) action { return addGameFlags(flags).join },
+  boxfall join https://example.com/attic --name Bob --net mobile`
+
+func runJoin(ctx context.Context, c *call) error {
+	var address session.Address
+	c.afterParse(func() (err error) {
+		if c.Arg(0) != "" {
+			address, err = session.ParseAddress(c.Arg(0))
+		}
+		return asUsage(err)
+	})
+	game := gameFlags(c)
+	if err := c.parse(aboutJoin); err != nil {
+		return err
 	}
-}
-
-// gameFlags are the flags of a window onto a room.
-type gameFlags struct {
-	player  *playerFlags
-	network *networkFlags
-}
-
-func addGameFlags(flags *pflag.FlagSet) *gameFlags {
-	return &gameFlags{addPlayerFlags(flags, player.Predict), addNetworkFlags(flags, simnet.Perfect)}
-}
-
-// game returns a window's game, but for its address.
-func (f *gameFlags) game(call call) (g window.Game, err error) {
-	if g.Session.Player, err = f.player.config(); err != nil {
-		return g, err
+	game.Session.Address = address
+	if ctx = asChild(ctx, game); c.Arg(0) != "" {
+		return window.Play(ctx, *game)
 	}
+	host := menuHost{call: c}
+	err := window.Choose(ctx, window.Menu{Game: *game, Address: server.DefaultAddr, Host: host.start})
+	return errors.Join(err, host.stop())
+}
+
+// gameFlags are those of a window onto a room, and fill in all of its game but the
+// address. With them, parse fails where no window can open.
+func gameFlags(c *call) *window.Game {
+	g := &window.Game{Recordings: recordings(c)}
+	g.Session.Player.Mode = player.Predict
 	g.Session.Player.Seed = rand.Uint64() // or every player would pour the same colours
-	g.Session.Transport = f.network.transport
-	g.Session.Net, err = f.network.conditions()
-	g.Recordings = recordings(call)
-	return g, err
+	sessionFlags(c, &g.Session)
+	c.afterParse(checkDisplay)
+	return g
+}
+
+// checkDisplay says what can still be done where no window can open.
+func checkDisplay() error {
+	if err := gui.CheckDisplay(); err != nil {
+		return fmt.Errorf("%w; 'boxfall serve' and 'boxfall record --out DIR' need none", err)
+	}
+	return nil
 }
 
 // recordings go to the current folder.
-func recordings(call call) (r saving.Recordings) {
+func recordings(c *call) (r saving.Recordings) {
 	r.Record = func() (saving.Recorder, error) {
 		dir, err := filepath.Abs(".")
 		if err != nil {
@@ -70,70 +77,16 @@ func recordings(call call) (r saving.Recordings) {
 	}
 	r.Saved = func(path string, err error) {
 		if err != nil {
-			fmt.Fprintf(call.stdout, "The recording is incomplete: %v\n", err)
+			fmt.Fprintf(c.stdout, "The recording is incomplete: %v\n", err)
 		}
-		fmt.Fprintf(call.stdout, "Recorded %s\n", path)
+		fmt.Fprintf(c.stdout, "Recorded %s\n", path)
 	}
 	return r
 }
 
-func (f *gameFlags) join(ctx context.Context, call call) error {
-	game, err := f.game(call)
-	if err != nil {
-		return err
-	}
-	if call.operand != "" {
-		if game.Session.Address, err = session.ParseAddress(call.operand); err != nil {
-			return usageError{err}
-		}
-	}
+func openLab(ctx context.Context, c *call, settings lab.Settings) error {
 	if err := checkDisplay(); err != nil {
 		return err
 	}
-	ctx = asChild(ctx, &game)
-	if call.operand != "" {
-		return window.Play(ctx, game)
-	}
-	host := menuHost{call: call}
-	err = window.Choose(ctx, window.Menu{Game: game, Address: server.DefaultAddr, Host: host.start})
-	return errors.Join(err, host.stop())
-}
-
-// A menuHost is the server behind the menu's Host button.
-type menuHost struct {
-	call           call
-	running        *server.Server
-	addr, password string // as asked for
-}
-
-// start keeps the running server, and so its rooms and players, if it will do.
-func (h *menuHost) start(g *window.Game, typed string, open bool) (err error) {
-	addr, password := server.DefaultAddr, g.Session.Player.Password
-	if typed != "" {
-		if addr, err = listenAddr(typed); err != nil {
-			return errors.New("to host, leave the address empty or give HOST:PORT, such as 0.0.0.0:7420")
-		}
-	} else if open {
-		addr = addr[strings.LastIndex(addr, ":"):]
-	}
-	if h.running == nil || addr != h.addr || password != h.password {
-		if err := h.stop(); err != nil {
-			return err
-		}
-		config := equip(server.Config{Addr: addr, Settings: rules.DefaultSettings(rules.Sandbox)}, password, h.call.stderr)
-		if h.running, err = startOnAnyPort(config, typed != ""); err != nil {
-			return err
-		}
-		h.addr, h.password = addr, password
-		announce(h.call.stdout, h.running)
-	}
-	return hostIn(g, h.running)
-}
-
-func (h *menuHost) stop() error {
-	running := h.running
-	if h.running = nil; running == nil {
-		return nil
-	}
-	return running.Close()
+	return window.Lab(ctx, settings, nil, recordings(c))
 }

@@ -5,17 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/ui/web"
 )
 
-func labCommand() command {
-	return command{
-		name:    "lab",
-		summary: "see netcode at work in one window: a server and two clients",
-		about: `
+const aboutLab = `
 Your input goes to both clients. Under each is a timeline of its packets, buffer
 and rollbacks. Sliders and switches take the mechanisms apart, time can be slowed,
 paused and stepped, and lessons lead from sync off to rollback and lockstep.
@@ -27,67 +21,56 @@ flags set the experiment that it opens with, and its URL can set another.
   boxfall lab --lesson 5
   boxfall lab --sync smooth --against predict --rtt 200ms
   boxfall lab --sync smooth --against smooth --net awful --against-transport udp
-  boxfall lab --export site`,
-		setup: func(flags *pflag.FlagSet) action {
-			f := addLabFlags(flags)
-			export := flags.String("export", "", "write the lab into this `folder` as a static web site, and open no window")
-			return func(ctx context.Context, call call) error {
-				settings, err := f.settings()
-				switch {
-				case err != nil:
-					return err
-				case flags.Changed("export"):
-					return exportLab(*export, settings, call)
-				}
-				return openLab(ctx, call, settings)
-			}
-		},
-	}
-}
+  boxfall lab --export site`
 
-func exportLab(dir string, settings lab.Settings, call call) error {
-	if dir == "" {
-		return usagef("--export needs the name of a folder")
-	}
-	if err := web.Export(dir, lab.EncodeWithMap(settings)); err != nil {
+func runLab(ctx context.Context, c *call) error {
+	given := labFlags(c)
+	export := c.String("export", "", "write the lab into this `folder` as a static web site, and open no window")
+	if err := c.parse(aboutLab); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(call.stdout, "wrote the lab to %s; serve that folder over HTTP, with any file server\n", dir)
+	settings, err := labSettings(c, given)
+	switch {
+	case err != nil:
+		return err
+	case !c.Changed("export"):
+		return openLab(ctx, c, settings)
+	case *export == "":
+		return usagef("--export needs the name of a folder")
+	}
+	if err := web.Export(*export, lab.EncodeWithMap(settings)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(c.stdout, "wrote the lab to %s; serve that folder over HTTP, with any file server\n", *export)
 	return err
 }
 
-// labFlags are the rows of the lab's table, as flags.
-type labFlags struct{ flags *pflag.FlagSet }
+// A labSetting stays text until the lab's table can read them all, in its own order.
+type labSetting string
 
-// A settingValue keeps its text until the table can read them all in its own order.
-type settingValue struct{ text string }
-
-func (v *settingValue) String() string        { return v.text }
-func (v *settingValue) Set(text string) error { v.text = text; return nil }
-func (*settingValue) Type() string            { return "setting" }
-
-func addLabFlags(flags *pflag.FlagSet) labFlags {
+// labFlags are the rows of that table. It gathers those that are given, by name.
+func labFlags(c *call) map[string]string {
+	given := map[string]string{}
 	for _, row := range lab.Table(new(lab.DefaultSettings())) {
-		usual := new(settingValue)
+		if row.Help == "" {
+			continue
+		}
+		var usual labSetting
 		if !row.Detail {
-			usual.text = row.Get()
+			usual = labSetting(row.Get())
 		}
-		if row.Help != "" {
-			flags.Var(usual, row.Name, row.Help)
-		}
+		define(c, &usual, row.Name, row.Help, func(text string) (labSetting, error) {
+			given[row.Name] = text
+			return labSetting(text), nil
+		})
 	}
-	return labFlags{flags}
+	return given
 }
 
-func (f labFlags) settings() (lab.Settings, error) {
-	s, given := lab.DefaultSettings(), map[string]string{}
-	f.flags.Visit(func(flag *pflag.Flag) {
-		if v, ok := flag.Value.(*settingValue); ok {
-			given[flag.Name] = v.text
-		}
-	})
+func labSettings(c *call, given map[string]string) (lab.Settings, error) {
+	s := lab.DefaultSettings()
 	if name, ok := given["scene"]; ok {
-		scene, custom, err := loadScene(name, f.flags.Output())
+		scene, custom, err := loadScene(name, c.stderr)
 		if err != nil {
 			return s, err
 		}
@@ -102,8 +85,8 @@ func (f labFlags) settings() (lab.Settings, error) {
 		if !p.Warning {
 			return s, usagef("%s", text)
 		}
-		fmt.Fprintln(f.flags.Output(), "boxfall: warning:", text)
+		c.warn(text)
 	}
-	warnOfWidth(f.flags, s.Room)
+	warnOfWidth(c, s.Room)
 	return s, nil
 }

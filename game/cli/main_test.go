@@ -42,7 +42,7 @@ func boxfall(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	defer cancel()
 	var out, log bytes.Buffer
-	status = run(ctx, args, &out, &log)
+	status = run(ctx, args, &out, &log, func(text string) { log.WriteString("boxfall: " + text + "\n") })
 	if ctx.Err() != nil {
 		t.Fatalf("%q did not end by itself", args)
 	}

@@ -3,68 +3,103 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
 
-	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
-// windowNames are the players of "boxfall play". There is one for each window
-// that it will open.
-var windowNames = [...]string{"Alice", "Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi", "Ivan"}
-
-func playCommand() command {
-	return command{
-		name:    "play",
-		summary: "start a server and two windows side by side (the default)",
-		about: `
+const aboutPlay = `
 Each window is a player of its own, joined over a real WebSocket. H in a window
 shows every key. The server stops with the last window, or on Ctrl-C.
 
   boxfall
-  boxfall play --net mobile --windows 3`,
-		setup: func(flags *pflag.FlagSet) action {
-			p := new(play)
-			flags.IntVar(&p.windows, "windows", 2, "the `number` of windows to open")
-			p.host, p.game = addHostFlags(flags), addGameFlags(flags)
-			return p.run
-		},
-	}
-}
+  boxfall play --net mobile --windows 3`
 
-type play struct {
-	windows int
-	host    *hostFlags
-	game    *gameFlags
-}
+// Ebitengine opens one window in a process, so play starts this program again
+// for each, as "boxfall join". These variables tell such a child its part. They
+// are not flags because they are of no use to a person.
+const (
+	tileVariable   = "BOXFALL_TILE"   // where to sit
+	publicVariable = "BOXFALL_PUBLIC" // the address for its invitation
+)
 
-func (p *play) run(ctx context.Context, call call) error {
-	if p.windows < 1 || p.windows > len(windowNames) {
-		return usagef("--windows must be from 1 to %d, not %d", len(windowNames), p.windows)
-	}
-	game, err := p.game.game(call)
-	if err != nil {
+func runPlay(ctx context.Context, c *call) error {
+	names, windows := []string{"Alice", "Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi", "Ivan"}, 2
+	define(c, &windows, "windows", "the `number` of windows to open", countUpTo(len(names)))
+	config, s := serverFlags(c), &gameFlags(c).Session
+	if err := c.parse(aboutPlay); err != nil {
 		return err
 	}
-	running, err := p.host.start(call)
+	program, err := os.Executable()
 	if err != nil {
-		return err
+		return fmt.Errorf("find this program, to open its windows: %w", err)
+	}
+	running, err := startHost(c, *config, c.Changed("addr"))
+	if err != nil {
+		return suggestAddr(err)
 	}
 
-	player, net := game.Session.Player, game.Session.Net
-	args := make([][]string, p.windows)
-	for i := range args {
-		name := windowNames[i]
-		if i == 0 && player.Hello.Name != "" {
-			name = player.Hello.Name
-		}
-		args[i] = []string{
-			"join", running.Addr(), "--name=" + name, "--sync=" + player.Mode.String(), "--transport=" + game.Session.Transport.String(),
-			fmt.Sprint("--rtt=", net.RTT), fmt.Sprint("--jitter=", net.Jitter), fmt.Sprint("--loss=", net.Loss),
-		}
+	// A window that is closed, or that fails, leaves the others playing.
+	var group errgroup.Group
+	names[0] = cmp.Or(s.Player.Hello.Name, names[0])
+	hostKey := running.HostKey() // for the first alone, which is then the master
+	for i, name := range names[:windows] {
+		child := exec.CommandContext(ctx, program,
+			"join", running.Addr(), "--name="+name, "--sync="+s.Player.Mode.String(), "--transport="+s.Transport.String(),
+			fmt.Sprint("--rtt=", s.Net.RTT), fmt.Sprint("--jitter=", s.Net.Jitter), fmt.Sprint("--loss=", s.Net.Loss))
+		child.Env = append(os.Environ(),
+			passwordVariable+"="+s.Player.Password, hostKeyVariable+"="+hostKey,
+			publicVariable+"="+publicHost(running), fmt.Sprintf("%s=%d/%d", tileVariable, i, windows))
+		child.Stdout, hostKey = c.stdout, ""
+		group.Go(func() error { return runWindow(ctx, child) })
 	}
-	env := []string{passwordVariable + "=" + player.Password, publicVariable + "=" + publicHost(running)}
-	err = runWindows(ctx, args, env, running.HostKey(), call.stdout)
-	return errors.Join(err, running.Close())
+	return errors.Join(group.Wait(), running.Close())
+}
+
+// runWindow holds a pipe to the child's input, and the child ends when it closes.
+// That works on every system, and even if this process is killed outright.
+func runWindow(ctx context.Context, child *exec.Cmd) error {
+	leash, err := child.StdinPipe()
+	if err != nil {
+		return fmt.Errorf("open a window: %w", err)
+	}
+	var complaint bytes.Buffer
+	child.Stderr = &complaint
+	child.Cancel = leash.Close
+	child.WaitDelay = 5 * time.Second
+	err = child.Run()
+	if err == nil || ctx.Err() != nil {
+		return nil //nolint:nilerr // a child that was told to stop has not failed, however it went
+	}
+	if text := strings.TrimSpace(complaint.String()); text != "" {
+		return errors.New(strings.TrimPrefix(text, "boxfall: "))
+	}
+	return fmt.Errorf("a window ended: %w", err)
+}
+
+// asChild gives the game its part if play started this process, and then
+// returns a context that also ends when the parent lets go.
+func asChild(ctx context.Context, g *window.Game) context.Context {
+	var tile window.Tile
+	if _, err := fmt.Sscanf(os.Getenv(tileVariable), "%d/%d", &tile.Index, &tile.Count); err != nil {
+		return ctx
+	}
+	g.Tile, g.Public, g.Session.Address.HostKey = tile, os.Getenv(publicVariable), os.Getenv(hostKeyVariable)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error, like the end, means that the parent has gone
+	}()
+	return ctx
 }

@@ -12,19 +12,16 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/record"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-func recordCommand() command {
-	return command{
-		name:    "record",
-		summary: "compare the sync modes as pictures and a report, with no display",
-		about: `
+const aboutRecord = `
 It plays one game in each mode on virtual time, and writes index.html, three pictures and the
 figures as CSV and JSON. The same flags give the same bytes. It replaces only files that it
 wrote itself.
@@ -33,25 +30,49 @@ wrote itself.
   boxfall record --out report --scene sandbox --net mobile --sweep
   boxfall record --out report --modes smooth --net wifi,awful --format mp4,png
   boxfall record --out clip.mp4 --from game.boxfall --modes off,recorded --start 30s --duration 10s
-  boxfall record --out still.png --start 6.5s`,
-		setup: func(flags *pflag.FlagSet) action { return addRecordFlags(flags).run },
-	}
-}
+  boxfall record --out still.png --start 6.5s`
 
-func (f *recordFlags) run(ctx context.Context, call call) (err error) {
-	var from *replay.File
-	if err := f.check(); err != nil {
+func runRecord(ctx context.Context, c *call) (err error) {
+	o := record.DefaultOptions()
+	out := c.String("out", "", "the `folder` to write to, or a .gif, .png, .mp4 or .webm file for the first picture alone (required)")
+	from := c.String("from", "", "a replay `file` to play in place of a scene; all of it, unless --duration is given")
+	networks := recordFlags(c, &o)
+	if err := c.parse(aboutRecord); err != nil {
 		return err
 	}
-	if f.flags.Changed("from") {
-		if from, err = openReplay(f.from, call.stderr); err != nil {
+	if *out == "" {
+		return usagef("record needs a folder to write to: --out DIR")
+	}
+	o.Command = commandLine(c)
+	if c.Changed("from") {
+		if o.From, err = openReplay(c, *from); err != nil {
 			return err
 		}
-		defer func() { _ = from.Close() }() // it was only read
+		defer o.From.Close()
+		if rest := o.From.Length() - o.Start; !c.Changed("duration") || o.Duration > rest {
+			o.Duration = rest.Truncate(10 * time.Millisecond)
+		}
 	}
-	o, err := f.options(from)
-	if err != nil {
-		return err
+	o.Networks = networks()
+
+	run, written := record.Run, "The report is "+filepath.Join(*out, record.ReportFile)
+	if format, ok := formatOfFile(*out); ok {
+		run, written = record.RunToFile, "The picture is "+*out
+		switch {
+		case o.Sweep:
+			return usagef("--sweep needs a folder for its report, and %s is the name of a picture", *out)
+		case c.Changed("format") && !slices.Equal(o.Formats, []film.Format{format}):
+			return usagef("%s is one %s file: name a folder in --out for --format %s", *out, format, c.Lookup("format").Value)
+		case format == film.PNG && c.Changed("start") && !c.Changed("duration"):
+			o.Duration = rules.Duration(1) // a still of that very moment
+		}
+		o.Formats = []film.Format{format}
+	}
+	if !c.Changed("fps") && !slices.Contains(o.Formats, film.GIF) {
+		o.FPS = 60
+	}
+	if err := o.Validate(); err != nil {
+		return usageError{err}
 	}
 	for _, format := range o.Formats {
 		if err := format.Check(); err != nil {
@@ -59,27 +80,32 @@ func (f *recordFlags) run(ctx context.Context, call call) (err error) {
 		}
 	}
 
-	run, written := record.Run, "The report is "+filepath.Join(f.out, record.ReportFile)
-	if _, single := f.singleFormat(); single {
-		run, written = record.RunToFile, "The picture is "+f.out
-	}
 	var endProgress func()
-	o.Progress, endProgress = progressBar(call.stderr)
-	summary, err := run(ctx, f.out, o)
+	o.Progress, endProgress = progressBar(c.stderr)
+	summary, err := run(ctx, *out, o)
 	endProgress()
 	if err != nil && ctx.Err() != nil { // ffmpeg hears Ctrl-C too, and may be the first to fail
 		return errors.New("interrupted: nothing was written")
 	} else if err != nil {
 		return err
 	}
-	return printSummary(call.stdout, summary, o.Modes, written)
+	return printSummary(c.stdout, summary, o.Modes, written)
+}
+
+// formatOfFile returns the format that a path asks for, unless it is a folder.
+func formatOfFile(path string) (format film.Format, ok bool) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return "", false
+	}
+	err := format.Set(filepath.Ext(path))
+	return format, err == nil
 }
 
 // openReplay opens a recording, and warns if it was cut short.
-func openReplay(path string, stderr io.Writer) (*replay.File, error) {
+func openReplay(c *call, path string) (*replay.File, error) {
 	file, err := replay.Open(path)
 	if err == nil && file.Warning() != "" {
-		fmt.Fprintf(stderr, "boxfall: warning: %s\n", file.Warning())
+		c.warn(file.Warning())
 	}
 	return file, err
 }

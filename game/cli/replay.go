@@ -6,25 +6,18 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
-
 	"github.com/boxfall/boxfall/game/internal/ui/window"
 )
 
-func replayCommand() command {
-	return command{
-		name:    "replay",
-		operand: "FILE",
-		summary: "play a saved game in a window",
-		about: `
+const aboutReplay = `
 R in a window makes such a file, and so does 'boxfall serve --record DIR'. Drag the
-timeline to scrub; keys 1 to 5 show the same game in each sync mode.`,
-		setup: func(*pflag.FlagSet) action { return showReplay },
-	}
-}
+timeline to scrub; keys 1 to 5 show the same game in each sync mode.`
 
-func showReplay(ctx context.Context, call call) error {
-	file, err := openReplay(call.operand, call.stderr)
+func runReplay(ctx context.Context, c *call) error {
+	if err := c.parse(aboutReplay); err != nil {
+		return err
+	}
+	file, err := openReplay(c, c.Arg(0))
 	if err != nil {
 		return err
 	}
@@ -32,5 +25,5 @@ func showReplay(ctx context.Context, call call) error {
 	if err := checkDisplay(); err != nil {
 		return err
 	}
-	return window.Replay(ctx, file, filepath.Base(call.operand))
+	return window.Replay(ctx, file, filepath.Base(c.Arg(0)))
 }

@@ -2,9 +2,8 @@ package cli
 
 import "context"
 
-// No browser runs a server, but with this the whole module still builds for one.
-func serveCommand() command { return command{name: "serve"} }
-
-var untilHangup = context.WithCancel
-
-func copyWorldCommand() command { return command{name: "copy-world"} }
+// No browser runs a server, but with these the whole module still builds for one.
+var (
+	runServe, runCopyWorld action
+	untilHangup            = context.WithCancel
+)

@@ -47,11 +47,11 @@ func TestTransportUDPFailsWithTheCause(t *testing.T) {
 
 func TestBadTransportFlagsAreNamed(t *testing.T) {
 	for want, args := range map[string][]string{
-		"choose from auto, ws, udp":    {"bot", ":7420", "--transport", "tcp"},
-		"--udp-address must be":        {"serve", "--udp-address", ":7420"},
-		"contradict":                   {"serve", "--udp-address", "127.0.0.1", "--no-udp"},
-		"--max-udp must be at least 1": {"serve", "--max-udp", "0"},
-		"--against-net":                {"lab", "--against-net", "pigeon"},
+		"choose from auto, ws, udp":             {"bot", ":7420", "--transport", "tcp"},
+		"--udp-address must be":                 {"serve", "--udp-address", ":7420"},
+		"contradict":                            {"serve", "--udp-address", "127.0.0.1", "--no-udp"},
+		"--max-udp takes a whole number from 1": {"serve", "--max-udp", "0"},
+		"--against-net":                         {"lab", "--against-net", "pigeon"},
 	} {
 		if status, _, log := boxfall(t, args...); status != exitUsage || !strings.Contains(log, want) {
 			t.Errorf("%q: status %d, %s", args, status, log)

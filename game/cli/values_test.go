@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +15,9 @@ func TestFlagsTakeValuesAsTyped(t *testing.T) {
 	for line, want := range map[string]string{
 		"--loss 5%": "0.05", "--loss 5 %": "0.05", "--rtt 200": "200ms", "-jitter=20 ms": "20ms", "--duration 10": "10s",
 		"--duration 5 s": "5s", "--duration 2 min": "2m0s", "--start 0:10": "10s", "--lifetime 3": "3s", "--spawn-rate 2,5": "2.5",
+		"--seed 010": "10", "--size 800": "800x500", "--net WiFi,wifi,awful,": "wifi,awful",
 	} {
-		flags, _ := recordCommand().flags()
+		flags := declared(t, "record").FlagSet
 		args := strings.Fields(line)
 		must(t, flags.Parse(tidyArgs(flags, args)))
 		name, _, _ := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
@@ -58,8 +60,8 @@ func TestWithoutAConsoleOnlyAFailureRaisesAnAlert(t *testing.T) {
 	var alerts []string
 	alert := func(text string) { alerts = append(alerts, text) }
 	missing := filepath.Join(t.TempDir(), "lost.boxfall")
-	runWithoutConsole(t.Context(), []string{"version"}, alert)
-	status := runWithoutConsole(t.Context(), []string{"record", "--out", t.TempDir(), "--from", missing}, alert)
+	run(t.Context(), []string{"version"}, io.Discard, io.Discard, alert)
+	status := run(t.Context(), []string{"record", "--out", t.TempDir(), "--from", missing}, io.Discard, io.Discard, alert)
 	if status != exitFailure || len(alerts) != 1 || !strings.Contains(alerts[0], "lost.boxfall") {
 		t.Errorf("status %d, and the alerts %q", status, alerts)
 	}

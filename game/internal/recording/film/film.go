@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/png"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,22 +25,13 @@ const (
 	WebM Format = "webm"
 )
 
-// Formats lists them all.
-func Formats() []Format { return []Format{GIF, PNG, MP4, WebM} }
-
-// ParseFormat returns the format of that name or extension, in any letter case.
-func ParseFormat(name string) (Format, error) {
-	f := Format(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "."))
-	if !slices.Contains(Formats(), f) {
-		return "", fmt.Errorf("unknown format %q: choose from gif, png, mp4, webm", name)
+// Set chooses the format of that name or extension, in any letter case.
+func (f *Format) Set(name string) error {
+	*f = Format(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "."))
+	if *f != GIF && *f != PNG && !f.Video() {
+		return fmt.Errorf("unknown format %q: choose from gif, png, mp4, webm", name)
 	}
-	return f, nil
-}
-
-// FormatOf returns the format that a file's name asks for, if it asks for one.
-func FormatOf(path string) (Format, bool) {
-	f, err := ParseFormat(filepath.Ext(path))
-	return f, err == nil
+	return nil
 }
 
 // Video reports whether ffmpeg encodes the format.

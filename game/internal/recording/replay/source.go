@@ -17,16 +17,14 @@ const Recorded Source = 0xff
 
 const recordedName = "recorded"
 
-// ParseSource returns the source of that name, in any letter case.
-func ParseSource(name string) (Source, error) {
+// Set chooses the source of that name, in any letter case.
+func (s *Source) Set(name string) error {
 	if strings.EqualFold(strings.TrimSpace(name), recordedName) {
-		return Recorded, nil
+		*s = Recorded
+	} else if err := (*player.Mode)(s).Set(name); err != nil {
+		return fmt.Errorf("%w, or %s with --from", err, recordedName)
 	}
-	mode, err := player.ParseMode(name)
-	if err != nil {
-		return 0, fmt.Errorf("%w, or %s with --from", err, recordedName)
-	}
-	return Source(mode), nil
+	return nil
 }
 
 // Mode returns the sync mode, which for Recorded is not a valid one.
@@ -68,7 +66,4 @@ func (s Source) Compare(other Source) int {
 func (s Source) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
-func (s *Source) UnmarshalText(name []byte) (err error) {
-	*s, err = ParseSource(string(name))
-	return err
-}
+func (s *Source) UnmarshalText(name []byte) error { return s.Set(string(name)) }
