@@ -3,7 +3,6 @@ package lab
 import (
 	"fmt"
 	"image/color"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,7 +67,6 @@ func (s *Screen[S, B, I]) head(c *gui.Canvas, row picture.Rect, seat experiment.
 		s.toggleDatagrams(seat)
 	}
 	var buttons []gui.Button
-	need := 0.0
 	for i, mode := range experiment.Modes {
 		b := gui.Button{Text: mode.String(), On: mode == client.Mode, Tint: picture.Good}
 		if row.W > 400 {
@@ -77,18 +75,10 @@ func (s *Screen[S, B, I]) head(c *gui.Canvas, row picture.Rect, seat experiment.
 		if mode == rollback.Off {
 			b.Tint = picture.Warn
 		}
-		buttons, need = append(buttons, b), need+c.Width(b)+4
+		buttons = append(buttons, b)
 	}
-	if now := slices.Index(experiment.Modes, client.Mode); need > row.W {
-		if buttons[now].Text += " ›"; c.NextButton(&row, buttons[now]) {
-			s.setMode(seat, experiment.Modes[(now+1)%len(buttons)])
-		}
-		return
-	}
-	for i, b := range buttons {
-		if c.NextButton(&row, b) {
-			s.setMode(seat, experiment.Modes[i])
-		}
+	if i := c.Choice(&row, "mode", buttons); i >= 0 {
+		s.setMode(seat, experiment.Modes[i])
 	}
 }
 

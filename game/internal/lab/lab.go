@@ -103,7 +103,7 @@ func (l *Lab) Do(in player.Input) {
 	const most = 64
 	r := l.room
 	tapped := in.Pour && !r.held.Pour
-	r.held = player.Input{Pointer: in.Pointer, Pointing: in.Pointing, Grab: in.Grab, Pour: in.Pour, Keep: in.Keep, HandOver: in.HandOver, Drive: in.Drive}
+	r.held = in.Held()
 	if (in != r.held || tapped) && len(r.clicks) < most {
 		r.clicks = append(r.clicks, in)
 	}

@@ -3,7 +3,6 @@ package lab
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -133,14 +132,6 @@ var Lessons = []experiment.Lesson{
 		},
 		Shows: lossy, Result: delaysOf,
 	},
-}
-
-// SomethingToDrag names a body that a room has, or that a player can make in it.
-func SomethingToDrag(room *rules.Snapshot) string {
-	if slices.ContainsFunc(room.Bodies, func(b rules.Body) bool { return b.Kind == rules.KindCrate }) {
-		return "a crate"
-	}
-	return "a poured box"
 }
 
 // Trouble returns what a simulated network does that can be seen. Packets are

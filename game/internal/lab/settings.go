@@ -7,11 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/typed"
-	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // Settings are all that it takes to set up an experiment again.
@@ -75,18 +73,4 @@ func EncodeWithMap(s Settings) string {
 		return Table.Encode(s)
 	}
 	return Table.Encode(s) + "&map=" + base64.RawURLEncoding.EncodeToString([]byte(s.Room.Map.Data()))
-}
-
-// A Link is one client's simulated network, and how its state crosses that.
-type Link struct {
-	Net      simnet.Conditions
-	Datagram bool // a lost packet is dropped, where a stream would wait for it
-}
-
-// Transport returns the real transport that the link stands for.
-func (l Link) Transport() session.Transport {
-	if l.Datagram {
-		return session.UDP
-	}
-	return session.WS
 }

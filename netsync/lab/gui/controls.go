@@ -38,11 +38,13 @@ func (c *Canvas) showsKey(b Button) bool {
 	return b.Key != "" && !c.Touch && (!c.NoKeys || b.Key == "Esc")
 }
 
-// Width returns the room that the button wants.
-func (c *Canvas) Width(b Button) float64 {
-	w := b.label().Width() + 2*buttonPad
-	if c.showsKey(b) {
-		w += capWidth(b.Key) + 3
+// Width returns the room that some buttons want, side by side.
+func (c *Canvas) Width(buttons ...Button) float64 {
+	w := float64(ButtonGap * (len(buttons) - 1))
+	for _, b := range buttons {
+		if w += b.label().Width() + 2*buttonPad; c.showsKey(b) {
+			w += capWidth(b.Key) + 3
+		}
 	}
 	return w
 }
@@ -92,11 +94,33 @@ func (c *Canvas) NextButton(row *picture.Rect, b Button) bool {
 	return c.Button(r, b)
 }
 
-// LastButton is nextButton from the right.
+// LastButton is NextButton from the right.
 func (c *Canvas) LastButton(row *picture.Rect, b Button) bool {
 	r := row.CutRight(c.Width(b))
 	row.CutRight(ButtonGap)
 	return c.Button(r, b)
+}
+
+// Choice fills the left of row with buttons of which at most one is On or, if they do not
+// fit, with one that steps through them. It returns the index of the one chosen, or -1.
+func (c *Canvas) Choice(row *picture.Rect, name string, buttons []Button) (chosen int) {
+	chosen = -1
+	if c.Width(buttons...) <= row.W {
+		for i, b := range buttons {
+			if c.NextButton(row, b) {
+				chosen = i
+			}
+		}
+		return chosen
+	}
+	on, b := slices.IndexFunc(buttons, func(b Button) bool { return b.On }), Button{Text: name}
+	if on >= 0 {
+		b = Button{Text: buttons[on].Text, On: true, Tint: buttons[on].Tint}
+	}
+	if b.Text += " ›"; c.NextButton(row, b) {
+		chosen = (on + 1) % len(buttons)
+	}
+	return chosen
 }
 
 // SliderKnob is the radius of a slider's knob.

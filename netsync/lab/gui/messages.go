@@ -3,6 +3,8 @@ package gui
 import (
 	"image/color"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/lab/picture"
@@ -19,6 +21,27 @@ func Say(text string) Toast { return Toast{text, 8 * time.Second} }
 
 // Mention makes a toast that takes a glance.
 func Mention(text string) Toast { return Toast{text, 3 * time.Second} }
+
+// Jobs does slow work, such as saving a file, so that no frame waits for it. The zero value is ready.
+type Jobs struct {
+	running sync.WaitGroup
+	news    atomic.Pointer[string]
+}
+
+// Go starts a job, which returns what to tell the user.
+func (j *Jobs) Go(job func() string) { j.running.Go(func() { j.news.Store(new(job())) }) }
+
+// Announce replaces a toast if a job has ended, and reports whether one has.
+func (j *Jobs) Announce(t *Toast) bool {
+	text := j.news.Swap(nil)
+	if text != nil {
+		*t = Say(*text)
+	}
+	return text != nil
+}
+
+// Wait returns when every job has ended.
+func (j *Jobs) Wait() { j.running.Wait() }
 
 // A Notice is a complaint. Its progress runs from 0 to 1 over the time that it is shown.
 type Notice struct {

@@ -13,3 +13,11 @@ type System struct {
 	// extension, and says where. It may wait for a disk.
 	Save func(label, extension string, data []byte) (where string, err error)
 }
+
+// Saved words the result of a system's save.
+func Saved(where string, err error) string {
+	if err != nil {
+		return "Not saved: " + err.Error()
+	}
+	return "Saved " + where
+}

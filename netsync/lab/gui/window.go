@@ -8,10 +8,12 @@
 package gui
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"image"
+	"image/png"
 	"runtime"
 	"strings"
 	"time"
@@ -76,7 +78,7 @@ type Window struct {
 // it once in a process, on the main goroutine.
 func (w Window) Run(ctx context.Context, first Screen) error {
 	a := w.app(ctx, first)
-	defer a.stills.saving.Wait()
+	defer a.stills.Wait()
 	defer func() { a.screen.Close() }()
 	if err := CheckDisplay(); err != nil {
 		return err
@@ -106,8 +108,7 @@ func (w Window) Run(ctx context.Context, first Screen) error {
 func (w Window) Game(ctx context.Context, first Screen) ebiten.Game { return w.app(ctx, first) }
 
 func (w Window) app(ctx context.Context, first Screen) *app {
-	a := &app{done: ctx.Done(), screen: first, scale: 1, painter: newPainter(), devices: openDevices()}
-	a.stills = stills{label: strings.ToLower(w.Class), results: make(chan string, 1)}
+	a := &app{done: ctx.Done(), screen: first, name: strings.ToLower(w.Class), scale: 1, painter: newPainter(), devices: openDevices()}
 	a.canvas.Touch, a.canvas.System = a.devices.startsWithTouch(), a.devices.system(w)
 	return a
 }
@@ -119,7 +120,9 @@ type app struct {
 	canvas  Canvas
 	devices *devices
 	painter *painter
-	stills  stills
+	name    string // of stills
+	stills  Jobs
+	toast   Toast // where the last still went
 	size    picture.Rect
 	scale   float64 // pixels to a window unit
 }
@@ -137,7 +140,10 @@ func (a *app) Update() error {
 	cursor := c.Cursor
 	c.Cursor = ebiten.CursorShapeDefault
 	a.screen = a.screen.Draw(c)
-	a.stills.announce(c)
+	if a.stills.Announce(&a.toast); !c.wantsStill {
+		c.Layer(c.Bounds)
+		c.Messages(c.Bounds.Pad(0, c.Bounds.H/5), &a.toast, nil)
+	}
 	if c.Cursor != cursor {
 		ebiten.SetCursorShape(c.Cursor)
 	}
@@ -151,8 +157,14 @@ func (a *app) Draw(screen *ebiten.Image) {
 	c := &a.canvas
 	a.painter.paint(screen, c.Layers(), c.Pixel)
 	if c.wantsStill {
-		a.stills.take(screen, c.System)
 		c.wantsStill = false
+		still, save := image.NewRGBA(screen.Bounds()), c.Save
+		screen.ReadPixels(still.Pix)
+		a.stills.Go(func() string {
+			var file bytes.Buffer
+			_ = png.Encode(&file, still) // to memory, which cannot fail
+			return Saved(save(a.name, ".png", file.Bytes()))
+		})
 	}
 }
 

@@ -49,14 +49,12 @@ type Reading struct {
 	Known         bool
 	Samples       int
 	Largest, Mean float64 // error, in pixels
-	Delay         float64 // the mean, in ticks; negative for a prediction
 }
 
-func (r *Reading) add(miss, at float64) {
+func (r *Reading) add(miss float64) {
 	r.Samples++
 	r.Largest = max(r.Largest, miss)
 	r.Mean += (miss - r.Mean) / float64(r.Samples)
-	r.Delay += (float64(r.Tick) - at - r.Delay) / float64(r.Samples)
 }
 
 // Withheld is what Truth returns for a body whose pose the server had, and did not tell.
@@ -134,7 +132,7 @@ func (m *Meter[B]) score(r *Reading, b *B) {
 		r.Known = false
 		return
 	}
-	r.add(s.Error, drawn.At)
+	r.add(s.Error)
 	if m.OnSample != nil {
 		m.OnSample(s)
 	}

@@ -36,3 +36,8 @@ type Input struct {
 	// near it. Zero asks for everything.
 	View rules.Rect
 }
+
+// Held returns the input without what acts once.
+func (in Input) Held() Input {
+	return Input{Pointer: in.Pointer, Pointing: in.Pointing, Grab: in.Grab, Pour: in.Pour, Keep: in.Keep, HandOver: in.HandOver, Drive: in.Drive, View: in.View}
+}

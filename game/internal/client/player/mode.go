@@ -36,15 +36,16 @@ func (t Trouble) String() string {
 	return [...]string{"", "latency", "jitter", "latency and jitter"}[t&(Latency|Jitter)]
 }
 
-// modes is the one table of modes. Keys, flags, help, the lab and the recorder
-// all read it.
-var modes = [...]struct {
+type modeRow struct {
 	name, does, watch string
 	needs             Trouble // for what is to be watched to happen
 	rank              int     // orders the modes from worst to best
 	color             color.NRGBA
 	rollback          rollback.Mode
-}{
+}
+
+// modes is the one table of modes. Keys, flags, help and the recorder all read it.
+var modes = [...]modeRow{
 	Off: {
 		"off", "runs its own physics and ignores the server's poses", "boxes drift away from their ghosts",
 		Jitter, 0, color.NRGBA{0xff, 0x6b, 0x7a, 0xff}, rollback.Off,
@@ -74,16 +75,6 @@ func Modes() []Mode {
 		all[i] = Mode(i)
 	}
 	return all
-}
-
-// ModeOf returns the mode that is one of package rollback's.
-func ModeOf(m rollback.Mode) Mode {
-	for i := range modes {
-		if modes[i].rollback == m {
-			return Mode(i)
-		}
-	}
-	return Predict
 }
 
 // ModeNames returns every mode's name, with a separator between them.

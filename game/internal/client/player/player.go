@@ -16,6 +16,7 @@ package player
 import (
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -121,7 +122,9 @@ func (p *Player) Instance() string { return string(p.net.Reply()) }
 func (p *Player) Frame() *Frame { return &p.frame }
 
 // Mode returns the sync mode.
-func (p *Player) Mode() Mode { return ModeOf(p.client.Tuning.Mode) }
+func (p *Player) Mode() Mode {
+	return Mode(slices.IndexFunc(modes[:], func(m modeRow) bool { return m.rollback == p.client.Tuning.Mode }))
+}
 
 // SetMode changes the sync mode. Every body glides to where the new mode has it.
 func (p *Player) SetMode(m Mode) {

@@ -16,19 +16,17 @@ import (
 // include WebSocket framing. In snap the error is that of the newest snapshot, so it
 // is the codec's alone.
 type bandwidthRow struct {
-	Workload   string      `json:"workload"`
+	Workload   string      `json:"workload" col:"workload"`
 	Mode       player.Mode `json:"mode"`
-	Bodies     float64     `json:"bodies"`
-	MaxKbps    int         `json:"max_kbps"`
-	DownKbps   float64     `json:"down_kbit_per_s"`
-	UpKbps     float64     `json:"up_kbit_per_s"`
-	BitsPerBox float64     `json:"bits_per_box_per_tick"`
-	Frames     float64     `json:"frames_per_s"`
-	P99Error   float64     `json:"p99_error_px"`
-	MaxError   float64     `json:"max_error_px"`
+	Bodies     float64     `json:"bodies" col:"bodies,%.0f"`
+	MaxKbps    int         `json:"max_kbps" col:"cap"`
+	DownKbps   float64     `json:"down_kbit_per_s" col:"down kbit/s,%.1f"`
+	UpKbps     float64     `json:"up_kbit_per_s" col:"up kbit/s,%.1f"`
+	BitsPerBox float64     `json:"bits_per_box_per_tick" col:"bits/box/tick,%.2f"`
+	Frames     float64     `json:"frames_per_s" col:"frames/s,%.0f"`
+	P99Error   float64     `json:"p99_error_px" col:"p99 error px,%.3f"`
+	MaxError   float64     `json:"max_error_px" col:"max error px,%.3f"`
 }
-
-type bandwidthResult []bandwidthRow
 
 // heapTime is how long the heap takes to fall, with time for the last box to land.
 const heapTime = 7 * time.Second
@@ -38,7 +36,7 @@ func bandwidth(ctx context.Context, o Options) (Result, error) {
 	heap := world.Config{Settings: rain(1000, o.Seed), Limits: world.Limits{Boxes: 1000}}
 	heap.Settings.Lifetime = 0
 
-	var result bandwidthResult
+	var result rows[bandwidthRow]
 	for _, c := range []struct {
 		name string
 		mode player.Mode
@@ -67,26 +65,13 @@ func measureBandwidth(ctx context.Context, room world.Config, mode player.Mode, 
 	}
 	client := r.Join(rig.ClientConfig{Player: player.Config{Mode: mode}})
 	r.Start()
-	bodies := 0
-	run := func(ticks rules.Tick) error {
-		for range ticks {
-			r.Step()
-			bodies += len(r.Server().Bodies)
-			if err := cmp.Or(ctx.Err(), client.Err); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err := run(rules.Ticks(cmp.Or(room.Settings.Lifetime, heapTime))); err != nil { // until the room is full
+	if err := r.Play(ctx, cmp.Or(room.Settings.Lifetime, heapTime)); err != nil { // until the room is full
 		return bandwidthRow{}, err
 	}
 	client.ResetScore()
-	bodies = 0
-	ticks, framesBefore := max(rules.Ticks(d), 1), client.Player.Frame().Stats.Frames
-	if err := run(ticks); err != nil {
-		return bandwidthRow{}, err
-	}
+	ticks, framesBefore, bodies := max(rules.Ticks(d), 1), client.Player.Frame().Stats.Frames, 0
+	client.OnFrame = func(*player.Frame) { bodies += len(r.Server().Bodies) }
+	err = r.Play(ctx, rules.Duration(ticks))
 	score, mean := client.Score(), float64(bodies)/float64(ticks)
 	return bandwidthRow{
 		Mode:       mode,
@@ -98,18 +83,5 @@ func measureBandwidth(ctx context.Context, room world.Config, mode player.Mode, 
 		Frames:     round(float64(client.Player.Frame().Stats.Frames-framesBefore) / rules.Duration(ticks).Seconds()),
 		P99Error:   round(score.P99),
 		MaxError:   round(score.Max),
-	}, nil
-}
-
-func (rows bandwidthResult) Table() string {
-	table := "workload\tbodies\tcap\tdown kbit/s\tup kbit/s\tbits/box/tick\tframes/s\tp99 error px\tmax error px\n"
-	for _, r := range rows {
-		limit := "none"
-		if r.MaxKbps > 0 {
-			limit = fmt.Sprint(r.MaxKbps)
-		}
-		table += fmt.Sprintf("%s\t%.0f\t%s\t%.1f\t%.1f\t%.2f\t%.0f\t%.3f\t%.3f\n",
-			r.Workload, r.Bodies, limit, r.DownKbps, r.UpKbps, r.BitsPerBox, r.Frames, r.P99Error, r.MaxError)
-	}
-	return table
+	}, err
 }

@@ -5,12 +5,17 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"reflect"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // A Benchmark is one named measurement.
@@ -51,9 +56,9 @@ type Result interface {
 
 // Print writes a result with its columns aligned.
 func Print(w io.Writer, r Result) error {
-	for table := range strings.SplitSeq(strings.TrimSpace(r.Table()), "\n\n") {
+	for text := range strings.SplitSeq(strings.TrimSpace(r.Table()), "\n\n") {
 		columns := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-		if _, err := fmt.Fprintf(columns, "%s\n\n", table); err != nil {
+		if _, err := fmt.Fprintf(columns, "%s\n\n", text); err != nil {
 			return err
 		}
 		if err := columns.Flush(); err != nil {
@@ -61,4 +66,48 @@ func Print(w io.Writer, r Result) error {
 		}
 	}
 	return nil
+}
+
+// table has a line for each row, and a column for each field that is tagged
+// col:"HEADING,FORMAT". A nil pointer is a figure that could not be measured.
+func table[Row any](rows ...Row) string {
+	lines := make([][]string, 1+len(rows))
+	for field := range reflect.TypeFor[Row]().Fields() {
+		heading, format, _ := strings.Cut(field.Tag.Get("col"), ",")
+		if heading == "" {
+			continue
+		}
+		lines[0] = append(lines[0], heading)
+		for i, row := range rows {
+			cell := "-"
+			if value := reflect.Indirect(reflect.ValueOf(row).FieldByIndex(field.Index)); value.IsValid() {
+				cell = fmt.Sprintf(cmp.Or(format, "%v"), value)
+			}
+			lines[1+i] = append(lines[1+i], cell)
+		}
+	}
+	var text strings.Builder
+	for _, cells := range lines {
+		text.WriteString(strings.Join(cells, "\t") + "\n")
+	}
+	return text.String() + "\n"
+}
+
+// rows are a Result that is one table.
+type rows[Row any] []Row
+
+func (r rows[Row]) Table() string { return table(r...) }
+
+// round keeps three decimals, which is more than any figure here deserves.
+func round(v float64) float64 { return math.Round(v*1000) / 1000 }
+
+func milliseconds(d time.Duration) float64 { return round(d.Seconds() * 1000) }
+
+// rain returns the standard workload: a steady number of boxes, nearly all of
+// which move on every tick, at 200 to each 1280 pixels of the arena's width.
+func rain(boxes int, seed uint64) rules.Settings {
+	s := rules.DefaultSettings(rules.Rain)
+	s.Seed, s.SpawnRate = seed, float64(boxes)/s.Lifetime.Seconds()
+	s.Width = boxes / 100 * rules.DefaultWidth / 2
+	return s
 }

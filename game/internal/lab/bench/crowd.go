@@ -42,22 +42,22 @@ var workloads = []workload{
 type crowdResult []crowdRow
 
 type crowdRow struct {
-	Workload string  `json:"workload"`
-	Players  int     `json:"players"`
-	TickMs   float64 `json:"tick_ms"` // the mean
-	PacePct  float64 `json:"pace_pct"`
-	DownKbps float64 `json:"down_kbit_per_s"` // to the average player
-	UpKbps   float64 `json:"up_kbit_per_s"`
+	Workload string  `json:"workload" col:"workload"`
+	Players  int     `json:"players" col:"players"`
+	TickMs   float64 `json:"tick_ms" col:"ms a tick,%.2f"` // the mean
+	PacePct  float64 `json:"pace_pct" col:"pace,%.0f%%"`
+	DownKbps float64 `json:"down_kbit_per_s" col:"kbit/s down,%.0f"` // to the average player
+	UpKbps   float64 `json:"up_kbit_per_s" col:"up,%.1f"`
 
-	Frames   float64 `json:"frames_per_s"` // to the average player
-	Boxes    float64 `json:"boxes"`        // on average, not counting props
-	Held     float64 `json:"held"`         // bodies, on average
-	CPU      float64 `json:"server_cpu"`
-	MemoryMB float64 `json:"server_mb"`
+	Frames   float64 `json:"frames_per_s" col:"frames/s,%.0f"` // to the average player
+	Boxes    float64 `json:"boxes" col:"boxes,%.0f"`           // on average, not counting props
+	Held     float64 `json:"held" col:"held,%.0f"`             // bodies, on average
+	CPU      float64 `json:"server_cpu" col:"server cores,%.2f"`
+	MemoryMB float64 `json:"server_mb" col:"MB,%.0f"`
 
 	// These compare the decoders with a newcomer, whose first frame is not a delta.
-	VerifiedPoses  int `json:"verified_poses"`
-	DifferingPoses int `json:"differing_poses"` // as when a client that is behind is sent coarse ones
+	VerifiedPoses  int `json:"verified_poses" col:"poses verified"`
+	DifferingPoses int `json:"differing_poses" col:"differing"` // as when a client that is behind is sent coarse ones
 
 	TLSRatio float64 `json:"tls_cpu_over_plain,omitempty"` // of the largest move
 }
@@ -88,22 +88,12 @@ type gathering struct {
 	seed    uint64
 	arena   rules.Rect
 	players crowd.Crowd
-	seen    [crowdDecoders + 1]map[sighting]rules.Pose // the last is a newcomer's; nil unless they are being checked
-}
-
-// A sighting names a body on a tick.
-type sighting struct {
-	tick rules.Tick
-	id   rules.ID
+	seen    [crowdDecoders + 1]sightings // the last is a newcomer's; nil unless they are being checked
 }
 
 // decoder returns a player who keeps their poses in seen[i].
 func (g *gathering) decoder(i int) player.Config {
-	return player.Config{Mode: player.Snap, Seed: g.seed, OnSnapshot: func(s *rules.Snapshot) {
-		for j := 0; g.seen[i] != nil && j < len(s.Bodies); j++ {
-			g.seen[i][sighting{s.Tick, s.Bodies[j].ID}] = s.Bodies[j].Pose
-		}
-	}}
+	return player.Config{Mode: player.Snap, Seed: g.seed, OnSnapshot: func(s *rules.Snapshot) { g.seen[i].add(s) }}
 }
 
 func (g *gathering) add() {
@@ -220,7 +210,7 @@ func (g *gathering) measure(ctx context.Context, warmUp, span time.Duration) (ro
 		DownKbps: kbps(downAfter - down), UpKbps: kbps(upAfter - up),
 		Frames: round((after.frames - before.frames) / seconds / float64(len(g.players))),
 		Boxes:  round(boxes / frames), Held: round(held / frames),
-		CPU: round((after.cpu - before.cpu) / seconds), MemoryMB: round(max(before.memory, after.memory) / 1e6),
+		CPU: after.cores(before), MemoryMB: after.megabytes(before),
 	}
 	// A newcomer may be sent other ticks than the decoders, when clients take turns.
 	for tries := 0; err == nil && tries < 4 && row.VerifiedPoses+row.DifferingPoses == 0; tries++ {
@@ -240,30 +230,23 @@ func (g *gathering) verify(ctx context.Context) (same, different int, err error)
 	newcomer := players[len(players)-1]
 	defer newcomer.Close()
 	for i := range g.seen {
-		g.seen[i] = map[sighting]rules.Pose{}
+		g.seen[i] = sightings{}
 	}
 	defer clear(g.seen[:])
 	err = playUntil(ctx, players, func() bool { return newcomer.Player().Frame().Stats.Frames >= 30 })
 	for _, seen := range g.seen[:crowdDecoders] {
-		for key, pose := range seen {
-			if fresh, ok := g.seen[crowdDecoders][key]; ok && samePose(pose, fresh, 1e-6) {
-				same++
-			} else if ok {
-				different++
-			}
-		}
+		agree, differ, _ := seen.compare(g.seen[crowdDecoders], 1e-6)
+		same, different = same+agree, different+differ
 	}
 	return same, different, err
 }
 
 func (r crowdResult) Table() string {
-	table, tls := "workload\tplayers\tms a tick\tpace\tframes/s\tkbit/s down\tup\tboxes\theld\tserver cores\tMB\tposes verified\tdiffering\n", ""
+	text := table(r...)
 	for _, row := range r {
-		table += fmt.Sprintf("%s\t%d\t%.2f\t%.0f%%\t%.0f\t%.0f\t%.1f\t%.0f\t%.0f\t%.2f\t%.0f\t%d\t%d\n", row.Workload, row.Players, row.TickMs, row.PacePct, row.Frames,
-			row.DownKbps, row.UpKbps, row.Boxes, row.Held, row.CPU, row.MemoryMB, row.VerifiedPoses, row.DifferingPoses)
 		if row.TLSRatio > 0 {
-			tls = fmt.Sprintf("\nWith TLS, %s with %d players takes %.2f times the server's CPU.\n", row.Workload, row.Players, row.TLSRatio)
+			text += fmt.Sprintf("With TLS, %s with %d players takes %.2f times the server's CPU.", row.Workload, row.Players, row.TLSRatio)
 		}
 	}
-	return table + tls
+	return text
 }

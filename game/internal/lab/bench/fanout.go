@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/netsync/rollback"
@@ -34,32 +35,32 @@ var largerCrowds = []int{384, 512, 768, 1024, 1536, 2048}
 // A fanoutResult gives CPU in cores: seconds used for each second that passed.
 type fanoutResult struct {
 	fanoutRow
-	VerifiedPoses int `json:"verified_poses"`
+	VerifiedPoses int `json:"verified_poses" col:"poses verified"`
 
 	fanoutCosts                // of the median round, of those that kept up if any did
-	RoundsBehind int           `json:"rounds_behind"`
+	RoundsBehind int           `json:"rounds_behind" col:"rounds left out for falling behind"`
 	Rounds       []fanoutCosts `json:"rounds"` // by ratio
 
 	Larger    []fanoutRow `json:"larger"`
-	KeepsUpTo int         `json:"keeps_up_to_clients"`
+	KeepsUpTo int         `json:"keeps_up_to_clients" col:"most clients kept up with"`
 }
 
 type fanoutCosts struct {
-	ServedCPU      float64 `json:"served_cpu"`
-	KeptUp         bool    `json:"kept_up"`
-	StepCPU        float64 `json:"floor_step_cpu"`
-	WritesCPU      float64 `json:"floor_writes_cpu"`
-	FloorBytesPerS float64 `json:"floor_bytes_per_s"`
-	CPURatio       float64 `json:"cpu_over_floor"`
+	ServedCPU      float64 `json:"served_cpu" col:"server cores,%.2f"`
+	KeptUp         bool    `json:"kept_up" col:"kept up"`
+	StepCPU        float64 `json:"floor_step_cpu" col:"bare step,%.2f"`
+	WritesCPU      float64 `json:"floor_writes_cpu" col:"bare writes,%.2f"`
+	FloorBytesPerS float64 `json:"floor_bytes_per_s" col:"their bytes/s each,%.0f"`
+	CPURatio       float64 `json:"cpu_over_floor" col:"server / floor,%.2f"`
 }
 
 type fanoutRow struct {
-	Clients       int     `json:"clients"`
-	Failed        int     `json:"failed_clients"`
-	MinFramesPerS float64 `json:"min_frames_per_s"`
-	BytesPerS     float64 `json:"bytes_per_s"`
-	CPU           float64 `json:"server_cpu"`
-	MemoryMB      float64 `json:"server_mb"`
+	Clients       int     `json:"clients" col:"clients"`
+	Failed        int     `json:"failed_clients" col:"failed"`
+	MinFramesPerS float64 `json:"min_frames_per_s" col:"least frames/s,%.1f"`
+	BytesPerS     float64 `json:"bytes_per_s" col:"bytes/s each,%.0f"`
+	CPU           float64 `json:"server_cpu" col:"server cores,%.2f"`
+	MemoryMB      float64 `json:"server_mb" col:"server MB,%.0f"`
 }
 
 func (r fanoutRow) keepsUp() bool { return r.Failed == 0 && r.MinFramesPerS >= keepingUp }
@@ -149,8 +150,9 @@ func loadAndWatch(ctx context.Context, site string, span time.Duration, seen []s
 	var watchers errgroup.Group
 	reports := make([]crowd.Report, len(seen))
 	for i := range seen {
+		seen[i] = sightings{}
 		config := crowd.Config{Session: session.Config{Address: address}, Count: 1, Behaviour: "watch"}
-		config.Session.Player = seen[i].watcher()
+		config.Session.Player = player.Config{Mode: player.Snap, OnSnapshot: seen[i].add}
 		watchers.Go(func() (err error) {
 			reports[i], err = crowd.Run(watching, config)
 			return err
@@ -191,8 +193,8 @@ func load(ctx context.Context, site string, clients int, span time.Duration) (fa
 		Failed:        report.Errors + report.Reconnects,
 		MinFramesPerS: report.MinFramesPerS,
 		BytesPerS:     report.BytesPerS,
-		CPU:           round((after.cpu - before.cpu) / after.at.Sub(before.at).Seconds()),
-		MemoryMB:      round(max(before.memory, after.memory) / 1e6),
+		CPU:           after.cores(before),
+		MemoryMB:      after.megabytes(before),
 	}, nil
 }
 
@@ -206,19 +208,9 @@ func pause(ctx context.Context, d time.Duration) error {
 }
 
 func (r fanoutResult) Table() string {
-	table := "clients\tfailed\tleast frames/s\tkbit/s each\tserver cores\tserver MB\n"
-	for _, row := range append([]fanoutRow{r.fanoutRow}, r.Larger...) {
-		table += fmt.Sprintf("%d\t%d\t%.1f\t%.0f\t%.2f\t%.0f\n",
-			row.Clients, row.Failed, row.MinFramesPerS, row.BytesPerS*8/1000, row.CPU, row.MemoryMB)
+	text := table(append([]fanoutRow{r.fanoutRow}, r.Larger...)...) + table(r.Rounds...) + table(r)
+	if !r.KeptUp {
+		return text + "The server fell behind in every round, so its cost over the floor is unknown."
 	}
-	table += "\nserver cores\tbare step\tbare writes\ttheir kbit/s each\tserver / floor\tkept up\n"
-	for _, c := range r.Rounds {
-		table += fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.0f\t%.2f\t%v\n", c.ServedCPU, c.StepCPU, c.WritesCPU, c.FloorBytesPerS*8/1000, c.CPURatio, c.KeptUp)
-	}
-	median := "unknown"
-	if r.KeptUp {
-		median = fmt.Sprintf("%.2f", r.CPURatio)
-	}
-	return table + "\nmedian server / floor\trounds left out for falling behind\tposes verified\tkeeps up with\n" +
-		fmt.Sprintf("%s\t%d of %d\t%d\t%d clients\n", median, r.RoundsBehind, len(r.Rounds), r.VerifiedPoses, r.KeepsUpTo)
+	return text + fmt.Sprintf("The server takes %.2f times the floor's CPU, in the median round.", r.CPURatio)
 }

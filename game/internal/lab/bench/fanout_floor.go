@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/boxfall/boxfall/game/internal/lab/cpu"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
@@ -27,7 +28,7 @@ type floor struct {
 }
 
 // cores returns the share of a core that something done on every tick takes.
-func cores(t timings) float64 { return t.ms(0.5) * rules.TickRate / 1000 }
+func cores(laps cpu.Laps) float64 { return laps.Quantile(0.5) * rules.TickRate / 1000 }
 
 func measureFloor(ctx context.Context, ref reference, span time.Duration) (f floor, err error) {
 	room, err := world.New(world.Config{Settings: ref.settings})

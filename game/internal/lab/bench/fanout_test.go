@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -18,10 +20,10 @@ func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	network, seen := simnet.New(1), make([]sightings, 1)
+	network, seen := simnet.New(1), []sightings{{}}
 	path := network.Stream(simnet.Conditions{})
 	w.Accept(path.Server())
-	p := player.New(path.Client(), seen[0].watcher())
+	p := player.New(path.Client(), player.Config{Mode: player.Snap, OnSnapshot: seen[0].add})
 	for range 200 {
 		network.Advance(w.Update(network.Now()).Sub(network.Now()))
 		if err := p.Update(network.Now(), player.Input{}); err != nil {
@@ -44,9 +46,15 @@ func TestTheReferenceAcceptsATrueClientAndCatchesAQuantum(t *testing.T) {
 		}
 	}
 
-	seen[0].poses[150][3].X += 1.1 * rules.Quantum
+	id := slices.Min(slices.Collect(maps.Keys(seen[0][150])))
+	right := seen[0][150][id]
+	seen[0][150][id] = rules.Pose{X: right.X + 1.1*rules.Quantum, Y: right.Y, Angle: right.Angle}
 	if _, err := playReference(t.Context(), settings, time.Second, seen); err == nil {
 		t.Error("a wrong pose passed")
+	}
+	delete(seen[0][150], id)
+	if _, err := playReference(t.Context(), settings, time.Second, seen); err == nil {
+		t.Error("a missing body passed")
 	}
 }
 

@@ -20,7 +20,7 @@ func TestFeelRowKeepsItsJSONNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"mode": `"predict"`, "rtt_ms": "200", "grab_response_ms": "17", "max_correction_px": "3.46", "frozen_frames_pct": "0.5",
+		"mode": `"predict"`, "rtt_ms": "200", "grab_response_ms": "17", "max_correction_px": "3.456", "frozen_frames_pct": "0.5",
 	} {
 		if got := string(fields[name]); got != want {
 			t.Errorf("%s is %q, want %s", name, got, want)

@@ -63,3 +63,14 @@ func BenchmarkTick(b *testing.B) {
 		b.ReportMetric(result.OverStepPct, "%-over-step")
 	}
 }
+
+func TestATableHasAColumnForEachTaggedField(t *testing.T) {
+	type row struct {
+		Mode    player.Mode `col:"mode"`
+		Hidden  int
+		Percent *float64 `col:"share,%.1f%%"`
+	}
+	if got, want := table(row{player.Snap, 1, new(2.25)}, row{}), "mode\tshare\nsnap\t2.2%\noff\t-\n\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

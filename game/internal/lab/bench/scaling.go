@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/boxfall/boxfall/game/internal/lab/cpu"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
@@ -15,11 +16,11 @@ import (
 // A scalingRow is the cost of netsync alone, for one server and one client.
 // Encoding includes setting each state, and decoding includes reading each view.
 type scalingRow struct {
-	Objects     int     `json:"objects"`
-	EncodeNs    float64 `json:"encode_ns_per_object"`
-	DecodeNs    float64 `json:"decode_ns_per_object"`
-	Memory      float64 `json:"memory_bytes_per_object"`
-	Allocations float64 `json:"allocations_per_tick"`
+	Objects     int     `json:"objects" col:"netsync objects"`
+	EncodeNs    float64 `json:"encode_ns_per_object" col:"encode ns/object,%.0f"`
+	DecodeNs    float64 `json:"decode_ns_per_object" col:"decode ns/object,%.0f"`
+	Memory      float64 `json:"memory_bytes_per_object" col:"bytes of memory/object,%.0f"`
+	Allocations float64 `json:"allocations_per_tick" col:"allocations/tick,%.2f"`
 }
 
 // scalingBox is a pose, as a body's is sent.
@@ -58,7 +59,7 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 	if err != nil {
 		return scalingRow{}, err
 	}
-	encodes, decodes := make(timings, ticks), make(timings, ticks)
+	encodes, decodes := make(cpu.Laps, ticks), make(cpu.Laps, ticks)
 	empty := settledMemory()
 
 	schema := new(netsync.Schema)
@@ -111,8 +112,8 @@ func measureScaling(ctx context.Context, seed uint64, objects, ticks int) (scali
 	each := func(total float64) float64 { return round(total / float64(objects)) }
 	return scalingRow{
 		Objects:     len(view),
-		EncodeNs:    each(encodes.ms(0.5) * 1e6),
-		DecodeNs:    each(decodes.ms(0.5) * 1e6),
+		EncodeNs:    each(encodes.Quantile(0.5) * 1e6),
+		DecodeNs:    each(decodes.Quantile(0.5) * 1e6),
 		Memory:      each(float64(before.HeapAlloc) - float64(empty.HeapAlloc)),
 		Allocations: round(float64(after.Mallocs-before.Mallocs) / float64(ticks)),
 	}, err

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/cpu"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/rollback"
@@ -23,19 +23,12 @@ const (
 // A tickResult is the cost of a full room's tick, by rollback.Phase. Times are
 // medians, which a busy machine disturbs less than means.
 type tickResult struct {
-	Boxes     int     `json:"boxes"`
-	Clients   int     `json:"clients"`
-	ReceiveMs float64 `json:"receive_ms"`
-	StepMs    float64 `json:"step_ms"`
-	CaptureMs float64 `json:"capture_ms"`
-	RulesMs   float64 `json:"rules_ms"`
-	EncodeMs  float64 `json:"encode_ms"`
-	TickMs    float64 `json:"tick_ms"`
-	TickP99Ms float64 `json:"tick_p99_ms"`
-
-	OverStepPct      float64 `json:"tick_over_step_pct"` // all of a tick but the step
-	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step"`
-	MaxTickRate      float64 `json:"max_ticks_per_s"` // from the mean, so that pauses count
+	tickPhases
+	Boxes            int     `json:"boxes" col:"boxes"`
+	Clients          int     `json:"clients" col:"clients"`
+	CaptureEncodePct float64 `json:"capture_and_encode_pct_of_step" col:"capture and encode / step,%.1f%%"`
+	OverStepPct      float64 `json:"tick_over_step_pct" col:"all but the step / step,%.1f%%"`
+	MaxTickRate      float64 `json:"max_ticks_per_s" col:"ticks/s possible,%.0f"` // from the mean, so that pauses count
 
 	// Disturbed means that steps of equal work took very unequal times. Other
 	// programs interrupt the longest phase most, which flatters the percentage.
@@ -44,13 +37,23 @@ type tickResult struct {
 	Scaling []scalingRow `json:"scaling"`
 }
 
+type tickPhases struct {
+	ReceiveMs float64 `json:"receive_ms" col:"receive ms,%.2f"`
+	StepMs    float64 `json:"step_ms" col:"step ms,%.2f"`
+	CaptureMs float64 `json:"capture_ms" col:"capture ms,%.2f"`
+	RulesMs   float64 `json:"rules_ms" col:"rules ms,%.2f"`
+	EncodeMs  float64 `json:"encode_ms" col:"encode ms,%.2f"`
+	TickMs    float64 `json:"tick_ms" col:"whole tick ms,%.2f"`
+	TickP99Ms float64 `json:"tick_p99_ms" col:"p99 ms,%.2f"`
+}
+
 // receiving is the phase that an update begins with: reading what the players sent.
 const receiving = rollback.Sending + 1
 
 // A stopwatch times each phase of each tick.
 type stopwatch struct {
-	laps        [receiving + 1]timings
-	ticks, rest timings // rest is all of a tick but its step
+	laps        [receiving + 1]cpu.Laps
+	ticks, rest cpu.Laps // rest is all of a tick but its step
 	lap         [receiving + 1]time.Duration
 	phase       rollback.Phase
 	since       time.Time
@@ -72,7 +75,7 @@ func (s *stopwatch) tick(run func()) {
 	}
 }
 
-func (s *stopwatch) ms(p rollback.Phase) float64 { return s.laps[p].ms(0.5) }
+func (s *stopwatch) ms(p rollback.Phase) float64 { return s.laps[p].Quantile(0.5) }
 
 func tick(ctx context.Context, o Options) (Result, error) {
 	ticks := int(max(rules.Ticks(cmp.Or(o.Duration, 5*time.Second)), 1))
@@ -109,11 +112,9 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 		watchers[i], views[i] = player.New(path.Client(), config), randomView(random, settings.Room().Level().Arena)
 	}
 
-	var next time.Time
+	next := network.Now()
 	for i := -int(rules.Ticks(settings.Lifetime)); i < ticks; i++ { // until 0, the room fills
-		if !next.IsZero() {
-			network.Advance(next.Sub(network.Now()))
-		}
+		network.Advance(next.Sub(network.Now()))
 		if i == 0 {
 			watch = stopwatch{}
 		}
@@ -127,67 +128,45 @@ func measureTick(ctx context.Context, settings rules.Settings, clients, ticks in
 
 	var exact rules.Snapshot
 	w.Snapshot(&exact)
-	decoded := watchers[0].Frame()
-	if len(decoded.Bodies) == 0 || slices.ContainsFunc(decoded.Bodies, func(got rules.Body) bool {
-		want := exact.Body(got.ID)
-		return want == nil || !samePose(got.Pose, want.Pose, rounding)
-	}) {
+	truth, decoded := sightings{}, sightings{}
+	truth.add(&exact)
+	decoded.add(&watchers[0].Frame().Snapshot)
+	if same, _, _ := decoded.compare(truth, rounding); same == 0 || same < len(watchers[0].Frame().Bodies) {
 		return tickResult{}, fmt.Errorf("on tick %d a client differs from the server", exact.Tick)
 	}
 	if skipped := w.Stats().SkippedFrames; skipped > 0 {
 		return tickResult{}, fmt.Errorf("the server skipped %d frames, so it did less than the full work", skipped)
 	}
+	step := watch.ms(rollback.Physics)
 	return tickResult{
-		Boxes:     len(exact.Bodies),
-		Clients:   w.Stats().Players,
-		ReceiveMs: round(watch.ms(receiving)),
-		StepMs:    round(watch.ms(rollback.Physics)),
-		CaptureMs: round(watch.ms(rollback.Publishing)),
-		RulesMs:   round(watch.ms(rollback.Stepping)),
-		EncodeMs:  round(watch.ms(rollback.Sending)),
-		TickMs:    round(watch.ticks.ms(0.5)),
-		TickP99Ms: round(watch.ticks.ms(0.99)),
-
-		OverStepPct:      round(100 * watch.rest.ms(0.5) / watch.ms(rollback.Physics)),
-		CaptureEncodePct: round(100 * (watch.ms(rollback.Publishing) + watch.ms(rollback.Sending)) / watch.ms(rollback.Physics)),
-		MaxTickRate:      round(float64(ticks) / watch.ticks.total().Seconds()),
-		Disturbed:        watch.ms(rollback.Physics) > 1.5*watch.laps[rollback.Physics].ms(0.02),
+		tickPhases: tickPhases{
+			ReceiveMs: round(watch.ms(receiving)),
+			StepMs:    round(step),
+			CaptureMs: round(watch.ms(rollback.Publishing)),
+			RulesMs:   round(watch.ms(rollback.Stepping)),
+			EncodeMs:  round(watch.ms(rollback.Sending)),
+			TickMs:    round(watch.ticks.Quantile(0.5)),
+			TickP99Ms: round(watch.ticks.Quantile(0.99)),
+		},
+		Boxes:            len(exact.Bodies),
+		Clients:          w.Stats().Players,
+		OverStepPct:      round(100 * watch.rest.Quantile(0.5) / step),
+		CaptureEncodePct: round(100 * (watch.ms(rollback.Publishing) + watch.ms(rollback.Sending)) / step),
+		MaxTickRate:      round(1000 / watch.ticks.Mean()),
+		Disturbed:        step > 1.5*watch.laps[rollback.Physics].Quantile(0.02),
 	}, nil
 }
 
 func (r tickResult) Table() string {
-	table := "receive ms\tstep ms\tcapture ms\trules ms\tencode ms\twhole tick ms\tp99 ms\n" +
-		fmt.Sprintf("%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\n\n",
-			r.ReceiveMs, r.StepMs, r.CaptureMs, r.RulesMs, r.EncodeMs, r.TickMs, r.TickP99Ms) +
-		"boxes\tclients\tcapture and encode, of the step\tall but the step, of the step\tticks/s possible\n" +
-		fmt.Sprintf("%d\t%d\t%.1f%%\t%.1f%%\t%.0f\n\n", r.Boxes, r.Clients, r.CaptureEncodePct, r.OverStepPct, r.MaxTickRate) +
-		"netsync objects\tencode ns/object\tdecode ns/object\tbytes of memory/object\tallocations/tick\n"
-	for _, s := range r.Scaling {
-		table += fmt.Sprintf("%d\t%.0f\t%.0f\t%.0f\t%.2f\n", s.Objects, s.EncodeNs, s.DecodeNs, s.Memory, s.Allocations)
-	}
+	text := table(r.tickPhases) + table(r) + table(r.Scaling...)
 	if r.Disturbed {
-		table += "\nThe machine was busy, so these times and their ratio mean little. Run it again when it is idle.\n"
+		text += "The machine was busy, so these times and their ratio mean little. Run it again when it is idle."
 	}
-	return table
+	return text
 }
-
-// timings are how long something took, each time.
-type timings []time.Duration
 
 func timed(f func()) time.Duration {
 	start := time.Now()
 	f()
 	return max(time.Since(start), 1) // some clocks are coarse, and results are divided by
-}
-
-// ms returns a quantile, in milliseconds.
-func (t timings) ms(quantile float64) float64 {
-	return slices.Sorted(slices.Values(t))[int(quantile*float64(len(t)-1))].Seconds() * 1000
-}
-
-func (t timings) total() (sum time.Duration) {
-	for _, d := range t {
-		sum += d
-	}
-	return sum
 }

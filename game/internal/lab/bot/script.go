@@ -109,7 +109,7 @@ func (s *Script) Next(elapsed time.Duration, f *player.Frame) player.Input {
 	var in player.Input
 	if len(s.moves) > 0 {
 		if in = s.moves[0].Do; s.begun {
-			in = player.Input{Grab: in.Grab, Pour: in.Pour, Keep: in.Keep, HandOver: in.HandOver, Drive: in.Drive, View: in.View}
+			in = in.Held()
 		}
 		s.begun = true
 	}

@@ -7,9 +7,28 @@ import (
 	"time"
 )
 
+// Laps are how long something took, each time.
+type Laps []time.Duration
+
+// Mean returns the mean lap in milliseconds, or 0 if there are none.
+func (l Laps) Mean() (ms float64) {
+	for _, lap := range l {
+		ms += lap.Seconds() * 1000 / float64(len(l))
+	}
+	return ms
+}
+
+// Quantile returns, in milliseconds, the lap that this fraction of them are quicker than, or 0.
+func (l Laps) Quantile(fraction float64) float64 {
+	if len(l) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(l))[int(fraction*float64(len(l)))].Seconds() * 1000
+}
+
 // A Timer times one thing over and over, on one goroutine. The zero value is ready.
 type Timer struct {
-	Laps  []time.Duration
+	Laps  Laps
 	began time.Duration
 }
 
@@ -25,13 +44,5 @@ func (t *Timer) Stop() {
 	runtime.UnlockOSThread()
 }
 
-// Milliseconds returns the mean lap and the 99th percentile, or zeros if there are none.
-func (t *Timer) Milliseconds() (mean, p99 float64) {
-	if len(t.Laps) == 0 {
-		return 0, 0
-	}
-	for _, lap := range t.Laps {
-		mean += lap.Seconds() * 1000 / float64(len(t.Laps))
-	}
-	return mean, slices.Sorted(slices.Values(t.Laps))[len(t.Laps)*99/100].Seconds() * 1000
-}
+// Milliseconds returns the mean lap and the 99th percentile.
+func (t *Timer) Milliseconds() (mean, p99 float64) { return t.Laps.Mean(), t.Laps.Quantile(0.99) }

@@ -2,7 +2,6 @@ package feel
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -45,35 +44,13 @@ func (g Game) begin() (*rig.Rig, []*rig.Client, error) {
 	return r, clients, nil
 }
 
-// run plays on for that long, or until a player is cut off.
-func (g Game) run(ctx context.Context, r *rig.Rig, clients []*rig.Client, length time.Duration) error {
-	for range rules.Ticks(length) {
-		r.Step()
-		for _, c := range clients {
-			if c.Err != nil {
-				return fmt.Errorf("mode %v, seed %d: %w", g.Mode, g.Seed, c.Err)
-			}
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // A Tally sums up what players drew in any number of games.
 type Tally struct {
 	Flaws
-	Errors    rig.Spread      // of every body in every frame, in pixels
+	Errors    rig.Errors      // of every body in every frame, in pixels
 	Responses []time.Duration // as in Figures
 	Updates   cpu.Timer       // what each frame cost a player, without drawing
 	Down      []float64       // kbit/s, for each player of each game
-	behind    float64         // the sum over Errors of their delays, in ticks
-}
-
-// Delay returns how far behind the server the mean body was drawn.
-func (t *Tally) Delay() time.Duration {
-	return time.Duration(t.behind / float64(max(t.Errors.Count(), 1)) / rules.TickRate * float64(time.Second))
 }
 
 // Play gives every player the unscripted hand, and adds what each draws to a tally.
@@ -86,15 +63,11 @@ func (g Game) Play(ctx context.Context, length time.Duration, tally *Tally) erro
 	for i, c := range clients {
 		Perform(r, c, bot.Unscripted(g.Seed+uint64(i)<<32))
 		c.ResetScore()
-		c.OnFrame = pictures[i].Watch
-		c.OnSample = func(s rig.Sample) {
-			tally.Errors.Add(s.Error)
-			tally.behind += float64(s.Tick) - s.Body.At
-		}
+		c.OnFrame, c.OnSample = pictures[i].Watch, tally.Errors.Note
 		meters[i] = Watch(r, c)
 		timeUpdates(c, &tally.Updates)
 	}
-	err = g.run(ctx, r, clients, length)
+	err = r.Play(ctx, length)
 	for i := range clients {
 		tally.Down = append(tally.Down, clients[i].Score().DownKbps)
 		tally.Add(pictures[i].Flaws)

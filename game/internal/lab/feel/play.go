@@ -2,6 +2,7 @@ package feel
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -34,7 +35,7 @@ func (g Game) perform(ctx context.Context, play bot.Play) (*Meter, error) {
 	Perform(r, clients[0], bot.NewScript(play.Lead...))
 	Perform(r, clients[1], bot.NewScript(play.Rival...))
 	meter := Watch(r, clients[0])
-	return meter, g.run(ctx, r, clients, play.Length())
+	return meter, r.Play(ctx, play.Length())
 }
 
 // Perform takes a client's input from a behaviour, whose time starts now.
@@ -62,7 +63,7 @@ func Measure(ctx context.Context, g Game, seeds uint64) (Result, error) {
 		for _, play := range plays {
 			meter, err := g.perform(ctx, play)
 			if err != nil {
-				return result, err
+				return result, fmt.Errorf("%s in %v, seed %d: %w", play.Name, g.Mode, g.Seed, err)
 			}
 			result.Add(meter.Figures)
 			if play.Name == bot.Drag.Name {

@@ -6,6 +6,8 @@
 package rig
 
 import (
+	"cmp"
+	"context"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -109,6 +111,19 @@ func (r *Rig) Run(d time.Duration) {
 	for range rules.Ticks(d) {
 		r.Step()
 	}
+}
+
+// Play is Run, but stops with an error as soon as a player is cut off or ctx ends.
+func (r *Rig) Play(ctx context.Context, d time.Duration) error {
+	for range rules.Ticks(d) {
+		r.Step()
+		for _, c := range r.clients {
+			if err := cmp.Or(ctx.Err(), c.Err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Now returns the virtual time.

@@ -19,10 +19,26 @@ type Score struct {
 	DownKbps, UpKbps float64       // with WebSocket framing
 }
 
+// Errors sum up any number of samples. The zero value has none.
+type Errors struct {
+	Spread
+	behind float64 // the sum of their delays, in ticks
+}
+
+// Note counts a sample.
+func (e *Errors) Note(s Sample) {
+	e.Add(s.Error)
+	e.behind += float64(s.Tick) - s.Body.At
+}
+
+// Delay returns how far behind the server the mean body was drawn.
+func (e *Errors) Delay() time.Duration {
+	return time.Duration(e.behind / float64(max(e.count, 1)) / rules.TickRate * float64(time.Second))
+}
+
 // A scorer is the part of a client that keeps its Score.
 type scorer struct {
-	errors   Spread
-	delay    float64 // the sum, in ticks
+	errors   Errors
 	meter    meter.Meter[rules.Body]
 	since    rules.Tick
 	down, up simnet.Traffic // at since
@@ -43,7 +59,7 @@ func (c *Client) Score() Score {
 		Median:   c.errors.Quantile(0.5),
 		P99:      c.errors.Quantile(0.99),
 		Max:      c.errors.largest,
-		Delay:    time.Duration(c.delay / float64(max(c.errors.count, 1)) / rules.TickRate * float64(time.Second)),
+		Delay:    c.errors.Delay(),
 		DownKbps: kbps(c.Path.Down(), c.down),
 		UpKbps:   kbps(c.Path.Up(), c.up),
 	}
@@ -55,8 +71,7 @@ func (c *Client) score() {
 }
 
 func (c *Client) count(s Sample) {
-	c.errors.Add(s.Error)
-	c.delay += float64(s.Tick) - s.Body.At
+	c.errors.Note(s)
 	if c.OnSample != nil {
 		c.OnSample(s)
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
@@ -151,7 +150,9 @@ func (co *coach) draw(c *gui.Canvas, camera picture.Camera, room *rules.Snapshot
 	if c.Touch {
 		title.Text = h.touch
 	}
-	title.Text = strings.Replace(title.Text, "a crate", lab.SomethingToDrag(room), 1)
+	if !slices.ContainsFunc(room.Bodies, func(b rules.Body) bool { return b.Kind == rules.KindCrate }) {
+		title.Text = strings.Replace(title.Text, "a crate", "a poured box", 1)
+	}
 	detail := picture.Label{Text: h.detail, Size: max(title.Size*0.7, picture.SmallText), Align: picture.Center, Color: picture.Fade(picture.Muted, opacity)}
 	half := max(title.Width(), detail.Width()) / 2
 	title.At = picture.Point{X: min(arena.X+arena.W*0.76, arena.X+arena.W-half-gui.Margin), Y: arena.Y + max(arena.H*0.24, 78)}

@@ -166,7 +166,7 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
 		p.skipped.Update(f.Room, &p.toast)
 		p.gauges.Sample(c.Elapsed, f)
-		p.capture.Played(c.Now, in, f, lab.Link{Net: p.game.Session.Net, Datagram: p.session.Status().Transport == session.UDP})
+		p.capture.Played(c.Now, in, f, p.game.Session.Net, p.datagrams())
 		p.capture.Announce(&p.toast)
 		p.mapSaver.Update(c, f, &p.toast)
 		p.drawRoom(c, camera, f)
@@ -195,6 +195,8 @@ func (p *play) public() session.Address {
 	address.Host = cmp.Or(p.game.Public, address.Host)
 	return address
 }
+
+func (p *play) datagrams() bool { return p.session.Status().Transport == session.UDP }
 
 // trouble returns what the simulated network and the real one do together. No
 // real link is even, since frames do not keep step with ticks.
@@ -251,7 +253,7 @@ func (p *play) header(c *gui.Canvas, row picture.Rect) {
 	if c.Button(place, badge) {
 		me.ToggleSync()
 	}
-	if hud.NetworkButton(c, &row, p.game.Session.Net, p.session.Status().Transport) {
+	if hud.NetworkButton(c, &row, p.game.Session.Net, p.datagrams()) {
 		p.cycleNetwork()
 	}
 	hud.ModeButtons(c, &row, me.Mode(), me.SetMode)

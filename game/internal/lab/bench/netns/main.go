@@ -6,6 +6,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
+	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -31,46 +33,31 @@ func main() {
 	if err := errors.Join(config.Transport.Set(flag.Arg(0)), err, directErr); err != nil {
 		log.Fatal(err)
 	}
-	witness := session.New(session.Config{Address: direct, Transport: session.WS, Player: player.Config{Mode: player.Snap}})
-	var players [2]struct {
-		*session.Session
-		hand bot.Behaviour
-		feel.Picture
+	var bots crowd.Crowd
+	for seed := range uint64(2) {
+		config.Address, config.Player.Seed = bad, seed+1
+		bots.Add(config, bot.Unscripted(seed+1))
 	}
-	for i := range players {
-		config.Address, config.Player.Seed = bad, uint64(i+1)
-		players[i].Session, players[i].hand = session.New(config), bot.Unscripted(config.Player.Seed)
-	}
+	bots.Add(session.Config{Address: direct, Transport: session.WS, Player: player.Config{Mode: player.Snap}}, bot.NewScript())
 
+	var pictures [2]feel.Picture
 	var behind, bodies float64
-	start := time.Now()
-	for range time.Tick(time.Second / 60) {
-		now := time.Now()
-		if now.Sub(start) > warmUp+*length {
-			break
+	start, witness := time.Now(), bots[2].Player().Frame()
+	bots.Play(context.Background(), func(failed int, _ error) bool {
+		if failed > 0 {
+			log.Fatal(bots[0].Status(), "; ", bots[1].Status(), "; ", bots[2].Status())
 		}
-		witness.Update(now, player.Input{})
-		for i := range players {
-			p := &players[i]
-			var in player.Input
-			if p.Status().State == session.Playing {
-				in = p.hand.Next(now.Sub(start), p.Player().Frame())
-			}
-			if p.Update(now, in); now.Sub(start) < warmUp {
-				continue
-			}
-			if p.Status().State == session.Failed {
-				log.Fatal(p.Status())
-			}
-			p.Watch(p.Player().Frame())
-			for _, b := range p.Player().Frame().Bodies {
-				behind, bodies = behind+float64(witness.Player().Frame().Tick)-b.At, bodies+1
+		for i := 0; i < len(pictures) && time.Since(start) > warmUp; i++ {
+			pictures[i].Watch(bots[i].Player().Frame())
+			for _, b := range bots[i].Player().Frame().Bodies {
+				behind, bodies = behind+float64(witness.Tick)-b.At, bodies+1
 			}
 		}
-	}
-	f, status := players[0].Flaws, players[0].Status()
-	f.Add(players[1].Flaws)
+		return time.Since(start) > warmUp+*length
+	})
+	f, status := pictures[0].Flaws, bots[0].Status()
+	f.Add(pictures[1].Flaws)
 	fmt.Printf("%v over %v: round trip %.0f ms, delay %.0f ms, frozen %.1f%%, overlap %.1f%%, jolts %.1f%%, %d reconnections\n",
-		config.Player.Mode, status.Transport, players[0].Player().Frame().Stats.RTT.Seconds()*1000, behind/bodies/rules.TickRate*1000,
-		f.Frozen.Percent(), f.Overlap.Percent(), f.Jolts.Percent(), status.Reconnects+players[1].Status().Reconnects)
+		config.Player.Mode, status.Transport, bots[0].Player().Frame().Stats.RTT.Seconds()*1000, behind/bodies/rules.TickRate*1000,
+		f.Frozen.Percent(), f.Overlap.Percent(), f.Jolts.Percent(), status.Reconnects+bots[1].Status().Reconnects)
 }

@@ -14,8 +14,10 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
+	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
 // HeaderHeight is that of a header whose explanation fits on one line.
@@ -71,36 +73,36 @@ func ModeTint(m player.Mode) color.NRGBA {
 	return picture.Good
 }
 
-func modeButton(m, current player.Mode) gui.Button {
-	return gui.Button{Key: strconv.Itoa(int(m) + 1), Text: m.String(), On: m == current, Tint: ModeTint(m)}
-}
-
-func modesWidth(c *gui.Canvas) (width float64) {
+func modeButtons(current player.Mode) (buttons []gui.Button) {
 	for _, m := range player.Modes() {
-		width += c.Width(modeButton(m, m)) + gui.ButtonGap
+		buttons = append(buttons, gui.Button{Key: strconv.Itoa(int(m) + 1), Text: m.String(), On: m == current, Tint: ModeTint(m)})
 	}
-	return width
+	return buttons
 }
 
-// ModeButtons fills the left of row with a button for each mode or, if those do
-// not fit, with one that steps through them.
+// ModeButtons fills the left of row with the choice of mode.
 func ModeButtons(c *gui.Canvas, row *picture.Rect, current player.Mode, set func(player.Mode)) {
-	modes := player.Modes()
-	if modesWidth(c) > row.W+gui.ButtonGap {
-		i, text := slices.Index(modes, current), "mode"
-		if i >= 0 {
-			text = current.String()
-		}
-		if c.NextButton(row, gui.Button{Text: text + " ›"}) {
-			set(modes[(i+1)%len(modes)])
-		}
-		return
+	if i := c.Choice(row, "mode", modeButtons(current)); i >= 0 {
+		set(player.Modes()[i])
 	}
-	for _, m := range modes {
-		if c.NextButton(row, modeButton(m, current)) {
-			set(m)
+}
+
+// NetworkButton puts N, with the transport in force, at the right of a header's
+// row, and reports a click. It says as much as leaves room for the modes.
+func NetworkButton(c *gui.Canvas, row *picture.Rect, net simnet.Conditions, datagram bool) bool {
+	brief, _, _ := strings.Cut(experiment.NetworkName(net), ",")
+	texts := []string{experiment.NetworkName(net), brief}
+	if experiment.PresetIndex(net) < 0 {
+		texts = slices.Insert(texts, 0, "net: "+experiment.NetworkWords(net))
+	}
+	b := gui.Button{Key: "N"}
+	for _, text := range texts {
+		b.Text = text + " · " + experiment.Client{Datagram: datagram}.Transport()
+		if c.Width(append(modeButtons(0), b)...) <= row.W {
+			break
 		}
 	}
+	return c.LastButton(row, b)
 }
 
 // ModeCommands puts the modes on the number keys.

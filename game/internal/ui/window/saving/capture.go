@@ -3,13 +3,11 @@ package saving
 
 import (
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/lab"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/gui"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
@@ -40,8 +38,7 @@ type Capture struct {
 
 	Running    Recorder
 	began, now time.Time // on the game's clock
-	closing    sync.WaitGroup
-	results    chan string
+	gui.Jobs             // that end a recording, or say why none could start
 }
 
 // Commands has the key, if there is one.
@@ -57,12 +54,9 @@ func (cp *Capture) Toggle() {
 		cp.Stop()
 		return
 	}
-	if cp.results == nil {
-		cp.results = make(chan string, 1)
-	}
 	recorder, err := cp.Record()
 	if err != nil {
-		cp.report("Cannot record: " + err.Error())
+		cp.Go(func() string { return "Cannot record: " + err.Error() })
 		return
 	}
 	cp.Running, cp.began = recorder, cp.now
@@ -75,24 +69,16 @@ func (cp *Capture) Stop() {
 		return
 	}
 	cp.Running = nil
-	cp.closing.Go(func() {
+	cp.Go(func() string {
 		err := recorder.Close()
-		if err != nil {
-			cp.report(fmt.Sprintf("The recording is incomplete: %v. What there is of it is in %s", err, recorder.Path()))
-		} else {
-			cp.report("Saved " + recorder.Path())
-		}
 		if cp.Saved != nil {
 			cp.Saved(recorder.Path(), err)
 		}
+		if err != nil {
+			return fmt.Sprintf("The recording is incomplete: %v. What there is of it is in %s", err, recorder.Path())
+		}
+		return "Saved " + recorder.Path()
 	})
-}
-
-func (cp *Capture) report(text string) {
-	select {
-	case cp.results <- text:
-	default: // the window is closing, or has yet to show the last
-	}
 }
 
 func (cp *Capture) Received(now time.Time, s *rules.Snapshot) {
@@ -101,27 +87,18 @@ func (cp *Capture) Received(now time.Time, s *rules.Snapshot) {
 	}
 }
 
-func (cp *Capture) Played(now time.Time, in player.Input, f *player.Frame, over lab.Link) {
+func (cp *Capture) Played(now time.Time, in player.Input, f *player.Frame, net simnet.Conditions, datagram bool) {
 	if cp.now = now; cp.Running != nil {
-		cp.Running.SetNetwork(over.Net, over.Datagram)
+		cp.Running.SetNetwork(net, datagram)
 		if cp.Running.Played(now, in, f); cp.Running.Err() != nil {
 			cp.Stop()
 		}
 	}
 }
 
-// Announce replaces the toast if there is news.
-func (cp *Capture) Announce(news *gui.Toast) {
-	select {
-	case text := <-cp.results:
-		*news = gui.Say(text)
-	default:
-	}
-}
-
 func (cp *Capture) Close() {
 	cp.Stop()
-	cp.closing.Wait()
+	cp.Wait()
 }
 
 func (cp *Capture) Draw(c *gui.Canvas, arena picture.Rect) {

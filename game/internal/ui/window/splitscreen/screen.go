@@ -145,7 +145,7 @@ func (r *Recording) Received(seat experiment.Seat, now time.Time, s *rules.Snaps
 func (r *Recording) Played(seat experiment.Seat, now time.Time, in player.Input, f *player.Frame) {
 	if seat == r.seat {
 		client := r.lab.Settings().Clients[seat]
-		r.Capture.Played(now, in, f, lab.Link{Net: client.Net, Datagram: client.Datagram})
+		r.Capture.Played(now, in, f, client.Net, client.Datagram)
 	}
 }
 

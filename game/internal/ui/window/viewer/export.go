@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,8 +25,7 @@ type export struct {
 
 	cancel  func() // nil unless a clip is being made
 	percent atomic.Int32
-	result  chan string
-	running sync.WaitGroup
+	gui.Jobs
 }
 
 var clipFormats = []film.Format{film.GIF, film.MP4, film.WebM}
@@ -73,36 +71,27 @@ func (v *Screen) startExport(sys gui.System) {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	e.cancel, e.result = cancel, make(chan string, 1)
+	e.cancel = cancel
 	e.percent.Store(0)
-	e.running.Go(func() {
+	e.Go(func() string {
 		defer cancel()
 		var file bytes.Buffer
 		switch err := clip.Export(ctx, &file, func(done float64) { e.percent.Store(int32(100 * done)) }); {
 		case ctx.Err() != nil:
-			e.result <- "The export was cancelled"
+			return "The export was cancelled"
 		case err != nil:
-			e.result <- "Cannot export: " + err.Error()
+			return "Cannot export: " + err.Error()
 		default:
-			e.result <- gui.Saved(sys.Save("boxfall-"+clip.Show.Source.String(), "."+string(clip.Format), file.Bytes()))
+			return gui.Saved(sys.Save("boxfall-"+clip.Show.Source.String(), "."+string(clip.Format), file.Bytes()))
 		}
 	})
-}
-
-// announce replaces the toast if a clip is done.
-func (e *export) announce(news *gui.Toast) {
-	select {
-	case text := <-e.result:
-		*news, e.cancel = gui.Say(text), nil
-	default:
-	}
 }
 
 func (e *export) close() {
 	if e.cancel != nil {
 		e.cancel()
 	}
-	e.running.Wait()
+	e.Wait()
 }
 
 // drawMarks brackets the clip on a timeline's slider.

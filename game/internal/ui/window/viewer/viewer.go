@@ -78,7 +78,9 @@ func (v *Screen) Draw(c *gui.Canvas) gui.Screen {
 			hud.FrameInWarning(c, arena)
 		}
 	}
-	v.export.announce(&v.toast)
+	if v.export.Announce(&v.toast) {
+		v.export.cancel = nil
+	}
 	v.skipped.Update(f.Room, &v.toast)
 	c.Messages(arena, &v.toast, hud.Notices(f.Notices))
 	if err := v.Err(); err != nil {
@@ -104,7 +106,7 @@ func (v *Screen) header(c *gui.Canvas, area *picture.Rect) {
 		v.SetSource(replay.Recorded)
 	}
 	row.CutLeft(2 * gui.ButtonGap)
-	if computed && hud.NetworkButton(c, &row, v.Network().Conditions, lab.Link{Datagram: v.Network().Datagram}.Transport()) {
+	if computed && hud.NetworkButton(c, &row, v.Network().Conditions, v.Network().Datagram) {
 		v.cycleNetwork()
 	}
 	hud.ModeButtons(c, &row, mode, v.show)

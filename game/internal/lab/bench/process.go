@@ -89,6 +89,12 @@ type usage struct {
 	ticks, tickSeconds, frames float64
 }
 
+func (u usage) cores(before usage) float64 {
+	return round((u.cpu - before.cpu) / u.at.Sub(before.at).Seconds())
+}
+
+func (u usage) megabytes(before usage) float64 { return round(max(u.memory, before.memory) / 1e6) }
+
 func scrapeAfter(ctx context.Context, site string, wait time.Duration) (usage, error) {
 	if err := pause(ctx, wait); err != nil {
 		return usage{}, err
