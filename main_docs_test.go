@@ -23,6 +23,7 @@ func squeeze(code string) string { return strings.Join(strings.Fields(code), " "
 // The examples are compiled, and so is whatever is quoted from them.
 func TestTheCodeInTheReadmeAndTheGuideIsAnExamples(t *testing.T) {
 	names, _ := filepath.Glob("netsync/examples/*/*.go")
+	names = append(names, "netsync/lab/site.go", "netsync/lab/join.go")
 	var source string
 	for _, name := range names {
 		source += squeeze(read(t, name))

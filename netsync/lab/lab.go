@@ -9,6 +9,8 @@
 // site, whose address takes the same settings. Package experiment gives the same run with
 // no display, for a test.
 //
+// The same call puts the game on a real network, for friends in windows and browsers: see [Run].
+//
 // A game with lessons, a camera or controls of its own fills in a [Screen] instead.
 // Packages gui, picture, instrument and meter are the parts that a Screen is made of.
 package lab
@@ -23,6 +25,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -47,11 +50,13 @@ type Config[S any, B, I comparable] struct {
 	Send func(*rollback.Client[S, B, I], *rollback.Frame[S, B], Pointer)
 	// Bot plays the rival, and your part until you take over. Each has its own source of chance.
 	Bot func(*rollback.Frame[S, B], *rand.Rand) I
-	// Draw draws a frame on an empty image of that Size. The default draws the physics.
-	Draw func(*ebiten.Image, *rollback.Frame[S, B])
+	// Draw draws a frame on an empty image of that Size, and Sketch with a pen, which is
+	// sharp at any size and goes on top. With neither, the lab draws the physics.
+	Draw   func(*ebiten.Image, *rollback.Frame[S, B])
+	Sketch func(picture.Pen, *rollback.Frame[S, B])
 	// Lessons are offered in order, in place of the caption.
 	Lessons []experiment.Lesson
-	// Args are the lab's flags, which must be the last of the program's arguments.
+	// Args are as for [Run], and must be the last of the program's arguments.
 	Args []string
 }
 
@@ -61,10 +66,33 @@ type Pointer struct {
 	Down bool
 }
 
-// Run opens the lab, and returns when its window is closed. It must be called from the
-// main goroutine. With the flag -export it writes a site instead, and with -help lists the flags.
+// Run does what the config's Args say, and returns when its window is closed. It must be
+// called from the main goroutine.
+//
+//	[FLAGS]              opens the lab; -help lists the flags, and -export writes a site
+//	serve HOST:PORT      hosts the game, with no window; browsers open http://HOST:PORT/ROOM
+//	join HOST:PORT/ROOM  plays there
+//
+// Both -export and serve compile the program for browsers, so they need Go and its source.
 func Run[S any, B, I comparable](game *rollback.Game[S, B, I], config Config[S, B, I]) error {
-	config.Title = cmp.Or(config.Title, "Netcode") + " lab"
+	config.Title = cmp.Or(config.Title, "Netcode")
+	switch args := config.Args; {
+	case len(args) == 2 && args[0] == "serve":
+		return config.serve(game, args[1])
+	case len(args) == 2 && args[0] == "join":
+		window := gui.Window{Title: config.Title + ": " + args[1], Class: "Lab", Place: gui.Centred(1120, 630)}
+		return window.Run(context.Background(), config.join(game, args[1]))
+	}
+	return config.lab(game)
+}
+
+// ownArgs returns the program's arguments that come before the lab's.
+func (config Config[S, B, I]) ownArgs() []string {
+	return slices.Clip(os.Args[1:max(len(os.Args)-len(config.Args), 1)])
+}
+
+func (config Config[S, B, I]) lab(game *rollback.Game[S, B, I]) error {
+	config.Title += " lab"
 	table := config.table()
 	settings, export, err := parseFlags(table, config.start(), config.Args, os.Stderr)
 	switch {
@@ -73,7 +101,7 @@ func Run[S any, B, I comparable](game *rollback.Game[S, B, I], config Config[S, 
 	case err != nil:
 		return err
 	case export != "":
-		return exportSite(export, config.Title, os.Args[:max(len(os.Args)-len(config.Args), 1)], table.Encode(settings))
+		return exportSite(export, config.Title, config.ownArgs(), table.Encode(settings))
 	}
 	exported, query := address()
 	settings, _ = table.Decode(exported, settings) // Encode wrote it
@@ -123,7 +151,7 @@ func parseFlags(table experiment.Table[experiment.Settings], s experiment.Settin
 		return s, "", err
 	}
 	if flags.NArg() > 0 {
-		return s, "", fmt.Errorf("the lab takes only flags, not %q", flags.Arg(0))
+		return s, "", fmt.Errorf("expected flags, serve HOST:PORT or join HOST:PORT/ROOM, not %q", strings.Join(flags.Args(), " "))
 	}
 	s, problems := table.Apply(s, given)
 	for _, p := range problems {
@@ -142,73 +170,7 @@ func (config Config[S, B, I]) screen(game *rollback.Game[S, B, I], settings expe
 		return nil, err
 	}
 	stage.experiment = e
-	if stage.bounds = e.Server().Bounds; config.Size.X > 0 && config.Size.Y > 0 {
-		stage.bounds = physics.Rect{Max: config.Size}
-	}
-	if size := stage.size(); !(size.X > 0 && size.Y > 0) {
-		stage.bounds = physics.Rect{Max: physics.Vec{X: 960, Y: 540}}
-	}
+	stage.measure(e.Server().Bounds)
 	aspect := min(max(stage.size().X/stage.size().Y, 1), 2.5)
 	return &Screen[S, B, I]{Experiment: e, Stage: stage, Aspect: aspect, Lessons: config.Lessons, GameHasKeys: true}, nil
-}
-
-// A plainStage shows the whole of a game that a Config describes.
-type plainStage[S any, B, I comparable] struct {
-	Config[S, B, I]
-	experiment *experiment.Experiment[S, B, I]
-	bounds     physics.Rect
-	pointer    Pointer
-	input      I
-	image      *ebiten.Image // that Config.Draw draws on
-}
-
-func (s *plainStage[S, B, I]) size() physics.Vec { return s.bounds.Max.Sub(s.bounds.Min) }
-
-func (*plainStage[S, B, I]) Commands(experiment.Seat) []gui.Command { return nil }
-
-func (s *plainStage[S, B, I]) Camera(area picture.Rect) picture.Camera {
-	camera := picture.Fit(area, s.size())
-	camera.Focus = camera.Focus.Add(s.bounds.Min)
-	return camera
-}
-
-func (s *plainStage[S, B, I]) Play(c *gui.Canvas, arena picture.Rect) bool {
-	frame := s.experiment.Probe(experiment.Right).Frame
-	if s.experiment.Paused {
-		return false // the keys are the lab's
-	}
-	if s.pointer.Down = len(c.PressesOn(arena)) > 0; s.pointer.Down || c.PointsAt(arena) {
-		s.pointer.At = s.Camera(arena).ToWorld(c.Pointer)
-	}
-	for _, seat := range sides {
-		if p := s.experiment.Probe(seat); s.Send != nil && p.Frame.Joined {
-			s.Send(p.Client, p.Frame, s.pointer)
-		}
-	}
-	if s.Input == nil {
-		return false
-	}
-	before := s.input
-	s.input = s.Input(frame, s.pointer)
-	return s.input != before && (s.pointer.Down || len(c.Held) > 0 && !c.IsHeld(ebiten.KeyEscape))
-}
-
-func (s *plainStage[S, B, I]) Draw(c *gui.Canvas, pane Pane[S, B]) {
-	if s.Config.Draw == nil {
-		drawPhysics(c.Pen(pane.Camera), pane.Frame)
-		return
-	}
-	corner, size := pane.Camera.ToScreen(physics.Vec{}), s.bounds.Max
-	c.Paint(func(screen *ebiten.Image) {
-		if s.image == nil {
-			s.image = ebiten.NewImage(int(min(max(size.X, 1), 4096)), int(min(max(size.Y, 1), 4096)))
-		}
-		s.image.Clear()
-		s.Config.Draw(s.image, pane.Frame)
-		options := ebiten.DrawImageOptions{Filter: ebiten.FilterLinear}
-		options.GeoM.Scale(pane.Camera.Zoom, pane.Camera.Zoom)
-		options.GeoM.Translate(corner.X, corner.Y)
-		options.GeoM.Scale(c.Pixel, c.Pixel)
-		screen.DrawImage(s.image, &options)
-	})
 }

@@ -3,8 +3,11 @@
 package lab
 
 import (
+	"fmt"
 	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +24,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/internal/pucks"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 	"github.com/boxfall/boxfall/netsync/rollback"
+	"github.com/boxfall/boxfall/physics"
 )
 
 type pucksScreen = Screen[pucks.State, pucks.Data, pucks.Input]
@@ -173,4 +177,30 @@ func TestAGameCanSendForEachClient(t *testing.T) {
 	if guitest.New(t, s, false); !slices.Equal(slices.Collect(maps.Values(players)), []bool{true, true}) {
 		t.Errorf("it was called for %v", players)
 	}
+}
+
+func TestTwoWindowsPlayOnARealServerAndAreToldWhenThereIsNone(t *testing.T) {
+	c := config
+	c.Input = func(_ *pucks.Frame, p Pointer) (in pucks.Input) {
+		if p.Down {
+			in.Y = -1
+		}
+		return in
+	}
+	c.Sketch = func(pen picture.Pen, f *pucks.Frame) {
+		pen.Text(physics.Vec{}, 20, picture.Text, fmt.Sprint(len(f.Bodies), " bodies"))
+	}
+	server := httptest.NewServer(c.handler(pucks.Game, http.NotFoundHandler()))
+	defer server.Close()
+	first, second := c.join(pucks.Game, server.URL+"/den"), c.join(pucks.Game, server.Listener.Addr().String()+"/den")
+	a, b := guitest.New(t, first, true), guitest.New(t, second, true)
+	a.Down(a.Bounds.Center())
+	b.Await("the other's puck has moved", func() bool {
+		a.Step()
+		return b.Sees("8 bodies") && slices.ContainsFunc(second.frame.Bodies, func(b rollback.Shown[pucks.Data]) bool { return b.Pose.Y < 80 })
+	})
+
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	guitest.New(t, c.join(pucks.Game, gone.URL), true).Reads("refused")
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"syscall/js"
+
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 // address returns the settings that the page was exported with, and then its own query.
@@ -19,4 +21,8 @@ func setAddress(query string) {
 
 func exportSite(string, string, []string, string) error {
 	return errors.New("a browser cannot export a site")
+}
+
+func (Config[S, B, I]) serve(*rollback.Game[S, B, I], string) error {
+	return errors.New("a browser cannot host")
 }

@@ -9,74 +9,43 @@ package main
 import (
 	"log"
 	"math"
+	"math/rand/v2"
 	"os"
-	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/lab"
-	"github.com/boxfall/boxfall/netsync/rollback"
-	"github.com/boxfall/boxfall/netsync/rooms"
 )
 
 func main() {
-	var err error
-	switch args := os.Args[1:]; {
-	case len(args) == 2 && args[0] == "serve":
-		err = serve(args[1])
-	case len(args) == 2 && args[0] == "join":
-		err = join(args[1])
-	default:
-		err = lab.Run(game, lab.Config[State, Part, Input]{Title: "Buggies", Size: Vec{X: width, Y: height}, Input: read, Draw: draw, Bot: bot, Args: args})
-	}
-	if err != nil {
+	config := lab.Config[State, Part, Input]{Title: "Buggies", Size: Vec{X: width, Y: height}, Input: read, Sketch: draw, Bot: bot, Args: os.Args[1:]}
+	if err := lab.Run(game, config); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func join(room string) error {
-	client := game.NewClient(rollback.ClientConfig{Stopwatch: time.Now})
-	session := rooms.Dial(rooms.DialConfig{URL: "ws://" + room}, client.Connect)
-	defer session.Close()
-	ebiten.SetWindowTitle("Buggies: " + room)
-	ebiten.SetWindowSize(width, height)
-	ebiten.SetTPS(ebiten.SyncWithFPS)
-	return ebiten.RunGame(&window{client, session, new(Frame)})
-}
-
-type window struct {
-	client  *rollback.Client[State, Part, Input]
-	session *rooms.Session[*netsync.Client]
-	frame   *Frame
-}
-
-func (w *window) Layout(int, int) (int, int) { return width, height }
-
-func (w *window) Update() error {
-	x, y := ebiten.CursorPosition()
-	pointer := lab.Pointer{At: Vec{X: float64(x), Y: float64(y)}, Down: ebiten.IsMouseButtonPressed(ebiten.MouseButtonLeft)}
-	w.session.Update(time.Now())
-	w.frame, _ = w.client.Update(time.Now(), read(w.frame, pointer)) // the session dials again if the link is lost
-	return nil
-}
-
-func (w *window) Draw(screen *ebiten.Image) {
-	draw(screen, w.frame)
-	status := w.frame.Status
-	if s := w.session.Status(); s.State != rooms.Playing {
-		status = s.String()
-	}
-	write(screen, Vec{X: width / 2, Y: height - 28}, 16, paints[0], status)
-}
-
 func read(f *Frame, pointer lab.Pointer) Input {
-	down := ebiten.IsKeyPressed
-	in := Input{Left: down(ebiten.KeyA), Right: down(ebiten.KeyD), Jump: down(ebiten.KeyW), Fire: pointer.Down}
+	me, _ := buggies(f)
+	down, to := ebiten.IsKeyPressed, pointer.At.Sub(me)
+	return Input{Left: down(ebiten.KeyA), Right: down(ebiten.KeyD), Jump: down(ebiten.KeyW), Fire: pointer.Down, Aim: math.Atan2(to.Y, to.X)}
+}
+
+// bot is the lab's rival. It only makes input, so it need not be deterministic.
+func bot(f *Frame, r *rand.Rand) Input {
+	me, foe := buggies(f)
+	goal, to := width/2+270*math.Sin(f.Moment/110+2.5*float64(f.Me)), foe.Sub(me)
+	aim := math.Round(8*math.Atan2(to.Y-0.0008*to.X*to.X, to.X)) / 8 // allowing for the shell's fall
+	return Input{Left: me.X > goal+30, Right: me.X < goal-30, Jump: r.IntN(90) == 0, Fire: r.IntN(20) == 0 && foe != Vec{}, Aim: aim}
+}
+
+// buggies returns where the player's own is and where another is, or zero for one that is missing.
+func buggies(f *Frame) (me, foe Vec) {
 	for _, seat := range f.State.Seats {
 		if b := f.Body(seat.Buggy); b != nil && seat.Player == f.Me {
-			in.Aim = math.Atan2(pointer.At.Y-b.Pose.Y, pointer.At.X-b.Pose.X)
+			me = b.Pose.Pos()
+		} else if b != nil {
+			foe = b.Pose.Pos()
 		}
 	}
-	return in
+	return me, foe
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"log"
+	"os"
 
 	"github.com/boxfall/boxfall/netsync/lab"
 	"github.com/boxfall/boxfall/netsync/rollback"
@@ -37,6 +38,7 @@ var game = rollback.Define(rollback.Rules[State, struct{}, lab.Pointer]{
 func main() {
 	err := lab.Run(game, lab.Config[State, struct{}, lab.Pointer]{
 		Input: func(_ *rollback.Frame[State, struct{}], p lab.Pointer) lab.Pointer { return p },
+		Args:  os.Args[1:],
 	})
 	if err != nil {
 		log.Fatal(err)
