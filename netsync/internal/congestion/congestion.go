@@ -153,7 +153,7 @@ func (c *Controller) Acknowledge(number int64, held time.Duration, now time.Time
 	if c.recent.least == math.MaxInt64 {
 		c.recent.first = now
 	}
-	c.recent.least = min(c.recent.least, c.RoundTrip)
+	c.recent.least = min(c.recent.least, c.provenDelay(now.Add(-held)))
 	switch {
 	case c.drain.state != flowing:
 		c.continueDrain(number)
@@ -163,6 +163,16 @@ func (c *Controller) Acknowledge(number int64, held time.Duration, now time.Time
 		c.decide(next)
 		c.recent = next
 	}
+}
+
+// provenDelay is the part of a round trip that the link is known to have taken. The packet
+// that was acknowledged may have lain unread, while a slow receiver was busy. But the one
+// after it had not arrived, so that has been on its way ever since it was sent.
+func (c *Controller) provenDelay(acknowledged time.Time) time.Duration {
+	if len(c.inFlight) == 0 {
+		return c.base
+	}
+	return max(acknowledged.Sub(c.oldest), c.base)
 }
 
 // longQueue is more delay than loss explains: on a stream, a packet and its

@@ -17,6 +17,8 @@ type line struct {
 	congestion.Controller
 	kbps      int
 	roundTrip time.Duration
+	// A receiver that reads only this often cannot tell how long a packet has waited.
+	readEvery time.Duration
 
 	now, free, sentAt time.Duration
 	arrivals          []time.Duration // of each packet
@@ -27,8 +29,11 @@ func (l *line) play(d time.Duration) (kbps int, queue time.Duration) {
 	sent := 0
 	for end := l.now + d; l.now < end; l.now += step {
 		now := time.Unix(1, 0).Add(l.now)
-		for i := len(l.arrivals) - 1; i >= 0 && l.now%(100*ms) == 0; i-- {
+		for i := len(l.arrivals) - 1; i >= 0 && l.now%max(l.readEvery, 100*ms) == 0; i-- {
 			if held := l.now - l.roundTrip - l.arrivals[i]; held >= 0 {
+				if l.readEvery > 0 {
+					held = 0
+				}
 				l.Acknowledge(int64(i), held, now)
 				break
 			}
@@ -74,6 +79,20 @@ func TestALongerRouteIsNoQueue(t *testing.T) {
 		l.play(10 * time.Second)
 		if kbps, _ := l.play(5 * time.Second); kbps != 400 {
 			t.Errorf("sent %d kbit/s at a round trip of %v", kbps, l.roundTrip)
+		}
+	}
+}
+
+func TestASlowReaderIsNoNarrowLine(t *testing.T) {
+	for every := 400 * ms; every < 2*time.Second; every += 70 * ms {
+		l := line{kbps: 10000, roundTrip: 10 * ms}
+		l.play(2 * time.Second)
+		l.readEvery = every
+		l.play(20 * time.Second)
+		l.readEvery = 0
+		l.play(200 * ms)
+		if kbps, _ := l.play(time.Second); kbps != 400 || l.Pressure != 0 {
+			t.Errorf("after it read every %v: sent %d kbit/s, at pressure %d", every, kbps, l.Pressure)
 		}
 	}
 }
