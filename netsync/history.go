@@ -96,11 +96,7 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		o.history.Amend(r, t.Layout) // the same write again, which a cap has rounded otherwise
 		return
 	}
-	size := 4 + int(n.ticks(d.keep))
-	if d.whole {
-		size *= 2 // a jump takes two samples
-	}
-	o.history.Add(r, t.Layout, a, size)
+	o.history.Add(r, t.Layout, a, int(n.ticks(d.keep)))
 }
 
 // slowestWrite returns the longest gap between stamped rows that is taken for motion, in ticks.

@@ -38,6 +38,8 @@ const (
 	// Samples are at least minGap apart, but for the two sides of a jump.
 	minGap  = 1.0 / layout.StampsPerTick
 	jumpGap = minGap / 4
+	// restingSamples is room enough for an object that seldom changes.
+	restingSamples = 4
 )
 
 // A Moment is a time to show, and where the node's knowledge ends.
@@ -63,6 +65,7 @@ type Arrival struct {
 // Reset forgets everything, and keeps the memory.
 func (b *Buffer) Reset() {
 	clear(b.blobs)
+	clear(b.changes)
 	*b = Buffer{samples: b.samples, blobs: b.blobs, width: b.width, changes: b.changes[:0]}
 }
 
@@ -81,13 +84,21 @@ func (b *Buffer) slices(i int, l *layout.Layout) []string {
 	return b.blobs[b.slot(i)*len(l.LerpedSlices):][:len(l.LerpedSlices)]
 }
 
+func (b *Buffer) capacity() int { return len(b.samples) / b.width }
+
+func (b *Buffer) dropOldest() { b.first, b.count = b.slot(1), b.count-1 }
+
+// limit is the most samples that are kept: one a tick or, with jumps among the changes, two.
+func (b *Buffer) limit(keep int) int { return (keep + restingSamples) * (1 + min(len(b.changes), 1)) }
+
 // grow adds a sample with the values of the one before, if there is one.
-func (b *Buffer) grow(at float64, l *layout.Layout) {
-	if b.count*b.width < len(b.samples) {
-		b.count++
-	} else if b.first++; b.first == b.count {
-		b.first = 0
+func (b *Buffer) grow(at float64, l *layout.Layout, keep int) {
+	if b.count >= b.limit(keep) {
+		b.dropOldest()
+	} else if b.count == b.capacity() {
+		b.resize(min(b.count+keep, b.limit(keep)), l)
 	}
+	b.count++
 	s := b.sample(b.count - 1)
 	if b.count > 1 {
 		copy(s, b.sample(b.count-2))
@@ -96,11 +107,20 @@ func (b *Buffer) grow(at float64, l *layout.Layout) {
 	s[0] = at
 }
 
-// Add records a row, in a buffer of size samples.
-func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
+func (b *Buffer) resize(size int, l *layout.Layout) {
+	old := *b
+	b.first, b.width = 0, 1+len(l.Lerped)
+	b.samples, b.blobs = make([]float64, b.width*size), make([]string, len(l.LerpedSlices)*size)
+	for i := range b.count {
+		copy(b.sample(i), old.sample(i))
+		copy(b.slices(i, l), old.slices(i, l))
+	}
+}
+
+// Add records a row, and forgets what is more than keep ticks before it, beyond the lag.
+func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, keep int) {
 	if b.samples == nil {
-		b.width = 1 + len(l.Lerped)
-		b.samples, b.blobs = make([]float64, b.width*size), make([]string, len(l.LerpedSlices)*size)
+		b.resize(restingSamples, l)
 	}
 	first, last := b.count == 0, b.Newest()
 	b.lag, b.lagSince = b.lagAt(a.View), a.View
@@ -113,17 +133,20 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, size int) {
 	} else if a.View-b.lag >= last {
 		b.lag = min(b.lagGoal, a.View-last) // it stands still on screen, and goes on from where it stands
 	}
+	for b.count > 2 && b.sample(1)[0] <= a.At-max(b.lag, b.lagGoal)-float64(keep) {
+		b.dropOldest()
+	}
 	if !first {
 		if a.At = max(a.At, last+minGap); a.Jump {
 			a.Span = jumpGap
 		}
 		if start := a.At - a.Span; start > last {
-			b.grow(start, l) // it stood still until then
+			b.grow(start, l, keep) // it stood still until then
 		}
 	}
-	b.grow(a.At, l)
+	b.grow(a.At, l, keep)
 	b.Amend(r, l)
-	if b.count == size { // after a rise in rate, the lag may reach back to what has been forgotten
+	if b.count == b.limit(keep) { // after a rise in rate, the lag may reach back to what has been forgotten
 		b.lag = min(b.lag, max(a.View-b.Oldest(), b.lagGoal))
 	}
 	if a.Change {

@@ -55,14 +55,14 @@ func newRecorder(t *testing.T) *recorder {
 	return &recorder{layout: l, live: l.NewRows(1)}
 }
 
-func (r *recorder) add(t *testing.T, s state, a interp.Arrival, size int) {
+func (r *recorder) add(t *testing.T, s state, a interp.Arrival, keep int) {
 	s.Chain = []float64{s.X}
 	if err := r.layout.Capture(r.live, r.live, layout.RefTo(&s), new([]byte)); err != nil {
 		t.Fatal(err)
 	}
 	a.Frame = int64(a.At)
 	a.Change = len(r.model) == 0 || s.Lap != r.model[len(r.model)-1].Lap || s.Name != r.model[len(r.model)-1].Name
-	r.Add(r.live, r.layout, a, size)
+	r.Add(r.live, r.layout, a, keep)
 	r.model = append(r.model, entry{s, a.At, a.Span, a.Jump})
 }
 
@@ -81,7 +81,7 @@ func TestEveryMomentThatIsKeptIsAsTheModelHasIt(t *testing.T) {
 	r := newRecorder(t)
 	for seed := range uint64(30) {
 		chance := rand.New(rand.NewPCG(seed, 0))
-		const size = 16
+		const keep = 16
 		r.Reset() // as when a new object is given an old one's buffer
 		r.model = nil
 		var s state
@@ -94,8 +94,8 @@ func TestEveryMomentThatIsKeptIsAsTheModelHasIt(t *testing.T) {
 			if chance.IntN(9) == 0 {
 				s.Name += "a"
 			}
-			r.add(t, s, a, size)
-			if kept := r.model[max(len(r.model)-size/2, 0)].at; r.Oldest() > kept {
+			r.add(t, s, a, keep)
+			if kept := max(at-keep, 1); r.Oldest() > kept {
 				t.Fatalf("seed %d: it reaches back to %v, and should to %v", seed, r.Oldest(), kept)
 			}
 			for time := math.Ceil(r.Oldest()); time < at+2; time += 0.25 {
@@ -140,6 +140,19 @@ func TestOnlyWhatWasMovingIsExtrapolated(t *testing.T) {
 		}
 		if got := r.show(interp.Moment{Time: 9, Newest: 3, Beyond: 2}).X; got != 20 {
 			t.Errorf("it draws %v for what a frame has shown at rest", got)
+		}
+	}
+}
+
+// Each change keeps a whole row, so they must not pile up over minutes.
+func TestWhatSeldomChangesKeepsLittle(t *testing.T) {
+	const keep, period = 72, 240
+	r := newRecorder(t)
+	for lap := range 200 {
+		at := float64(1 + lap*period)
+		r.add(t, state{Lap: lap}, interp.Arrival{At: at, Span: 1}, keep)
+		if r.Oldest() < at-2*period {
+			t.Fatalf("on tick %v it still has tick %v", at, r.Oldest())
 		}
 	}
 }
