@@ -4,11 +4,13 @@ package server
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -54,13 +56,28 @@ func (l *ledger) heapWithout() float64 {
 	return float64(memory.HeapAlloc) / 1e6
 }
 
-func (l *ledger) matches(room string, got *rules.Snapshot) bool {
+const tooOld, inexact = "it is too old to compare", "its poses differ"
+
+// differs returns how a bot's frame is not the server's, or "".
+func (l *ledger) differs(room string, got *rules.Snapshot) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	ring := l.rooms[room]
-	want := &ring[int(got.Tick)%len(ring)]
-	return got.Tick == want.Tick && got.Master == want.Master && len(got.Hands) == len(want.Hands) &&
-		slices.Equal(got.Blocks, want.Blocks) && slices.Equal(got.Joints, want.Joints) && slices.EqualFunc(got.Bodies, want.Bodies, sameBody)
+	switch want := &ring[int(got.Tick)%len(ring)]; {
+	case got.Tick != want.Tick:
+		return tooOld
+	case got.Master != want.Master || len(got.Hands) != len(want.Hands):
+		return "its players differ"
+	case !slices.Equal(got.Blocks, want.Blocks):
+		return "its blocks differ"
+	case !slices.Equal(got.Joints, want.Joints):
+		return "its joints differ"
+	case len(got.Bodies) != len(want.Bodies):
+		return "it has other bodies"
+	case !slices.EqualFunc(got.Bodies, want.Bodies, sameBody):
+		return inexact
+	}
+	return ""
 }
 
 func sameBody(got, want rules.Body) bool {
@@ -75,37 +92,34 @@ type soakBot struct {
 	*session.Session
 	cable     *cable
 	room      string
+	habit     string // the behaviour's name, which its replacements keep so that the load is steady
 	behaviour bot.Behaviour
 	stalled   time.Time // until
-	matched   bool      // it has had a frame that is the server's
+	differs   string    // how its latest frame is not the server's
 }
 
 type soak struct {
 	*stage
-	random        *rand.Rand
-	ledger        ledger
-	bots          []*soakBot
-	began         time.Time
-	mishaps       map[string]int
-	frames, exact int
+	random   *rand.Rand
+	ledger   ledger
+	bots     []*soakBot
+	began    time.Time
+	mishaps  map[string]int
+	outcomes map[string]int
 }
 
 func (s *soak) enter(b *soakBot) {
 	address, err := session.ParseAddress(b.cable.Addr().String() + "/" + b.room)
 	must(s.t, err)
-	names := append(bot.Names(), "tinker") // twice as often as the others
-	b.behaviour, err = bot.New(names[s.random.IntN(len(names))], s.random.Uint64())
+	b.behaviour, err = bot.New(b.habit, s.random.Uint64())
 	must(s.t, err)
 	b.Session = session.New(session.Config{Address: address, Player: player.Config{
 		Mode:   player.Smooth,
 		Logger: silence,
 		OnSnapshot: func(got *rules.Snapshot) {
-			// After a stall or on a busy machine, frames are old or coarse for a while, by design.
-			s.frames++
-			if s.ledger.matches(b.room, got) {
-				b.matched = true
-				s.exact++
-			}
+			// After a stall, frames are old for a while, by design.
+			b.differs = s.ledger.differs(b.room, got)
+			s.outcomes[b.differs]++
 		},
 	}})
 }
@@ -150,12 +164,25 @@ func (s *soak) play(d time.Duration, disturbed bool) {
 	}
 }
 
+// faults lists what keeps the bots from matching the server just now.
+func (s *soak) faults() (faults []string) {
+	if players := s.metric("boxfall_players"); players != soakBots {
+		faults = append(faults, fmt.Sprintf("the server has %v players", players))
+	}
+	for i, b := range s.bots {
+		if b.differs != "" || b.Status().State != session.Playing {
+			faults = append(faults, fmt.Sprintf("bot %d is %v: %s", i, b.Status(), b.differs))
+		}
+	}
+	return faults
+}
+
 // The figures are the whole process's: the server's and the bots'.
 func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
 		t.Skip("run with -soak 10m -timeout 20m")
 	}
-	s := &soak{random: rand.New(rand.NewPCG(soakSeed, 0)), began: time.Now(), mishaps: map[string]int{}}
+	s := &soak{random: rand.New(rand.NewPCG(soakSeed, 0)), began: time.Now(), mishaps: map[string]int{}, outcomes: map[string]int{}}
 	s.ledger.rooms = map[string]*[4 * rules.TickRate]rules.Snapshot{}
 	rooms := [soakRooms]string{"main", "den", "attic", "箱"}
 	for _, room := range rooms {
@@ -164,14 +191,15 @@ func TestSoak(t *testing.T) {
 	s.stage = start(t, Config{
 		Settings: rules.DefaultSettings(rules.Sandbox),
 		World:    filepath.Join(t.TempDir(), "world.db"),
-		Limits:   Limits{Room: world.Limits{Blocks: 10, Pieces: 30}}, // so that the rooms soon stop growing
+		Limits:   Limits{Room: world.Limits{Blocks: 80, Pieces: 40}}, // so that the rooms soon stop growing
 		Pprof:    true,
 		Logger:   silence,
 		onTick:   s.ledger.note,
 	})
 	t.Logf("profiles are at %s/debug/pprof/", s.URLs()[0])
+	habits := append(bot.Names(), "tinker") // twice as many as of the others
 	for i := range soakBots {
-		b := &soakBot{cable: s.newCable(), room: rooms[i%soakRooms]}
+		b := &soakBot{cable: s.newCable(), room: rooms[i%soakRooms], habit: habits[(i/soakRooms+i%soakRooms)%len(habits)]}
 		s.enter(b)
 		defer func() { b.Close() }()
 		s.bots = append(s.bots, b)
@@ -190,15 +218,27 @@ func TestSoak(t *testing.T) {
 		}
 	}
 
+	// While they all still play, every bot's latest frame must be the server's.
 	for _, b := range s.bots {
-		b.matched, b.behaviour = false, bot.NewScript() // the rooms come to rest
+		b.differs = "it has had no frame"
 	}
-	s.await("every bot to match the server", func() bool {
+	for deadline := time.Now().Add(patience); ; {
 		s.play(time.Second, false)
-		return s.metric("boxfall_players") == soakBots &&
-			!slices.ContainsFunc(s.bots, func(b *soakBot) bool { return !b.matched || b.Status().State != session.Playing })
-	})
-	t.Logf("%v; %d of %d frames were exact", s.mishaps, s.exact, s.frames)
+		faults := s.faults()
+		if len(faults) == 0 {
+			break
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("seed %d: %s", soakSeed, strings.Join(faults, "; "))
+		}
+	}
+	t.Logf("%v; frames, by how they differed: %#v", s.mishaps, s.outcomes)
+	// Only a bandwidth cap may round a pose, and nothing may get the rest wrong.
+	for how, frames := range s.outcomes {
+		if how != "" && how != tooOld && how != inexact {
+			t.Errorf("seed %d: in %d frames %s", soakSeed, frames, how)
+		}
+	}
 	if failures := s.metric("boxfall_room_failures_total"); failures > 0 {
 		t.Errorf("seed %d: %v rooms failed", soakSeed, failures)
 	}
