@@ -83,6 +83,10 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 		if rate != was[layout.HeadInterval] { // or when its rate was set
 			a.At = max(a.At, float64(min(d.quiet+1, d.tick)))
 		}
+		if a.At == o.history.Newest() && !a.Change && !a.Jump {
+			o.history.Amend(r, t.Layout) // the same turn again, which a cap has rounded otherwise
+			return
+		}
 	case stamp != 0 && stamp != was[layout.HeadStamp]:
 		// An owner writes when it draws, so its interval is only the least that it takes.
 		slowest := n.slowestWrite(rate)
