@@ -130,6 +130,9 @@ func (s *Screen[S, B, I]) drawClient(c *gui.Canvas, arena picture.Rect, seat exp
 			c.Pen(camera).Edge(b.Def.Shape, b.Pose, 1, picture.Fade(picture.Ghost, 0.6))
 		}
 	}
+	if c.Covered(picture.Point{X: arena.Center().X, Y: arena.Y + 15}) {
+		return // the game has a card of its own up there
+	}
 	c.Layer(arena)
 	tag(c, arena, seat.String(), differences(own, clients[1-seat]), picture.Warn)
 	if distance, age := probe.Error(); !c.Bare && len(probe.Frame.Bodies) > 0 {

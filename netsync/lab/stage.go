@@ -102,7 +102,7 @@ func drawPhysics[S any, B comparable](pen picture.Pen, f *rollback.Frame[S, B]) 
 		pen.Shape(def.Shape, def.Pose, picture.Ground)
 	}
 	for _, b := range f.Bodies {
-		ink := picture.Vivid[b.ID*5%rollback.ID(len(picture.Vivid))]
+		ink := picture.Vivid[b.ID%11*5%11] // a prime, so that IDs which differ in one bit differ in colour
 		if b.Def.Sensor {
 			pen.Edge(b.Def.Shape, b.Pose, 1.5, ink)
 		} else {

@@ -30,8 +30,9 @@ func draw(pen picture.Pen, f *Frame) {
 			if seat.Player == f.Me {
 				label = "you " + label
 			}
-			pen.Line(at, at.Add(Vec{X: 32}.Rotate(seat.Aim)), 7, picture.Muted)
-			pen.Disc(b.Pose.ToWorld(Vec{Y: -6}), 12, paint)
+			turret := b.Pose.ToWorld(Vec{Y: -10})
+			pen.Line(turret, turret.Add(Vec{X: 32}.Rotate(seat.Aim)), 6, picture.Text)
+			pen.Disc(turret, 12, paint)
 			pen.Text(at.Add(Vec{Y: -44}), 15, paint, label)
 		} else if b.Data.Kind != Shell {
 			paint = picture.Muted

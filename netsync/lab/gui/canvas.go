@@ -100,16 +100,17 @@ func (c *Canvas) Hovers(r picture.Rect) bool { return !c.Touch && r.Contains(c.P
 // Floats keeps the pointer from any arena that lies under r.
 func (c *Canvas) Floats(r picture.Rect) { c.Floating = append(c.Floating, r) }
 
-func (c *Canvas) covered(p picture.Point) bool {
+// Covered reports whether anything floated over a place on the last frame.
+func (c *Canvas) Covered(p picture.Point) bool {
 	return slices.ContainsFunc(c.floated, func(r picture.Rect) bool { return r.Contains(p) })
 }
 
 // PointsAt is Hovers for an arena: it leaves out what floats over it.
-func (c *Canvas) PointsAt(arena picture.Rect) bool { return c.Hovers(arena) && !c.covered(c.Pointer) }
+func (c *Canvas) PointsAt(arena picture.Rect) bool { return c.Hovers(arena) && !c.Covered(c.Pointer) }
 
 // PressesOn is PressesIn for an arena, likewise.
 func (c *Canvas) PressesOn(arena picture.Rect) []Press {
-	return slices.DeleteFunc(c.PressesIn(arena), func(p Press) bool { return c.covered(p.From) })
+	return slices.DeleteFunc(c.PressesIn(arena), func(p Press) bool { return c.Covered(p.From) })
 }
 
 // Card draws the backing of something that floats over the arena.

@@ -177,17 +177,20 @@ func TestACraneLiftsACrateAndHoldsIt(t *testing.T) {
 	}
 }
 
+// This is the palette's recipe. Without the domino, a brisk pull tips the load off.
 func TestACatapultThrowsACrate(t *testing.T) {
 	r, players := workshop(t, world.Config{}, player.Predict)
 	ann := players[0]
-	arm := ann.place(rules.KindPlank, 900, 600, 0)
-	ann.pin(rules.Hinge, 815, 600)
-	ann.link(rules.Spring, rules.Vec{X: 900, Y: 600}, rules.Vec{X: 900, Y: 450})
-	crate := ann.place(rules.KindCrate, 965, 566, 0)
+	arm := ann.place(rules.KindPlank, 900, 560, 0)
+	ann.pin(rules.Hinge, 815, 560)
+	ann.place(rules.KindDomino, 990, 530, 0)
+	ann.pin(rules.Weld, 990, 560)
+	ann.link(rules.Spring, rules.Vec{X: 900, Y: 560}, rules.Vec{X: 900, Y: 430})
+	crate := ann.place(rules.KindCrate, 950, 520, 0)
 	ann.letGo()
 	r.Run(2 * time.Second)
-	at := r.Server().Body(arm).Pose.ToWorld(rules.Vec{X: 20})
-	for _, down := range [...]float64{0, 10, 20, 30, 40} {
+	at := r.Server().Body(arm).Pose.ToWorld(rules.Vec{X: 70})
+	for _, down := range [...]float64{0, 110, 110} {
 		ann.do(player.Input{Pointer: at.Add(rules.Vec{Y: down}), Pointing: true, Grab: true})
 	}
 	ann.next = player.Input{}
@@ -196,7 +199,7 @@ func TestACatapultThrowsACrate(t *testing.T) {
 		r.Step()
 		highest = min(highest, r.Server().Body(crate).Pose.Y)
 	}
-	if t.Logf("it reached y = %.0f", highest); highest > 466 {
+	if t.Logf("it reached y = %.0f", highest); highest > 420 {
 		t.Error("it did not rise 100 px")
 	}
 }

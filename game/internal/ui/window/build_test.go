@@ -43,7 +43,11 @@ func TestACarIsBuiltFromThePaletteAndDriven(t *testing.T) {
 	use("undo", 2, 0)
 	use("wheel", 4, 0, left, right)
 	use("motor", 4, 2, left, right)
+	if u.Sees("right") {
+		t.Error("it offers to drive a car that is held still")
+	}
 	use("go", 4, 2)
+	u.Reads("right")
 	u.Down(u.Find("right"))
 	u.Await("it has driven off", func() bool { return u.room().Bodies[0].Pose.X > 500 })
 }

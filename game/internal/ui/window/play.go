@@ -175,7 +175,7 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 			p.gauges.Draw(c, graphs, monitor, f)
 		}
 		c.Layer(arena)
-		c.Messages(p.hand.Above(c, arena, f), &p.toast, hud.Notices(slices.Concat(f.Notices, p.warnings(f))))
+		c.Messages(pointing.Above(c, arena, f), &p.toast, hud.Notices(slices.Concat(f.Notices, p.warnings(f))))
 	}
 	if !covered {
 		restore()

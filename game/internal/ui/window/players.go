@@ -56,6 +56,10 @@ func (l *playerList) row(c *gui.Canvas, row picture.Rect, f *player.Frame, hand 
 		role = "you"
 	case f.Master != f.Me:
 	case hand.Player == l.chosen:
+		// The second click of a double one falls on this, and removes nobody.
+		if c.LastButton(&row, gui.Button{Text: "let stay"}) {
+			l.chosen = 0
+		}
 		remove = c.LastButton(&row, gui.Button{Text: "really remove", On: true, Tint: picture.Bad})
 	case c.LastButton(&row, gui.Button{Text: "remove"}):
 		l.chosen = hand.Player

@@ -140,7 +140,10 @@ func TestTheMasterRemovesAPlayerWhoIsToldSo(t *testing.T) {
 	}
 	alice.Reads("Bob")
 	alice.Click(alice.Find("players"))
-	alice.Click(alice.Find("remove"))
+	button := alice.Find("remove")
+	for range 3 { // two in one place ask and then take it back
+		alice.Click(button)
+	}
 	alice.Click(alice.Find("really remove"))
 	bob.Await("he is told", func() bool { alice.Step(); return bob.Sees("Removed") && bob.Sees("the master has removed you") })
 	alice.Reads("Players: 1")

@@ -71,7 +71,7 @@ func (h *Hand) Input(c *gui.Canvas, camera picture.Camera, f *player.Frame) play
 	h.Next = player.Input{}
 	in.Keep, in.HandOver = h.keep, h.handOver
 
-	if h.drive = 0; driven(f) != nil {
+	if h.drive = 0; Driven(f) != nil {
 		h.drive = h.steer(c)
 	}
 	if in.Drive, h.coasting = h.drive, h.coasting-min(c.Elapsed, h.coasting); h.drive != 0 {
@@ -120,7 +120,7 @@ func (h *Hand) Input(c *gui.Canvas, camera picture.Camera, f *player.Frame) play
 // Lead has a lens leave the left and right arrows to a player who holds motors, and
 // follow their machine while they drive it.
 func (h *Hand) Lead(l *Lens, f *player.Frame) {
-	body := driven(f)
+	body := Driven(f)
 	if l.driving, l.follow = body != nil, nil; body != nil && h.coasting > 0 && h.Gesture == idle {
 		l.follow = new(body.Pose.Pos())
 	}

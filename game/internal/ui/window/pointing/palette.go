@@ -27,29 +27,34 @@ const (
 )
 
 type tool struct {
-	name  string
-	use   use
-	kind  rules.Kind
-	joint rules.JointKind
-	hint  string
+	name   string
+	use    use
+	kind   rules.Kind
+	joint  rules.JointKind
+	hint   string
+	recipe string // of a machine that it is good for
 }
 
 const (
 	placeHint = "Click to place it, or drag to turn it first. It waits until you press go."
 	linkHint  = "Drag from one piece to another, or to the background."
+
+	car      = "Car: a plank, a wheel on each end, a motor on each wheel, go."
+	crane    = "Crane: an upright plank with a weld, an arm on a motor, a crate on a rope."
+	catapult = "Catapult: a plank with a hinge at one end, a domino welded to the other, and a spring up to the background. Load it, and pull down."
 )
 
 var tools = []tool{
-	{name: "block", use: layBlocks, hint: "Click or drag to lay blocks. For a car: a plank, a wheel on each end, a motor on each wheel, go."},
-	{name: "plank", use: placePiece, kind: rules.KindPlank, hint: placeHint},
-	{name: "crate", use: placePiece, kind: rules.KindCrate, hint: placeHint},
-	{name: "wheel", use: placePiece, kind: rules.KindWheel, hint: "Place it over a plank. Then give it a motor, or a hinge."},
-	{name: "domino", use: placePiece, kind: rules.KindDomino, hint: placeHint},
-	{name: "motor", use: pin, joint: rules.Motor, hint: "Click a wheel, or where two pieces overlap. You drive it once you press go."},
-	{name: "hinge", use: pin, joint: rules.Hinge, hint: "Click where two pieces overlap, or on one to pin it to the background."},
-	{name: "weld", use: pin, joint: rules.Weld, hint: "Click where two pieces overlap, or on one to fix it to the background."},
-	{name: "rope", use: link, joint: rules.Rope, hint: linkHint},
-	{name: "spring", use: link, joint: rules.Spring, hint: linkHint},
+	{name: "block", use: layBlocks, hint: "Click or drag to lay blocks.", recipe: car},
+	{name: "plank", use: placePiece, kind: rules.KindPlank, hint: placeHint, recipe: car},
+	{name: "crate", use: placePiece, kind: rules.KindCrate, hint: placeHint, recipe: crane},
+	{name: "wheel", use: placePiece, kind: rules.KindWheel, hint: "Place it over a plank. Then give it a motor, or a hinge.", recipe: car},
+	{name: "domino", use: placePiece, kind: rules.KindDomino, hint: placeHint, recipe: catapult},
+	{name: "motor", use: pin, joint: rules.Motor, hint: "Click a wheel, or where two pieces overlap. You drive it once you press go.", recipe: car},
+	{name: "hinge", use: pin, joint: rules.Hinge, hint: "Click where two pieces overlap, or on one to pin it to the background.", recipe: catapult},
+	{name: "weld", use: pin, joint: rules.Weld, hint: "Click where two pieces overlap, or on one to fix it to the background.", recipe: crane},
+	{name: "rope", use: link, joint: rules.Rope, hint: linkHint, recipe: crane},
+	{name: "spring", use: link, joint: rules.Spring, hint: linkHint, recipe: catapult},
 	{name: "hold", use: hold, hint: "Click a machine to hold it still while you work on it, and again to free it."},
 	{name: "remove", use: remove, hint: "Click a joint, a piece or a block."},
 }
@@ -64,13 +69,22 @@ func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 	if h.builder.on {
 		h.builder.palette(c, arena)
 	}
-	if h.pedal = 0; driven(f) == nil {
-		if !h.builder.on && slices.ContainsFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Torque > 0 }) {
-			c.Write(picture.NewLabel(worded(c, "Click a machine to drive it"), arena.X+gui.Margin, arena.Y+arena.H-16, picture.Warn).Strong())
+	h.pedal = 0
+	mine := Driven(f)
+	if !h.builder.on && slices.ContainsFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Torque > 0 && j.Driver != f.Me }) {
+		offer := picture.NewLabel(worded(c, "Click a machine to drive it"), arena.X+gui.Margin, arena.Y+arena.H-16, picture.Warn).Strong()
+		if mine != nil { // it goes between the buttons, or after them
+			offer.Text, offer.At.X = worded(c, "Click another to drive that"), offer.At.X+2*(pedalWidth+gui.Margin)
+			if c.Touch {
+				offer.At.X, offer.Align = arena.Center().X, picture.Center
+			}
 		}
+		c.Write(offer)
+	}
+	if mine == nil || mine.Still {
 		return
 	}
-	const width, height = 76, pedalHeight
+	const width, height = pedalWidth, pedalHeight
 	for i, b := range [...]gui.Button{{Key: "A", Text: "left"}, {Key: "D", Text: "right"}} {
 		way := int8(2*i - 1)
 		r := picture.Rect{X: arena.X + gui.Margin + float64(i)*(width+gui.Margin), Y: arena.Y + arena.H - 29, W: width, H: 26}
@@ -86,12 +100,15 @@ func (h *Hand) Controls(c *gui.Canvas, arena picture.Rect, f *player.Frame) {
 	}
 }
 
-const pedalHeight = 44 // under a finger
+const pedalWidth, pedalHeight = 76, 44 // the height is under a finger
 
 // Above returns the part of the arena that is clear of the buttons that drive, for messages.
-func (h *Hand) Above(c *gui.Canvas, arena picture.Rect, f *player.Frame) picture.Rect {
-	if c.Touch && driven(f) != nil {
+func Above(c *gui.Canvas, arena picture.Rect, f *player.Frame) picture.Rect {
+	switch {
+	case c.Touch && Driven(f) != nil:
 		arena.H -= pedalHeight + gui.Margin
+	case slices.ContainsFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Torque > 0 }):
+		arena.H -= 29
 	}
 	return arena
 }
@@ -103,8 +120,8 @@ func worded(c *gui.Canvas, hint string) string {
 	return hint
 }
 
-// driven returns a body whose motor the player holds, or nil.
-func driven(f *player.Frame) *rules.Body {
+// Driven returns a body whose motor the player holds, or nil.
+func Driven(f *player.Frame) *rules.Body {
 	if i := slices.IndexFunc(f.Joints, func(j rules.BodyJoint) bool { return j.Driver == f.Me }); i >= 0 && f.Me != 0 {
 		return f.Body(f.Joints[i].A)
 	}
@@ -136,7 +153,8 @@ func (b *builder) palette(c *gui.Canvas, arena picture.Rect) {
 	}
 	hint.Text = worded(c, hint.Text)
 	leading := picture.Leading(hint.Size)
-	lines := hint.Wrap(width*float64(columns), leading)
+	recipe := picture.NewLabel(tools[b.tool].recipe, 0, 0, picture.Muted).Small().Aligned(picture.Center)
+	lines := append(hint.Wrap(width*float64(columns), leading), recipe.Wrap(width*float64(columns), leading)...)
 	card := picture.Rect{Y: arena.Y + pad, W: width*float64(columns) + 2*pad, H: float64(count/columns)*side + float64(len(lines))*leading + 3*pad}
 	card.X = arena.Center().X - card.W/2
 	c.Card(card, 0.96)

@@ -48,6 +48,9 @@ func New(settings lab.Settings, changed func(lab.Settings), recordings saving.Re
 
 // Draw runs the lab for a frame.
 func (s *Screen) Draw(c *gui.Canvas) gui.Screen {
+	if pointing.Driven(s.Lab.Player(s.Lab.Leader()).Frame()) != nil {
+		c.Take(ebiten.KeyD) // it drives, and so must not switch datagrams too
+	}
 	s.Screen.Draw(c)
 	return s
 }
@@ -79,7 +82,7 @@ func (s *stage) Play(c *gui.Canvas, arena picture.Rect) bool {
 	s.skipped.Update(room.Room, &s.Toast)
 	s.mapSaver.Save(c, room, &s.Toast)
 	looking := player.Input{Pointer: in.Pointer, Pointing: in.Pointing, Keep: in.Keep, HandOver: in.HandOver, Clear: in.Clear, NextScene: in.NextScene}
-	return in != looking
+	return in != looking || s.hand.Building()
 }
 
 func (s *stage) Draw(c *gui.Canvas, pane netlab.Pane[rules.State, rules.Data]) {

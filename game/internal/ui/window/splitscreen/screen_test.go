@@ -148,3 +148,30 @@ func TestTheClientPointedAtIsRecordedWithItsNetwork(t *testing.T) {
 		t.Errorf("it has %v over %+v, want snap over %+v", p.Frame().Mode, file.Network(), want)
 	}
 }
+
+func TestTheKeyThatDrivesDoesNotSwitchDatagrams(t *testing.T) {
+	u := open(t, "scene=machines&sync=smooth&against=predict")
+	u.s.Run(time.Second)
+	wheel := func() rules.Vec {
+		bodies := u.s.Lab.Truth().Bodies
+		return bodies[slices.IndexFunc(bodies, func(b rules.Body) bool { return b.Kind == rules.KindWheel })].Pose.Pos()
+	}
+	start, before := wheel(), u.s.Settings()
+	u.Click(u.camera.ToScreen(start))
+	u.Reads("Click another to drive that")
+	u.Hit = []ebiten.Key{ebiten.KeyD}
+	u.Await("the car has driven off", func() bool {
+		u.Held = []ebiten.Key{ebiten.KeyD}
+		return wheel().X > start.X+100
+	})
+	if u.s.Settings() != before {
+		t.Errorf("the settings are now %+v", u.s.Settings())
+	}
+}
+
+func TestThePaletteEndsAutoplayAndIsNotWrittenOver(t *testing.T) {
+	u := open(t, "lesson=4")
+	if u.Keys(ebiten.KeyB); u.s.Settings().Autoplay || !u.Sees("plank") || slices.Contains(u.Words(), "Right") {
+		t.Errorf("autoplay is %v, and the screen says %q", u.s.Settings().Autoplay, u.Words())
+	}
+}
