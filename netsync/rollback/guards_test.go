@@ -220,9 +220,9 @@ func FuzzFeed(f *testing.F) {
 	p.input = control{Fire: true, Holding: 1}
 	r.run(0.5)
 	w := turnWriter[control]{rows: newInputRows[control](yardGame.input)}
-	w.start(1, r.server.last)
-	w.write(&turn[control]{inputs: r.server.last, checksum: 1, commands: []command{{1, 1, drops.id, "abc"}}})
-	f.Add(w.data, yardGame.snapshot(r.server.World()))
+	start := w.start(1)
+	w.write(&turn[control]{tick: 2, inputs: r.server.last, checksum: 1, commands: []command{{1, 1, drops.id, "abc"}}})
+	f.Add(append(start, w.flush()...), yardGame.snapshot(r.server.World()))
 	f.Fuzz(func(t *testing.T, batch, snapshot []byte) {
 		d := turnReader[control]{rows: w.rows}
 		_ = d.read(batch)

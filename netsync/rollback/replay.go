@@ -63,16 +63,14 @@ func (r *recorder[I]) write(kind byte, data []byte) error {
 }
 
 func (r *recorder[I]) keyframe(snapshot []byte) error {
-	start := turnWriter[I]{rows: r.writer.rows}
-	start.start(r.tick, r.writer.last)
-	return r.write(recordKeyframe, append(wire.AppendBytes([]byte(nil), start.data), snapshot...))
+	return r.write(recordKeyframe, append(wire.AppendBytes([]byte(nil), r.writer.start(r.tick)), snapshot...))
 }
 
 func (r *recorder[I]) flush() error {
-	if len(r.writer.data) == 0 {
-		return nil
+	if turns := r.writer.flush(); len(turns) > 0 {
+		return r.write(recordTurns, turns)
 	}
-	return r.write(recordTurns, r.writer.flush())
+	return nil
 }
 
 func (s *serverCore[S, B, I]) record(t turn[I]) {

@@ -146,7 +146,6 @@ func (s *serverCore[S, B, I]) sendBatch(to netsync.Target, data []byte) error {
 func (s *serverCore[S, B, I]) startSubscribers(t *turn[I]) error {
 	g, f := s.game, &s.inputs
 	var snapshot []byte
-	start := turnWriter[I]{rows: f.writer.rows}
 	for _, sub := range f.subscribers {
 		if kbps := s.feedKbps(sub); sub.Inputs && (kbps > 0 && f.kbps > kbps || sub.MaxKbps > 0 && f.kbps > sub.MaxKbps) {
 			w := sub.want
@@ -160,7 +159,6 @@ func (s *serverCore[S, B, I]) startSubscribers(t *turn[I]) error {
 		if snapshot == nil {
 			snapshot = g.snapshot(s.world)
 			f.nextSnapshot = t.tick + g.ticks(float64(len(snapshot))/snapshotBytesPerSec)
-			start.start(t.tick, t.inputs)
 		}
 		sub.waiting, sub.started, sub.begun = false, true, false
 		sub.snapshot, sub.allowed = snapshot, t.tick+g.ticks(snapshotEvery)
@@ -170,7 +168,7 @@ func (s *serverCore[S, B, I]) startSubscribers(t *turn[I]) error {
 			a.Done = m.done
 		}
 		_ = g.net.answers.Send(f.object, netsync.ToPlayer(sub.player), a) // the player is here
-		if err := s.sendBatch(netsync.ToPlayer(sub.player), start.data); err != nil {
+		if err := s.sendBatch(netsync.ToPlayer(sub.player), f.writer.start(t.tick)); err != nil {
 			return err
 		}
 	}

@@ -97,8 +97,10 @@ func (r *Reader) UpTo(limit uint64) uint64 {
 func (r *Reader) Int() int64 { return unzigzag(r.Uint()) }
 
 // Bytes reads a length and returns that many bytes, without copying them.
-func (r *Reader) Bytes() []byte {
-	n := r.Uint()
+func (r *Reader) Bytes() []byte { return r.Take(r.Uint()) }
+
+// Take returns the next n bytes, without copying them.
+func (r *Reader) Take(n uint64) []byte {
 	if n > uint64(len(r.data)) {
 		r.Fail(ErrShort)
 		return nil

@@ -101,7 +101,7 @@ func TestPredictionHoldsWithTheBallAndUnderACap(t *testing.T) {
 	for name, c := range map[string]struct {
 		kbps int
 		ball bool
-	}{"with the ball": {ball: true}, "under a cap": {kbps: 24}} {
+	}{"with the ball": {ball: true}, "under a cap": {kbps: 16}} {
 		t.Run(name, func(t *testing.T) {
 			s := newStageWith(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), MaxKbps: c.kbps})
 			a := s.join("", player.Predict, distant)
