@@ -107,7 +107,6 @@ func NewClient(schema *Schema, link Link, config ClientConfig) *Client {
 	config.MaxExtrapolation = max(cmp.Or(config.MaxExtrapolation, 50*time.Millisecond), 0)
 	c := &Client{link: reliable.New(link, MaxServerPacket), config: config}
 	c.node = newNode(c, schema, config.Monitor, config.Logger)
-	c.isClient = true
 	c.timeline.client = c
 	return c
 }

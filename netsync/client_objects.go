@@ -22,6 +22,7 @@ type clientObject struct {
 	request     request
 	cause       Cause        // to give when a frame lacks it
 	detail      delta.Detail // of its shared row
+	edition     uint64       // likewise; 0 if that came as a message
 	predictor   predictor
 	lastCue     float64 // the time of the latest
 
@@ -31,8 +32,8 @@ type clientObject struct {
 	unrounded bool          // the state is as it was set here, not as it was sent
 }
 
-func (c *Client) wireIndex(*declaration) int { return -1 }
-func (c *Client) attach(o *object)           { o.client = new(clientObject) }
+func (c *Client) openTable(t *table) { t.wire, t.onView = -1, t.has(OnView) }
+
 func (c *Client) pending(o *object) bool {
 	return o.alive && (o.client.unconfirmed || o.client.request.serial != 0)
 }
@@ -53,11 +54,14 @@ func (c *Client) merge(t *table, s *delta.Section) {
 		}
 		switch {
 		case at < len(s.IDs) && ID(s.IDs[at]) == o.id:
-			if o.client.unconfirmed || o.client.detail != s.Detail(at) || !o.shared.Equal(s.Row(at)) {
-				c.receiveRow(o, s.Row(at), s.Detail(at))
+			switch r, d := s.Row(at), s.Detail(at); {
+			case o.client.edition == s.Edition(at) && o.client.detail == d && !t.has(OwnerWrites):
+				c.receiveMotion(o, r)
+			case o.client.unconfirmed || o.client.detail != d || !o.shared.Equal(r):
+				c.receiveRow(o, r, d)
 			}
 			c.confirm(o)
-			o.client.cause = Deleted
+			o.client.cause, o.client.edition = Deleted, s.Edition(at)
 			at++
 		case !o.client.unconfirmed:
 			c.despawned = append(c.despawned, o)
@@ -111,9 +115,9 @@ func (c *Client) spawnFromRow(t *table, id ID, r layout.Row, d delta.Detail) *ob
 func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	t := o.table
 	h := t.Header(r)
-	o.addSample(r, o.shared, delivery{tick: c.arriving, interval: d.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()), whole: t.has(OnView), keep: clientHistory})
 	previous := o.owner
-	o.owner, o.client.detail = PlayerID(h[layout.HeadOwner]), d
+	o.owner, o.client.detail, o.client.edition = PlayerID(h[layout.HeadOwner]), d, 0
+	o.addSample(r, o.shared, c.delivery(o, false))
 	if o.owner != previous {
 		o.client.stamp = 0
 		c.recordStep(RecordOwner, o.owner, o, 0)
@@ -134,6 +138,30 @@ func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	}
 	if o.alive && (updated || o.owner != previous) {
 		c.changed = append(c.changed, changedObject{o, updated})
+	}
+}
+
+// receiveMotion is receiveRow for a row of the server's own writing, in which nothing
+// but the moving words can have changed.
+func (c *Client) receiveMotion(o *object, r layout.Row) {
+	t := o.table
+	if slices.Equal(t.Motion(o.live), t.Motion(r)) {
+		return
+	}
+	o.addSample(r, o.shared, c.delivery(o, true))
+	o.call(t.hooks.updating)
+	copy(o.shared.Words, t.Motion(r))
+	copy(o.live.Words, t.Motion(r))
+	for _, f := range t.Lerped {
+		f.SetWord(o.state, r.Words[f.Slot])
+	}
+	c.changed = append(c.changed, changedObject{o, true})
+}
+
+func (c *Client) delivery(o *object, moved bool) delivery {
+	return delivery{
+		tick: c.arriving, interval: o.client.detail.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()),
+		whole: o.table.has(OnView), keep: clientHistory, moved: moved,
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
@@ -88,9 +87,6 @@ func (c *Client) ownTime(o *object) (m interp.Moment, clock time.Duration, inter
 // steps, and sent once in that many ticks. Both are 1 if nothing is cut. A game
 // that checks a prediction against State needs to know.
 func (o *Object[T]) Coarseness() (steps int, ticks Tick) {
-	var d delta.Detail
-	if o.core.client != nil {
-		d = o.core.client.detail
-	}
+	d := o.core.client.detail
 	return d.Steps(), Tick(d.Interval())
 }

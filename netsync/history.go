@@ -50,6 +50,7 @@ type delivery struct {
 	view     float64 // the tick on show
 	whole    bool    // teleports and fields without lerp are kept too
 	keep     time.Duration
+	moved    bool // the row is known to differ in its moving words, and in no others
 }
 
 // addSample adds a row to an object's history, if it differs from the one before.
@@ -60,10 +61,10 @@ func (o *object) addSample(r, before layout.Row, d delivery) {
 	if a.Jump && !d.whole {
 		o.history.Reset()
 	}
-	moved := o.history.Empty() && len(t.Lerped)+len(t.LerpedSlices) > 0
+	moved := d.moved || o.history.Empty() && len(t.Lerped)+len(t.LerpedSlices) > 0
 	a.Change = o.history.Empty() && d.whole
-	for _, f := range t.Fields {
-		if f.Lerps() {
+	for i := 0; i < len(t.Fields) && !d.moved; i++ {
+		if f := t.Fields[i]; f.Lerps() {
 			moved = moved || f.Differs(r, before)
 		} else if d.whole {
 			a.Change = a.Change || f.Differs(r, before)

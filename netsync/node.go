@@ -60,8 +60,7 @@ const (
 // A side is what a server and a client do differently with an object. It is the
 // only way from the shared files into either half.
 type side interface {
-	wireIndex(d *declaration) int
-	attach(o *object)      // gives a blank object this side's part
+	openTable(t *table)    // sets up this side's part
 	spawn(o *object) error // admits a new object, or says why not
 	destroy(o *object) error
 	request(o *object) error
@@ -83,12 +82,11 @@ type side interface {
 
 // A node is what a server and a client have in common.
 type node struct {
-	side     side
-	isClient bool
-	schema   *Schema
-	tables   []*table // one for each declaration
-	prefabs  []*table // those of prefabs
-	names    map[string]*object
+	side    side
+	schema  *Schema
+	tables  []*table // one for each declaration
+	prefabs []*table // those of prefabs
+	names   map[string]*object
 
 	tickRate int
 	tick     Tick

@@ -9,38 +9,41 @@ import (
 // An Object is one node's copy of a replicated object. The pointer is the same
 // for as long as the object is on the node, and is harmless to keep after that.
 type Object[T any] struct {
-	core     object
 	state    T
+	core     object
 	previous *T // for Hooks.UpdatedFrom
 }
 
 // An object is an Object without its Go type. Everything below the public
 // methods works on these, so the library is compiled once, not once a prefab.
 type object struct {
-	// What every tick reads comes first.
-	id      ID
-	table   *table
-	state   layout.Ref // to the T beside it
-	live    layout.Row // the state, as the network sees it
-	creator PlayerID
-	owner   PlayerID // as the server has it
-	group   Group
+	// What every tick reads comes first, beside the state. Between ticks the game empties
+	// the caches, so a tick's cost is how much memory it touches.
+	table    *table
+	state    layout.Ref // to the T beside it
+	outer    any        // the *Object[T] that holds it
+	live     layout.Row // the state, as the network sees it
+	sendErr  error      // why the last write will never arrive
+	interval int64      // the period, rounded up
+	owner    PlayerID   // as the server has it
 
 	alive      bool
-	introduced bool  // Created has run
-	dirty      bool  // live has yet to be sent
-	interval   int64 // the period, rounded up
-	sendErr    error // why the last write will never arrive
+	introduced bool // Created has run
+	dirty      bool // live has yet to be sent
+	edited     bool // more of it than its motion has changed
 
-	server *serverObject // nil on a client
-	client *clientObject // nil on a server
-	outer  any           // the *Object[T] that holds it
+	server serverObject // zero on a client
 
+	id       ID
+	creator  PlayerID
+	group    Group
+	inView   bool    // Appeared has run, and Disappeared has not
 	*buffers         // nil once it is dead
 	period   float64 // ticks between sends; 0 stops them
-	inView   bool    // Appeared has run, and Disappeared has not
 	name     string
 	notified PlayerID // the owner that the hooks last heard of
+
+	client clientObject // zero on a server
 }
 
 func typed[T any](o *object) *Object[T] {

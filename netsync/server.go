@@ -108,8 +108,8 @@ type Server struct {
 	exact     []*object // on this tick
 	subjects  []*object // of one client's events
 	packet    []byte
-	next      delta.Snapshot // of the frame being made
-	steps     []step         // likewise
+	sections  []section // of the frame being made
+	missing   []uint64  // ids that it no longer has
 }
 
 // NewServer returns an empty room. It panics if the tick rate is out of range.

@@ -21,7 +21,7 @@ func (s *Server) handleMessage(c *connection, r *wire.Reader) {
 		for n := r.UpTo(uint64(c.offered)); n > 0 && r.Err() == nil; n-- {
 			c.interests[r.UpTo(uint64(c.offered-1))].registered = true
 		}
-		c.state = playing
+		c.state, c.encodedAt = playing, 0
 		s.postHeld(c)
 		return
 	}

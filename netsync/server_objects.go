@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boxfall/boxfall/netsync/internal/atlas"
 	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
@@ -15,31 +16,35 @@ import (
 
 // A serverTable is what only the server knows of a prefab.
 type serverTable struct {
-	encoder encoder
-	atlas   atlas
+	atlas    *atlas.Atlas[*object]
+	regionOf func(*object) Region // nil unless it is partitioned
+	grouped  int                  // objects outside group 0
+	touched  []*object            // that may have something to publish
 }
 
 // A serverObject is what only the server knows of an object.
 type serverObject struct {
-	changedAt    Tick    // when its state was last published
-	region       *region // nil if its prefab is not partitioned, and once it is dead
-	regionName   Region
-	touched      bool // it is in its encoder's list
-	urgent       bool // it has a change, not yet published, that every client must hear
-	exact        bool // on this tick no cap coarsens it,
-	announced    bool // and no cap holds it back
-	hasEvents    bool // among those posted
-	orphaned     bool // it goes to the next master
+	touched   bool     // it is in its table's list
+	urgent    bool     // it has a change, not yet published, that every client must hear
+	exact     bool     // on this tick no cap coarsens it,
+	announced bool     // and no cap holds it back
+	payer     PlayerID // the client that last supplied its state
+	changedAt Tick     // when its state was last published
+	place     atlas.Place[*object]
+
+	weight       int32 // what the payer is billed
+	hasEvents    bool  // among those posted
+	orphaned     bool  // it goes to the next master
 	lastOwner    PlayerID
-	creatorStamp int64    // see passStamp
-	payer        PlayerID // the client that last supplied its state
-	weight       int32    // what that client is billed
+	creatorStamp int64 // see passStamp
 	ask          ask
 	remembered   layout.Row // the last row in its history
 }
 
-func (s *Server) wireIndex(d *declaration) int       { return d.index }
-func (s *Server) attach(o *object)                   { o.server = new(serverObject) }
+func (s *Server) openTable(t *table) {
+	t.wire, t.atlas = t.index, atlas.New[*object](t.codec)
+}
+
 func (s *Server) apparentOwner(o *object) PlayerID   { return o.owner }
 func (s *Server) pending(*object) bool               { return false }
 func (s *Server) viewClock() time.Duration           { return s.Clock() }
@@ -82,7 +87,7 @@ func (s *Server) spawn(o *object) error {
 	s.count(o, 1)
 	s.bill(o, o.creator)
 	o.server.changedAt = s.tick
-	o.table.atlas.whole.add(o)
+	o.server.place = o.table.atlas.Add(o, uint64(o.id), o.published(), uint32(o.owner))
 	s.place(o)
 	if o.table.has(Reliable) || o.owner != Nobody || o.creator != Nobody {
 		s.announce(o)
@@ -101,8 +106,8 @@ func (s *Server) remove(o *object, by PlayerID) {
 	s.count(o, -1)
 	s.bill(o, Nobody)
 	if o.alive { // a hook may have removed it already
-		o.table.atlas.whole.remove(o)
-		s.leaveRegion(o)
+		o.table.atlas.Remove(&o.server.place)
+		s.refreshOwner(o)
 	}
 	o.table.remove(o, by, Deleted)
 }
@@ -110,7 +115,7 @@ func (s *Server) remove(o *object, by PlayerID) {
 func (s *Server) count(o *object, n int) {
 	s.stats.Objects += n
 	if o.group != 0 {
-		o.table.encoder.grouped += n
+		o.table.grouped += n
 	}
 	s.created.add(o.creator, n)
 }
@@ -196,7 +201,7 @@ func (s *Server) handleWrite(c *connection, o *object) {
 	// stamp it adopts the server's state, which undoes a refusal or an amendment.
 	h := t.Header(o.live)
 	h[layout.HeadStamp], h[layout.HeadInterval] = header[layout.HeadStamp], max(min(header[layout.HeadInterval], layout.MaxInterval), 1)
-	o.dirty = true
+	o.dirty, o.edited = true, true
 	s.touch(o)
 	if o.interval != 1 { // with a stamp, it is no longer held back
 		o.republish()
@@ -233,7 +238,7 @@ func (s *Server) acceptWrite(c *connection, o *object) (changed bool, err error)
 		return false, err
 	}
 	o.call(t.hooks.updating)
-	return o.commit(t.inbound)
+	return o.commit(&t.inbound)
 }
 
 func (s *Server) shownAt(*object) time.Duration { return s.Clock() }

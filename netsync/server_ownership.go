@@ -169,10 +169,13 @@ func (s *Server) setOwner(o *object, to PlayerID) {
 	s.flushUrgent(o)
 	s.markUrgent(o)
 	s.publishNow(o) // the next writer starts from the last one's state
+	s.refreshOwner(o)
 	s.editHeader(o, func() {
 		s.passStamp(o, to)
 		o.server.lastOwner, o.owner = o.owner, to
 	})
+	o.server.place.SetOwner(uint32(to))
+	s.refreshOwner(o)
 	s.recordStep(RecordOwner, to, o, 0)
 	o.notifyOwner()
 }

@@ -24,13 +24,13 @@ func (o *object) published() layout.Row {
 // touch lists an object for the end of the tick. The others are not looked at.
 func (s *Server) touch(o *object) {
 	if !o.server.touched {
-		o.server.touched, o.table.encoder.touched = true, append(o.table.encoder.touched, o)
+		o.server.touched, o.table.touched = true, append(o.table.touched, o)
 	}
 }
 
 // publishTouched publishes the listed objects, and keeps those that wait for their turn.
 func (s *Server) publishTouched(t *table) {
-	t.encoder.touched = slices.DeleteFunc(t.encoder.touched, func(o *object) bool {
+	t.touched = slices.DeleteFunc(t.touched, func(o *object) bool {
 		if o.alive {
 			s.publish(o)
 		}
@@ -61,12 +61,20 @@ func (s *Server) publishNow(o *object) {
 			*stamp = next
 		}
 	}
-	o.dirty, o.server.changedAt = false, s.tick
+	if o.edited || o.heldBack() {
+		o.republish()
+	} else {
+		o.table.atlas.Moved(&o.server.place)
+	}
+	o.dirty, o.edited, o.server.changedAt = false, false, s.tick
 	s.place(o)
 	if o.table.has(Reliable) {
 		s.announce(o)
 	}
 }
+
+// republish follows any change to what is published but one of motion.
+func (o *object) republish() { o.table.atlas.Edited(&o.server.place, o.published()) }
 
 // isTurn reports whether a tick begins one of the object's periods. For a whole
 // period that is [delta.IsTurn], which clients rely on.
@@ -78,9 +86,7 @@ func (o *object) isTurn(tick Tick) bool {
 // editHeader changes an object's header, which no send rate holds back.
 func (s *Server) editHeader(o *object, change func()) {
 	wasHeld := o.heldBack()
-	s.countOwner(o, -1)
 	change()
-	s.countOwner(o, +1)
 	if !wasHeld && o.heldBack() {
 		o.shared.CopyFrom(o.live)
 	}

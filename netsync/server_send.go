@@ -21,6 +21,7 @@ type sender struct {
 
 	baseline  delta.Snapshot // the last whole frame
 	ahead     map[ID]sentRow // the rows that messages have carried since
+	encodedAt Tick           // when the baseline was last brought up to date; 0 after a change of scope
 	changedAt Tick           // of the last whole frame with a change
 	sentAt    Tick           // of the last frame, whole or partial
 	resting   bool
@@ -55,10 +56,9 @@ func (s *Server) broadcast() {
 		}
 	}
 	for _, t := range s.prefabs {
-		t.encoder.endTick()
+		t.atlas.EndTick(int64(s.tick))
 	}
 	s.forgetExact()
-	s.next.Clear()
 	for _, p := range s.posted {
 		p.on.server.hasEvents = false
 	}
@@ -110,28 +110,30 @@ func (s *Server) sendWholeFrame(c *connection, overdue bool) {
 	}
 	s.transmitFrame(c, urgent, state)
 	s.stats.Frames++
-	c.baseline.CopyFrom(&s.next)
+	c.baseline.Tick = int64(s.tick)
 }
 
-// encodeSections makes the server's next and steps those of a client's frame.
+// A section is one prefab's part of a frame.
+type section struct {
+	index int
+	data  []byte
+}
+
+// encodeSections brings a client's baseline up to date, and makes the sections that do so.
 func (s *Server) encodeSections(c *connection) {
-	s.steps = s.steps[:0]
-	s.next.CopyFrom(&c.baseline)
-	s.next.Tick = int64(s.tick)
+	s.sections = s.sections[:0]
 	for _, t := range s.prefabs {
-		if !c.has(t) {
+		if t.atlas.Rests(int64(c.encodedAt)) || !c.has(t) {
 			continue
 		}
 		step := t.stepFor(c)
-		s.next.Put(t.wire, step.next)
-		if step.data != nil {
-			s.steps = append(s.steps, step)
+		if len(step.Data) > 0 {
+			s.sections, c.changedAt = append(s.sections, section{t.wire, step.Data}), s.tick
+			s.noteDepartures(c, t, c.baseline.Section(t.wire), step.Next)
 		}
-		if last := c.baseline.Section(t.wire); step.next != last && !t.codec.OrEmpty(step.next).Equal(t.codec.OrEmpty(last)) {
-			c.changedAt = s.tick
-			s.noteDepartures(c, t, last, step.next)
-		}
+		c.baseline.Put(t.wire, step.Next)
 	}
+	c.encodedAt = s.tick
 	s.catchUp(c)
 }
 
@@ -191,8 +193,8 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 	if t.seesAll(c) {
 		return
 	}
-	t.encoder.missing = last.AppendMissing(t.encoder.missing[:0], next)
-	for _, id := range t.encoder.missing {
+	s.missing = last.AppendMissing(s.missing[:0], next)
+	for _, id := range s.missing {
 		if t.get(ID(id)) != nil {
 			c.early = appendAbout(c.early, msgLeftScope, t, ID(id))
 		}
@@ -226,11 +228,11 @@ func (s *Server) beginFrame(c *connection, flags byte) {
 }
 
 func (s *Server) appendSections(b []byte) []byte {
-	for i, step := range s.steps {
-		if i == len(s.steps)-1 { // the last runs to the end, and needs no length
-			return append(wire.AppendUint(b, step.index<<1|1), step.data...)
+	for i, section := range s.sections {
+		if i == len(s.sections)-1 { // the last runs to the end, and needs no length
+			return append(wire.AppendUint(b, section.index<<1|1), section.data...)
 		}
-		b = wire.AppendBytes(wire.AppendUint(b, step.index<<1), step.data)
+		b = wire.AppendBytes(wire.AppendUint(b, section.index<<1), section.data)
 	}
 	return b
 }

@@ -84,17 +84,14 @@ func (o *object) set(teleport bool) error {
 		n.log.Warn("netsync: write rejected", "player", n.player, "prefab", t.name, "object", o.id, "authority", o.authority())
 		return o.wrap("set", fmt.Errorf("%w: this node is not its authority", ErrNotAllowed))
 	}
-	commit := o.commit
-	if t.OnlyMoves(t.draft.state, o.state, o.live) {
-		commit = o.commitMotion
-	}
-	changed, err := commit(o.live)
-	o.sendErr = o.wrap("set", err)
-	if err != nil {
+	changed, err := o.commit(&o.live)
+	if o.sendErr = nil; err != nil {
+		o.sendErr = o.wrap("set", err)
 		return o.sendErr
 	}
 	if teleport {
 		t.Header(o.live)[layout.HeadTeleports]++
+		o.edited = true
 	}
 	o.dirty = o.dirty || changed || teleport
 	n.side.wrote(o)
@@ -103,43 +100,38 @@ func (o *object) set(teleport bool) error {
 
 // commit copies the table's draft into the object, or fails and changes nothing.
 // Angles are counted on from those in near.
-func (o *object) commit(near layout.Row) (changed bool, err error) {
+func (o *object) commit(near *layout.Row) (changed bool, err error) {
 	t := o.table
-	next := t.draftRow
-	if err := t.captureDraft(next, near); err != nil {
-		return false, err
+	t.changes = t.AppendChanged(t.changes[:0], t.draft.state, o.state)
+	next, growth := &t.draftRow, 0
+	for _, f := range t.changes {
+		if err := f.Capture(next, near, t.draft.state, &t.node.scratch); err != nil {
+			return false, err
+		}
+		growth += f.Size(next) - f.Size(&o.live)
 	}
-	var flipped int64 // bits of words; whether each one changed is too random to branch on
-	for _, f := range t.Fields {
+	if growth > 0 && t.MayOverflow() {
+		if err := checkSize(t.Size(o.live) + growth); err != nil {
+			return false, err
+		}
+	}
+	var moved int64 // bits of words; whether each one changed is too random to branch on
+	for _, f := range t.changes {
 		switch {
-		case !f.Init && !f.IsBlob:
-			flipped |= o.live.Words[f.Slot] ^ next.Words[f.Slot]
+		case f.Moves:
+			moved |= o.live.Words[f.Slot] ^ next.Words[f.Slot]
 			o.live.Words[f.Slot] = next.Words[f.Slot]
-		case !f.Differs(next, o.live):
+		case !f.Differs(*next, o.live):
 		case f.Init:
 			err = errors.Join(err, f.Load(t.draft.state, o.live))
 		default:
-			f.Copy(o.live, next)
-			changed = true
+			f.Copy(o.live, *next)
+			changed, o.edited = true, true
 		}
 	}
 	t.copyState(o, t.draft)
 	t.Detach(o.state)
-	return changed || flipped != 0, err
-}
-
-// commitMotion is commit, for a draft in which nothing else has changed.
-func (o *object) commitMotion(near layout.Row) (changed bool, err error) {
-	t := o.table
-	if err := t.CaptureMotion(t.draftRow, near, t.draft.state); err != nil {
-		return false, err
-	}
-	for i, word := range t.draftRow.Words[:t.Moving] {
-		changed = changed || o.live.Words[i] != word
-		o.live.Words[i] = word
-	}
-	t.copyState(o, t.draft)
-	return changed, nil
+	return changed || moved != 0, err
 }
 
 // round gives a state's quantised fields the values that are sent.

@@ -26,7 +26,8 @@ type table struct {
 	zero     *object
 	drawn    *object // where a View is made, since a local variable would escape
 	draftRow layout.Row
-	inbound  layout.Row // a row read from a message
+	inbound  layout.Row      // a row read from a message
+	changes  []*layout.Field // of a draft
 	spare    []*buffers
 	codec    *delta.Codec
 
@@ -49,10 +50,10 @@ type buffers struct {
 
 func newTable(n *node, d *declaration) *table {
 	t := &table{
-		declaration: d, node: n, wire: n.side.wireIndex(d), codec: delta.NewCodec(d.Layout),
+		declaration: d, node: n, codec: delta.NewCodec(d.Layout),
 		draft: d.newObject(), zero: d.newObject(), drawn: d.newObject(), draftRow: d.NewRows(1), inbound: d.NewRows(1),
 	}
-	t.onView = n.isClient && d.has(OnView)
+	n.side.openTable(t)
 	for _, line := range d.Ignored {
 		n.log.Warn("netsync: a tag has no effect", "in", d.String(), "field", line)
 	}
@@ -102,7 +103,6 @@ func (t *table) blank(id ID) *object {
 	last := len(t.spare) - 1
 	o.buffers, t.spare = t.spare[last], t.spare[:last]
 	o.live = o.own
-	t.node.side.attach(o)
 	return o
 }
 
@@ -110,7 +110,6 @@ func (t *table) blank(id ID) *object {
 func (t *table) absent(id ID) *object {
 	o := t.newObject()
 	o.table, o.id = t, id
-	t.node.side.attach(o)
 	return o
 }
 

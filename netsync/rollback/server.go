@@ -74,6 +74,7 @@ func (g *gameCore[S, B, I]) NewServer(state S, config ServerConfig) (*Server[S, 
 		s.depart(p)
 		s.inputs.drop(p)
 		delete(s.state.viewer, p)
+		delete(s.state.guessers, p)
 		if config.Left != nil {
 			config.Left(p, cause)
 		}

@@ -19,14 +19,15 @@ type stateFeed[S any, B, I comparable] struct {
 	parts  []pagedPart
 	words  []int64
 
-	models map[string]*sharedModel // by their encoding
-	bodies mirror[*Body[B], bodyState[B]]
-	joints mirror[*Joint[B], jointState[B]]
-	grips  mirror[gripState, gripState]
-	seats  mirror[*seat, seatState[I]]
-	joined []ID                      // the bodies that have joints
-	viewer map[netsync.PlayerID]want // what each player was last given
-	logged bool                      // that something cannot be sent
+	models   map[string]*sharedModel // by their encoding
+	bodies   mirror[*Body[B], bodyState[B]]
+	joints   mirror[*Joint[B], jointState[B]]
+	grips    mirror[gripState, gripState]
+	seats    mirror[*seat, seatState[I]]
+	joined   []ID                      // the bodies that have joints
+	viewer   map[netsync.PlayerID]want // what each player was last given
+	guessers map[netsync.PlayerID]bool // those of them who are sent the seats
+	logged   bool                      // that something cannot be sent
 }
 
 type pagedPart struct {
@@ -41,30 +42,29 @@ type sharedModel struct {
 
 // A mirror keeps an object for each thing in a list that is sorted by some order. A
 // thing with another key in the same place gets a new object.
-type mirror[K, T comparable] struct {
+type mirror[K comparable, T any] struct {
 	prefab *netsync.Prefab[T]
-	items  []*mirrored[K, T]
-	rest   []*mirrored[K, T] // those of the last tick that this one has yet to reach
-	spare  []*mirrored[K, T]
+	items  []mirrored[K, T]
+	rest   []mirrored[K, T] // those of the last tick that this one has yet to reach
+	spare  []mirrored[K, T]
 	err    error
 }
 
-type mirrored[K, T comparable] struct {
+type mirrored[K comparable, T any] struct {
 	order  uint64
 	key    K
-	state  T
 	object *netsync.Object[T]
 }
 
 func (m *mirror[K, T]) begin() { m.items, m.rest, m.spare = m.spare[:0], m.items, m.items }
 
 // next destroys the objects before a thing, and returns its own if it has one.
-func (m *mirror[K, T]) next(order uint64, key K) *mirrored[K, T] {
+func (m *mirror[K, T]) next(order uint64, key K) *netsync.Object[T] {
 	for len(m.rest) > 0 && m.rest[0].order <= order {
 		old := m.rest[0]
 		if m.rest = m.rest[1:]; old.key == key {
 			m.items = append(m.items, old)
-			return old
+			return old.object
 		}
 		m.note(old.object.Destroy())
 	}
@@ -74,16 +74,15 @@ func (m *mirror[K, T]) next(order uint64, key K) *mirrored[K, T] {
 func (m *mirror[K, T]) spawn(s *netsync.Server, order uint64, key K, state T) {
 	o, err := m.prefab.Spawn(s, state)
 	if m.note(err); err == nil {
-		m.items = append(m.items, &mirrored[K, T]{order, key, state, o})
+		m.items = append(m.items, mirrored[K, T]{order, key, o})
 	}
 }
 
 func (m *mirror[K, T]) put(s *netsync.Server, order uint64, key K, state T) {
-	if item := m.next(order, key); item == nil {
+	if o := m.next(order, key); o == nil {
 		m.spawn(s, order, key, state)
-	} else if state != item.state {
-		item.state = state
-		m.note(item.object.Set(state))
+	} else {
+		m.note(o.Set(state))
 	}
 }
 
@@ -102,7 +101,8 @@ func (m *mirror[K, T]) note(err error) {
 
 func (s *serverCore[S, B, I]) openStateFeed() (err error) {
 	net, f := &s.game.net, &s.state
-	f.parts, f.models, f.viewer = make([]pagedPart, s.game.state.Parts()), map[string]*sharedModel{}, map[netsync.PlayerID]want{}
+	f.parts, f.models = make([]pagedPart, s.game.state.Parts()), map[string]*sharedModel{}
+	f.viewer, f.guessers = map[netsync.PlayerID]want{}, map[netsync.PlayerID]bool{}
 	f.bodies.prefab, f.joints.prefab, f.grips.prefab, f.seats.prefab = net.bodies, net.joints, net.grips, net.seats
 	net.bodies.Partition(s.net, func(o *netsync.Object[bodyState[B]]) netsync.Region {
 		state := o.State()
@@ -140,7 +140,7 @@ func (s *serverCore[S, B, I]) sendState(t *turn[I]) error {
 	}
 	f.seats.begin()
 	for i, in := range t.inputs {
-		if !in.Left {
+		if !in.Left && len(f.guessers) > 0 {
 			f.seats.put(s.net, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
 		}
 	}
@@ -164,15 +164,20 @@ func (s *serverCore[S, B, I]) sendBodies() {
 		for len(joined) > 0 && joined[0] < b.ID {
 			joined = joined[1:]
 		}
-		item, pose := f.bodies.next(uint64(b.ID), b), b.Pose()
-		wide := len(joined) > 0 && joined[0] == b.ID || b.model.reach() > viewMargin/2
-		if item == nil {
+		hasJoint, pose := len(joined) > 0 && joined[0] == b.ID, b.Pose()
+		o := f.bodies.next(uint64(b.ID), b)
+		if o == nil {
 			f.bodies.spawn(s.net, uint64(b.ID), b, bodyState[B]{
-				X: pose.X, Y: pose.Y, Angle: pose.Angle, ID: b.ID.split(), Model: s.shareModel(b.model), Motion: b.Motion(), Wide: wide, Data: b.Data,
+				X: pose.X, Y: pose.Y, Angle: pose.Angle, ID: b.ID.split(), Model: s.shareModel(b.model), Motion: b.Motion(),
+				Wide: hasJoint || b.model.isLarge(), Data: b.Data,
 			})
-		} else if state := &item.state; state.pose() != pose || state.Wide != wide || state.Data != b.Data {
+			continue
+		}
+		state := o.State()
+		wide := hasJoint || state.Wide && b.model.isLarge()
+		if state.pose() != pose || state.Wide != wide || state.Data != b.Data {
 			state.X, state.Y, state.Angle, state.Wide, state.Data = pose.X, pose.Y, pose.Angle, wide, b.Data
-			f.bodies.note(item.object.Set(*state))
+			f.bodies.note(o.Set(state))
 		}
 	}
 	if w.Tick%s.game.ticks(modelLife) == 0 {
@@ -198,8 +203,8 @@ const modelLife = 5
 
 func (s *serverCore[S, B, I]) dropModels() {
 	f, used := &s.state, map[netsync.ID]bool{}
-	for i := range f.bodies.items {
-		used[f.bodies.items[i].state.Model] = true
+	for _, item := range f.bodies.items {
+		used[item.object.State().Model] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.models)) {
 		if m := f.models[key]; used[m.object.ID()] {
@@ -271,6 +276,9 @@ const (
 	viewMargin = 400
 )
 
+// isLarge reports whether a body may reach into a view from beyond its margin.
+func (m *model) isLarge() bool { return m.reach() > viewMargin/2 }
+
 // regionAt returns a region in a row from 0 up. Wide bodies are in the rows below 0.
 func regionAt(p physics.Vec) netsync.Region {
 	const middle = 1 << 29
@@ -285,6 +293,9 @@ func (s *serverCore[S, B, I]) subscribeToState(p netsync.PlayerID, w want) {
 		return
 	}
 	s.state.viewer[p] = w
+	if delete(s.state.guessers, p); w.Seats {
+		s.state.guessers[p] = true
+	}
 	scope(net.pages, s.net, p, w.State)
 	scope(net.models, s.net, p, w.State)
 	scope(net.joints, s.net, p, w.State)

@@ -21,6 +21,9 @@ import (
 type Object struct {
 	ID  uint64
 	Row layout.Row
+	// Edition, unless it is 0, is new whenever more of the row than its moving words has
+	// changed. The other words are then compared only once.
+	Edition uint64
 }
 
 // A Visibility is how much one client is sent of one object.
@@ -43,6 +46,7 @@ type Codec struct {
 	added   []int // the indexes of those that the baseline lacks
 	order   []place
 	encoded uint64 // sections so far
+	edits   uint64 // editions so far, of a decoder's
 
 	coder      wire.Coder
 	tick       int64
@@ -120,6 +124,7 @@ func (c *Codec) Encode(b []byte, base *Section, objects []Object, visibility []V
 		end, _ := slices.BinarySearch(base.IDs, id)
 		c.encodeOld(base, old, end, next, objects, visibility)
 		c.codeNew(next, id, c.visible(objects[i].Row, visibility[i]), visibility[i].Detail)
+		next.editions[c.lastNew] = objects[i].Edition
 		old = end
 	}
 	c.coder.Flag(&c.odds.added, false)
@@ -214,7 +219,7 @@ func (c *Codec) codeNew(next *Section, id uint64, target layout.Row, d Detail) {
 	}
 	c.lastNew = next.add(id, like)
 	next.sends[c.lastNew].detail = c.codeDetail(d)
-	c.codeFields(next.Row(c.lastNew), target, 0)
+	c.codeFields(next, c.lastNew, target, 0)
 }
 
 func (c *Codec) codeDetail(d Detail) Detail {
@@ -225,7 +230,10 @@ func (c *Codec) codeDetail(d Detail) Detail {
 }
 
 // codeFields codes a row's words from first on, and its blobs.
-func (c *Codec) codeFields(r, target layout.Row, first int) {
+func (c *Codec) codeFields(next *Section, object int, target layout.Row, first int) {
+	r := next.Row(object)
+	c.edits++
+	next.editions[object] = c.edits
 	for i := first; i < len(r.Words); i++ {
 		if c.coder.Flag(&c.fieldOdds[i], r.Words[i] != target.Words[i]) {
 			r.Words[i] += c.coder.Int(target.Words[i] - r.Words[i])
@@ -263,14 +271,18 @@ func (c *Codec) encodeOld(base *Section, old, end int, next *Section, objects []
 		}
 		i := next.extend(base, old, old+len(run))
 		for _, at := range run {
-			target, was := c.visible(objects[at].Row, visibility[at]), next.Row(i)
+			target, edition := c.visible(objects[at].Row, visibility[at]), objects[at].Edition
 			ch := change{detail: visibility[at].Detail}
-			ch.edited = !slices.Equal(target.Words[moving:], was.Words[moving:]) || !slices.Equal(target.Blobs, was.Blobs)
+			if edition == 0 || edition != next.editions[i] {
+				was := next.Row(i)
+				ch.edited = !slices.Equal(target.Words[moving:], was.Words[moving:]) || !slices.Equal(target.Blobs, was.Blobs)
+			}
 			ch.unusual = ch.edited || ch.detail != next.sends[i].detail
 			if c.coder.Flag(&c.odds.unusual, ch.unusual) {
 				c.coder.Flag(&c.odds.removed, false)
 			}
 			c.codeUpdate(next, i, &target, ch)
+			next.editions[i] = edition
 			i++
 		}
 		old += len(run)
@@ -285,17 +297,30 @@ func (c *Codec) codeUpdate(next *Section, i int, target *layout.Row, ch change) 
 			m.detail = c.codeDetail(ch.detail)
 		}
 		if c.coder.Flag(&c.odds.edited, ch.edited) {
-			c.codeFields(next.Row(i), *target, l.Moving)
+			c.codeFields(next, i, *target, l.Moving)
 		}
 	}
 	if l.Moving == 0 {
 		return
 	}
 	words := next.words[i*l.Words:]
-	interval := max(m.detail.Interval(), words[l.Moving+layout.HeadInterval])
-	if ch.unusual || m.tick == 0 || IsTurn(next.IDs[i], interval, m.tick, c.tick) {
+	if ch.unusual || m.tick == 0 || c.isDue(next.IDs[i], words[l.Moving:], m) {
 		c.codeMotion(words[:l.Moving], target.Words[:l.Moving], next.trailsOf(i), m)
 	}
+}
+
+// stampedPause is how many ticks, beyond two intervals, a row keeps one stamp before it is taken to have stopped.
+const stampedPause = 8
+
+// isDue reports whether the motion of an object that was moving is coded, when nothing else of it is.
+func (c *Codec) isDue(id uint64, header []int64, m *lastSend) bool {
+	interval := max(m.detail.Interval(), header[layout.HeadInterval])
+	if header[layout.HeadStamp] != 0 {
+		// It moves only with its stamp. A turn between two writes would be taken for a halt,
+		// and cost two large misses.
+		return c.tick-m.tick >= 2*interval+stampedPause
+	}
+	return IsTurn(id, interval, m.tick, c.tick)
 }
 
 // IsTurn reports whether an object sent every interval ticks, and last at since,

@@ -15,11 +15,12 @@ type Section struct {
 	class int // of size, among the codec's spares
 	refs  int
 
-	IDs    []uint64 // sorted; the other slices hold a stretch for each
-	sends  []lastSend
-	words  []int64
-	blobs  []string
-	trails []wire.Trail
+	IDs      []uint64 // sorted; the other slices hold a stretch for each
+	sends    []lastSend
+	editions []uint64 // see Object; two sections may be equal with different ones
+	words    []int64
+	blobs    []string
+	trails   []wire.Trail
 
 	parts []Part // sorted by slot; see parts.go
 
@@ -47,6 +48,9 @@ func (d Detail) Interval() int64 { return 1 << (uint8(d) - d.shift()) }
 
 func (s *Section) Detail(i int) Detail { return s.sends[i].detail }
 
+// Edition is the same in two sections only if the object's rows are, but for their moving words.
+func (s *Section) Edition(i int) uint64 { return s.editions[i] }
+
 func (s *Section) Row(i int) layout.Row {
 	return s.codec.layout.Nth(layout.Row{Words: s.words, Blobs: s.blobs}, i)
 }
@@ -60,6 +64,7 @@ func (s *Section) trailsOf(i int) []wire.Trail {
 func (s *Section) add(id uint64, r layout.Row) int {
 	s.IDs = append(s.IDs, id)
 	s.sends = append(s.sends, lastSend{gap: 1})
+	s.editions = append(s.editions, 0)
 	s.words = append(s.words, r.Words...)
 	s.blobs = append(s.blobs, r.Blobs...)
 	s.trails = append(s.trails, s.codec.stillTrails...)
@@ -71,6 +76,7 @@ func (s *Section) extend(from *Section, first, end int) int {
 	l := s.codec.layout
 	s.IDs = append(s.IDs, from.IDs[first:end]...)
 	s.sends = append(s.sends, from.sends[first:end]...)
+	s.editions = append(s.editions, from.editions[first:end]...)
 	s.words = append(s.words, from.words[first*l.Words:end*l.Words]...)
 	s.blobs = append(s.blobs, from.blobs[first*l.Blobs:end*l.Blobs]...)
 	s.trails = append(s.trails, from.trails[first*l.Moving:end*l.Moving]...)
@@ -128,7 +134,8 @@ func (s *Section) Release() {
 		}
 		s.parts, s.serial, s.from, s.lost = s.parts[:0], 0, 0, s.lost[:0]
 		clear(s.blobs)
-		s.IDs, s.sends, s.words, s.blobs, s.trails = s.IDs[:0], s.sends[:0], s.words[:0], s.blobs[:0], s.trails[:0]
+		s.IDs, s.sends, s.editions = s.IDs[:0], s.sends[:0], s.editions[:0]
+		s.words, s.blobs, s.trails = s.words[:0], s.blobs[:0], s.trails[:0]
 		s.codec.spare[s.class] = append(s.codec.spare[s.class], s)
 	}
 }

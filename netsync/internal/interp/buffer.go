@@ -266,6 +266,9 @@ func (b *Buffer) showChange(base layout.Ref, live layout.Row, l *layout.Layout, 
 	for i > 0 && b.changes[i].at > time {
 		i--
 	}
+	if l.SameButMotion(b.changes[i].row, live) {
+		return
+	}
 	for _, f := range l.Fields {
 		if !f.Lerps() && f.Differs(b.changes[i].row, live) {
 			_ = f.Load(base, b.changes[i].row) // it has been loaded once already

@@ -22,6 +22,8 @@ type Field struct {
 	Slot    int     // index among a row's words, or its blobs
 	element *Layout // of a slice
 	IsBlob  bool
+	Moves   bool // it goes through the motion coder
+	refers  bool // copies of the struct share memory through it
 	custom  bool // the type marshals itself
 	lerps   bool // it is a number under a lerp tag, or a slice with one in it
 }
@@ -33,9 +35,6 @@ func (f *Field) Kind() reflect.Kind { return f.kind }
 func (f *Field) Lerps() bool        { return f.lerps && !f.Init }
 func (f *Field) IsAngle() bool      { return f.turn > 0 }
 func (f *Field) IsFloat() bool      { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
-
-// moves reports whether the field goes through the motion coder.
-func (f *Field) moves() bool { return f.lerp && f.Step > 0 && f.IsFloat() && !f.Init }
 
 // Describe returns all that two ends must agree on about the field.
 func (f *Field) Describe() string {

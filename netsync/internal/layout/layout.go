@@ -31,8 +31,7 @@ type Layout struct {
 	Limited      bool     // some field is hidden from some role
 
 	referring []*Field // those that a copy of the struct shares memory through
-	moving    []*Field
-	still     []span // all of the struct but those
+	runs      []run
 }
 
 // New returns the layout of a type, or an error that names the field at fault.
@@ -47,8 +46,8 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 		return nil, err
 	}
 	for _, f := range l.Fields {
-		if f.moves() {
-			f.Slot = l.Moving
+		if f.lerp && f.Step > 0 && f.IsFloat() && !f.Init {
+			f.Slot, f.Moves = l.Moving, true
 			l.Moving++
 		}
 	}
@@ -58,7 +57,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 		case f.IsBlob:
 			f.Slot = l.Blobs
 			l.Blobs++
-		case !f.moves():
+		case !f.Moves:
 			f.Slot = l.Words
 			l.Words++
 		}
@@ -67,12 +66,12 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 		} else if f.Lerps() {
 			l.Lerped = append(l.Lerped, f)
 		}
-		if refers(f.typ) {
+		if f.refers = refers(f.typ); f.refers {
 			l.referring = append(l.referring, f)
 		}
 		l.Limited = l.Limited || f.To != AllRoles
+		l.addToRun(f)
 	}
-	l.findMotion(t.Size())
 	return l, nil
 }
 

@@ -60,12 +60,18 @@ func (r Row) Equal(other Row) bool {
 	return slices.Equal(r.Words, other.Words) && slices.Equal(r.Blobs, other.Blobs)
 }
 
+// Motion returns a row's moving words.
+func (l *Layout) Motion(r Row) []int64 { return r.Words[:l.Moving] }
+
 // SameState reports whether two rows are equal but for their headers.
 func (l *Layout) SameState(a, b Row) bool {
+	return slices.Equal(l.Motion(a), l.Motion(b)) && l.SameButMotion(a, b)
+}
+
+// SameButMotion reports whether two rows are equal but for their headers and their moving words.
+func (l *Layout) SameButMotion(a, b Row) bool {
 	rest := l.Moving + HeaderWords
-	return slices.Equal(a.Words[:l.Moving], b.Words[:l.Moving]) &&
-		slices.Equal(a.Words[rest:], b.Words[rest:]) &&
-		slices.Equal(a.Blobs[headerBlobs:], b.Blobs[headerBlobs:])
+	return slices.Equal(a.Words[rest:], b.Words[rest:]) && slices.Equal(a.Blobs[headerBlobs:], b.Blobs[headerBlobs:])
 }
 
 func (f *Field) Differs(a, b Row) bool {
@@ -92,22 +98,27 @@ func (f *Field) Load(base Ref, r Row) error {
 	return nil
 }
 
-// Capture fills a row's fields from the struct at base, and leaves it half done
-// if it fails. Angles are counted on from those in near, and a blob is allocated
-// only if it differs from near's.
-func (l *Layout) Capture(r, near Row, base Ref, scratch *[]byte) (err error) {
+// Capture is the inverse of Load. An angle is counted on from the one in near, and
+// a blob is allocated only if it differs from near's.
+func (f *Field) Capture(r, near *Row, base Ref, scratch *[]byte) (err error) {
+	if !f.IsBlob {
+		r.Words[f.Slot], err = f.word(base, near.Words[f.Slot])
+		return err
+	}
+	if *scratch, err = f.appendBlob((*scratch)[:0], base); err != nil {
+		return err
+	}
+	if r.Blobs[f.Slot] = near.Blobs[f.Slot]; r.Blobs[f.Slot] != string(*scratch) {
+		r.Blobs[f.Slot] = string(*scratch)
+	}
+	return nil
+}
+
+// Capture captures every field, and leaves the row half done if it fails.
+func (l *Layout) Capture(r, near Row, base Ref, scratch *[]byte) error {
 	for _, f := range l.Fields {
-		if !f.IsBlob {
-			if r.Words[f.Slot], err = f.word(base, near.Words[f.Slot]); err != nil {
-				return err
-			}
-			continue
-		}
-		if *scratch, err = f.appendBlob((*scratch)[:0], base); err != nil {
+		if err := f.Capture(&r, &near, base, scratch); err != nil {
 			return err
-		}
-		if r.Blobs[f.Slot] = near.Blobs[f.Slot]; r.Blobs[f.Slot] != string(*scratch) {
-			r.Blobs[f.Slot] = string(*scratch)
 		}
 	}
 	return nil
@@ -116,14 +127,18 @@ func (l *Layout) Capture(r, near Row, base Ref, scratch *[]byte) (err error) {
 // MayOverflow reports whether a row's Size can exceed MaxSize.
 func (l *Layout) MayOverflow() bool { return l.Blobs > headerBlobs || l.Words*10 > MaxSize }
 
+// Size returns the bytes of a field in a row.
+func (f *Field) Size(r *Row) int {
+	if f.IsBlob {
+		return len(r.Blobs[f.Slot])
+	}
+	return varintSize(r.Words[f.Slot])
+}
+
 // Size returns the bytes of state in a row.
 func (l *Layout) Size(r Row) (n int) {
 	for _, f := range l.Fields {
-		if f.IsBlob {
-			n += len(r.Blobs[f.Slot])
-		} else {
-			n += varintSize(r.Words[f.Slot])
-		}
+		n += f.Size(&r)
 	}
 	return n
 }
