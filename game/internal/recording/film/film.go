@@ -3,6 +3,7 @@
 package film
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -10,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/boxfall/boxfall/game/internal/recording/film/flipbook"
 )
 
 // A Format is a kind of file. Its value is the file's extension.
@@ -40,89 +39,76 @@ func (f Format) Video() bool { return codecs[f] != nil }
 // MaxFPS returns the highest frame rate that the format plays at true speed.
 func (f Format) MaxFPS() int {
 	if f == GIF {
-		return flipbook.MaxFPS
+		return maxGIFRate
 	}
 	return 120
-}
-
-// A Film is a number of files that show the same frames.
-type Film struct {
-	Size     image.Point
-	FPS      int
-	Length   time.Duration // zero is one frame
-	Formats  []Format
-	encoders []encoder
-}
-
-type encoder interface {
-	// Add appends a frame, which it must not keep.
-	Add(frame *image.RGBA, lasts time.Duration) error
-	Close() error
 }
 
 // A Frame is when one is shown, and for how long.
 type Frame struct{ At, Lasts time.Duration }
 
-// Frames lists the frames that the formats need: only the last, for a still.
-func (f *Film) Frames() []Frame {
-	// A GIF counts in hundredths of a second. Its frames fall on those, so that
-	// each shows the very moment at which it is seen.
-	unit, shortest := time.Nanosecond, time.Second/flipbook.MaxFPS
-	if slices.Contains(f.Formats, GIF) {
-		unit = 10 * time.Millisecond
+// Frames lists those that the formats need for a length of time: only the last, for a still.
+func Frames(length time.Duration, fps int, formats ...Format) []Frame {
+	// A GIF's frames fall on its own clock, so that each shows the very moment at which it is seen.
+	unit := time.Nanosecond
+	if slices.Contains(formats, GIF) {
+		unit = centisecond
 	}
 	at := func(i int) time.Duration {
-		return min(time.Duration(i)*time.Second/time.Duration(f.FPS), f.Length).Round(unit)
+		return min(time.Duration(i)*time.Second/time.Duration(fps), length).Round(unit)
 	}
 	var frames []Frame
 	for i := 0; i == 0 || at(i) < at(i+1); i++ {
-		frames = append(frames, Frame{at(i), max(at(i+1)-at(i), shortest)})
+		frames = append(frames, Frame{at(i), at(i+1) - at(i)})
 	}
-	if slices.Equal(f.Formats, []Format{PNG}) {
+	if slices.Equal(formats, []Format{PNG}) {
 		return frames[len(frames)-1:]
 	}
 	return frames
 }
 
-// Start begins a file of each format. Close or Abandon must follow.
-func (f *Film) Start(file func(Format) io.Writer) error {
-	for _, format := range f.Formats {
-		var e encoder
-		var err error
-		switch w := file(format); format {
-		case GIF:
-			e, err = flipbook.NewWriter(w, f.Size)
-		case PNG:
-			e = &still{w, image.NewRGBA(image.Rectangle{Max: f.Size})}
-		case MP4, WebM:
-			e, err = startVideo(w, format, f.Size, f.FPS)
-		}
-		if err != nil {
-			return err
-		}
-		f.encoders = append(f.encoders, e)
-	}
-	return nil
+// A Film is a canvas, and the files that its frames go to. Close or Abandon ends it.
+type Film struct {
+	*Canvas
+	encoders []encoder
 }
 
-// Add appends the picture for one of Frames.
-func (f *Film) Add(picture *image.RGBA, frame Frame) error {
-	for _, e := range f.encoders {
-		if err := e.Add(picture, frame.Lasts); err != nil {
-			return err
-		}
+type encoder interface {
+	add(frame *image.RGBA, lasts time.Duration) error
+	close(last *image.RGBA) error
+}
+
+// Start begins a file of the film's frames.
+func (f *Film) Start(w io.Writer, format Format, fps int) (err error) {
+	var e encoder
+	switch size := f.Image.Rect.Size(); format {
+	case GIF:
+		e, err = startGIF(w, size)
+	case PNG:
+		e = still{w}
+	case MP4, WebM:
+		e, err = startVideo(w, format, size, fps)
 	}
-	return nil
+	if err == nil {
+		f.encoders = append(f.encoders, e)
+	}
+	return err
+}
+
+// Add appends what the canvas shows, as one of [Frames].
+func (f *Film) Add(frame Frame) (err error) {
+	for _, e := range f.encoders {
+		err = cmp.Or(err, e.add(f.Image, frame.Lasts))
+	}
+	return err
 }
 
 // Close completes the files.
-func (f *Film) Close() error {
+func (f *Film) Close() (err error) {
 	for _, e := range f.encoders {
-		if err := e.Close(); err != nil {
-			return err
-		}
+		err = cmp.Or(err, e.close(f.Image))
 	}
-	return nil
+	return err
 }
 
 // Abandon ends any program that is still encoding. It does nothing after Close.
@@ -134,14 +120,7 @@ func (f *Film) Abandon() {
 	}
 }
 
-type still struct {
-	w    io.Writer
-	last *image.RGBA
-}
+type still struct{ io.Writer }
 
-func (s *still) Add(frame *image.RGBA, _ time.Duration) error {
-	copy(s.last.Pix, frame.Pix)
-	return nil
-}
-
-func (s *still) Close() error { return png.Encode(s.w, s.last) }
+func (still) add(*image.RGBA, time.Duration) error { return nil }
+func (s still) close(last *image.RGBA) error       { return png.Encode(s, last) }

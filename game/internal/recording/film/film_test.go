@@ -20,14 +20,13 @@ var orange = color.RGBA{0xff, 0x8a, 0x4c, 0xff}
 
 // shoot films a second of one colour, at a size that a video has to make even.
 func shoot(format Format, w io.Writer) error {
-	f := Film{Size: image.Pt(65, 49), FPS: 30, Length: time.Second, Formats: []Format{format}}
+	f := Film{Canvas: NewCanvas(image.Pt(65, 49))}
 	defer f.Abandon()
-	err := f.Start(func(Format) io.Writer { return w })
-	picture := image.NewRGBA(image.Rectangle{Max: f.Size})
-	draw.Draw(picture, picture.Rect, image.NewUniform(orange), image.Point{}, draw.Src)
-	for _, frame := range f.Frames() {
+	err := f.Start(w, format, 30)
+	draw.Draw(f.Image, f.Image.Rect, image.NewUniform(orange), image.Point{}, draw.Src)
+	for _, frame := range Frames(time.Second, 30, format) {
 		if err == nil {
-			err = f.Add(picture, frame)
+			err = f.Add(frame)
 		}
 	}
 	if err != nil {

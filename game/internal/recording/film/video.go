@@ -67,14 +67,14 @@ func startVideo(w io.Writer, format Format, size image.Point, fps int) (v *video
 	return v, nil
 }
 
-func (v *video) Add(frame *image.RGBA, _ time.Duration) error {
+func (v *video) add(frame *image.RGBA, _ time.Duration) error {
 	if _, err := v.frames.Write(frame.Pix); err != nil {
-		return cmp.Or(v.Close(), err) // ffmpeg's own words say more than a broken pipe
+		return cmp.Or(v.close(frame), err) // ffmpeg's own words say more than a broken pipe
 	}
 	return nil
 }
 
-func (v *video) Close() error {
+func (v *video) close(*image.RGBA) error {
 	defer v.end()
 	_ = v.frames.Close()
 	if err := v.ffmpeg.Wait(); err != nil {

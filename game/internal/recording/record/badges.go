@@ -2,60 +2,48 @@ package record
 
 import (
 	"fmt"
+	"image"
 	"image/color"
 	"math"
 
+	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// stripHeight is that of a row of badges, at a scale of 1.
-const stripHeight = 28
+// badgesHeight is that of a row of them, at a scale of 1. They have a strip of their
+// own above an arena, so that they cover nothing.
+const badgesHeight = 28
 
-// badges writes labels in what is left of a strip, so that they cover nothing.
-type badges struct {
-	picture *picture.Picture
-	area    picture.Rect
-	scale   float64
-}
-
-func newBadges(p *picture.Picture, strip picture.Rect, scale float64) badges {
-	p.Fill(strip, picture.Surface)
-	strip.X, strip.W = strip.X+10*scale, strip.W-20*scale
-	return badges{p, strip, scale}
-}
-
-func (b *badges) label(text string, ink color.NRGBA) picture.Label {
-	return picture.Label{Text: text, At: picture.Point{X: b.area.X, Y: b.area.Center().Y}, Size: 16 * b.scale, Bold: true, Color: ink}
-}
-
-// name writes on the left.
-func (b *badges) name(text string) { b.picture.Write(b.label(text, picture.Text).Fit(b.area.W)) }
-
-// figure writes on the right, in a place as wide as the widest that it could be.
-func (b *badges) figure(text, widest string, ink color.NRGBA) {
-	l := b.label(text, ink)
-	l.At.X, l.Align = b.area.X+b.area.W, picture.Right
-	b.picture.Write(l)
-	b.area.W -= max(l.Width(), b.label(widest, ink).Width()) + 14*b.scale
-}
-
-// figures gives error and delay the same weight, since each mode trades one for the other.
-func (b *badges) figures(s *shot.Shot) {
-	if len(s.Frame.Ghosts) == 0 {
-		return // nothing has been measured
-	}
-	delay, ms := "%.0f ms behind", math.Round(float64(s.Delay.Milliseconds())/5)*5
-	if ms < 0 {
-		delay = "%.0f ms ahead"
-	}
-	b.figure(fmt.Sprintf(delay, math.Abs(ms)), "000 ms behind", grade(ms, 50, 150))
-	text := fmt.Sprintf("%.0f px out", s.Frame.ErrorPx)
-	if s.Frame.ErrorPx < 1 {
-		text = "within 1 px"
-	}
-	b.figure(text, "within 1 px", grade(s.Frame.ErrorPx, 1, rules.BoxSize/2))
+// paintBadges writes a name on the left and, given a shot, its figures on the right.
+// Error and delay have the same weight, since each mode trades one for the other.
+func paintBadges(c *film.Canvas, strip image.Rectangle, scale float64, name string, s *shot.Shot) {
+	c.Paint(strip, picture.Surface, scale, func(p *picture.Picture, area picture.Rect) {
+		area = area.Pad(10, 0)
+		label := func(text string, x float64, ink color.NRGBA) picture.Label {
+			return picture.Label{Text: text, At: picture.Point{X: x, Y: area.Center().Y}, Size: 16, Bold: true, Color: ink}
+		}
+		// A figure has a place as wide as the widest that it could be.
+		figure := func(text, widest string, ink color.NRGBA) {
+			l := label(text, area.X+area.W, ink).Aligned(picture.Right)
+			p.Write(l)
+			area.CutRight(max(l.Width(), label(widest, 0, ink).Width()) + 14)
+		}
+		if s != nil && len(s.Samples) > 0 {
+			delay, ms := "%.0f ms behind", math.Round(s.Delay*1000/rules.TickRate/5)*5
+			if ms < 0 {
+				delay = "%.0f ms ahead"
+			}
+			figure(fmt.Sprintf(delay, math.Abs(ms)), "000 ms behind", grade(ms, 50, 150))
+			text := fmt.Sprintf("%.0f px out", s.Frame.ErrorPx)
+			if s.Frame.ErrorPx < 1 {
+				text = "within 1 px"
+			}
+			figure(text, "within 1 px", grade(s.Frame.ErrorPx, 1, rules.BoxSize/2))
+		}
+		p.Write(label(name, area.X, picture.Text).Fit(area.W))
+	})
 }
 
 func grade(v, warn, bad float64) color.NRGBA {

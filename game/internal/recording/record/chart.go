@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"image/color"
@@ -43,13 +42,15 @@ func errorFigures(o *Options, trials []*trial) ([]figure, error) {
 	for _, t := range trials {
 		var largest, mean plotter.XYs
 		for i := 0; i < len(t.errors); i += stride {
-			var span tickError
-			for _, e := range t.errors[i:min(i+stride, len(t.errors))] {
-				span = tickError{span.bodies + e.bodies, span.sum + e.sum, max(span.largest, e.largest)}
+			var sum tickError
+			span := t.errors[i:min(i+stride, len(t.errors))]
+			for _, e := range span {
+				sum = tickError{sum.mean + e.mean/float64(len(span)), max(sum.largest, e.largest)}
 			}
-			x := o.Start.Seconds() + seconds(rules.Tick(i))
-			largest = append(largest, plotter.XY{X: x, Y: max(span.largest, leastError)})
-			mean = append(mean, plotter.XY{X: x, Y: max(span.mean(), leastError)})
+			if x := o.Start.Seconds() + seconds(rules.Tick(i)); !math.IsNaN(sum.mean) {
+				largest = append(largest, plotter.XY{X: x, Y: max(sum.largest, leastError)})
+				mean = append(mean, plotter.XY{X: x, Y: max(sum.mean, leastError)})
+			}
 		}
 		p := newPlot("seconds", "error (px)")
 		p.X.Min, p.X.Max = o.Start.Seconds(), (o.Start + o.Duration).Seconds()
@@ -79,7 +80,7 @@ func lossFigures(modes []replay.Source, runs []Comparison, name string, measure 
 	var figures []figure
 	for _, mode := range modes {
 		var lines [2]plotter.XYs
-		for i, run := range runs { // which alternate, as in sweptLinks
+		for i, run := range runs { // which alternate, as in sweptNetworks
 			lines[i%2] = append(lines[i%2], plotter.XY{X: 100 * run.Network.Loss, Y: measure(run.Modes[mode])})
 		}
 		p := newPlot("packets lost (%)", name)
@@ -131,7 +132,7 @@ func finish(p *plot.Plot, mode replay.Source, solid, dashed plotter.XYs) (figure
 	p.Draw(draw.Crop(draw.New(canvas), margin, -margin, margin/2, -margin/2))
 	var svg bytes.Buffer
 	_, err := canvas.WriteTo(&svg)
-	return figure{Mode: mode, SVG: template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))}, err
+	return figure{Mode: mode, SVG: dataURL("image/svg+xml", svg.Bytes())}, err
 }
 
 // decades marks the powers of ten.

@@ -4,15 +4,14 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/draw"
 	"io"
-	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
@@ -20,7 +19,7 @@ import (
 // A Clip is a part of a recording, as the replay window shows it.
 type Clip struct {
 	File    *replay.File
-	Show    replay.ShowConfig
+	Setup   replay.Setup
 	In, Out time.Duration
 	Speed   float64
 	Camera  picture.Camera // its area gives the size of the clip's arena
@@ -44,53 +43,27 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 	if err := c.Validate(); err != nil {
 		return err
 	}
-	// The badges have a strip of their own above the arena.
-	strip := picture.Rect{W: c.Camera.Area.W, H: stripHeight}
-	c.Camera.Area.X, c.Camera.Area.Y = 0, strip.H
-	f := film.Film{Size: image.Pt(int(strip.W), int(strip.H+c.Camera.Area.H)), FPS: 25, Length: c.length(), Formats: []film.Format{c.Format}}
+	fps := 25
 	if c.Format.Video() {
-		f.FPS = 60
+		fps = 60
 	}
+	f := film.Film{Canvas: film.NewCanvas(image.Pt(int(c.Camera.Area.W), badgesHeight+int(c.Camera.Area.H)))}
 	defer f.Abandon()
-	if err := f.Start(func(film.Format) io.Writer { return w }); err != nil {
-		return err
+	game, err := c.File.Play(c.Setup, c.In-replay.WarmUp)
+	if err == nil {
+		err = f.Start(w, c.Format, fps)
 	}
-	canvas, frames := film.NewCanvas(f.Size), f.Frames()
-	c.Show.Start = c.In - replay.WarmUp
-	camera, err := replay.Film(c.File, c.Show, func(n int) rules.Tick {
-		if n >= len(frames) {
-			return math.MaxInt64
-		}
-		return rules.Ticks(c.In + time.Duration(float64(frames[n].At)*c.Speed))
-	})
 	if err != nil {
 		return err
 	}
-	var pic picture.Picture
+	frames := film.Frames(c.length(), fps, c.Format)
 	for i, frame := range frames {
-		s, err := camera.Next(ctx)
+		s, err := game.Shot(ctx, rules.Ticks(c.In+time.Duration(float64(frame.At)*c.Speed)))
 		if err != nil {
 			return err
 		}
-		var style view.Style
-		if c.Ghosts {
-			style.Ghosts = s.Frame.Ghosts
-		}
-		draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(picture.Background), image.Point{}, draw.Src)
-		pic.Reset()
-		view.On(&pic, c.Camera).Frame(&s.Frame, style)
-		canvas.Paint(&pic)
-
-		pic.Reset()
-		b := newBadges(&pic, strip, 1)
-		if c.Show.Source == replay.Recorded && !c.File.ByPlayer() {
-			b.name("Server")
-		} else {
-			b.figures(s)
-			b.name(c.title(s.Frame.Mode))
-		}
-		canvas.Paint(&pic)
-		if err := f.Add(canvas.Image, frame); err != nil {
+		c.paint(f.Canvas, s)
+		if err := f.Add(frame); err != nil {
 			return err
 		}
 		progress(float64(i+1) / float64(len(frames)))
@@ -98,9 +71,25 @@ func (c Clip) Export(ctx context.Context, w io.Writer, progress func(fraction fl
 	return f.Close()
 }
 
+func (c *Clip) paint(canvas *film.Canvas, s *shot.Shot) {
+	arena := canvas.Image.Rect
+	if strip := cutTop(&arena, badgesHeight); c.Setup.Source == replay.Recorded && !c.File.ByPlayer() {
+		paintBadges(canvas, strip, 1, "Server", nil)
+	} else {
+		paintBadges(canvas, strip, 1, c.title(s.Frame.Mode), s)
+	}
+	canvas.Paint(arena, picture.Background, 1, func(p *picture.Picture, area picture.Rect) {
+		var style view.Style
+		if c.Ghosts {
+			style.Ghosts = s.Frame.Ghosts
+		}
+		view.On(p, picture.Camera{Area: area, Focus: c.Camera.Focus, Zoom: c.Camera.Zoom}).Frame(&s.Frame, style)
+	})
+}
+
 func (c *Clip) title(mode player.Mode) string {
-	title := fmt.Sprintf("Sync: %v, on %s", mode, c.Show.Network.Name())
-	if c.Show.Source == replay.Recorded {
+	title := fmt.Sprintf("Sync: %v, on %s", mode, c.Setup.Network.Name())
+	if c.Setup.Source == replay.Recorded {
 		title = fmt.Sprintf("Sync: %v, as recorded", mode)
 	}
 	if c.Speed != 1 {

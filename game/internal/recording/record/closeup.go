@@ -2,14 +2,14 @@ package record
 
 import (
 	"bytes"
-	"encoding/base64"
+	"cmp"
 	"fmt"
 	"html/template"
 	"image"
 	"image/png"
+	"slices"
 	"strconv"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
@@ -18,44 +18,29 @@ import (
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// plainError is a distance that anybody would notice.
-const plainError = rules.BoxSize / 4
-
-// A moment is a body that has strayed, and the frame that it was in.
+// A moment is the body that was furthest out in a shot.
 type moment struct {
-	rig.Sample            // its Error is 0 until there is one
-	tick       rules.Tick // of the game
-	number     int
-	// frame's Ghosts are the server's room at the stray body's age.
-	frame        player.Frame
-	numbers      []int // of the frame's bodies
-	photographed bool
+	rig.Sample // its Error is 0 until there is one
+	shot       *shot.Shot
+	server     []rules.Body     // all of the room, at that body's age
+	numbers    map[rules.ID]int // of the shot's bodies
 }
 
-func (m *moment) set(s rig.Sample, tick rules.Tick, number int) {
-	m.Sample, m.tick, m.number, m.photographed = s, tick, number, false
+func (d *diagnosis) moment(s *shot.Shot) moment {
+	m := moment{shot: s, numbers: map[rules.ID]int{}}
+	m.Sample = slices.MaxFunc(s.Samples, func(a, b rig.Sample) int { return cmp.Compare(a.Error, b.Error) })
+	for _, b := range s.Frame.Bodies {
+		m.numbers[b.ID] = d.numbers[b.ID]
+		var known bool
+		if b.Pose, known = d.rig.Truth(b.ID, m.Body.At); known {
+			m.server = append(m.server, b)
+		}
+	}
+	return m
 }
 
 func (m *moment) stray() Stray {
-	return Stray{Tick: m.tick, TimeS: seconds(m.tick), Body: m.number, Kind: m.Body.Kind.String(), ErrorPx: round(m.Error, 3)}
-}
-
-// photograph keeps the frame that has just been drawn, if it is one of the moments.
-func (d *detective) photograph(r *rig.Rig, f *player.Frame) {
-	for _, m := range []*moment{&d.stray, &d.plain, &d.worst} {
-		if m.Error == 0 || m.photographed {
-			continue
-		}
-		shot.CopyFrame(&m.frame, f)
-		m.frame.Ghosts, m.numbers, m.photographed = m.frame.Ghosts[:0], m.numbers[:0], true
-		for _, b := range f.Bodies {
-			m.numbers = append(m.numbers, d.numbers[b.ID])
-			var known bool
-			if b.Pose, known = r.Truth(b.ID, m.Body.At); known {
-				m.frame.Ghosts = append(m.frame.Ghosts, b)
-			}
-		}
-	}
+	return Stray{Tick: m.shot.Tick, TimeS: seconds(m.shot.Tick), Body: m.numbers[m.Body.ID], Kind: m.Body.Kind.String(), ErrorPx: round(m.Error, 3)}
 }
 
 // A closeUp is a picture of a moment, for the report.
@@ -67,15 +52,15 @@ type closeUp struct {
 // closeUpSize is twice that on the page, for sharp screens.
 var closeUpSize = image.Pt(640, 520)
 
-func (d *detective) closeUps(v *Divergence) ([]closeUp, error) {
+func (d *diagnosis) closeUps(v *Divergence) ([]closeUp, error) {
 	var all []closeUp
 	for i, m := range d.moments() {
 		s := m.stray()
 		c := closeUp{Title: fmt.Sprintf("%.2f s: %s px", s.TimeS, Number(s.ErrorPx))}
-		other := 0
+		involved := []int{s.Body}
 		switch cause := v.Cause; {
 		case i == 0 && cause != nil && cause.Body != cause.Beside:
-			other = cause.Body + cause.Beside - s.Body
+			involved = []int{cause.Body, cause.Beside}
 			c.Caption = fmt.Sprintf("The first difference, in %s. The mistimed one is %s %d.", s.name(), cause.Kind, cause.Body)
 		case i == 0:
 			c.Caption = fmt.Sprintf("The first difference, in %s.", s.name())
@@ -84,65 +69,57 @@ func (d *detective) closeUps(v *Divergence) ([]closeUp, error) {
 		default:
 			c.Caption = fmt.Sprintf("The largest error, in %s.", s.name())
 		}
+		canvas := film.NewCanvas(closeUpSize)
+		canvas.Paint(canvas.Image.Rect, picture.Background, 1, func(p *picture.Picture, area picture.Rect) { m.draw(p, area, involved) })
 		var file bytes.Buffer
-		if err := png.Encode(&file, m.paint(other)); err != nil {
+		if err := png.Encode(&file, canvas.Image); err != nil {
 			return nil, err
 		}
-		c.PNG = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))
+		c.PNG = dataURL("image/png", file.Bytes())
 		all = append(all, c)
 	}
 	return all, nil
 }
 
-// paint shows the stray body, its ghost, and the body with another number.
-func (m *moment) paint(other int) image.Image {
-	f, ghost := &m.frame, m.Body
+// draw shows the stray body, its ghost, and the bodies with some numbers.
+func (m *moment) draw(p *picture.Picture, area picture.Rect, involved []int) {
+	f, ghost := &m.shot.Frame, m.Body
 	ghost.Pose = m.Truth
-	region := m.Body.Bounds()
-	include := func(b *rules.Body) {
-		bounds := b.Bounds()
-		region.Min = rules.Vec{X: min(region.Min.X, bounds.Min.X), Y: min(region.Min.Y, bounds.Min.Y)}
-		region.Max = rules.Vec{X: max(region.Max.X, bounds.Max.X), Y: max(region.Max.Y, bounds.Max.Y)}
-	}
-	include(&ghost)
-	for i := range f.Bodies {
-		if m.numbers[i] == other {
-			include(&f.Bodies[i])
+	region := ghost.Bounds()
+	for _, b := range f.Bodies {
+		if bounds := b.Bounds(); slices.Contains(involved, m.numbers[b.ID]) {
+			region.Min = rules.Vec{X: min(region.Min.X, bounds.Min.X), Y: min(region.Min.Y, bounds.Min.Y)}
+			region.Max = rules.Vec{X: max(region.Max.X, bounds.Max.X), Y: max(region.Max.Y, bounds.Max.Y)}
 		}
 	}
 	region = region.Grow(rules.BoxSize * 0.75)
 	size := region.Max.Sub(region.Min)
-	area := picture.Rect{W: float64(closeUpSize.X), H: float64(closeUpSize.Y)}
 	camera := picture.Camera{Area: area, Focus: region.Min.Add(size.Scale(0.5)), Zoom: min(area.W/size.X, area.H/size.Y)}
 	camera.Focus.Y = min(camera.Focus.Y, f.Room.Level().Arena.Max.Y+16-area.H/camera.Zoom/2) // little of what is under the floor
 
-	var pic picture.Picture
-	view.On(&pic, camera).World(&f.Snapshot, view.Style{Unnamed: true})
-	for i := range f.Ghosts {
-		if b := &f.Ghosts[i]; b.ID != ghost.ID {
-			view.On(&pic, camera).Outline(b, 0, 2, picture.Fade(picture.Ghost, 0.6))
+	drawRoom(p, camera, &f.Snapshot, view.Style{Unnamed: true})
+	for _, b := range m.server {
+		if b.ID != ghost.ID {
+			view.On(p, camera).Outline(&b, 0, 2, picture.Fade(picture.Ghost, 0.6))
 		}
 	}
-	view.On(&pic, camera).Outline(&ghost, 0, 4, picture.Ghost)
+	view.On(p, camera).Outline(&ghost, 0, 4, picture.Ghost)
 	if m.Error > rules.BoxSize {
-		tie(&pic, camera.ToScreen(m.Body.Pose.Pos()), camera.ToScreen(m.Truth.Pos()), 3)
+		tie(p, camera.ToScreen(m.Body.Pose.Pos()), camera.ToScreen(m.Truth.Pos()), 3)
 	}
-	number := func(n int, at rules.Vec) {
-		l := picture.Label{Text: strconv.Itoa(n), At: camera.ToScreen(at), Size: 28, Align: picture.Center, Bold: true, Color: picture.Text}
+	number := func(b rules.Body) {
+		l := picture.Label{Text: strconv.Itoa(m.numbers[b.ID]), At: camera.ToScreen(b.Pose.Pos()), Size: 28, Align: picture.Center, Bold: true, Color: picture.Text}
 		if area.Inset(l.Size).Contains(l.At) {
-			pic.Add(picture.Shape{Center: l.At, W: max(l.Width()+14, 40), H: 40, Radius: 20, Color: picture.Surround})
-			pic.Write(l)
+			p.Add(picture.Shape{Center: l.At, W: max(l.Width()+14, 40), H: 40, Radius: 20, Color: picture.Surround})
+			p.Write(l)
 		}
 	}
-	for i, b := range f.Bodies {
-		if n := m.numbers[i]; n == m.number || n == other || n != 0 && camera.Zoom > 3 {
-			number(n, b.Pose.Pos())
+	for _, b := range f.Bodies {
+		if n := m.numbers[b.ID]; slices.Contains(involved, n) || n != 0 && camera.Zoom > 3 {
+			number(b)
 		}
 	}
 	if m.Error*camera.Zoom > 60 {
-		number(m.number, m.Truth.Pos())
+		number(ghost)
 	}
-	canvas := film.NewCanvas(closeUpSize)
-	paintArena(canvas, &pic)
-	return canvas.Image
 }

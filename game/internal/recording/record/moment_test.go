@@ -43,7 +43,7 @@ func TestAPartIsTheSameGameAsTheWhole(t *testing.T) {
 		whole, s := record(t, o)
 		o.Start, o.Duration = 2500*time.Millisecond, time.Second
 		part, _ := record(t, o)
-		got, want := table(t, part, DivergenceFile)[1:], table(t, whole, DivergenceFile)[1+rules.Ticks(o.Start):]
+		got, want := table(t, part, divergenceFile)[1:], table(t, whole, divergenceFile)[1+rules.Ticks(o.Start):]
 		for i := range got {
 			if !slices.Equal(got[i], want[i]) {
 				t.Fatalf("%s: the part has %v, and the whole %v", o.subject(), got[i], want[i])
@@ -74,7 +74,7 @@ func TestTwoNetworksAreCompared(t *testing.T) {
 	if near, far := s.Modes[smooth].DelayMs, s.Versus.Modes[smooth].DelayMs; far < near+80 || !s.ServersDiffer {
 		t.Errorf("%v ms beside %v, and the servers differ: %v", near, far, s.ServersDiffer)
 	}
-	if rows := table(t, dir, TableFile); len(rows) != 3 || !slices.Equal(rows[2][:6], []string{"awful", "datagram", "250", "60", "0.05", "smooth"}) {
+	if rows := table(t, dir, tableFile); len(rows) != 3 || !slices.Equal(rows[2][:6], []string{"awful", "datagram", "250", "60", "0.05", "smooth"}) {
 		t.Errorf("the table is %q", rows)
 	}
 	if still, err := png.Decode(bytes.NewReader(read(t, dir, versusModes.file(film.PNG)))); err != nil || still.Bounds().Size() != o.Size {
@@ -102,7 +102,7 @@ func TestALongReportLinksItsPictures(t *testing.T) {
 
 func TestAClipHasTheMarkedPartAtItsSpeed(t *testing.T) {
 	clip := Clip{
-		File: sample(t), Show: replay.ShowConfig{Source: off, Seed: replay.DefaultSeed},
+		File: sample(t), Setup: replay.Setup{Source: off, Seed: replay.DefaultSeed},
 		In: 2 * time.Second, Out: 2500 * time.Millisecond, Speed: 0.25, Format: film.GIF,
 		Camera: picture.Camera{Area: picture.Rect{X: 10, Y: 60, W: 320, H: 200}, Focus: rules.Vec{X: 640, Y: 500}, Zoom: 0.3},
 	}
@@ -118,7 +118,7 @@ func TestAClipHasTheMarkedPartAtItsSpeed(t *testing.T) {
 	for _, delay := range g.Delay {
 		hundredths += delay
 	}
-	if hundredths != 200 || g.Config.Width != 320 || g.Config.Height != 200+stripHeight {
+	if hundredths != 200 || g.Config.Width != 320 || g.Config.Height != 200+badgesHeight {
 		t.Errorf("%d hundredths of a second at %dx%d", hundredths, g.Config.Width, g.Config.Height)
 	}
 	if clip.Ghosts = true; bytes.Equal(export(), plain) {
@@ -174,11 +174,12 @@ func TestLockstepsBytesOnAReplayAreThoseOfTheLiveGame(t *testing.T) {
 		check(t, err)
 		saved, err := replay.Create(t.TempDir(), "late", time.Time{})
 		check(t, err)
-		check(t, live.runTo(t.Context(), rules.TickRate)) // so the file lacks the scene's start
-		for live.tick < live.to+rules.TickRate {
-			check(t, live.Step())
-			saved.Tick(live.Server())
-		}
+		_, err = live.Shot(t.Context(), rules.TickRate) // so the file lacks the scene's start
+		check(t, err)
+		live.AfterTick(func() error { saved.Tick(live.Rig.Server()); return nil })
+		check(t, live.runTo(t.Context(), live.to))
+		_, err = live.Shot(t.Context(), live.to+rules.TickRate)
+		check(t, err)
 		check(t, saved.Close())
 
 		o.From, err = replay.Open(saved.Path())
@@ -220,5 +221,17 @@ func TestTheTimelineAddsToThePicturesAndChangesNoFigure(t *testing.T) {
 	}
 	if len(colours) < 50 {
 		t.Errorf("the picture is %v, with %d colours under the arena", still.Bounds().Size(), len(colours))
+	}
+}
+
+// A prediction at the end of a file is of a moment that the file does not have.
+func TestAnErrorThatCannotBeMeasuredIsNotZero(t *testing.T) {
+	o := small(rules.Sandbox, time.Second)
+	o.From, o.Modes, o.Networks[0].Conditions = sample(t), []replay.Source{predict}, simnet.Conditions{RTT: 400 * time.Millisecond}
+	o.Start = o.From.Length() - o.Duration
+	dir, _ := record(t, o)
+	rows := table(t, dir, divergenceFile)
+	if first, last := rows[1], rows[len(rows)-1]; first[3] == "" || last[2] != "" || last[3] != "" {
+		t.Errorf("the table runs from %q to %q", first, last)
 	}
 }

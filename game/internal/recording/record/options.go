@@ -24,7 +24,7 @@ const (
 	maxWarmUp   = time.Hour // of Start, when it has to be simulated
 )
 
-var minSize, maxSize = image.Pt(400, 240), image.Pt(2560, 1600)
+var minSize, defaultSize, maxSize = image.Pt(400, 240), image.Pt(960, 600), image.Pt(2560, 1600)
 
 // Options say what to record. Start from DefaultOptions.
 type Options struct {
@@ -64,7 +64,7 @@ func DefaultOptions() Options {
 		Networks: []replay.Network{{Conditions: simnet.WiFi.Conditions()}},
 		Modes:    modes,
 		Duration: 10 * time.Second,
-		Size:     image.Pt(960, 600),
+		Size:     defaultSize,
 		FPS:      25,
 		Formats:  []film.Format{film.GIF},
 
@@ -89,16 +89,14 @@ func (o *Options) Validate() error {
 			brief(o.Duration), brief(maxDuration))
 	case !o.Size.In(image.Rectangle{Min: minSize, Max: maxSize.Add(image.Pt(1, 1))}):
 		return fmt.Errorf("--size must be from %dx%d to %dx%d, and is %dx%d", minSize.X, minSize.Y, maxSize.X, maxSize.Y, o.Size.X, o.Size.Y)
-	case len(o.Modes) == 0:
-		return errors.New("--modes needs at least one mode")
+	case len(o.Modes) == 0 || len(o.Formats) == 0:
+		return errors.New("--modes and --format each need at least one")
 	case o.From == nil && slices.Contains(o.Modes, replay.Recorded):
 		return errors.New("the mode recorded needs a replay: --from FILE")
 	case len(o.Networks) < 1 || len(o.Networks) > 2:
 		return fmt.Errorf("a picture compares one network or two, not %d; --sweep measures them all", len(o.Networks))
 	case len(o.Networks) > 1 && slices.Contains(o.Modes, replay.Recorded):
 		return errors.New("the mode recorded has only the network that it was played on, so it does not go with two")
-	case len(o.Formats) == 0:
-		return errors.New("--format needs at least one format")
 	}
 	for _, f := range o.Formats {
 		if o.FPS < 1 || o.FPS > f.MaxFPS() {

@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"image"
-	"image/draw"
 	"math"
 	"slices"
 
@@ -11,77 +10,41 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/view"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/lab/picture"
 )
 
-// A panel is one view of a trial, under a strip of badges.
-type panel struct {
-	trial   *trial // nil for the legend
-	shows   content
-	heading heading
-
-	at      image.Point
-	below   float64 // the height of its timeline, or 0
-	canvas  *film.Canvas
-	picture picture.Picture
-}
-
-type content uint8
+// A panel is one view of a shot, under a strip of badges. Its value is its name there.
+type panel string
 
 const (
-	showServer  content = iota
-	showClient          // what the player draws
-	showOverlay         // that, and the server's bodies as ghosts
+	serverPanel  panel = "Server"
+	clientPanel  panel = "Client" // what the player draws
+	overlayPanel panel = ""       // that, and the server's bodies as ghosts
 )
 
-func (p *panel) paint(region rules.Rect, scale float64) *image.RGBA {
-	img, pic, s := p.canvas.Image, &p.picture, p.trial.shot
-	strip := picture.Rect{W: float64(img.Rect.Dx()), H: math.Round(stripHeight * scale)}
-	camera := aim(picture.Rect{Y: strip.H, W: strip.W, H: float64(img.Rect.Dy()) - strip.H - p.below}, region, s.Server.Room.Level().Size())
-	style := view.Style{Unnamed: camera.Zoom < 0.6}
-
-	pic.Reset()
-	if p.shows == showServer {
-		view.On(pic, camera).World(&s.Server, style)
-	} else {
-		// Effects are left out: the server has none, and the two must look alike.
-		style.Me = s.Frame.Me
-		view.On(pic, camera).World(&s.Frame.Snapshot, style)
+func (kind panel) paint(c *film.Canvas, place image.Rectangle, scale float64, s *shot.Shot, region rules.Rect) {
+	// Effects are left out: the server has none, and the two must look alike.
+	room, me, measured := &s.Frame.Snapshot, s.Frame.Me, s
+	if kind == serverPanel {
+		room, me, measured = &s.Server, 0, nil
 	}
-	if p.shows == showOverlay {
-		ghosts(pic, camera, &s.Frame)
-	}
-	paintArena(p.canvas, pic)
-
-	if p.below > 0 {
-		pic.Reset()
-		drawTimeline(pic, s, picture.Rect{Y: float64(img.Rect.Dy()) - p.below, W: strip.W, H: p.below}, p.below/timelineHeight)
-		p.canvas.Paint(pic)
-	}
-
-	pic.Reset()
-	b := newBadges(pic, strip, min(scale, strip.W/280))
-	switch p.shows {
-	case showServer:
-		b.name("Server")
-	case showClient:
-		b.figures(s)
-		b.name("Client")
-	case showOverlay:
-		b.figures(s)
-	}
-	p.canvas.Paint(pic)
-	return img
+	paintBadges(c, cutTop(&place, pixels(badgesHeight*scale)), min(scale, float64(place.Dx())/280), string(kind), measured)
+	c.Paint(place, picture.Background, 1, func(p *picture.Picture, area picture.Rect) {
+		camera := aim(area, region, s.Server.Room.Level().Size())
+		drawRoom(p, camera, room, view.Style{Me: me, Unnamed: camera.Zoom < 0.6})
+		if kind == overlayPanel {
+			ghosts(p, camera, &s.Frame)
+		}
+	})
 }
 
-// paintArena replaces all that a canvas shows.
-func paintArena(canvas *film.Canvas, pic *picture.Picture) {
-	// The faint grid would cost bytes wherever a box uncovers it.
-	pic.Polygons = slices.DeleteFunc(pic.Polygons, func(p picture.Polygon) bool { return p.Color == picture.Grid })
-	draw.Draw(canvas.Image, canvas.Image.Rect, image.NewUniform(picture.Background), image.Point{}, draw.Src)
-	canvas.Paint(pic)
+// drawRoom leaves out the faint grid, which would cost bytes wherever a box uncovers it.
+func drawRoom(p *picture.Picture, camera picture.Camera, room *rules.Snapshot, style view.Style) {
+	view.On(p, camera).World(room, style)
+	p.Polygons = slices.DeleteFunc(p.Polygons, func(p picture.Polygon) bool { return p.Color == picture.Grid })
 }
 
 // ghosts outlines where the server had each body at the same age, if that is

@@ -11,171 +11,151 @@ package record
 import (
 	"context"
 	"errors"
-	"io"
-	"math"
 	"path/filepath"
+	"slices"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/folder"
-	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
 // The files of a recording, beside its pictures.
 const (
-	DivergenceFile = "divergence.csv"
-	TableFile      = "summary.csv"
-	SweepFile      = "sweep.csv"
-	SummaryFile    = "summary.json"
 	ReportFile     = "index.html"
+	divergenceFile = "divergence.csv"
+	tableFile      = "summary.csv"
+	sweepFile      = "sweep.csv"
+	summaryFile    = "summary.json"
 )
+
+// A recording is one run, from its options to its summary.
+type recording struct {
+	*Options
+	out     *folder.Folder
+	trials  []*trial // in the order of the networks, and then of the modes
+	movies  []*movie
+	summary *Summary
+
+	mu   sync.Mutex
+	done time.Duration // of trials, for the progress
+}
 
 // Run makes a recording in dir. If it fails, or ctx ends, the files in dir are
 // as they were.
-func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
+func Run(ctx context.Context, dir string, o Options) (_ *Summary, err error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
+	pictures := []layout{comparison, overlay, allModes, versusModes}[:2+len(o.Networks)]
 	var names []string
-	for _, p := range o.pictures() {
+	for _, p := range pictures {
 		for _, format := range o.Formats {
 			names = append(names, p.file(format))
 		}
 	}
 	if o.Sweep {
-		names = append(names, SweepFile)
+		names = append(names, sweepFile)
 	}
-	out, err := folder.Open(dir, append(names, DivergenceFile, TableFile, SummaryFile, ReportFile)...)
-	if err != nil {
+	r := &recording{Options: &o}
+	if r.out, err = folder.Open(dir, append(names, divergenceFile, tableFile, summaryFile, ReportFile)...); err != nil {
 		return nil, err
 	}
-	defer out.Close()
+	defer r.out.Close()
 
-	progress := newProgress(&o)
-	run, err := shoot(ctx, &o, o.pictures(), progress, func(p reelName, f film.Format) io.Writer { return out.Writer(p.file(f)) })
-	if err != nil {
+	if err := r.film(ctx, pictures, layout.file); err != nil {
 		return nil, err
 	}
-	summary := run.summary
 	if o.Sweep {
-		if summary.Sweep, err = sweep(ctx, &o, progress); err != nil {
+		if r.summary.Sweep, err = r.sweep(ctx); err != nil {
 			return nil, err
 		}
-		err = writeTable(out.Writer(SweepFile), &o, summary.Sweep.all())
+		err = r.writeTable(sweepFile, slices.Concat(r.summary.Sweep.Presets, r.summary.Sweep.Loss))
 	}
-	if err := errors.Join(err,
-		writeDivergence(out.Writer(DivergenceFile), &o, run.trials),
-		writeTable(out.Writer(TableFile), &o, summary.Comparisons()),
-		summary.write(out.Writer(SummaryFile)),
-		writeReport(out, &o, summary, run.trials, run.reels),
-		ctx.Err(),
-	); err != nil {
+	err = errors.Join(err, r.writeDivergence(), r.writeTable(tableFile, r.summary.Comparisons()), r.writeSummary(), r.writeReport(), ctx.Err())
+	if err != nil {
 		return nil, err
 	}
-	return summary, out.Commit()
+	return r.summary, r.out.Commit()
 }
 
 // RunToFile is Run for only the first of its pictures, which goes to a file in the
 // one format that the options have.
-func RunToFile(ctx context.Context, path string, o Options) (summary *Summary, err error) {
+func RunToFile(ctx context.Context, path string, o Options) (_ *Summary, err error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	err = writeFile(path, func(w io.Writer) error {
-		run, err := shoot(ctx, &o, []reelName{comparison}, newProgress(&o), func(reelName, film.Format) io.Writer { return w })
-		summary = run.summary
-		return err
-	})
-	return summary, err
+	r, name := &recording{Options: &o}, filepath.Base(path)
+	if r.out, err = folder.Open(filepath.Dir(path), name); err != nil {
+		return nil, err
+	}
+	defer r.out.Close()
+	if err := r.film(ctx, []layout{comparison}, func(layout, film.Format) string { return name }); err != nil {
+		return nil, err
+	}
+	return r.summary, r.out.Commit()
 }
 
-// writeFile writes one file whole or not at all, with a folder's care for what is there.
-func writeFile(path string, write func(io.Writer) error) error {
-	name := filepath.Base(path)
-	out, err := folder.Open(filepath.Dir(path), name)
+// film runs a trial of each mode over each network, and paints pictures as they go.
+func (r *recording) film(ctx context.Context, pictures []layout, file func(layout, film.Format) string) error {
+	region, err := framing(ctx, r.Options)
 	if err != nil {
 		return err
 	}
-	defer out.Close()
-	if err := write(out.Writer(name)); err != nil {
-		return err
-	}
-	return out.Commit()
-}
-
-// A run is what is left when the trials have been played and filmed.
-type run struct {
-	trials  []*trial
-	reels   []*reel
-	summary *Summary
-}
-
-// shoot runs a trial of each mode over each network, and paints pictures as they go.
-func shoot(ctx context.Context, o *Options, pictures []reelName, progress *progress, file func(reelName, film.Format) io.Writer) (run, error) {
-	region, err := framing(ctx, o)
-	if err != nil {
-		return run{}, err
-	}
-	var trials []*trial
-	for _, network := range o.Networks {
-		for _, source := range o.Modes {
-			t, err := newTrial(o, source, network)
+	for _, network := range r.Networks {
+		for _, source := range r.Modes {
+			t, err := newTrial(r.Options, source, network)
 			if err != nil {
-				return run{}, err
+				return err
 			}
-			trials = append(trials, t)
+			if r.trials = append(r.trials, t); r.Timeline {
+				t.addTimeline()
+			}
 		}
 	}
-	var reels []*reel
 	for _, p := range pictures {
-		r := newReel(o, p.layOut(o, trials), region)
-		defer r.film.Abandon()
-		if err := r.film.Start(func(f film.Format) io.Writer { return file(p, f) }); err != nil {
-			return run{}, err
+		m := newMovie(r.Options, p, r.trials, region)
+		defer m.Abandon()
+		for _, format := range r.Formats {
+			if err := m.Start(r.out.Writer(file(p, format)), format, r.FPS); err != nil {
+				return err
+			}
 		}
-		reels = append(reels, r)
+		r.movies = append(r.movies, m)
 	}
 
-	frames := reels[0].film.Frames()
-	for _, t := range trials {
-		t.camera = shot.NewCamera(t, func(n int) rules.Tick {
-			if n >= len(frames) {
-				return math.MaxInt64
-			}
-			return rules.Ticks(o.Start + frames[n].At)
-		})
-		if o.Timeline {
-			t.watch()
-		}
-	}
-	for _, frame := range frames {
-		if err := each(trials, func(t *trial) (err error) {
-			t.shot, err = t.camera.Next(ctx)
+	for _, frame := range film.Frames(r.Duration, r.FPS, r.Formats...) {
+		if err := each(r.trials, func(t *trial) error { return t.runTo(ctx, rules.Ticks(r.Start+frame.At)) }); err != nil {
 			return err
-		}); err != nil {
-			return run{}, err
 		}
-		if err := each(reels, func(r *reel) error { return r.shoot(frame) }); err != nil {
-			return run{}, err
+		if err := each(r.movies, func(m *movie) error { return m.addFrame(frame) }); err != nil {
+			return err
 		}
-		progress.add(filmCost * frame.Lasts)
+		r.progress(filmCost * frame.Lasts)
 	}
-	if err := errors.Join(
-		each(trials, func(t *trial) error { return t.finish(ctx) }),
-		each(reels, func(r *reel) error { return r.film.Close() }),
-	); err != nil {
-		return run{}, err
+	if err := errors.Join(each(r.trials, func(t *trial) error { return t.finish(ctx) }), each(r.movies, (*movie).Close)); err != nil {
+		return err
 	}
-	s, err := summarise(ctx, o, trials)
-	if err != nil {
-		return run{}, err
+	return r.summarise(ctx)
+}
+
+// filmCost is roughly how many trials of a sweep cost as much as the pictures.
+const filmCost = 25
+
+// progress adds work that is done, in seconds of trial, from any goroutine.
+func (r *recording) progress(work time.Duration) {
+	cost := filmCost
+	if r.Sweep {
+		cost += len(r.sweptNetworks()) * len(r.computed())
 	}
-	for _, r := range reels {
-		s.ServersDiffer = s.ServersDiffer || r.serversDiffer
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.done += work; r.Progress != nil {
+		r.Progress(min(r.done.Seconds()/r.Duration.Seconds()/float64(cost), 1))
 	}
-	return run{trials, reels, s}, nil
 }
 
 // each calls f for every item at once, and waits.

@@ -25,7 +25,6 @@ import (
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
-	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/rules/tiled"
 	"github.com/boxfall/boxfall/game/internal/server/world"
@@ -98,7 +97,7 @@ func TestTheDefaultRecording(t *testing.T) {
 		}
 	})
 	t.Run("the table agrees with the summary", func(t *testing.T) {
-		rows, err := csv.NewReader(bytes.NewReader(read(t, dir, DivergenceFile))).ReadAll()
+		rows, err := csv.NewReader(bytes.NewReader(read(t, dir, divergenceFile))).ReadAll()
 		check(t, err)
 		if len(rows) != 1+10*rules.TickRate || rows[0][3] != "off_max_px" {
 			t.Fatalf("%d rows under %q", len(rows), rows[0])
@@ -126,7 +125,7 @@ func TestTheDefaultRecording(t *testing.T) {
 	})
 	t.Run("the summary is as returned", func(t *testing.T) {
 		var saved Summary
-		check(t, json.Unmarshal(read(t, dir, SummaryFile), &saved))
+		check(t, json.Unmarshal(read(t, dir, summaryFile), &saved))
 		if !reflect.DeepEqual(&saved, s) {
 			t.Errorf("got %+v, want %+v", saved, s)
 		}
@@ -177,7 +176,7 @@ func TestTheSameOptionsGiveTheSameBytes(t *testing.T) {
 	second, _ := record(t, o)
 	o.Settings.Seed++
 	other, _ := record(t, o)
-	for _, name := range []string{comparison.file(film.GIF), overlay.file(film.GIF), allModes.file(film.GIF), DivergenceFile, SummaryFile, ReportFile} {
+	for _, name := range []string{comparison.file(film.GIF), overlay.file(film.GIF), allModes.file(film.GIF), divergenceFile, summaryFile, ReportFile} {
 		if !bytes.Equal(read(t, first, name), read(t, second, name)) {
 			t.Errorf("%s differs between two runs", name)
 		}
@@ -213,15 +212,15 @@ func TestTheCauseOfADivergenceIsTheMessageThatWasHeldUp(t *testing.T) {
 		trial, err := newTrial(&o, off, replay.Network{})
 		check(t, err)
 		check(t, trial.runTo(t.Context(), nth*interval-1))
-		trial.client.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
+		trial.Client.Path.Set(simnet.Conditions{RTT: 2 * (rules.Duration(late) - time.Millisecond)})
 		check(t, trial.runTo(t.Context(), nth*interval))
-		trial.client.Path.Set(simnet.Conditions{})
-		bodies := trial.rig.Server().Bodies
-		opening := trial.Server().Tick - trial.tick
+		trial.Client.Path.Set(simnet.Conditions{})
+		bodies := trial.Rig.Server().Bodies
+		opening := trial.Rig.Server().Tick - trial.Tick
 		box, born := len(bodies), bodies[len(bodies)-1].Born-opening // none has gone yet
 		check(t, trial.runTo(t.Context(), o.ticks()-1))
 
-		d := trial.detective.verdict(opening)
+		d := trial.diagnosis.divergence(opening)
 		if d == nil || d.Cause == nil || d.Tick < born {
 			t.Fatalf("spawn %d: got %v", nth, d)
 		}
@@ -270,12 +269,10 @@ func TestAPicturesFigureIsThatOfItsOwnFrame(t *testing.T) {
 	o := small(rules.Sandbox, 4*time.Second)
 	trial, err := newTrial(&o, predict, replay.Network{Conditions: simnet.Mobile.Conditions()})
 	check(t, err)
-	trial.camera = shot.NewCamera(trial, func(n int) rules.Tick { return rules.Tick(n) })
 	var badges []float64
 	for tick := range o.ticks() {
-		s, err := trial.camera.Next(t.Context())
-		check(t, err)
-		furthest := 0.0
+		check(t, trial.runTo(t.Context(), tick))
+		s, furthest := trial.shot, 0.0
 		for _, ghost := range s.Frame.Ghosts {
 			furthest = max(furthest, s.Frame.Body(ghost.ID).Pose.Pos().Sub(ghost.Pose.Pos()).Len())
 		}

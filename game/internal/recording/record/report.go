@@ -15,7 +15,6 @@ import (
 	"github.com/boxfall/boxfall/assets"
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/film"
-	"github.com/boxfall/boxfall/game/internal/recording/folder"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 )
 
@@ -45,7 +44,8 @@ type pageImage struct {
 	Cells string
 }
 
-func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, reels []*reel) error {
+func (r *recording) writeReport() error {
+	o, s, out := r.Options, r.summary, r.out
 	p := page{
 		Summary: s, Options: o, Computed: o.computed(),
 		HasOff: slices.Contains(o.Modes, replay.Source(player.Off)), Hands: o.scripted(),
@@ -57,16 +57,16 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 		}
 	}
 	var size int64
-	for _, picture := range o.pictures() {
-		size += out.Size(picture.file(p.Format))
+	for _, m := range r.movies {
+		size += out.Size(m.layout.file(p.Format))
 	}
 	p.Linked = size > o.maxEmbedded || p.Format.Video()
 
 	var errs [4]error
-	if p.HasOff && s.FirstDivergence != nil {
-		p.CloseUps, errs[3] = trials[0].detective.closeUps(s.FirstDivergence)
+	if s.FirstDivergence != nil {
+		p.CloseUps, errs[3] = r.trials[0].diagnosis.closeUps(s.FirstDivergence)
 	}
-	p.Errors, errs[0] = errorFigures(o, trials)
+	p.Errors, errs[0] = errorFigures(o, r.trials)
 	if s.Sweep != nil {
 		p.LossDelay, errs[1] = lossFigures(p.Computed, s.Sweep.Loss, "delay (ms)", func(r Result) float64 { return r.DelayMs })
 		p.LossFrozen, errs[2] = lossFigures(p.Computed, s.Sweep.Loss, "frozen frames (%)", func(r Result) float64 { return r.FrozenFramesPct })
@@ -84,13 +84,13 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 			_, err := io.Copy(encoder, out.Reader(file))
 			return "", errors.Join(err, encoder.Close())
 		},
-		"image": func(name reelName, alt string) pageImage {
+		"image": func(name layout, alt string) pageImage {
 			var cells []string
-			r := reels[slices.Index(o.pictures(), name)]
-			for _, c := range r.cells {
+			m := r.movies[slices.IndexFunc(r.movies, func(m *movie) bool { return m.layout == name })]
+			for _, c := range m.places {
 				cells = append(cells, fmt.Sprint(c.Min.X, c.Min.Y, c.Dx(), c.Dy()))
 			}
-			return pageImage{p, name.file(p.Format), alt, r.film.Size, strings.Join(cells, ",")}
+			return pageImage{p, name.file(p.Format), alt, m.Image.Rect.Size(), strings.Join(cells, ",")}
 		},
 		"number":   Number,
 		"optional": Optional,
@@ -98,6 +98,10 @@ func writeReport(out *folder.Folder, o *Options, s *Summary, trials []*trial, re
 		"describe": describe,
 	}).Parse(assets.Report))
 	return errors.Join(report.Execute(w, p), w.Flush())
+}
+
+func dataURL(kind string, data []byte) template.URL {
+	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data))
 }
 
 // Optional is Number, or a dash for a figure that was not measured.

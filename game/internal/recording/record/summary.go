@@ -3,8 +3,8 @@ package record
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"math"
+	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -14,7 +14,7 @@ import (
 // meaning.
 const summaryVersion = 1
 
-// A Summary is what a recording found, and the contents of its SummaryFile.
+// A Summary is what a recording found, and the contents of summary.json.
 type Summary struct {
 	Version   int     `json:"version"`
 	Command   string  `json:"command"`
@@ -72,25 +72,23 @@ type Spread struct {
 	Max    float64 `json:"max"`
 }
 
-func summarise(ctx context.Context, o *Options, trials []*trial) (*Summary, error) {
+func (r *recording) summarise(ctx context.Context) (err error) {
 	s := &Summary{
-		Version: summaryVersion, Command: o.Command, Scene: o.subject(), Seed: o.Settings.Seed,
-		StartS: o.Start.Seconds(), DurationS: o.Duration.Seconds(),
-		Skipped: trials[0].Server().Room.Level().Skipped, Comparison: newComparison(o.Networks[0]),
+		Version: summaryVersion, Command: r.Command, Scene: r.subject(), Seed: r.Settings.Seed,
+		StartS: r.Start.Seconds(), DurationS: r.Duration.Seconds(),
+		Skipped: r.trials[0].shot.Server.Room.Level().Skipped, Comparison: newComparison(r.Networks[0]),
+		ServersDiffer: slices.ContainsFunc(r.movies, func(m *movie) bool { return m.serversDiffer }),
 	}
-	var err error
-	for _, t := range trials[:len(o.Modes)] {
-		if s.Modes[t.source] = t.result(); t.detective != nil {
-			s.FirstDivergence, err = t.divergence(ctx, o)
-		}
+	if len(r.Networks) > 1 {
+		s.Versus = new(newComparison(r.Networks[1]))
 	}
-	if len(o.Networks) > 1 {
-		s.Versus = new(newComparison(o.Networks[1]))
-		for _, t := range trials[len(o.Modes):] {
-			s.Versus.Modes[t.source] = t.result()
-		}
+	for i, t := range r.trials {
+		s.Comparisons()[i/len(r.Modes)].Modes[t.source] = t.result()
 	}
-	return s, err
+	if r.summary = s; r.trials[0].diagnosis != nil { // sync off is the worst mode, and so the first
+		s.FirstDivergence, err = r.trials[0].divergence(ctx)
+	}
+	return err
 }
 
 // Comparisons returns one for each network.
@@ -109,30 +107,11 @@ func newComparison(over replay.Network) Comparison {
 	return Comparison{n, make(map[replay.Source]Result)}
 }
 
-func (t *trial) result() Result {
-	quantile := func(fraction float64) float64 { return round(t.spread.Quantile(fraction), errorDigits) }
-	r := Result{
-		ErrorPx:         Spread{quantile(0.5), quantile(0.99), quantile(1)},
-		DelayMs:         round(1000*t.delay/float64(max(t.drawn, 1))/rules.TickRate, 2),
-		FrozenFramesPct: round(t.feel.Frozen.Percent(), 2),
-	}
-	if t.hampered > len(t.errors)/10 {
-		r.Status = t.status
-	}
-	if t.bytesKnown {
-		r.KbitPerS = new(round(float64(t.bytes)*8/1000/seconds(rules.Tick(len(t.errors))), 2))
-	}
-	if len(t.feel.Responses) > 0 {
-		r.GrabResponseMs, r.GrabApart = new(milliseconds(t.feel.Response)), t.grabbedApart
-	}
-	return r
-}
-
-func (s *Summary) write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+func (r *recording) writeSummary() error {
+	encoder := json.NewEncoder(r.out.Writer(summaryFile))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(s)
+	return encoder.Encode(r.summary)
 }
 
 // errorDigits are the decimals kept of an error in pixels.

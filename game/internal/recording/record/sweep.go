@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,13 +21,11 @@ type Sweep struct {
 	Loss []Comparison `json:"loss"`
 }
 
-func (s *Sweep) all() []Comparison { return slices.Concat(s.Presets, s.Loss) }
-
 var lossRates = []float64{0, 0.01, 0.02, 0.05, 0.1}
 
-// sweptLinks lists the presets' links, and then two for each rate of loss.
-func sweptLinks(own simnet.Conditions) []replay.Network {
-	var links []replay.Network
+// sweptNetworks lists the presets, and then two for each rate of loss.
+func (o *Options) sweptNetworks() (links []replay.Network) {
+	own := o.Networks[0].Conditions
 	for _, preset := range simnet.Presets() {
 		c := preset.Conditions()
 		if links = append(links, replay.Network{Conditions: c}); c.Loss > 0 {
@@ -46,30 +43,27 @@ func (o *Options) computed() []replay.Source {
 	return slices.DeleteFunc(slices.Clone(o.Modes), func(s replay.Source) bool { return s == replay.Recorded })
 }
 
-func sweep(ctx context.Context, o *Options, progress *progress) (*Sweep, error) {
+func (r *recording) sweep(ctx context.Context) (*Sweep, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a world in memory
-	var mu sync.Mutex
 	var all []Comparison
-	for _, over := range sweptLinks(o.Networks[0].Conditions) {
-		c := newComparison(over)
+	for _, network := range r.sweptNetworks() {
+		c := newComparison(network)
 		all = append(all, c)
-		for _, mode := range o.computed() {
-			group.Go(func() error {
-				t, err := newTrial(o, mode, over)
+		group.Go(func() error {
+			for _, mode := range r.computed() {
+				t, err := newTrial(r.Options, mode, network)
+				if err == nil {
+					err = t.finish(ctx)
+				}
 				if err != nil {
 					return err
 				}
-				if err := t.finish(ctx); err != nil {
-					return err
-				}
-				progress.add(o.Duration)
-				mu.Lock()
-				defer mu.Unlock()
 				c.Modes[mode] = t.result()
-				return nil
-			})
-		}
+				r.progress(r.Duration)
+			}
+			return nil
+		})
 	}
 	presets := len(all) - 2*len(lossRates)
 	return &Sweep{Presets: all[:presets], Loss: all[presets:]}, group.Wait()

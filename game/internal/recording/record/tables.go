@@ -2,61 +2,57 @@ package record
 
 import (
 	"encoding/csv"
-	"io"
+	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-func cell(v float64) string { return strconv.FormatFloat(round(v, errorDigits), 'f', -1, 64) }
-
-// optionalCell is empty for a figure that is not known.
-func optionalCell(v *float64) string {
-	if v == nil {
+// csvNumber is empty for a figure that is not known.
+func csvNumber(v *float64) string {
+	if v == nil || math.IsNaN(*v) {
 		return ""
 	}
-	return cell(*v)
+	return strconv.FormatFloat(round(*v, errorDigits), 'f', -1, 64)
 }
 
 // writeDivergence writes a row for each tick, with each trial's mean and largest error.
-func writeDivergence(w io.Writer, o *Options, trials []*trial) error {
-	table := csv.NewWriter(w)
-	row := []string{"tick", "time_s"}
-	for i, t := range trials {
+func (r *recording) writeDivergence() error {
+	rows := [][]string{{"tick", "time_s"}}
+	for i := range r.ticks() {
+		tick := rules.Ticks(r.Start) + i
+		rows = append(rows, []string{fmt.Sprint(int64(tick)), csvNumber(new(seconds(tick)))})
+	}
+	for i, t := range r.trials {
 		name := t.source.String()
-		if i >= len(o.Modes) {
+		if i >= len(r.Modes) {
 			name = "versus_" + name
 		}
-		row = append(row, name+"_mean_px", name+"_max_px")
-	}
-	_ = table.Write(row) // an error stays until Error is asked
-	for i := range o.ticks() {
-		row = append(row[:0], strconv.FormatInt(int64(rules.Ticks(o.Start)+i), 10), cell(seconds(rules.Ticks(o.Start)+i)))
-		for _, t := range trials {
-			row = append(row, cell(t.errors[i].mean()), cell(t.errors[i].largest))
+		rows[0] = append(rows[0], name+"_mean_px", name+"_max_px")
+		for j, e := range t.errors {
+			rows[1+j] = append(rows[1+j], csvNumber(&e.mean), csvNumber(&e.largest))
 		}
-		_ = table.Write(row)
 	}
-	table.Flush()
-	return table.Error()
+	return csv.NewWriter(r.out.Writer(divergenceFile)).WriteAll(rows)
 }
 
 // writeTable writes a row for each mode of each comparison.
-func writeTable(w io.Writer, o *Options, comparisons []Comparison) error {
+func (r *recording) writeTable(file string, comparisons []Comparison) error {
 	rows := [][]string{{
 		"network", "link", "rtt_ms", "jitter_ms", "loss", "mode", "median_error_px", "p99_error_px", "max_error_px",
 		"delay_ms", "grab_response_ms", "frozen_frames_pct", "kbit_per_s",
 	}}
 	for _, c := range comparisons {
-		for _, mode := range o.Modes {
-			if r, ok := c.Modes[mode]; ok {
-				n, e := c.Network, r.ErrorPx
+		for _, mode := range r.Modes {
+			if m, ok := c.Modes[mode]; ok {
+				n, e, f := c.Network, m.ErrorPx, csvNumber
 				rows = append(rows, []string{
-					n.Name, n.Link, cell(n.RTTMs), cell(n.JitterMs), cell(n.Loss), mode.String(), cell(e.Median), cell(e.P99), cell(e.Max),
-					cell(r.DelayMs), optionalCell(r.GrabResponseMs), cell(r.FrozenFramesPct), optionalCell(r.KbitPerS),
+					n.Name, n.Link, f(&n.RTTMs), f(&n.JitterMs), f(&n.Loss), mode.String(), f(&e.Median), f(&e.P99), f(&e.Max),
+					f(&m.DelayMs), f(m.GrabResponseMs), f(&m.FrozenFramesPct), f(m.KbitPerS),
 				})
 			}
 		}
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return csv.NewWriter(r.out.Writer(file)).WriteAll(rows)
 }

@@ -1,208 +1,230 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/client/typeface"
+	"github.com/boxfall/boxfall/game/internal/lab"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/replay"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
 // A trial is the game as one player sees it, in one mode over one network. It
 // shares nothing with any other, so it is the same in a sweep as it is alone. Only the
 // part that was asked for is measured. Its ticks count from the game's start.
 type trial struct {
+	*shot.Game
+	options *Options
 	source  replay.Source
 	network replay.Network
-	seed    uint64
-	rig     *rig.Rig
-	client  *rig.Client  // that is measured
-	player  *rig.Client  // that is on the network, if any is
-	show    *replay.Show // nil if the game is live
 
-	camera *shot.Camera // nil if there are no pictures
-	shot   *shot.Shot   // the one being painted
-
-	afterStep func() // nil unless there is a timeline
-
-	tick     rules.Tick // the last that was run, or the one that is running
+	shot     *shot.Shot // the last that was measured
+	next     rules.Tick // to be measured
 	from, to rules.Tick // the part's first and last
 
-	errors       []tickError // for each tick of the part
-	spread       rig.Spread
-	drawn        int     // bodies, in all the frames of the part
-	delay        float64 // their sum, in ticks
-	bytes        int64   // received in the part
-	bytesKnown   bool    // they are the mode's own
-	status       string  // the last of the client's
-	hampered     int     // frames of the part that had one
-	meter        *feel.Meter
-	feel         feel.Figures // the meter's, at the end of the part
-	grabbedApart bool         // the grab response is from grabApart
-	detective    *detective   // only with sync off
+	errors    []tickError // for each tick of the part
+	spread    rig.Spread
+	bodies    int     // in all the frames of the part
+	delay     float64 // their sum, in ticks
+	bytes     float64 // received in the part, or NaN
+	status    string  // the last of the client's
+	hampered  int     // frames of the part that had one
+	feel      feel.Figures
+	grabApart bool       // the grab response is from another game
+	diagnosis *diagnosis // only with sync off
 }
 
-// A tickError sums up the bodies drawn on one tick, in pixels.
-type tickError struct {
-	bodies       int
-	sum, largest float64
-}
-
-func (e tickError) mean() float64 { return e.sum / float64(max(e.bodies, 1)) }
+// A tickError is that of the bodies drawn on one tick, in pixels, or NaN if it is not known.
+type tickError struct{ mean, largest float64 }
 
 // newTrial joins the player, and leaves the game about to begin.
-func newTrial(o *Options, source replay.Source, network replay.Network) (*trial, error) {
-	t := &trial{source: source, network: network, seed: o.Settings.Seed, tick: -1, errors: make([]tickError, o.ticks())}
-	t.from = rules.Ticks(o.Start)
-	t.to = t.from + o.ticks() - 1
-	var onSnapshot func(*rules.Snapshot)
-	if source.Mode() == player.Off {
-		t.detective, onSnapshot = newDetective(), t.onSnapshot
+func newTrial(o *Options, source replay.Source, network replay.Network) (t *trial, err error) {
+	from := rules.Ticks(o.Start)
+	t = &trial{options: o, source: source, network: network, next: from, from: from, to: from + o.ticks() - 1}
+	if o.From != nil {
+		t.Game, err = o.From.Play(replay.Setup{Source: source, Network: network, Seed: o.Settings.Seed}, o.Start-replay.WarmUp)
+	} else {
+		t.Game, err = playScene(o, source.Mode(), network)
 	}
-	if o.From == nil {
-		return t, t.goLive(o, onSnapshot)
-	}
-	show, err := replay.NewShow(o.From, replay.ShowConfig{
-		Source: source, Network: network, Seed: t.seed, Start: o.Start - replay.WarmUp, OnSnapshot: onSnapshot, OnSample: t.onSample,
-	})
 	if err != nil {
 		return nil, err
 	}
-	t.show, t.rig, t.tick = show, show.Rig, show.Tick()
-	t.client, t.player = show.Client, show.Player
-	return t, nil
+	if source.Mode() == player.Off { // it may diverge before the part
+		t.diagnosis, t.next = newDiagnosis(t.Rig), 0
+		t.OnSnapshot = t.diagnosis.received
+	}
+
+	// The game runs ahead of its shots, so this meter goes by the game's own ticks.
+	var meter *feel.Meter
+	watch := func() error {
+		switch t.Tick {
+		case t.from - 1:
+			meter = feel.Watch(t.Rig, t.Client)
+		case t.to:
+			t.feel = meter.Figures
+		}
+		return nil
+	}
+	t.AfterTick(watch)
+	return t, watch()
 }
 
-func (t *trial) Tick() rules.Tick { return t.tick }
-
-func (t *trial) Server() *rules.Snapshot { return t.rig.Server() }
-
-func (t *trial) Frame() *player.Frame {
-	if t.show != nil {
-		return t.show.Frame()
+// playScene has each hand follow a script, and aim at what its own client draws, as a
+// person would. Only the sandbox has a rival, who is always synced.
+func playScene(o *Options, mode player.Mode, network replay.Network) (*shot.Game, error) {
+	seed := o.Settings.Seed
+	r, err := rig.New(rig.Config{World: world.Config{Settings: o.Settings}, Seed: seed})
+	if err != nil {
+		return nil, err
 	}
-	return t.client.Player.Frame()
+	client := func(name string, mode player.Mode, seed uint64) rig.ClientConfig {
+		config := player.Config{Hello: rules.Hello{Name: name}, Mode: mode, Seed: seed}
+		return rig.ClientConfig{Player: config, Net: network.Conditions, Datagram: network.Datagram}
+	}
+	g := shot.Join(r, client("Client", mode, seed))
+	var rival *rig.Client
+	if o.Settings.Scene == rules.Sandbox {
+		rival = r.Join(client("Rival", player.Smooth, seed+1))
+	}
+	err = g.Start()
+	if rival != nil {
+		feel.Perform(r, g.Client, bot.Lead())
+		feel.Perform(r, rival, bot.Rival())
+	} else if o.scripted() {
+		feel.Perform(r, g.Client, bot.Demo(o.Settings.SpawnRate == 0))
+	}
+	return g, err
 }
 
-// Step runs a tick, and measures it if it is in the part.
-func (t *trial) Step() error {
-	if t.tick++; t.tick == t.from {
-		t.bytes, t.meter = -t.received(), feel.Watch(t.rig, t.client)
+// addTimeline has the shots carry the lab's timeline, if there is a player on a network.
+func (t *trial) addTimeline() {
+	if t.Player == nil {
+		return
 	}
-	if t.show != nil {
-		if err := t.show.Step(); err != nil {
-			return err
-		}
-	} else if t.rig.Step(); t.client.Err != nil {
-		return fmt.Errorf("the player with sync %v could not stay connected over this network: %w", t.source, t.client.Err)
-	}
-	if t.afterStep != nil {
-		t.afterStep()
-	}
-	if t.detective != nil {
-		t.detective.photograph(t.rig, t.Frame())
-	}
-	if t.tick >= t.from && t.tick <= t.to {
-		if status := t.Frame().Status; status != "" {
-			t.status = status
-			t.hampered++
-		}
-		for _, b := range t.Frame().Bodies {
-			if !b.OwnerSimulated || b.Owner == 0 { // the server is not the truth about an owned ball
-				t.drawn++
-				t.delay += float64(t.Server().Tick) - b.At
+	own := t.Player.Player
+	name := func(id rules.PlayerID) string { return typeface.Name(&own.Frame().Snapshot, id) }
+	probe := lab.Game.Watch(own.Client(), t.Player.Path, t.Rig.History(), name)
+	t.Timeline = &probe.Timeline
+	t.AfterTick(func() error {
+		drawn := *own.Drawn()
+		if own.Mode() == player.Off && len(drawn.Bodies) > 0 { // each body has its own age
+			drawn.Moment = 0
+			for i := range drawn.Bodies {
+				drawn.Moment += drawn.Bodies[i].At / float64(len(drawn.Bodies))
 			}
 		}
-	}
-	if t.tick == t.to {
-		t.bytes += t.received()
-		t.feel, t.bytesKnown = t.meter.Figures, t.show == nil || t.show.BytesKnown(t.from)
-	}
-	return nil
+		probe.Updated(t.Rig.Now(), t.Rig.Server().Tick, &drawn, t.Tick%2 == 0)
+		return nil
+	})
 }
 
-// runTo steps until a tick has been run.
-func (t *trial) runTo(ctx context.Context, tick rules.Tick) error {
-	for t.tick < tick {
-		if err := cmp.Or(ctx.Err(), t.Step()); err != nil {
+// runTo measures every tick up to one, or to the end of the part.
+func (t *trial) runTo(ctx context.Context, tick rules.Tick) (err error) {
+	for ; t.next <= min(tick, t.to); t.next++ {
+		if t.shot, err = t.Shot(ctx, t.next); err != nil {
 			return err
+		}
+		if t.diagnosis != nil {
+			t.diagnosis.examine(t.shot, t.next >= t.from)
+		}
+		if t.next >= t.from {
+			t.measure(t.shot)
 		}
 	}
 	return nil
 }
 
-// finish runs past the end of the part, until its last predictions are scored.
+func (t *trial) measure(s *shot.Shot) {
+	e := tickError{s.Frame.MeanErrorPx, s.Frame.ErrorPx}
+	if s.Frame.ErrorUnknown {
+		e = tickError{math.NaN(), math.NaN()}
+	}
+	t.errors = append(t.errors, e)
+	for i := range s.Samples {
+		t.spread.Add(s.Samples[i].Error)
+	}
+	t.bodies += s.Bodies
+	t.delay += s.Delay * float64(s.Bodies)
+	t.bytes += s.Bytes
+	if s.Frame.Status != "" {
+		t.status = s.Frame.Status
+		t.hampered++
+	}
+}
+
+// finish runs to the end of the part.
 func (t *trial) finish(ctx context.Context) error {
-	t.camera = nil
-	if err := t.runTo(ctx, t.to+1+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4); err != nil {
+	if err := t.runTo(ctx, t.to); err != nil {
 		return err
 	}
-	if t.spread.Count() == 0 && t.drawn > 0 && t.delay/float64(t.drawn) > rules.TickRate {
+	if t.spread.Count() == 0 && t.delay > float64(t.bodies*rules.TickRate) {
 		return fmt.Errorf("with sync %v the picture is too far behind the server for its error to be measured, over this network: %s", t.source, t.network.Describe())
 	}
-	if t.show == nil && len(t.feel.Responses) == 0 {
-		return t.grabApart(ctx)
+	if t.options.From != nil || len(t.feel.Responses) > 0 {
+		return nil
 	}
-	return nil
+	// With no grab in this game, the response is that of a short one with the same mode
+	// and network, in which a hand lifts a box.
+	o := Options{Settings: rules.DefaultSettings(rules.Empty), Duration: 3*time.Second + 6*t.network.RTT}
+	o.Settings.Seed = t.options.Settings.Seed
+	apart, err := newTrial(&o, t.source, t.network)
+	if err != nil {
+		return err
+	}
+	feel.Perform(apart.Rig, apart.Client, bot.Demo(false))
+	meter := feel.Watch(apart.Rig, apart.Client)
+	_, err = apart.Shot(ctx, apart.to)
+	t.feel.Response, t.feel.Responses, t.grabApart = meter.Response, meter.Responses, true
+	return err
 }
 
-func (t *trial) received() int64 {
-	if t.player == nil {
-		return 0
+func (t *trial) result() Result {
+	quantile := func(fraction float64) float64 { return round(t.spread.Quantile(fraction), errorDigits) }
+	r := Result{
+		ErrorPx:         Spread{quantile(0.5), quantile(0.99), quantile(1)},
+		DelayMs:         round(1000*t.delay/float64(max(t.bodies, 1))/rules.TickRate, 2),
+		FrozenFramesPct: round(t.feel.Frozen.Percent(), 2),
 	}
-	return t.player.Path.Down().Bytes
-}
-
-func (t *trial) onSnapshot(s *rules.Snapshot) {
-	if t.rig != nil { // a show has joined before its rig is known, with nothing on stage
-		t.detective.hear(t.Server().Tick, s)
+	if t.hampered > len(t.errors)/10 {
+		r.Status = t.status
 	}
-}
-
-func (t *trial) onSample(s rig.Sample) {
-	if t.rig == nil {
-		return
+	if !math.IsNaN(t.bytes) {
+		r.KbitPerS = new(round(t.bytes*8/1000/seconds(rules.Tick(len(t.errors))), 2))
 	}
-	if t.camera != nil {
-		t.camera.Add(s)
+	if len(t.feel.Responses) > 0 {
+		r.GrabResponseMs, r.GrabApart = new(milliseconds(t.feel.Response)), t.grabApart
 	}
-	tick := t.tick - (t.Server().Tick - s.Tick)
-	if tick > t.to {
-		return
-	}
-	if tick >= t.from {
-		e := &t.errors[tick-t.from]
-		e.bodies++
-		e.sum += s.Error
-		e.largest = max(e.largest, s.Error)
-		t.spread.Add(s.Error)
-	}
-	if t.detective != nil {
-		t.detective.examine(s, tick, tick >= t.from)
-	}
+	return r
 }
 
 // divergence returns the first of a finished trial with sync off, or nil.
-func (t *trial) divergence(ctx context.Context, o *Options) (*Divergence, error) {
-	d := t.detective.verdict(t.Server().Tick - t.tick)
-	if d == nil || t.show == nil {
+func (t *trial) divergence(ctx context.Context) (*Divergence, error) {
+	// The message at fault may still be on its way.
+	if _, err := t.Shot(ctx, t.to+rules.Ticks(t.network.RTT+t.network.Jitter)+rules.TickRate/4); err != nil {
+		return nil, err
+	}
+	d, file := t.diagnosis.divergence(t.Rig.Server().Tick-t.Tick), t.options.From
+	if d == nil || file == nil {
 		return d, nil
 	}
 	// A replay may diverge with every message on time, and then none is to blame.
-	control, err := newTrial(o, t.source, replay.Network{})
+	control, err := newTrial(t.options, t.source, replay.Network{})
 	if err == nil {
 		err = control.runTo(ctx, d.Tick)
 	}
 	if err != nil {
 		return nil, err
 	}
-	d.MidGame = t.show.MidGame
-	if control.detective.stray.Error > 0 {
+	if d.MidGame = file.MidGame(); control.diagnosis.first.Error > 0 {
 		d.Cause, d.OtherPhysics = nil, !d.MidGame
 	}
 	return d, nil

@@ -7,7 +7,7 @@
 // A [Recorder] writes a file and [Open] reads one. A [Playback] is a position
 // in it, with the controls of a video player and no display.
 //
-// A file shows one sync mode at most. The others come from a [Show]: a
-// server that simulates nothing acts out the recorded states to a real player
-// over a simulated network.
+// A file shows one sync mode at most. [File.Play] computes the others: a server
+// that simulates nothing sends the recorded states to a real player, over a
+// simulated network.
 package replay

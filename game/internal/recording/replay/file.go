@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -13,14 +14,14 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// A File is an open recording. Any number of playbacks and shows may read it
-// at once.
+// A File is an open recording. Any number of playbacks and games may read it at once.
 type File struct {
 	path      string
 	tape      *tape.Tape
 	closer    io.Closer
 	byPlayer  bool
 	hasMakers bool
+	midGame   bool
 	// The times of the first state and of the first frame drawn. A file starts
 	// with one or the other.
 	firstState, firstDrawn time.Duration
@@ -60,7 +61,10 @@ func (f *File) load(r io.ReaderAt, size int64) (err error) {
 	for track, ok := c.Next(opening); ok; track, ok = c.Next(opening) {
 		if track == stateTrack && !stated {
 			stated, f.firstState = true, c.Time()
+			var first rules.Snapshot
+			room(c.Record(stateTrack), &first, true)
 			f.hasMakers = hasMakers(c.Record(stateTrack))
+			f.midGame = slices.ContainsFunc(first.Bodies, func(b rules.Body) bool { return b.Born != first.Tick })
 		} else if track == displayTrack && !f.byPlayer {
 			f.byPlayer, f.firstDrawn = true, c.Time()
 		}
@@ -93,6 +97,10 @@ func (f *File) Length() time.Duration { return f.tape.Length() }
 
 // ByPlayer reports whether a player's window made it, and not a server.
 func (f *File) ByPlayer() bool { return f.byPlayer }
+
+// MidGame reports whether the recording begins after its scene did. Sync off then
+// starts from rounded poses, and may diverge with every message on time.
+func (f *File) MidGame() bool { return f.midGame }
 
 // Warning returns a sentence to show if the file was cut short, or "".
 func (f *File) Warning() string {

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
@@ -10,25 +11,57 @@ import (
 
 // A client in lockstep has the server's very room, only later. A file has poses, and another
 // build may have made it, so no client could compute that room. But none needs to. A real one
-// is sent the recorded players' inputs by a bare stage. That decides its bytes, and the moment
+// is sent the recorded players' inputs in an empty room. That decides its bytes, and the moment
 // on show with every wait and stall. The file says what the room was at that moment.
 
-// sendSpawns has the bare stage send the boxes that players made on this tick. It reports
-// false if lockstep would also have been sent something that the file does not have.
-func (s *Show) sendSpawns() (complete bool) {
-	room := &s.stage.room
-	built := buildSum(room)
-	complete = (s.steps == 1 || built == s.built) && len(room.Hands) <= maxOthers
-	s.built = built
-	for i := range room.Bodies {
-		b := &room.Bodies[i]
-		switch born := b.Kind == rules.KindBox && b.Born == room.Tick; {
+// playLockstep makes a game show the recorded room at its player's moment.
+func playLockstep(g *shot.Game, f *File, moves *recordedMoves) {
+	host, own, behind := moves.server, g.Player.Player, newStateReader(f, 0)
+	g.Player.Input = func(now time.Time, _ *player.Frame) player.Input { return g.Client.Input(now, g.Frame) }
+	g.DrawWith(func(frame *player.Frame) bool {
+		shot.CopyFrame(frame, own.Frame())
+		moment := own.Drawn().Moment
+		tick := rules.Tick(math.Floor(moment)) - host.firstTick
+		if tick < 0 {
+			return true
+		}
+		behind.advance(tick)
+		host.translate(behind, &frame.Snapshot)
+		frame.Tick, frame.Master, frame.Held = own.Frame().Tick, own.Frame().Master, moves.held
+		frame.Hands = append(frame.Hands[:0], own.Frame().Hands...)
+		frame.Shown = append(frame.Shown[:0], make([]player.Shown, len(frame.Bodies))...)
+		for i := range frame.Bodies {
+			b := &frame.Bodies[i]
+			if pose, known := g.Rig.Truth(b.ID, moment); known {
+				b.Pose, b.At = pose, moment
+			}
+		}
+		return true
+	})
+
+	var built uint64
+	g.AfterTick(func() error {
+		before := built
+		built = buildSum(&host.room)
+		complete := host.sendSpawns(f.hasMakers)
+		g.BytesUnknown = !complete || g.Tick > 0 && built != before
+		return nil
+	})
+}
+
+// sendSpawns sends the boxes that players made on this tick. It reports false if lockstep
+// would also have been sent something that the file does not have.
+func (s *server) sendSpawns(hasMakers bool) (complete bool) {
+	complete = len(s.room.Hands) <= maxStandIns
+	for i := range s.room.Bodies {
+		b := &s.room.Bodies[i]
+		switch born := b.Kind == rules.KindBox && b.Born == s.room.Tick; {
 		case born && b.By != 0:
-			_, err := rules.Spawns.Send(s.stage.server, rules.Spawn{At: b.Pose.Pos(), Angle: b.Pose.Angle, Hue: b.Hue})
-			s.stage.check(err)
-		case born && !s.file.hasMakers:
+			_, err := rules.Spawns.Send(s.rollback, rules.Spawn{At: b.Pose.Pos(), Angle: b.Pose.Angle, Hue: b.Hue})
+			s.check(err)
+		case born && !hasMakers:
 			complete = false
-		case b.OwnerSimulated && s.script.room.Bodies[i].Owner != 0 && b.Motion != rules.Motion{}:
+		case b.OwnerSimulated && s.states.room.Bodies[i].Owner != 0 && b.Motion != rules.Motion{}:
 			complete = false // its owner was saying where it is
 		}
 	}
@@ -53,26 +86,4 @@ func buildSum(room *rules.Snapshot) uint64 {
 		}
 	}
 	return sum
-}
-
-// drawLockstep puts the recorded room in a copy of the client's frame.
-func (s *Show) drawLockstep() {
-	own, f := s.Player.Player, &s.frame
-	shot.CopyFrame(f, own.Frame())
-	moment := own.Drawn().Moment
-	tick := rules.Tick(math.Floor(moment)) - s.stage.opening
-	if tick < 0 {
-		return
-	}
-	s.behind.advance(tick)
-	s.stage.cast(s.behind, &f.Snapshot)
-	f.Tick, f.Master, f.Held = own.Frame().Tick, own.Frame().Master, s.held
-	f.Hands = append(f.Hands[:0], own.Frame().Hands...)
-	f.Shown = append(f.Shown[:0], make([]player.Shown, len(f.Bodies))...)
-	for i := range f.Bodies {
-		b := &f.Bodies[i]
-		if pose, known := s.Rig.Truth(b.ID, moment); known {
-			b.Pose, b.At = pose, moment
-		}
-	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
-	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -18,16 +18,11 @@ type Network struct {
 
 // Name returns that of the preset with these conditions, or "custom".
 func (n Network) Name() string {
-	presets := simnet.Presets()
-	if i := slices.IndexFunc(presets, func(p simnet.Preset) bool { return p.Conditions() == n.Conditions }); i >= 0 {
-		return presets[i].String()
+	if i := experiment.PresetIndex(n.Conditions); i >= 0 {
+		return simnet.Presets()[i].String()
 	}
 	return "custom"
 }
-
-// Settling returns how long a client is given in an empty room before a game, to join,
-// get into its mode and size its buffers. It is the same for every mode, and so is their luck.
-func (n Network) Settling() time.Duration { return time.Second + 4*n.RTT }
 
 // Describe spells the network out.
 func (n Network) Describe() string {
@@ -36,24 +31,6 @@ func (n Network) Describe() string {
 		text += ", datagrams"
 	}
 	return text
-}
-
-// network converts between a record and the network that a window simulates.
-func network(r *tape.Record, n *Network, reading bool) {
-	const millionth = 1e-6
-	l := single(&r[networkTable], reading)
-	l.duration(&n.RTT)
-	l.duration(&n.Jitter)
-	for _, chance := range []*float64{&n.Loss, &n.Duplicate} {
-		parts := int64(*chance/millionth + 0.5)
-		if integer(l, &parts); reading {
-			*chance = float64(parts) / (1 / millionth)
-		}
-	}
-	l.flag(&n.Datagram)
-	if reading && n.Validate() != nil {
-		*n = Network{}
-	}
 }
 
 // Network returns the one that a player's recording was played on for most of its

@@ -28,29 +28,28 @@ type Playback struct {
 	speed    float64
 	paused   bool
 
-	source   Source
-	network  Network
-	takes    map[Source]*take // of each mode that has been shown, over network
-	takeSize int64
+	source    Source
+	network   Network
+	caches    map[Source]*cache // of each mode that has been shown, over network
+	cacheSize int64
 
-	camera   *shot.Camera // on the recording, for hindsight
-	shot     *shot.Shot
-	shotTick rules.Tick
+	measured     *shot.Game // the recording, for the errors of its predicted frames
+	measuredTick rules.Tick
 
 	frame player.Frame
 }
 
 // NewPlayback starts to play a file. Close it when done.
 func NewPlayback(f *File) *Playback {
-	return &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, source: Recorded, network: f.Network(), takes: map[Source]*take{}, takeSize: maxTakeSize}
+	return &Playback{file: f, cursor: f.tape.Cursor(), speed: 1, source: Recorded, network: f.Network(), caches: map[Source]*cache{}, cacheSize: maxCacheSize}
 }
 
 // Close stops the computing of modes. It leaves the file open.
 func (p *Playback) Close() {
-	for _, t := range p.takes {
-		t.stop()
+	for _, c := range p.caches {
+		c.close()
 	}
-	clear(p.takes)
+	clear(p.caches)
 }
 
 // Advance tells the playback that real time has passed. It pauses at the end,
@@ -110,10 +109,8 @@ func (p *Playback) SetNetwork(network Network) {
 	p.network = network
 }
 
-// Show returns what makes the same game as is on show.
-func (p *Playback) Show() ShowConfig {
-	return ShowConfig{Source: p.source, Network: p.network, Seed: DefaultSeed}
-}
+// Setup returns what makes the same game as is on show.
+func (p *Playback) Setup() Setup { return Setup{p.source, p.network, DefaultSeed} }
 
 // Waiting reports whether the mode on show is not yet computed as far as the
 // position, and if so how far it is. Frame has the recording in the meantime.
@@ -121,50 +118,38 @@ func (p *Playback) Waiting() (computed time.Duration, waiting bool) {
 	if p.source == Recorded {
 		return 0, false
 	}
-	ready, computed, err := p.take().seek(p.position)
+	ready, computed, err := p.cache().seek(p.position)
 	return computed, !ready && err == nil
 }
 
 // Frame returns what to draw, ghosts included. It is valid until the next call.
 func (p *Playback) Frame() *player.Frame {
-	if p.source == Recorded || !p.take().frame(p.position, &p.frame) {
+	if p.source == Recorded || !p.cache().frame(p.position, &p.frame) {
 		p.file.frame(p.cursor, p.position, &p.frame)
 		if slices.ContainsFunc(p.frame.Shown, func(s player.Shown) bool { return s.Predicted }) {
-			p.hindsight()
+			p.measure()
 		}
 	}
 	return &p.frame
 }
 
-// hindsight gives a predicted frame its own error. The figure that the player
-// saw with it, and that the file has, was of an older frame.
-func (p *Playback) hindsight() {
+// measure gives a predicted frame its own error. The figure that the player saw
+// with it, and that the file has, was of an older frame.
+func (p *Playback) measure() {
 	const warmUp = time.Second / 2
 	tick := rules.Ticks(p.position)
 	if rules.Duration(tick) < p.position {
 		tick++
 	}
-	var err error
-	if p.shot == nil || tick < p.shotTick || tick > p.shotTick+rules.Ticks(warmUp) {
-		p.shotTick = tick - 1
-		config := ShowConfig{Source: Recorded, Start: p.position - warmUp}
-		p.camera, err = Film(p.file, config, func(n int) rules.Tick { return tick + rules.Tick(n) })
+	if p.measured == nil || tick < p.measuredTick || tick > p.measuredTick+rules.Ticks(warmUp) {
+		p.measured = p.file.playRecorded(p.position - warmUp)
 	}
-	for ; err == nil && p.shotTick < tick; p.shotTick++ {
-		p.shot, err = p.camera.Next(context.Background())
+	p.measuredTick = tick
+	if s, err := p.measured.Shot(context.Background(), tick); err == nil {
+		shot.CopyFrame(&p.frame, &s.Frame)
+	} else { // damage a little further on, which playing will report
+		p.measured, p.frame.ErrorUnknown = nil, true
 	}
-	if err != nil { // damage a little further on, which playing will report
-		p.shot, p.frame.ErrorUnknown = nil, true
-		return
-	}
-	shot.CopyFrame(&p.frame, &p.shot.Frame)
-}
-
-// Input returns what the player who made the recording was doing.
-func (p *Playback) Input() (in player.Input) {
-	p.cursor.Seek(max(p.position, p.file.firstDrawn))
-	input(p.cursor.Record(inputTrack), &in, true)
-	return in
 }
 
 // Err returns the damage that playing has run into, or why the mode on show
@@ -173,13 +158,13 @@ func (p *Playback) Err() error {
 	if err := cmp.Or(p.cursor.Err(), p.frame.Room.Map.Err()); err != nil || p.source == Recorded {
 		return p.file.blame(err)
 	}
-	_, _, err := p.take().seek(p.position)
+	_, _, err := p.cache().seek(p.position)
 	return err
 }
 
-func (p *Playback) take() *take {
-	if p.takes[p.source] == nil {
-		p.takes[p.source] = startTake(p.file, p.Show(), p.takeSize)
+func (p *Playback) cache() *cache {
+	if p.caches[p.source] == nil {
+		p.caches[p.source] = newCache(p.file, p.Setup(), p.cacheSize)
 	}
-	return p.takes[p.source]
+	return p.caches[p.source]
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -99,9 +100,9 @@ func creep(t testing.TB, seconds int) string {
 
 func TestAJumpToWhatHasBeenComputedNeedsNoWait(t *testing.T) {
 	path := creep(t, 200)
-	for size, kept := range map[int64]bool{maxTakeSize: true, 50_000: false} {
+	for size, kept := range map[int64]bool{maxCacheSize: true, 50_000: false} {
 		p := playback(t, path)
-		p.takeSize = size
+		p.cacheSize = size
 		p.SetSource(Source(player.Snap))
 		for i, s := range []int{183, 2, 125} {
 			p.Seek(time.Duration(s)*time.Second + time.Second/2)
@@ -116,11 +117,11 @@ func TestAJumpToWhatHasBeenComputedNeedsNoWait(t *testing.T) {
 }
 
 func TestTheRecordingIsShownFromAnywhereWithNoStepsBeforeIt(t *testing.T) {
-	s, err := NewShow(open(t, creep(t, 500)), ShowConfig{Source: Recorded, Start: 480 * time.Second})
+	g, err := open(t, creep(t, 500)).Play(Setup{Source: Recorded}, 480*time.Second)
 	check(t, err)
-	check(t, s.Step())
-	if s.Tick() != 480*rules.TickRate || s.Frame().Bodies[0].Pose.X != 580 || s.Server().Bodies[0].Pose.X != 580 {
-		t.Errorf("the first step is tick %d, and shows %+v", s.Tick(), s.Frame().Bodies)
+	next := g.Tick + 1
+	if s := shotAt(t, g, next); next != 480*rules.TickRate || s.Frame.Bodies[0].Pose.X != 580 || s.Server.Bodies[0].Pose.X != 580 {
+		t.Errorf("the first step is tick %d, and shows %+v", next, s.Frame.Bodies)
 	}
 }
 
@@ -132,7 +133,7 @@ func TestStatesThatWereLostAreFilledIn(t *testing.T) {
 		r.Received(time.Unix(0, 0).Add(rules.Duration(tick)), &rules.Snapshot{Tick: tick, Bodies: []rules.Body{box}})
 	}
 	check(t, r.Close())
-	s := newScript(open(t, r.Path()), 0)
+	s := newStateReader(open(t, r.Path()), 0)
 	for tick := range rules.Tick(7) {
 		if s.advance(tick); math.Abs(s.room.Bodies[0].Pose.X-float64(10*(tick+1))) > 1e-9 {
 			t.Errorf("on tick %d the box is at %v", tick, s.room.Bodies[0].Pose.X)
@@ -140,19 +141,25 @@ func TestStatesThatWereLostAreFilledIn(t *testing.T) {
 	}
 }
 
-func show(t *testing.T, path string, mode player.Mode, network simnet.Conditions) *Show {
+func gameOf(t *testing.T, path string, mode player.Mode, network simnet.Conditions) *shot.Game {
 	t.Helper()
-	s, err := NewShow(open(t, path), ShowConfig{Source: Source(mode), Network: Network{Conditions: network}, Seed: DefaultSeed})
+	g, err := open(t, path).Play(Setup{Source(mode), Network{Conditions: network}, DefaultSeed}, 0)
+	check(t, err)
+	return g
+}
+
+func shotAt(t *testing.T, g *shot.Game, tick rules.Tick) *shot.Shot {
+	t.Helper()
+	s, err := g.Shot(t.Context(), tick)
 	check(t, err)
 	return s
 }
 
-func TestAShowActsOutTheRecordedGame(t *testing.T) {
+func TestTheServerSendsTheRecordedGame(t *testing.T) {
 	g := play(t, bot.Tour, 9*time.Second)
-	s := show(t, g.byServer, player.Off, simnet.Conditions{})
+	s := gameOf(t, g.byServer, player.Off, simnet.Conditions{})
 	for tick, want := range g.states {
-		s.Rig.Step()
-		got := s.Rig.Server()
+		got := &shotAt(t, s, rules.Tick(tick)).Server
 		if len(got.Bodies) != len(want.Bodies) || len(got.Grips) != len(want.Grips) || len(got.Blocks) != 1 {
 			t.Fatalf("tick %d: got %+v, want %+v", tick, got, want)
 		}
@@ -160,7 +167,6 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 			expectNear(t, rules.Duration(rules.Tick(tick)), got.Body(b.ID).Pose, b.Pose)
 		}
 	}
-	check(t, s.err())
 	// The control: with every message on time, the player's own physics is the
 	// recorded server's, grabs and all.
 	if score := s.Client.Score(); score.Max > 2*lengthUnit || score.Samples == 0 {
@@ -171,10 +177,10 @@ func TestAShowActsOutTheRecordedGame(t *testing.T) {
 	}
 }
 
-func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
+func TestThePlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 	g := play(t, bot.Drag, 4*time.Second)
 	for _, path := range []string{g.byServer, g.byPlayer} {
-		s := show(t, path, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
+		s := gameOf(t, path, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
 		var misses rig.Spread
 		predicted := 0
 		s.Client.OnSample = func(sample rig.Sample) {
@@ -183,21 +189,19 @@ func TestAShowsPlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 				misses.Add(sample.Error)
 			}
 		}
-		s.Rig.Run(4 * time.Second)
-		check(t, s.err())
+		shotAt(t, s, 4*rules.TickRate-1)
 		if predicted < 2*rules.TickRate || misses.Quantile(0.5) > 1 {
 			t.Errorf("%s: %d frames predicted, with a median error of %v px", path, predicted, misses.Quantile(0.5))
 		}
 	}
 }
 
-func TestAShowsPlayerGuessesAtTheOthersDrags(t *testing.T) {
+func TestThePlayerGuessesAtTheOthersDrags(t *testing.T) {
 	g := play(t, bot.Play{Name: "rival", Rival: bot.Drag.Lead}, 4*time.Second)
-	s := show(t, g.byPlayer, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
+	s := gameOf(t, g.byPlayer, player.Predict, simnet.Conditions{RTT: 200 * time.Millisecond})
 	held := 0
-	for range g.states {
-		check(t, s.Step())
-		if f := s.Frame(); len(f.Grips) == 1 && f.Grips[0].Player != f.Me && f.Hand(f.Grips[0].Player).Name == "<Rival>" {
+	for tick := range g.states {
+		if f := &shotAt(t, s, rules.Tick(tick)).Frame; len(f.Grips) == 1 && f.Grips[0].Player != f.Me && f.Hand(f.Grips[0].Player).Name == "<Rival>" {
 			held++
 		}
 	}
@@ -214,16 +218,14 @@ func TestLockstepShowsTheFileAsLateAsALiveGame(t *testing.T) {
 	r.Start()
 	r.Run(3500 * time.Millisecond)
 
-	s := show(t, "testdata/pour-v1"+Extension, player.Lockstep, network)
+	s := gameOf(t, "testdata/pour-v1"+Extension, player.Lockstep, network)
 	var errors rig.Spread
 	var ticks float64
 	s.Client.OnSample = func(sample rig.Sample) {
 		errors.Add(sample.Error)
 		ticks += float64(sample.Tick) - sample.Body.At
 	}
-	for range rules.Ticks(3500 * time.Millisecond) {
-		check(t, s.Step())
-	}
+	shotAt(t, s, rules.Ticks(3500*time.Millisecond))
 	delay := rules.Duration(rules.Tick(ticks) / rules.Tick(max(errors.Count(), 1)))
 	if want := live.Score().Delay; errors.Quantile(1) != 0 || (delay-want).Abs() > 25*time.Millisecond {
 		t.Errorf("it is up to %v px out and %v behind, and a live game is %v behind", errors.Quantile(1), delay, want)
@@ -237,7 +239,7 @@ func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
 		r.Tick(&state)
 	}
 	check(t, r.Close())
-	s := show(t, r.Path(), player.Off, simnet.Conditions{})
+	s := gameOf(t, r.Path(), player.Off, simnet.Conditions{})
 	s.Rig.Run(300 * time.Millisecond) // the ball is falling
 	if score := s.Client.Score(); s.Client.Player.Mode() != player.Off || score.Max > 5 {
 		t.Errorf("in mode %v the score is %+v", s.Client.Player.Mode(), score)
@@ -246,17 +248,14 @@ func TestSyncGoesOffInMidGameWithTheVelocitiesKnown(t *testing.T) {
 
 func TestTheWindowShowsTheGameThatAReportMeasures(t *testing.T) {
 	p := playback(t, play(t, bot.Tour, 6*time.Second).byPlayer)
-	ticks := []rules.Tick{240, 380, 660, math.MaxInt64}
 	for _, source := range []Source{Source(player.Off), Source(player.Smooth), Source(player.Predict), Source(player.Lockstep), Recorded} {
 		p.SetSource(source)
-		camera, err := Film(p.file, p.Show(), func(n int) rules.Tick { return ticks[n] })
+		game, err := p.file.Play(p.Setup(), 0)
 		check(t, err)
-		for _, tick := range ticks[:3] {
+		for _, tick := range []rules.Tick{240, 380, 660} {
 			at := rules.Duration(tick)
 			p.Seek(at)
-			s, err := camera.Next(t.Context())
-			check(t, err)
-			got, want := computed(t, p), &s.Frame
+			got, want := computed(t, p), &shotAt(t, game, tick).Frame
 			if len(got.Bodies) != len(want.Bodies) || math.Abs(got.ErrorPx-want.ErrorPx) > lengthUnit {
 				t.Fatalf("%v at %v: %d bodies %v px out, want %d and %v", source, at, len(got.Bodies), got.ErrorPx, len(want.Bodies), want.ErrorPx)
 			}

@@ -1,15 +1,20 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/recording/folder"
+	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
 	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/simnet"
@@ -32,13 +37,13 @@ const (
 // A server calls Tick. A player's window calls Received and Played. Use it
 // from one goroutine at a time, and call nothing but Path, Size and Err after Close.
 type Recorder struct {
-	path    string
-	queue   chan *entry
-	free    chan *entry
-	rows    atomic.Int64 // bodies and blocks in the queue
-	size    atomic.Int64 // of the file
-	failure atomic.Pointer[error]
-	done    chan struct{}
+	path  string
+	queue chan *entry
+	spare sync.Pool    // of entries
+	rows  atomic.Int64 // bodies and blocks in the queue
+	size  atomic.Int64 // of the file
+	done  chan struct{}
+	err   error // set before done is closed
 
 	network Network
 	skipped int
@@ -69,25 +74,27 @@ func Create(dir, label string, now time.Time) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot record in %s: %w", dir, err)
 	}
-	return newRecorder(syncedFile{file}, file.Name()), nil
+	return newRecorder(file, file.Name(), func() error { return errors.Join(file.Sync(), file.Close()) }), nil
 }
 
-// A syncedFile is on the disk by the time it is closed.
-type syncedFile struct{ *os.File }
+// fileName makes a label, which a stranger may have chosen, safe as the start
+// of a file's name on any system.
+func fileName(label string) string {
+	const longest = 40 // characters, each of up to four bytes
+	name := []rune(strings.Join(strings.FieldsFunc(label, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	}), "-"))
+	return cmp.Or(string(name[:min(len(name), longest)]), "game")
+}
 
-func (f syncedFile) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
-
-func newRecorder(file io.WriteCloser, path string) *Recorder {
-	r := &Recorder{
-		path:  path,
-		queue: make(chan *entry, maxBacklog),
-		free:  make(chan *entry, 16),
-		done:  make(chan struct{}),
-	}
+func newRecorder(file io.Writer, path string, closeFile func() error) *Recorder {
+	r := &Recorder{path: path, queue: make(chan *entry, maxBacklog), done: make(chan struct{})}
+	r.spare.New = func() any { return new(entry) }
 	go func() {
 		defer close(r.done)
-		r.fail(r.write(countingWriter{file, &r.size}))
-		r.fail(file.Close())
+		if err := cmp.Or(r.write(tape.NewWriter(file)), closeFile()); err != nil {
+			r.err = fmt.Errorf("recording %s: %w", path, err)
+		}
 	}()
 	return r
 }
@@ -97,17 +104,6 @@ func (r *Recorder) Path() string { return r.path }
 
 // Size returns how many bytes have been written to it.
 func (r *Recorder) Size() int64 { return r.size.Load() }
-
-type countingWriter struct {
-	io.Writer
-	count *atomic.Int64
-}
-
-func (w countingWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	w.count.Add(int64(n))
-	return n, err
-}
 
 // Tick records a server's room. Call it once for every tick simulated.
 func (r *Recorder) Tick(s *rules.Snapshot) {
@@ -131,21 +127,22 @@ func (r *Recorder) Played(now time.Time, in player.Input, f *player.Frame) {
 // Err returns the failure that ended the recording early, such as a full disk,
 // if there has been one. The file plays up to that point.
 func (r *Recorder) Err() error {
-	if err := r.failure.Load(); err != nil {
-		return *err
+	select {
+	case <-r.done:
+		return r.err
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Close finishes the file. It waits for the disk, so a game loop should leave
 // it to another goroutine. It reports any failure, and any skipped frames.
 func (r *Recorder) Close() error {
 	close(r.queue)
-	<-r.done
-	if r.skipped > 0 {
-		r.fail(fmt.Errorf("the disk was too slow, and %d frames are missing", r.skipped))
+	if <-r.done; r.err == nil && r.skipped > 0 {
+		return fmt.Errorf("recording %s: the disk was too slow, and %d frames are missing", r.path, r.skipped)
 	}
-	return r.Err()
+	return r.err
 }
 
 func (r *Recorder) since(now time.Time) time.Duration {
@@ -158,19 +155,11 @@ func (r *Recorder) since(now time.Time) time.Duration {
 // send queues a copy of a frame, if there is a place for it. Only a player's
 // own frames have an input.
 func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
-	if r.Err() != nil {
-		return
-	}
 	if len(r.queue) == cap(r.queue) || r.rows.Load() > maxBacklogRows {
 		r.skipped++
 		return
 	}
-	var e *entry
-	select {
-	case e = <-r.free:
-	default:
-		e = new(entry)
-	}
+	e := r.spare.Get().(*entry)
 	if e.at, e.played = at, in != nil; e.played {
 		e.input, e.network = *in, r.network
 	}
@@ -179,37 +168,37 @@ func (r *Recorder) send(at time.Duration, f *player.Frame, in *player.Input) {
 	r.queue <- e // there was a free place, and nobody else sends
 }
 
-func (r *Recorder) fail(err error) {
-	if err != nil {
-		err = fmt.Errorf("recording %s: %w", r.path, err)
-		r.failure.CompareAndSwap(nil, &err)
-	}
-}
-
 // write runs on the recorder's goroutine until Close or a failure.
-func (r *Recorder) write(file io.Writer) error {
-	w, err := newWriter(file)
+func (r *Recorder) write(w *tape.Writer) error {
+	defer func() { r.size.Store(w.Size()) }()
 	// A room with nobody in it stops ticking, and must not keep its last
 	// second in memory for as long as it waits.
 	const patience = time.Second
-	idle := time.NewTimer(patience)
-	defer idle.Stop()
-	for err == nil {
+	for idle := time.NewTimer(patience); w.Err() == nil; r.size.Store(w.Size()) {
 		select {
 		case e, open := <-r.queue:
 			if !open {
-				return w.tape.Close()
+				return w.Close()
 			}
-			err = w.add(e)
+			e.write(w)
 			r.rows.Add(-e.rows())
-			select {
-			case r.free <- e:
-			default:
-			}
+			r.spare.Put(e)
 			idle.Reset(patience)
 		case <-idle.C:
-			err = w.tape.Flush()
+			w.Flush()
 		}
 	}
-	return err
+	return w.Err()
+}
+
+func (e *entry) write(w *tape.Writer) {
+	if !e.played {
+		w.Append(stateTrack, e.at, func(r *tape.Record) { room(r, &e.frame.Snapshot, false) })
+		return
+	}
+	writeFrame(w, e.at, &e.frame)
+	w.Append(inputTrack, e.at, func(r *tape.Record) {
+		input(r, &e.input, false)
+		network(r, &e.network, false)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -114,6 +115,13 @@ func playback(t testing.TB, path string) *Playback {
 	return p
 }
 
+// recordedInput returns what the player who made the recording was doing.
+func recordedInput(p *Playback) (in player.Input) {
+	p.cursor.Seek(max(p.position, p.file.firstDrawn))
+	input(p.cursor.Record(inputTrack), &in, true)
+	return in
+}
+
 // near compares values field by field, and numbers to the precision of a file.
 // So a field that the game gains, and the file lacks, fails the tests.
 func near(a, b reflect.Value, path string) (differs string) {
@@ -180,13 +188,14 @@ func TestWhatWasRecordedPlaysBackInAnyOrder(t *testing.T) {
 		got.ErrorAge = want.ErrorAge // playing works out each frame's own error
 		got.Stats = want.Stats       // of which the totals are left out
 		expectNear(t, p.Position(), got, want)
-		expectNear(t, p.Position(), p.Input(), g.inputs[i])
+		expectNear(t, p.Position(), recordedInput(p), g.inputs[i])
 	}
 }
 
-func TestEveryModeHasACode(t *testing.T) {
-	if !slices.Equal(modes, player.Modes()) {
-		t.Errorf("append the new mode to modes")
+// A file has a mode's number, so those must never change.
+func TestTheModesKeepTheirCodes(t *testing.T) {
+	if got := fmt.Sprint(player.Modes()[:5]); got != "[off snap smooth predict lockstep]" {
+		t.Errorf("the codes are those of %s", got)
 	}
 }
 
@@ -253,7 +262,7 @@ func load(contents []byte) (*File, error) {
 
 func TestAStalledDiskCostsFramesAndNeverATick(t *testing.T) {
 	d := &disk{gate: make(chan struct{}), room: math.MaxInt}
-	r := newRecorder(d, "stalled")
+	r := newRecorder(d, "stalled", d.Close)
 	for tick := range rules.Tick(3 * maxBacklog) {
 		r.Tick(&rules.Snapshot{Tick: tick}) // would hang if it waited
 	}
@@ -269,7 +278,7 @@ func TestAStalledDiskCostsFramesAndNeverATick(t *testing.T) {
 func TestAFullDiskIsReportedAndWhatFitsPlays(t *testing.T) {
 	d := &disk{gate: make(chan struct{}), room: 400}
 	close(d.gate)
-	r := newRecorder(d, "full")
+	r := newRecorder(d, "full", d.Close)
 	for tick := range rules.Tick(maxBacklog) {
 		r.Tick(&rules.Snapshot{Tick: tick})
 	}
@@ -297,12 +306,13 @@ func TestAnyLabelMakesANewFileInTheFolder(t *testing.T) {
 // BenchmarkTick is what recording adds to a tick of a room with 1,000 boxes.
 func BenchmarkTick(b *testing.B) {
 	room := rules.Snapshot{Bodies: make([]rules.Body, 1000)}
-	r := &Recorder{queue: make(chan *entry, 1), free: make(chan *entry, 1)}
+	r := &Recorder{queue: make(chan *entry, 1)}
+	r.spare.New = func() any { return new(entry) }
 	b.ReportAllocs()
 	for b.Loop() {
 		r.Tick(&room)
 		r.rows.Store(0)
-		r.free <- <-r.queue
+		r.spare.Put(<-r.queue)
 	}
 }
 
@@ -322,14 +332,17 @@ func FuzzFile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, edits []byte) {
 		var contents bytes.Buffer
-		w, err := tape.NewWriter(&contents)
-		check(t, err)
+		w := tape.NewWriter(&contents)
 		var tracks [displayTrack + 1]tape.Record
 		var at time.Duration
 		for e := range slices.Chunk(edits[:len(edits)/5*5], 5) {
 			if e[0] == 255 {
 				track := tape.Track(int(e[1]) % len(tracks))
-				check(t, w.Append(track, at, &tracks[track]))
+				w.Append(track, at, func(r *tape.Record) {
+					for i, table := range tracks[track] {
+						r[i] = slices.Clone(table)
+					}
+				})
 				at += time.Duration(e[4]) * time.Millisecond
 				continue
 			}
@@ -349,10 +362,8 @@ func FuzzFile(f *testing.F) {
 			t.Errorf("%d bodies, of which %d are shown", len(frame.Bodies), len(frame.Shown))
 		}
 		for _, source := range []Source{Source(player.Off), Source(player.Predict), Source(player.Lockstep), Recorded} {
-			if show, err := NewShow(file, ShowConfig{Source: source, Network: file.Network()}); err == nil {
-				for err == nil && show.Tick() < rules.Ticks(min(at, time.Second)+200*time.Millisecond) {
-					err = show.Step() // it may fail, but not panic
-				}
+			if game, err := file.Play(Setup{Source: source, Network: file.Network()}, 0); err == nil {
+				_, _ = game.Shot(t.Context(), rules.Ticks(min(at, time.Second)+200*time.Millisecond)) // it may fail, but not panic
 			}
 		}
 	})

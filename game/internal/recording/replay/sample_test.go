@@ -50,7 +50,7 @@ func TestFilesOfVersion1StillPlayTheSame(t *testing.T) {
 		p.Seek(5900 * time.Millisecond)
 		want, err := os.ReadFile(name + ".txt")
 		check(t, err)
-		if got := describe(p.Frame(), p.Input()); got != strings.ReplaceAll(string(want), "\r", "") {
+		if got := describe(p.Frame(), recordedInput(p)); got != strings.ReplaceAll(string(want), "\r", "") {
 			t.Errorf("%s shows\n%s\nand should show\n%s", name, got, want)
 		}
 		p.SetSource(Source(player.Smooth))
@@ -69,13 +69,9 @@ func TestEverySyncedModeShowsTheGameThatWasRecorded(t *testing.T) {
 		file := open(t, path)
 		for _, mode := range player.Modes() {
 			last := rules.Ticks(file.Length()) - rules.TickRate/2
-			config := ShowConfig{Source: Source(mode), Network: Network{Conditions: simnet.WiFi.Conditions()}, Seed: DefaultSeed}
-			camera, err := Film(file, config, func(n int) rules.Tick { return last + rules.Tick(n)*rules.TickRate })
-			check(t, err)
-			s, err := camera.Next(t.Context())
-			check(t, err)
+			s := shotAt(t, gameOf(t, path, mode, simnet.WiFi.Conditions()), last)
 
-			recorded := newScript(file, 0)
+			recorded := newStateReader(file, 0)
 			recorded.advance(last)
 			for _, want := range recorded.room.Bodies {
 				there := func(b rules.Body) bool { return b.Kind == want.Kind && b.Pose.Pos().Sub(want.Pose.Pos()).Len() < 0.1 }

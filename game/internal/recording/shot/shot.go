@@ -1,151 +1,76 @@
-// Package shot takes a client's frames together with their own figures.
+// Package shot plays a game on virtual time, and takes one client's frames together
+// with their own figures. Reports, clips and the replay window all get theirs here.
 //
 // A predicted frame shows a moment that the server has yet to reach, so its
 // error is not known when it is drawn. A live window can only show that of an
-// older frame. A recording can wait: a [Camera] runs the game on until the
+// older frame. A recording can wait: [Game.Shot] runs the game on until the
 // server has caught up, and only then hands the frame over.
 package shot
 
 import (
-	"cmp"
-	"context"
-	"time"
-
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/netsync/lab/instrument"
 )
 
-// A Game is a server and one client, on virtual time.
-type Game interface {
-	// Step runs a tick.
-	Step() error
-	// Tick returns the last tick that was run. The game's first is 0.
-	Tick() rules.Tick
-	Server() *rules.Snapshot
-	Frame() *player.Frame
-}
-
 // A Shot is one tick of a game.
 type Shot struct {
+	Tick   rules.Tick // from the game's start
 	Server rules.Snapshot
 	// Frame is what the client drew. Its errors are those of this very picture,
 	// and its Ghosts are the server's bodies at the age of the drawn ones.
-	Frame player.Frame
-	// Delay is how far the picture is behind the server. A prediction's is negative.
-	Delay time.Duration
-	// Timeline is for Camera.OnTake to set.
+	Frame   player.Frame
+	Samples []rig.Sample // one for each ghost
+	// Delay is the mean, over so many Bodies, of how many ticks they are behind the
+	// server. A prediction's is negative.
+	Delay  float64
+	Bodies int
+	// Bytes were received on this tick. They are NaN if that is not known.
+	Bytes    float64
 	Timeline instrument.Timeline
 
-	newest  float64 // the latest moment that a drawn body stands for
-	samples []rig.Sample
+	newest float64 // the latest moment that a drawn body stands for
 }
 
-// maxWait bounds the wait for a moment that a damaged file puts far ahead.
-const maxWait = 4 * rules.TickRate
-
-// A Camera takes shots of a game. Pass every sample of the client's to Add.
-type Camera struct {
-	// OnTake, if set, sees each shot on its own tick, before it is complete.
-	OnTake func(*Shot)
-
-	game    Game
-	when    func(n int) rules.Tick
-	taken   int
-	waiting []*Shot
-	fresh   []rig.Sample // of the step that is running
-	last    *Shot        // handed out, and then reused
-	spare   []*Shot
-}
-
-// NewCamera returns a camera whose nth shot is of the tick when(n), which must
-// not fall as n rises.
-func NewCamera(game Game, when func(n int) rules.Tick) *Camera {
-	return &Camera{game: game, when: when}
-}
-
-// Add notes a body that has been scored.
-func (c *Camera) Add(sample rig.Sample) {
-	if sample.Tick == c.game.Server().Tick {
-		c.fresh = append(c.fresh, sample)
-		return
-	}
-	for _, s := range c.waiting {
-		if s.Server.Tick == sample.Tick {
-			s.samples = append(s.samples, sample)
-		}
-	}
-}
-
-// Next runs the game until the next shot is complete. It is valid until the next call.
-func (c *Camera) Next(ctx context.Context) (*Shot, error) {
-	if c.last != nil {
-		c.spare = append(c.spare, c.last)
-	}
-	for len(c.waiting) == 0 || !c.complete(c.waiting[0]) {
-		c.fresh = c.fresh[:0]
-		if err := cmp.Or(ctx.Err(), c.game.Step()); err != nil {
-			return nil, err
-		}
-		for ; c.when(c.taken) <= c.game.Tick(); c.taken++ {
-			c.take()
-		}
-	}
-	c.last, c.waiting = c.waiting[0], c.waiting[1:]
-	c.last.measure()
-	return c.last, nil
-}
-
-func (c *Camera) complete(s *Shot) bool {
-	now := c.game.Server().Tick
-	return float64(now) >= s.newest || now < s.Server.Tick || now > s.Server.Tick+maxWait
-}
-
-func (c *Camera) take() {
-	s := new(Shot)
-	if n := len(c.spare) - 1; n >= 0 {
-		s, c.spare = c.spare[n], c.spare[:n]
-	}
-	s.Server.CopyFrom(c.game.Server())
-	CopyFrame(&s.Frame, c.game.Frame())
-	s.samples = append(s.samples[:0], c.fresh...)
-	s.newest = 0
-	for i := range s.Frame.Bodies {
-		s.newest = max(s.newest, s.Frame.Bodies[i].At)
-	}
-	if c.OnTake != nil {
-		c.OnTake(s)
-	}
-	c.waiting = append(c.waiting, s)
-}
-
-func (s *Shot) measure() {
+func newShot(tick rules.Tick, server *rules.Snapshot, drawn *player.Frame) *Shot {
+	s := &Shot{Tick: tick, Samples: make([]rig.Sample, 0, len(drawn.Bodies))}
+	s.Server.CopyFrom(server)
 	f := &s.Frame
-	f.Ghosts, f.ErrorPx, f.ErrorAge = f.Ghosts[:0], 0, 0
-	f.ErrorUnknown = len(s.samples) == 0 && len(f.Bodies) > 0
-	var sum, ticks float64
-	for _, sample := range s.samples {
-		ghost := sample.Body
-		ghost.Pose = sample.Truth
-		f.Ghosts = append(f.Ghosts, ghost)
-		f.ErrorPx = max(f.ErrorPx, sample.Error)
-		sum += sample.Error
-		ticks += float64(sample.Tick) - sample.Body.At
+	CopyFrame(f, drawn)
+	for i := range f.Bodies {
+		if b := &f.Bodies[i]; !b.OwnerSimulated || b.Owner == 0 { // the server is not the truth about an owned ball
+			s.Bodies++
+			s.Delay += (float64(server.Tick) - b.At - s.Delay) / float64(s.Bodies)
+			s.newest = max(s.newest, b.At)
+		}
 	}
-	count := float64(max(len(s.samples), 1))
-	f.MeanErrorPx = sum / count
-	s.Delay = time.Duration(ticks / count / rules.TickRate * float64(time.Second))
+	f.Ghosts, f.ErrorPx, f.MeanErrorPx, f.ErrorAge, f.ErrorUnknown = f.Ghosts[:0], 0, 0, 0, s.Bodies > 0
+	return s
+}
+
+func (s *Shot) add(sample *rig.Sample) {
+	f, ghost := &s.Frame, sample.Body
+	ghost.Pose = sample.Truth
+	s.Samples, f.Ghosts = append(s.Samples, *sample), append(f.Ghosts, ghost)
+	f.ErrorPx, f.ErrorUnknown = max(f.ErrorPx, sample.Error), false
+	f.MeanErrorPx += (sample.Error - f.MeanErrorPx) / float64(len(s.Samples))
+}
+
+// complete reports whether a server on that tick has caught up with the frame.
+func (s *Shot) complete(now rules.Tick) bool {
+	const patience = 4 * rules.TickRate // with a moment that a damaged file puts far ahead
+	return float64(now) >= s.newest || now < s.Server.Tick || now > s.Server.Tick+patience
 }
 
 // CopyFrame makes to a copy of from that shares no memory with it.
 func CopyFrame(to, from *player.Frame) {
-	to.CopyFrom(&from.Snapshot)
-	to.Shown = append(to.Shown[:0], from.Shown...)
-	to.Ghosts = append(to.Ghosts[:0], from.Ghosts...)
-	to.Effects = append(to.Effects[:0], from.Effects...)
-	to.Notices = append(to.Notices[:0], from.Notices...)
-	next := *from
-	next.Snapshot, next.Shown, next.Ghosts, next.Effects, next.Notices = to.Snapshot, to.Shown, to.Ghosts, to.Effects, to.Notices
-	*to = next
+	old := *to
+	old.CopyFrom(&from.Snapshot)
+	*to = *from
+	to.Snapshot = old.Snapshot
+	to.Shown = append(old.Shown[:0], from.Shown...)
+	to.Ghosts = append(old.Ghosts[:0], from.Ghosts...)
+	to.Effects = append(old.Effects[:0], from.Effects...)
+	to.Notices = append(old.Notices[:0], from.Notices...)
 }

@@ -27,7 +27,6 @@ var errBehind = errors.New("the disk fell ten seconds behind, so the trace ends 
 type Writer struct {
 	path   string
 	ticks  chan []row
-	spare  chan []row
 	result chan error
 	behind error
 }
@@ -47,7 +46,7 @@ func Create(path string) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the trace: %w", err)
 	}
-	w := &Writer{path: path, ticks: make(chan []row, maxBacklog), spare: make(chan []row, 8), result: make(chan error, 1)}
+	w := &Writer{path: path, ticks: make(chan []row, maxBacklog), result: make(chan error, 1)}
 	go func() { w.result <- cmp.Or(w.write(bufio.NewWriterSize(file, 64<<10)), file.Close()) }()
 	return w, nil
 }
@@ -73,11 +72,7 @@ func (w *Writer) Tick(s *rules.Snapshot) {
 	if w.behind != nil {
 		return
 	}
-	var rows []row
-	select {
-	case rows = <-w.spare:
-	default:
-	}
+	rows := make([]row, 0, len(s.Bodies))
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Kind == rules.KindBox {
 			rows = append(rows, row{s.Tick, b.ID, b.Pose})
@@ -105,14 +100,10 @@ func (w *Writer) write(out *bufio.Writer) error {
 			text = r.appendTo(text)
 		}
 		resting = len(rows) > 0 && slices.EqualFunc(rows, last, func(a, b row) bool { return a.id == b.id && a.pose == b.pose })
-		last = append(last[:0], rows...)
+		last = rows
 		_, _ = out.Write(text)
 		if len(w.ticks) == 0 {
 			_ = out.Flush() // so that a reader of the growing file sees whole ticks
-		}
-		select {
-		case w.spare <- rows[:0]:
-		default:
 		}
 	}
 	return out.Flush()

@@ -63,7 +63,7 @@ func (v *Screen) startExport(sys gui.System) {
 		return
 	}
 	clip := record.Clip{
-		File: v.file, Show: v.Show(), In: e.in, Out: e.out, Speed: v.Speed(),
+		File: v.file, Setup: v.Setup(), In: e.in, Out: e.out, Speed: v.Speed(),
 		Camera: v.Camera, Ghosts: v.ghosts.Command(v.Frame().Mode).On, Format: e.format,
 	}
 	if err := clip.Validate(); err != nil {
@@ -82,7 +82,7 @@ func (v *Screen) startExport(sys gui.System) {
 		case err != nil:
 			return "Cannot export: " + err.Error()
 		default:
-			return gui.Saved(sys.Save("boxfall-"+clip.Show.Source.String(), "."+string(clip.Format), file.Bytes()))
+			return gui.Saved(sys.Save("boxfall-"+clip.Setup.Source.String(), "."+string(clip.Format), file.Bytes()))
 		}
 	})
 }

@@ -38,7 +38,7 @@ func (c *Cursor) Err() error { return c.err }
 func (c *Cursor) Next(limit time.Duration) (track Track, ok bool) {
 	for c.err == nil {
 		if len(c.scan.rest) == 0 {
-			if next := c.chunk + 1; next == len(c.tape.chunks) || c.tape.chunks[next].first > limit {
+			if next := c.chunk + 1; next == len(c.tape.chunks) || c.tape.chunks[next].First > limit {
 				break
 			}
 			c.load(c.chunk + 1)
@@ -46,7 +46,7 @@ func (c *Cursor) Next(limit time.Duration) (track Track, ok bool) {
 		}
 		s, current := c.scan, c.tape.chunks[c.chunk]
 		tag, wait := s.byte(), s.unsigned()
-		if track = Track(tag &^ repeated); track >= MaxTracks || wait > uint64(current.last-c.at) {
+		if track = Track(tag &^ repeated); track >= MaxTracks || wait > uint64(current.Last-c.at) {
 			s.fail()
 		} else if c.at+time.Duration(wait) > limit {
 			break
@@ -66,7 +66,7 @@ func (c *Cursor) Next(limit time.Duration) (track Track, ok bool) {
 // Seek moves to just after the last record that is no later than at.
 func (c *Cursor) Seek(at time.Duration) {
 	chunks := c.tape.chunks
-	i := sort.Search(len(chunks), func(i int) bool { return chunks[i].first > at }) - 1
+	i := sort.Search(len(chunks), func(i int) bool { return chunks[i].First > at }) - 1
 	if c.err == nil && (i != c.chunk || at < c.at) {
 		c.load(i)
 	}
@@ -95,11 +95,11 @@ func (c *Cursor) load(i int) {
 	}
 	next := c.tape.chunks[i]
 	c.raw.Reset()
-	packed := flate.NewReader(io.NewSectionReader(c.tape.r, next.offset, int64(next.size)))
+	packed := flate.NewReader(io.NewSectionReader(c.tape.r, next.offset, int64(next.Size)))
 	if n, err := c.raw.ReadFrom(io.LimitReader(packed, maxChunkSize+1)); err != nil {
 		c.err = damaged(next.offset, "a chunk cannot be unpacked: "+err.Error())
 	} else if n > maxChunkSize {
 		c.err = damaged(next.offset, "a chunk is larger than the format allows")
 	}
-	c.scan.rest, c.at = c.raw.Bytes(), next.first
+	c.scan.rest, c.at = c.raw.Bytes(), next.First
 }

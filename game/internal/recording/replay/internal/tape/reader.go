@@ -71,34 +71,34 @@ func (t *Tape) index(file *io.SectionReader) error {
 		if _, err := io.ReadFull(file, b[:]); err != nil {
 			return err
 		}
-		h, ok := parseHeader(&b)
+		h, ok := parseHeader(b[:])
 		switch {
 		case !ok:
 			return damaged(offset, "a header fails its checksum")
-		case h.first < t.Length() || h.last < h.first || h.last > MaxLength:
+		case h.First < t.Length() || h.Last < h.First || h.Last > MaxLength:
 			return damaged(offset, "its times are out of order")
-		case h.size > maxChunkSize || len(t.chunks) == maxChunks:
+		case h.Size > maxChunkSize || len(t.chunks) == maxChunks:
 			return damaged(offset, "it is larger than the format allows")
 		}
 		offset += headerSize
-		if h.size == 0 {
+		if h.Size == 0 {
 			if offset < file.Size() {
 				return damaged(offset, "there are bytes after its end")
 			}
 			return nil
 		}
-		if offset+int64(h.size) > file.Size() {
+		if offset+int64(h.Size) > file.Size() {
 			return io.ErrUnexpectedEOF
 		}
 		sum := crc32.NewIEEE()
-		if _, err := io.CopyBuffer(sum, io.LimitReader(file, int64(h.size)), buffer); err != nil {
+		if _, err := io.CopyBuffer(sum, io.LimitReader(file, int64(h.Size)), buffer); err != nil {
 			return err
 		}
-		if sum.Sum32() != h.sum {
+		if sum.Sum32() != h.Sum {
 			return damaged(offset, "a chunk fails its checksum")
 		}
 		t.chunks = append(t.chunks, chunk{h, offset})
-		offset += int64(h.size)
+		offset += int64(h.Size)
 	}
 }
 
@@ -111,7 +111,7 @@ func (t *Tape) Length() time.Duration {
 	if len(t.chunks) == 0 {
 		return 0
 	}
-	return t.chunks[len(t.chunks)-1].last
+	return t.chunks[len(t.chunks)-1].Last
 }
 
 // Cut reports whether the tape stops without its end mark, as after a crash.

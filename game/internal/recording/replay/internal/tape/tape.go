@@ -8,6 +8,7 @@
 package tape
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -82,25 +83,16 @@ func (r *Record) Reset() {
 // size is known for damage and is not mistaken for a file cut short. A header
 // with no chunk after it ends the file.
 type header struct {
-	first, last time.Duration // the times of the chunk's first and last records
-	size, sum   uint32        // of the packed chunk
+	First, Last time.Duration // the times of the chunk's first and last records
+	Size, Sum   uint32        // of the packed chunk
 }
 
-func (h header) append(b []byte) []byte {
-	start := len(b)
-	b = binary.LittleEndian.AppendUint64(b, uint64(h.first))
-	b = binary.LittleEndian.AppendUint64(b, uint64(h.last))
-	b = binary.LittleEndian.AppendUint32(b, h.size)
-	b = binary.LittleEndian.AppendUint32(b, h.sum)
-	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b[start:]))
+func (h header) bytes() []byte {
+	b, _ := binary.Append(nil, binary.LittleEndian, h) // every field has a fixed size
+	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
 }
 
-func parseHeader(b *[headerSize]byte) (h header, ok bool) {
-	h = header{
-		first: time.Duration(binary.LittleEndian.Uint64(b[0:])),
-		last:  time.Duration(binary.LittleEndian.Uint64(b[8:])),
-		size:  binary.LittleEndian.Uint32(b[16:]),
-		sum:   binary.LittleEndian.Uint32(b[20:]),
-	}
-	return h, binary.LittleEndian.Uint32(b[24:]) == crc32.ChecksumIEEE(b[:24])
+func parseHeader(b []byte) (h header, ok bool) {
+	_, err := binary.Decode(b, binary.LittleEndian, &h)
+	return h, err == nil && bytes.Equal(b, h.bytes())
 }

@@ -43,15 +43,12 @@ func history(n int) []Record {
 func write(t testing.TB, records []Record) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w, err := NewWriter(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = w.Append(0, 0, &records[0])
+	w := NewWriter(&file)
+	w.Append(0, 0, copyOf(&records[0]))
 	for i := range records {
-		err = errors.Join(err, w.Append(1, time.Duration(i)*beat, &records[i]))
+		w.Append(1, time.Duration(i)*beat, copyOf(&records[i]))
 	}
-	if err = errors.Join(err, w.Close()); err != nil {
+	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()
@@ -136,6 +133,14 @@ func TestEveryChangedByteIsRefusedWithItsCause(t *testing.T) {
 	}
 }
 
+func copyOf(from *Record) func(*Record) {
+	return func(to *Record) {
+		for i := range from {
+			to[i] = append(to[i], from[i]...)
+		}
+	}
+}
+
 // deflate is shared, because making one costs more than a run of the fuzzer.
 var deflate, _ = flate.NewWriter(nil, flate.HuffmanOnly)
 
@@ -147,7 +152,7 @@ func wrap(t testing.TB, raw []byte) *Tape {
 	_, _ = deflate.Write(raw)
 	_ = deflate.Close()
 	file := binary.LittleEndian.AppendUint32([]byte(magic), Version)
-	file = header{0, time.Second, uint32(packed.Len()), crc32.ChecksumIEEE(packed.Bytes())}.append(file)
+	file = append(file, header{0, time.Second, uint32(packed.Len()), crc32.ChecksumIEEE(packed.Bytes())}.bytes()...)
 	tape, err := open(append(file, packed.Bytes()...))
 	if err != nil {
 		t.Fatal(err)

@@ -4,8 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/boxfall/boxfall/game/internal/client/player"
+	"github.com/boxfall/boxfall/game/internal/lab/rig"
 	"github.com/boxfall/boxfall/game/internal/recording/replay/internal/tape"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
@@ -17,23 +18,23 @@ const (
 	maxGap = rules.TickRate / 4
 )
 
-// A script gives the server's room for each tick of a file.
+// A stateReader gives the server's room for each tick of a file.
 // It goes by the states' own ticks and not by when they arrived, which takes
 // the recording player's network out again.
-type script struct {
+type stateReader struct {
 	room rules.Snapshot // on the present tick
 	tick rules.Tick     // counted from the file's start
 
 	cursor     *tape.Cursor
-	offset     rules.Tick // from the script's ticks to the file's
+	offset     rules.Tick // from the reader's ticks to the file's
 	next       rules.Snapshot
 	due, until rules.Tick // of the last state that was read into room, and of next
 	ended      bool       // there is no next
 }
 
-// newScript returns a script that may be advanced to any tick from a time on.
-func newScript(f *File, from time.Duration) *script {
-	s := &script{cursor: f.tape.Cursor()}
+// newStateReader returns one that may be advanced to any tick from a time on.
+func newStateReader(f *File, from time.Duration) *stateReader {
+	s := &stateReader{cursor: f.tape.Cursor()}
 	f.state(s.cursor, 0, &s.room)
 	s.offset = s.room.Tick - rules.Ticks(s.cursor.Time())
 	if from > 0 {
@@ -49,7 +50,7 @@ func newScript(f *File, from time.Duration) *script {
 }
 
 // advance moves on to a tick. It never goes back.
-func (s *script) advance(tick rules.Tick) {
+func (s *stateReader) advance(tick rules.Tick) {
 	for !s.ended && s.until <= tick {
 		s.room, s.next = s.next, s.room
 		s.tick, s.due = s.until, s.until
@@ -63,7 +64,7 @@ func (s *script) advance(tick rules.Tick) {
 
 // approach moves the bodies a share of the way to the next state. A player's file
 // lacks the states that were lost on the way, and the server did not stand still.
-func (s *script) approach(share float64) {
+func (s *stateReader) approach(share float64) {
 	for i := range s.room.Bodies {
 		b := &s.room.Bodies[i]
 		if to := s.next.Body(b.ID); to != nil && to.Born == b.Born {
@@ -75,7 +76,7 @@ func (s *script) approach(share float64) {
 }
 
 // motion returns that which takes a body to its next pose.
-func (s *script) motion(id rules.ID) rules.Motion {
+func (s *stateReader) motion(id rules.ID) rules.Motion {
 	from, to := s.room.Body(id), s.next.Body(id)
 	if s.ended || from == nil || to == nil || s.until <= s.tick {
 		return rules.Motion{}
@@ -87,10 +88,18 @@ func (s *script) motion(id rules.ID) rules.Motion {
 	}
 }
 
-// knows reports whether the file goes on as far as a tick.
-func (s *script) knows(tick float64) bool { return !s.ended || tick <= float64(s.due) }
+// limit keeps a game from scoring moments after the end of the file. A prediction near
+// that end has nothing to be compared with.
+func (s *stateReader) limit(g *shot.Game) {
+	score := g.Client.OnSample
+	g.Client.OnSample = func(sample rig.Sample) {
+		if at := float64(s.tick-g.Rig.Server().Tick) + sample.Body.At; !s.ended || at <= float64(s.due) {
+			score(sample)
+		}
+	}
+}
 
-func (s *script) read() {
+func (s *stateReader) read() {
 	for {
 		track, ok := s.cursor.Next(tape.MaxLength)
 		if s.ended = !ok; s.ended {
@@ -105,29 +114,10 @@ func (s *script) read() {
 }
 
 // align returns the tick on which the state that has just been read is due.
-func (s *script) align(state *rules.Snapshot) rules.Tick {
+func (s *stateReader) align(state *rules.Snapshot) rules.Tick {
 	arrival := rules.Ticks(s.cursor.Time())
 	if slip := state.Tick - s.offset - arrival; slip > maxSlip || slip < -maxSlip || state.Tick < s.room.Tick {
 		s.offset = state.Tick - arrival
 	}
 	return state.Tick - s.offset
-}
-
-// followedPlayer returns whose moves a Show's player makes: the one who made the
-// recording or, in a server's, the first to hold something in two minutes.
-func followedPlayer(f *File) rules.PlayerID {
-	c := f.tape.Cursor()
-	if f.byPlayer {
-		var frame player.Frame
-		f.frame(c, 0, &frame)
-		return frame.Me
-	}
-	var grips []rules.Grip
-	c.Seek(0)
-	for ok := true; ok; _, ok = c.Next(2 * time.Minute) {
-		if list(&c.Record(stateTrack)[gripTable], &grips, true, grip); len(grips) > 0 {
-			return grips[0].Player
-		}
-	}
-	return 0
 }

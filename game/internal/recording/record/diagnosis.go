@@ -6,17 +6,19 @@ import (
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/lab/rig"
+	"github.com/boxfall/boxfall/game/internal/recording/shot"
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
 
-// A detective finds the first divergence and its cause.
+// A diagnosis finds the first divergence and its cause.
 //
 // A delay that every message shares does no harm: the player's whole world just
 // runs that much later. What matters is a message that took longer, or less
-// long, than the one that spawned a body which it affects. So the detective
+// long, than the one that spawned a body which it affects. So a diagnosis
 // notes how long each took, and when a body strays, looks near it for one
 // that differs.
-type detective struct {
+type diagnosis struct {
+	rig     *rig.Rig
 	last    rules.Snapshot
 	spawns  map[rules.ID]message
 	others  []message        // of the last moments, oldest first
@@ -24,7 +26,7 @@ type detective struct {
 	count   int
 
 	// Of the first error, the first that is plain to see, and the largest.
-	stray, plain, worst moment
+	first, plain, worst moment
 }
 
 type message struct {
@@ -34,15 +36,15 @@ type message struct {
 	sent, took rules.Tick
 }
 
-// memory is how long a message other than a spawn remains a suspect.
+// memory is how long a message other than a spawn may still be the cause.
 const memory = rules.TickRate
 
-func newDetective() *detective {
-	return &detective{spawns: map[rules.ID]message{}, numbers: map[rules.ID]int{}}
+func newDiagnosis(r *rig.Rig) *diagnosis {
+	return &diagnosis{rig: r, spawns: map[rules.ID]message{}, numbers: map[rules.ID]int{}}
 }
 
 // number gives each new body the next number, which reads better than its ID.
-func (d *detective) number(s *rules.Snapshot) {
+func (d *diagnosis) number(s *rules.Snapshot) {
 	for i := range s.Bodies {
 		if id := s.Bodies[i].ID; d.numbers[id] == 0 {
 			d.count++
@@ -55,13 +57,13 @@ func (d *detective) number(s *rules.Snapshot) {
 	}
 }
 
-// hear notes what a snapshot, arriving on the server's tick now, tells of.
-func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
+// received notes the messages in a snapshot that has just arrived.
+func (d *diagnosis) received(s *rules.Snapshot) {
 	if d.number(s); d.closed() {
 		return
 	}
 	about := func(name string, b *rules.Body) message {
-		return message{name, *b, d.numbers[b.ID], s.Tick, now - s.Tick}
+		return message{name, *b, d.numbers[b.ID], s.Tick, d.rig.Server().Tick - s.Tick}
 	}
 	note := func(name string, b *rules.Body) {
 		if b != nil {
@@ -98,35 +100,34 @@ func (d *detective) hear(now rules.Tick, s *rules.Snapshot) {
 	d.last.CopyFrom(s)
 }
 
-// examine keeps the bodies that tell the story. Its tick is the game's, and the
-// largest error counts only in the part that is shown.
-func (d *detective) examine(s rig.Sample, tick rules.Tick, shown bool) {
-	first := func(m *moment, beyond float64) {
-		if s.Error > max(beyond, m.Error) && (m.Error == 0 || m.tick == tick) {
-			m.set(s, tick, d.numbers[s.Body.ID])
-		}
+// examine keeps the moments that tell the story. The largest error counts only in the part that is shown.
+func (d *diagnosis) examine(s *shot.Shot, shown bool) {
+	const plain = rules.BoxSize / 4 // a distance that anybody would notice
+	if d.first.Error == 0 && s.Frame.ErrorPx > rules.Quantum {
+		d.first = d.moment(s)
 	}
-	first(&d.stray, rules.Quantum)
-	first(&d.plain, plainError)
-	if shown && s.Error > d.worst.Error {
-		d.worst.set(s, tick, d.numbers[s.Body.ID])
+	if d.plain.Error == 0 && s.Frame.ErrorPx > plain {
+		d.plain = d.moment(s)
+	}
+	if shown && s.Frame.ErrorPx > d.worst.Error {
+		d.worst = d.moment(s)
 	}
 }
 
 // closed reports whether a body has strayed, and all that the server sent by
-// then has been heard. The message at fault may be one that is still on its way.
-func (d *detective) closed() bool {
-	return d.stray.Error > 0 && float64(d.last.Tick) >= d.stray.Body.At
+// then has arrived. The message at fault may be one that is still on its way.
+func (d *diagnosis) closed() bool {
+	return d.first.Error > 0 && float64(d.last.Tick) >= d.first.Body.At
 }
 
-// verdict returns the divergence in a game that began on a tick of the server's, or nil.
-func (d *detective) verdict(opening rules.Tick) *Divergence {
-	if d.stray.Error == 0 {
+// divergence returns the first in a game that began on a tick of the server's, or nil.
+func (d *diagnosis) divergence(start rules.Tick) *Divergence {
+	if d.first.Error == 0 {
 		return nil
 	}
-	v := &Divergence{Stray: d.stray.stray(), Cause: d.cause(&d.stray.Body)}
+	v := &Divergence{Stray: d.first.stray(), Cause: d.cause(&d.first.Body)}
 	if v.Cause != nil {
-		v.Cause.Sent -= opening
+		v.Cause.Sent -= start
 	}
 	for _, m := range d.moments()[1:] {
 		v.Growth = append(v.Growth, m.stray())
@@ -135,17 +136,17 @@ func (d *detective) verdict(opening rules.Tick) *Divergence {
 }
 
 // moments returns those that there have been, each later and further out than the last.
-func (d *detective) moments() []*moment {
-	all := []*moment{&d.stray}
+func (d *diagnosis) moments() []*moment {
+	all := []*moment{&d.first}
 	for _, m := range []*moment{&d.plain, &d.worst} {
-		if last := all[len(all)-1]; m.tick > last.tick && m.Error > last.Error {
+		if last := all[len(all)-1]; m.Error > last.Error && m.shot.Tick > last.shot.Tick {
 			all = append(all, m)
 		}
 	}
 	return all
 }
 
-func (d *detective) cause(stray *rules.Body) *Cause {
+func (d *diagnosis) cause(stray *rules.Body) *Cause {
 	own, known := d.spawns[stray.ID]
 	if !known {
 		return nil

@@ -1,7 +1,8 @@
-package flipbook
+package film
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/color"
 	"image/draw"
@@ -30,19 +31,16 @@ func tumbling(i int) *image.RGBA {
 }
 
 // roundTrip encodes frames, and decodes them with the standard library.
-func roundTrip(t *testing.T, frames []*image.RGBA, each time.Duration) *gif.GIF {
+func roundTrip(t *testing.T, frames []*image.RGBA, fps int) *gif.GIF {
 	t.Helper()
 	var file bytes.Buffer
-	w, err := NewWriter(&file, size)
-	if err != nil {
-		t.Fatal(err)
+	f := Film{Canvas: NewCanvas(size)}
+	err := f.Start(&file, GIF, fps)
+	for i, frame := range Frames(time.Duration(len(frames))*time.Second/time.Duration(fps), fps, GIF) {
+		copy(f.Image.Pix, frames[i].Pix)
+		err = errors.Join(err, f.Add(frame))
 	}
-	for _, frame := range frames {
-		if err := w.Add(frame, each); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := w.Close(); err != nil {
+	if err := errors.Join(err, f.Close()); err != nil {
 		t.Fatal(err)
 	}
 	decoded, err := gif.DecodeAll(&file)
@@ -65,7 +63,7 @@ func TestFlatColoursAreExactAndNothingTrails(t *testing.T) {
 	frames := fall(50)
 	contrast := distance(pack(frames[49].RGBAAt(0, 0)), pack(color.RGBA{250, 139, 60, 255}))
 	screen := image.NewRGBA(image.Rectangle{Max: size})
-	for i, patch := range roundTrip(t, frames, 40*time.Millisecond).Image {
+	for i, patch := range roundTrip(t, frames, 25).Image {
 		draw.Draw(screen, patch.Rect, patch, patch.Rect.Min, draw.Over)
 		for y := range size.Y {
 			for x := range size.X {
@@ -80,7 +78,7 @@ func TestFlatColoursAreExactAndNothingTrails(t *testing.T) {
 }
 
 func TestOnlyWhatChangedIsStored(t *testing.T) {
-	for i, patch := range roundTrip(t, fall(20), 40*time.Millisecond).Image[1:] {
+	for i, patch := range roundTrip(t, fall(20), 25).Image[1:] {
 		if got := patch.Rect.Size(); got.X > 40 || got.Y > 40 {
 			t.Errorf("frame %d stores %v pixels for a square of 24", i+1, got)
 		}
@@ -88,9 +86,9 @@ func TestOnlyWhatChangedIsStored(t *testing.T) {
 }
 
 func TestEveryFrameRatePlaysAtTrueSpeed(t *testing.T) {
-	for _, fps := range []int{1, 7, 24, 30, 49, MaxFPS} {
+	for _, fps := range []int{1, 7, 24, 30, 49, GIF.MaxFPS()} {
 		total := 0
-		for _, delay := range roundTrip(t, fall(fps), time.Second/time.Duration(fps)).Delay {
+		for _, delay := range roundTrip(t, fall(fps), fps).Delay {
 			if delay < 2 {
 				t.Errorf("at %d fps a delay is %d, which browsers stretch", fps, delay)
 			}
@@ -102,11 +100,10 @@ func TestEveryFrameRatePlaysAtTrueSpeed(t *testing.T) {
 	}
 }
 
-func TestIdenticalFramesBecomeOne(t *testing.T) {
-	still := tumbling(3)
-	got := roundTrip(t, []*image.RGBA{still, still, still, tumbling(9)}, 100*time.Millisecond).Delay
-	if len(got) != 2 || got[0] != 30 || got[1] != 10 {
-		t.Errorf("delays are %v, want [30 10]", got)
+func TestAFrameThatIsAsBeforeStoresOneClearPixel(t *testing.T) {
+	patch := roundTrip(t, []*image.RGBA{tumbling(3), tumbling(3)}, 10).Image[1]
+	if _, _, _, alpha := patch.At(0, 0).RGBA(); len(patch.Pix) != 1 || alpha != 0 {
+		t.Errorf("it stores %v, with an alpha of %d", patch.Rect, alpha)
 	}
 }
 
@@ -124,26 +121,10 @@ func TestMoreColoursThanAPaletteHoldsEndExact(t *testing.T) {
 		frames[i] = mosaic
 	}
 	screen := image.NewRGBA(mosaic.Rect)
-	for _, patch := range roundTrip(t, frames, time.Second).Image {
+	for _, patch := range roundTrip(t, frames, 1).Image {
 		draw.Draw(screen, patch.Rect, patch, patch.Rect.Min, draw.Over)
 	}
 	if !bytes.Equal(screen.Pix, mosaic.Pix) {
 		t.Error("a still picture of 1,200 colours is not exact after 12 frames")
-	}
-}
-
-func TestMisuseIsAnError(t *testing.T) {
-	if _, err := NewWriter(new(bytes.Buffer), image.Pt(70000, 10)); err == nil {
-		t.Error("a size beyond the format was accepted")
-	}
-	w, err := NewWriter(new(bytes.Buffer), size)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if w.Add(image.NewRGBA(image.Rect(0, 0, 5, 5)), time.Second) == nil {
-		t.Error("a frame of another size was accepted")
-	}
-	if w.Add(tumbling(0), time.Second/60) == nil {
-		t.Error("a frame too short for a GIF was accepted")
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/boxfall/boxfall/physics"
 )
 
-// act makes the world hold the recorded room. What the physics refuses is left out.
-func (s *stage) act(w *rules.World) {
-	if s.opening == 0 || s.err != nil {
+// place makes the world hold the recorded room. What the physics refuses is left out.
+func (s *server) place(w *rules.World) {
+	if s.firstTick == 0 || s.err != nil {
 		return
 	}
 	// The room spawns nothing by itself, so a prediction makes no box that the file lacks.
 	room, was := s.room.Room, w.State.Room
-	fresh := w.Tick == s.opening || room.Round != was.Round || !room.SameLevel(was)
+	fresh := w.Tick == s.firstTick || room.Round != was.Round || !room.SameLevel(was)
 	if !fresh {
 		room.Map = was.Map
 	}
@@ -33,7 +33,7 @@ func (s *stage) act(w *rules.World) {
 }
 
 // placeBodies reports whether it has added a piece of a machine.
-func (s *stage) placeBodies(w *rules.World) (newPieces bool) {
+func (s *server) placeBodies(w *rules.World) (newPieces bool) {
 	room := &s.room
 	for live := range w.Bodies() {
 		d, same := &live.Data, false
@@ -78,7 +78,7 @@ func (s *stage) placeBodies(w *rules.World) (newPieces bool) {
 }
 
 // placeJoints reports whether it has added or removed any.
-func (s *stage) placeJoints(w *rules.World) (changed bool) {
+func (s *server) placeJoints(w *rules.World) (changed bool) {
 	for live := range w.Joints() {
 		_, found := slices.BinarySearchFunc(s.room.Joints, live.ID, func(j rules.BodyJoint, id rules.ID) int { return cmp.Compare(j.ID, id) })
 		if !found {

@@ -38,7 +38,7 @@ const (
 	tickUnit    = 1.0 / 256
 	settingUnit = 1.0 / 65536 // of a joint
 
-	// farthest bounds what a file may claim, in pixels or pixels a second.
+	// farthest bounds what a file may hold, in pixels or pixels a second.
 	farthest = 1 << 16
 	lastTick = 1 << 40
 )
@@ -46,15 +46,15 @@ const (
 // room converts between a record and a snapshot. What it reads is safe to draw
 // and to simulate, whatever the file holds.
 func room(r *tape.Record, s *rules.Snapshot, reading bool) {
-	l := single(&r[roomTable], reading)
+	c := single(&r[roomTable], reading)
 	scene := s.Room.Scene.String()
-	l.text(&scene)
-	l.tick(&s.Tick)
-	integer(l, &s.Master)
-	integer(l, &s.Room.Width)
-	l.tick(&s.Room.Lifetime)
-	integer(l, &s.Room.Round)
-	integer(l, &s.Room.Pace)
+	c.text(&scene)
+	c.tick(&s.Tick)
+	integer(c, &s.Master)
+	integer(c, &s.Room.Width)
+	c.tick(&s.Room.Lifetime)
+	integer(c, &s.Room.Round)
+	integer(c, &s.Room.Pace)
 	if reading {
 		var err error
 		if s.Room.Scene, err = rules.ParseScene(scene); err != nil {
@@ -62,11 +62,11 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 		}
 		s.Room.Width = min(max(s.Room.Width, rules.MinWidth), rules.MaxWidth)
 	}
-	roomMap(l, &r[mapTable], &s.Room)
+	roomMap(c, &r[mapTable], &s.Room)
 	hasJoints := true // and the bodies' makers
-	l.flag(&hasJoints)
-	integer(l, &s.Room.Saving)
-	list(&r[bodyTable], &s.Bodies, reading, func(l *line, b *rules.Body) { body(l, b, s) })
+	c.flag(&hasJoints)
+	integer(c, &s.Room.Saving)
+	list(&r[bodyTable], &s.Bodies, reading, func(c *columns, b *rules.Body) { body(c, b, s) })
 	list(&r[handTable], &s.Hands, reading, hand)
 	list(&r[gripTable], &s.Grips, reading, grip)
 	list(&r[blockTable], &s.Blocks, reading, block)
@@ -82,9 +82,9 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 
 // hasMakers reports whether a room's record says who made each body.
 func hasMakers(r *tape.Record) (has bool) {
-	l := single(&r[roomTable], true)
-	l.skip(7)
-	l.flag(&has)
+	c := single(&r[roomTable], true)
+	c.skip(7)
+	c.flag(&has)
 	return has
 }
 
@@ -104,24 +104,24 @@ func mapJoints(s *rules.Snapshot) {
 	}
 }
 
-// roomMap goes on along the room's line. The map's bytes are the texts of a
+// roomMap goes on along the room's row. The map's bytes are the texts of a
 // table, and are decoded only if the room does not have that map already.
-func roomMap(l *line, t *tape.Table, room *rules.Room) {
+func roomMap(c *columns, t *tape.Table, room *rules.Room) {
 	sum, parts := room.Map.Sum(), []string(nil)
-	if integer(l, &sum); l.reading && sum == 0 {
+	if integer(c, &sum); c.reading && sum == 0 {
 		room.Map = nil
 	}
 	switch {
 	case sum == 0:
 		return
-	case !l.reading:
+	case !c.reading:
 		for rest := room.Map.Data(); rest != ""; rest = rest[min(len(rest), tape.MaxText):] {
 			parts = append(parts, rest) // of which a row takes what fits
 		}
-		list(t, &parts, false, (*line).text)
+		list(t, &parts, false, (*columns).text)
 		return
 	case sum != room.Map.Sum():
-		list(t, &parts, true, (*line).text)
+		list(t, &parts, true, (*columns).text)
 		room.Map = rules.AssembleMap(sum, parts)
 	}
 	if room.Width = int(room.Level().Width); !room.Scene.HasMap() {
@@ -129,40 +129,40 @@ func roomMap(l *line, t *tape.Table, room *rules.Room) {
 	}
 }
 
-func body(l *line, b *rules.Body, in *rules.Snapshot) {
+func body(c *columns, b *rules.Body, in *rules.Snapshot) {
 	now := in.Tick
-	l.id(&b.ID)
-	l.pose(&b.Pose)
+	c.id(&b.ID)
+	c.pose(&b.Pose)
 	// At is stored as a lead, which does not change while the body rests.
 	lead := b.At - float64(now)
-	if l.real(&lead, tickUnit, lastTick); l.reading {
+	if c.real(&lead, tickUnit, lastTick); c.reading {
 		b.At = float64(now) + lead
 	}
 	def := cmp.Or(b.Def, rules.KindBox.Def())
 	kind, size := def.Kind, def.Size
-	if integer(l, &kind); !kind.Valid() {
+	if integer(c, &kind); !kind.Valid() {
 		kind = rules.KindBox
 	}
-	l.vec(&size) // it follows from the Def, and is there for other programs
-	integer(l, &b.Hue)
-	l.tick(&b.Born)
-	l.tick(&b.Expires)
-	integer(l, &b.Owner)
-	l.skip(1)
+	c.vec(&size) // it follows from the Def, and is there for other programs
+	integer(c, &b.Hue)
+	c.tick(&b.Born)
+	c.tick(&b.Expires)
+	integer(c, &b.Owner)
+	c.skip(1)
 	var pending bool // a box that had yet to be born
-	l.flag(&pending)
+	c.flag(&pending)
 	var motion rules.Motion
 	if def.OwnerSimulated { // the others' motion follows from their poses
 		motion = b.Motion
 	}
-	l.motion(&motion)
-	if integer(l, &b.Prop); l.reading {
+	c.motion(&motion)
+	if integer(c, &b.Prop); c.reading {
 		b.Def, b.Motion = in.Room.Map.Def(kind, b.Prop), motion
 	}
-	l.flag(&b.Placed)
-	l.flag(&b.Still)
-	l.flag(&b.Unsaved)
-	integer(l, &b.By)
+	c.flag(&b.Placed)
+	c.flag(&b.Still)
+	c.flag(&b.Unsaved)
+	integer(c, &b.By)
 	if pending {
 		b.ID = 0
 	}
@@ -171,48 +171,48 @@ func body(l *line, b *rules.Body, in *rules.Snapshot) {
 // unborn reports whether a body that has been read is to be left out.
 func unborn(b rules.Body) bool { return b.ID == 0 }
 
-func hand(l *line, h *rules.Hand) {
-	l.id(&h.ID)
-	if l.text(&h.Name); l.reading {
+func hand(c *columns, h *rules.Hand) {
+	c.id(&h.ID)
+	if c.text(&h.Name); c.reading {
 		h.Name, _ = rules.CleanName(h.Name) // one that is too long becomes no name
 	}
-	l.vec(&h.Pos)
-	integer(l, &h.Player)
-	integer(l, &h.Hue)
-	l.flag(&h.Shown)
-	integer(l, &h.Holding)
-	l.flag(&h.HandOver)
+	c.vec(&h.Pos)
+	integer(c, &h.Player)
+	integer(c, &h.Hue)
+	c.flag(&h.Shown)
+	integer(c, &h.Holding)
+	c.flag(&h.HandOver)
 }
 
-func grip(l *line, g *rules.Grip) {
-	integer(l, &g.Player)
-	integer(l, &g.Body)
-	l.vec(&g.Anchor)
-	l.vec(&g.Target)
+func grip(c *columns, g *rules.Grip) {
+	integer(c, &g.Player)
+	integer(c, &g.Body)
+	c.vec(&g.Anchor)
+	c.vec(&g.Target)
 }
 
-func block(l *line, b *rules.Block) {
-	l.id(&b.ID)
-	integer(l, &b.Cell.X)
-	integer(l, &b.Cell.Y)
-	integer(l, &b.Health)
-	l.flag(&b.Unsaved)
+func block(c *columns, b *rules.Block) {
+	c.id(&b.ID)
+	integer(c, &b.Cell.X)
+	integer(c, &b.Cell.Y)
+	integer(c, &b.Health)
+	c.flag(&b.Unsaved)
 }
 
-func joint(l *line, j *rules.BodyJoint) {
-	l.id(&j.ID)
-	integer(l, &j.Kind)
-	integer(l, &j.A)
-	integer(l, &j.B)
-	l.vec(&j.AtA)
-	l.vec(&j.AtB)
-	l.angle(&j.Angle)
-	l.angle(&j.Axis)
+func joint(c *columns, j *rules.BodyJoint) {
+	c.id(&j.ID)
+	integer(c, &j.Kind)
+	integer(c, &j.A)
+	integer(c, &j.B)
+	c.vec(&j.AtA)
+	c.vec(&j.AtB)
+	c.angle(&j.Angle)
+	c.angle(&j.Axis)
 	for _, v := range [...]*float64{&j.Min, &j.Max, &j.Length, &j.Stiffness, &j.Damping, &j.Speed, &j.Torque, &j.Break} {
-		l.real(v, settingUnit, lastTick)
+		c.real(v, settingUnit, lastTick)
 	}
-	integer(l, &j.Driver)
-	l.flag(&j.Placed)
-	l.flag(&j.Unsaved)
-	integer(l, &j.Drive)
+	integer(c, &j.Driver)
+	c.flag(&j.Placed)
+	c.flag(&j.Unsaved)
+	integer(c, &j.Drive)
 }
