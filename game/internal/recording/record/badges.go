@@ -30,17 +30,20 @@ func paintBadges(c *film.Canvas, strip image.Rectangle, scale float64, name stri
 			p.Write(l)
 			area.CutRight(max(l.Width(), label(widest, 0, ink).Width()) + 14)
 		}
-		if s != nil && len(s.Samples) > 0 {
+		if s != nil && s.Bodies > 0 {
 			delay, ms := "%.0f ms behind", math.Round(s.Delay*1000/rules.TickRate/5)*5
 			if ms < 0 {
 				delay = "%.0f ms ahead"
 			}
 			figure(fmt.Sprintf(delay, math.Abs(ms)), "000 ms behind", grade(ms, 50, 150))
-			text := fmt.Sprintf("%.0f px out", s.Frame.ErrorPx)
-			if s.Frame.ErrorPx < 1 {
-				text = "within 1 px"
+			switch px := s.Frame.ErrorPx; {
+			case s.Frame.ErrorUnknown:
+				figure("error unknown", "", picture.Muted)
+			case px < 1:
+				figure("within 1 px", "", picture.Good)
+			default:
+				figure(fmt.Sprintf("%.0f px out", px), "within 1 px", grade(px, 1, rules.BoxSize/2))
 			}
-			figure(text, "within 1 px", grade(s.Frame.ErrorPx, 1, rules.BoxSize/2))
 		}
 		p.Write(label(name, area.X, picture.Text).Fit(area.W))
 	})

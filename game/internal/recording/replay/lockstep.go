@@ -27,7 +27,7 @@ func playLockstep(g *shot.Game, f *File, moves *recordedMoves) {
 		}
 		behind.advance(tick)
 		host.translate(behind, &frame.Snapshot)
-		frame.Tick, frame.Master, frame.Held = own.Frame().Tick, own.Frame().Master, moves.held
+		frame.Tick, frame.Held = own.Frame().Tick, moves.held
 		frame.Hands = append(frame.Hands[:0], own.Frame().Hands...)
 		frame.Shown = append(frame.Shown[:0], make([]player.Shown, len(frame.Bodies))...)
 		for i := range frame.Bodies {

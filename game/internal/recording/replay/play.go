@@ -45,7 +45,10 @@ func (f *File) Play(s Setup, from time.Duration) (*shot.Game, error) {
 		return nil, err
 	}
 	host.firstTick = host.rollback.Tick() + 1
-	g.AfterTick(func() error { return f.blame(cmp.Or(host.states.cursor.Err(), host.err)) })
+	g.AfterTick(func() error {
+		g.Player.Player.Frame().Master = host.room.Master // and not whoever was the first to join here
+		return f.blame(cmp.Or(host.states.cursor.Err(), host.err))
+	})
 
 	moves := &recordedMoves{server: host, player: g.Player.Player, ahead: newStateReader(f, 0)}
 	if mode == player.Lockstep {

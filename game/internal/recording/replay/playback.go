@@ -14,8 +14,8 @@ import (
 
 // The range of a playback's speed.
 const (
-	MinSpeed = 1.0 / 16
-	MaxSpeed = 8.0
+	minSpeed = 1.0 / 16
+	maxSpeed = 8.0
 )
 
 // A Playback is a position in a recording, with the controls of a video player.
@@ -91,8 +91,8 @@ func (p *Playback) SetPaused(paused bool) {
 // Speed returns how many seconds of the game pass in a real one.
 func (p *Playback) Speed() float64 { return p.speed }
 
-// SetSpeed sets the speed, within MinSpeed and MaxSpeed.
-func (p *Playback) SetSpeed(speed float64) { p.speed = min(max(speed, MinSpeed), MaxSpeed) }
+// SetSpeed sets the speed, as far as its range goes.
+func (p *Playback) SetSpeed(speed float64) { p.speed = min(max(speed, minSpeed), maxSpeed) }
 
 // Source returns what is on show.
 func (p *Playback) Source() Source { return p.source }

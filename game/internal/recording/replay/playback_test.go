@@ -177,6 +177,26 @@ func TestTheServerSendsTheRecordedGame(t *testing.T) {
 	}
 }
 
+func TestEveryModeHasTheRecordedMaster(t *testing.T) {
+	for _, master := range []rules.PlayerID{1, 2} {
+		r, err := Create(t.TempDir(), "master", time.Time{})
+		check(t, err)
+		room := rules.Snapshot{Master: master, Hands: []rules.Hand{{ID: 1, Player: 1, Name: "Ann"}, {ID: 2, Player: 2, Name: "Bob"}}}
+		for room.Tick = 1; room.Tick < rules.TickRate; room.Tick++ {
+			r.Tick(&room)
+		}
+		check(t, r.Close())
+		for _, mode := range player.Modes() {
+			s := shotAt(t, gameOf(t, r.Path(), mode, simnet.WiFi.Conditions()), rules.TickRate/2)
+			for _, got := range []*rules.Snapshot{&s.Server, &s.Frame.Snapshot} {
+				if hand := got.Hand(got.Master); hand == nil || hand.Name != room.Hand(master).Name {
+					t.Errorf("%v: the master is %+v, and was %s", mode, hand, room.Hand(master).Name)
+				}
+			}
+		}
+	}
+}
+
 func TestThePlayerPredictsTheRecordedDragOverAnyNetwork(t *testing.T) {
 	g := play(t, bot.Drag, 4*time.Second)
 	for _, path := range []string{g.byServer, g.byPlayer} {

@@ -66,6 +66,7 @@ func (s *server) Snapshot(into *rules.Snapshot) {
 	into.CopyFrom(&s.room)
 	into.Tick = s.rollback.Tick()
 	into.FillHands(s.rollback)
+	into.Master = s.room.Master
 }
 
 func (s *server) check(err error) { s.err = cmp.Or(s.err, err) }
@@ -73,7 +74,7 @@ func (s *server) check(err error) { s.err = cmp.Or(s.err, err) }
 // translate copies a reader's room, with this server's players and ticks in place of the file's.
 func (s *server) translate(from *stateReader, into *rules.Snapshot) {
 	into.CopyFrom(&from.room)
-	into.Tick = s.firstTick + from.tick
+	into.Tick, into.Master = s.firstTick+from.tick, s.player(from.room.Master)
 	shift := s.firstTick + from.due - from.room.Tick
 	for i := range into.Grips {
 		into.Grips[i].Player = s.player(into.Grips[i].Player)

@@ -16,7 +16,7 @@ type Cursor struct {
 	raw    bytes.Buffer
 	scan   scanner
 	at     time.Duration
-	tracks [MaxTracks]Record
+	tracks [maxTracks]Record
 	spare  Table
 	err    error
 }
@@ -46,7 +46,7 @@ func (c *Cursor) Next(limit time.Duration) (track Track, ok bool) {
 		}
 		s, current := c.scan, c.tape.chunks[c.chunk]
 		tag, wait := s.byte(), s.unsigned()
-		if track = Track(tag &^ repeated); track >= MaxTracks || wait > uint64(current.Last-c.at) {
+		if track = Track(tag &^ repeated); track >= maxTracks || wait > uint64(current.Last-c.at) {
 			s.fail()
 		} else if c.at+time.Duration(wait) > limit {
 			break

@@ -49,15 +49,15 @@ func readPreamble(file io.Reader) error {
 	case err != nil:
 		return err
 	case len(b) == 0:
-		return fmt.Errorf("%w: it is empty", ErrForeign)
+		return fmt.Errorf("%w: it is empty", errForeign)
 	case !strings.HasPrefix(magic, string(b[:min(len(b), len(magic))])):
-		return ErrForeign
+		return errForeign
 	case len(b) < preambleSize:
 		return ErrEmpty
 	}
 	switch v := binary.LittleEndian.Uint32(b[len(magic):]); {
 	case v > Version:
-		return fmt.Errorf("%w: its format is version %d, and this one reads up to %d", ErrNewer, v, Version)
+		return fmt.Errorf("%w: its format is version %d, and this one reads up to %d", errNewer, v, Version)
 	case v == 0:
 		return damaged(int64(len(magic)), "there is no version 0")
 	}
@@ -103,7 +103,7 @@ func (t *Tape) index(file *io.SectionReader) error {
 }
 
 func damaged(offset int64, why string) error {
-	return fmt.Errorf("%w at byte %d: %s", ErrDamaged, offset, why)
+	return fmt.Errorf("%w at byte %d: %s", errDamaged, offset, why)
 }
 
 // Length returns the time of the last record.

@@ -33,8 +33,8 @@ func appendRecord(b []byte, old, now *Record) ([]byte, error) {
 }
 
 func (t Table) check() error {
-	if len(t) > MaxRows {
-		return fmt.Errorf("%d things of one kind are more than the %d that a replay holds", len(t), MaxRows)
+	if len(t) > maxRows {
+		return fmt.Errorf("%d things of one kind are more than the %d that a replay holds", len(t), maxRows)
 	}
 	var last uint64
 	for i := range t {
@@ -137,7 +137,7 @@ func (s *scanner) signed() int64 {
 func (s *scanner) table(out, old Table) Table {
 	var id uint64
 	for step := s.unsigned(); step != 0; step = s.unsigned() {
-		if id += step; id < step || len(out) > MaxRows {
+		if id += step; id < step || len(out) > maxRows {
 			s.fail()
 			break
 		}
@@ -153,7 +153,7 @@ func (s *scanner) table(out, old Table) Table {
 			out = append(out, row)
 		}
 	}
-	if out = append(out, old...); len(out) > MaxRows {
+	if out = append(out, old...); len(out) > maxRows {
 		s.fail()
 	}
 	return out

@@ -28,8 +28,8 @@ const (
 
 // These limits bound the memory and time that a file can ask of its reader.
 const (
-	MaxTracks  = 8
-	MaxRows    = 1 << 16 // in a table
+	maxTracks  = 8
+	maxRows    = 1 << 16 // in a table
 	MaxColumns = 24
 	MaxText    = 1 << 10 // bytes in a row's text
 	MaxLength  = 30 * 24 * time.Hour
@@ -47,13 +47,13 @@ const (
 
 // The reasons for which a file is refused. Errors wrap them with the details.
 var (
-	ErrForeign = errors.New("not a Boxfall replay")
-	ErrNewer   = errors.New("made by a newer Boxfall")
-	ErrDamaged = errors.New("damaged")
+	errForeign = errors.New("not a Boxfall replay")
+	errNewer   = errors.New("made by a newer Boxfall")
+	errDamaged = errors.New("damaged")
 	ErrEmpty   = errors.New("it ends before its first frame")
 )
 
-// A Track numbers one series of records, from 0 to MaxTracks-1.
+// A Track numbers one series of records, from 0 to maxTracks-1.
 type Track uint8
 
 // repeated marks the track of a record that opens a chunk with an old value.

@@ -78,12 +78,12 @@ func TestNextGivesEachRecordOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var counts [MaxTracks]int
+	var counts [maxTracks]int
 	c := tape.Cursor()
 	for track, ok := c.Next(MaxLength); ok; track, ok = c.Next(MaxLength) {
 		counts[track]++
 	}
-	if counts != [MaxTracks]int{1, 35} {
+	if counts != [maxTracks]int{1, 35} {
 		t.Errorf("read %v records on each track", counts)
 	}
 }
@@ -116,11 +116,11 @@ func TestEveryCutPlaysUpToTheCut(t *testing.T) {
 func TestEveryChangedByteIsRefusedWithItsCause(t *testing.T) {
 	file := write(t, history(25))
 	for i := range file {
-		want := ErrDamaged
+		want := errDamaged
 		if i < len(magic) {
-			want = ErrForeign
+			want = errForeign
 		} else if i < preambleSize {
-			want = ErrNewer
+			want = errNewer
 		}
 		file[i] ^= 0x10
 		if _, err := open(file); !errors.Is(err, want) {
@@ -128,7 +128,7 @@ func TestEveryChangedByteIsRefusedWithItsCause(t *testing.T) {
 		}
 		file[i] ^= 0x10
 	}
-	if _, err := open(append(file, 0)); !errors.Is(err, ErrDamaged) {
+	if _, err := open(append(file, 0)); !errors.Is(err, errDamaged) {
 		t.Errorf("with a byte after the end: got %v", err)
 	}
 }
@@ -163,10 +163,10 @@ func wrap(t testing.TB, raw []byte) *Tape {
 func TestBombsAreRefused(t *testing.T) {
 	for name, raw := range map[string][]byte{
 		"a huge chunk":  make([]byte, maxChunkSize+1),
-		"too many rows": slices.Concat([]byte{0, 0, 1}, bytes.Repeat([]byte{1, 0}, MaxRows+1), []byte{0}),
+		"too many rows": slices.Concat([]byte{0, 0, 1}, bytes.Repeat([]byte{1, 0}, maxRows+1), []byte{0}),
 	} {
 		c := wrap(t, raw).Cursor()
-		if c.Seek(MaxLength); !errors.Is(c.Err(), ErrDamaged) {
+		if c.Seek(MaxLength); !errors.Is(c.Err(), errDamaged) {
 			t.Errorf("%s: got %v", name, c.Err())
 		}
 	}

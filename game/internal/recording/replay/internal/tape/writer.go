@@ -17,7 +17,7 @@ type Writer struct {
 	w       io.Writer
 	size    int64
 	err     error
-	tracks  [MaxTracks]*Record // the last record of each; nil before the first
+	tracks  [maxTracks]*Record // the last record of each; nil before the first
 	spare   *Record
 	first   time.Duration // of the open chunk
 	last    time.Duration
