@@ -69,75 +69,15 @@ func (m *model) collides(other *model) bool {
 		max(a.Layer, 1)&^b.Ignores != 0 && max(b.Layer, 1)&^a.Ignores != 0
 }
 
-// overlap returns the shortest move that takes a body out of another. For concave
-// shapes it parts the two convex parts that are deepest in each other.
+// overlap returns the shortest move that takes a body out of another.
 func overlap(a *model, atA physics.Pose, b *model, atB physics.Pose) physics.Vec {
 	apart, reach := atB.Pos().Sub(atA.Pos()), a.reach()+b.reach()
 	if apart.Dot(apart) > reach*reach {
 		return physics.Vec{}
 	}
-	origin, turn := apart.Rotate(-atA.Angle), physics.Vec{X: 1}.Rotate(atB.Angle-atA.Angle)
-	var deepest physics.Vec
-	theirs := make([]physics.Vec, 0, 8) // in a's frame
-	for _, part := range b.parts {
-		theirs = theirs[:0]
-		for _, c := range part {
-			theirs = append(theirs, physics.Vec{X: origin.X + c.X*turn.X - c.Y*turn.Y, Y: origin.Y + c.X*turn.Y + c.Y*turn.X})
-		}
-		for _, ours := range a.parts {
-			if out := separate(ours, theirs, a.def.Shape.Radius()+b.def.Shape.Radius()); out.Dot(out) > deepest.Dot(deepest) {
-				deepest = out
-			}
-		}
-	}
-	if deepest == (physics.Vec{}) {
-		return deepest
-	}
-	return deepest.Rotate(atA.Angle)
+	return a.figure(atA).Overlap(b.figure(atB))
 }
 
-// separate returns the shortest move of convex polygon a that leaves it a gap
-// away from b, by the separating axis theorem. Either may be a single point.
-func separate(a, b []physics.Vec, gap float64) physics.Vec {
-	least, out := math.Inf(1), physics.Vec{}
-	try := func(axis physics.Vec) {
-		if least == 0 || axis == (physics.Vec{}) {
-			return
-		}
-		axis = axis.Scale(1 / axis.Len())
-		lowA, highA := project(a, axis)
-		lowB, highB := project(b, axis)
-		depth := highB - lowA
-		if highA-lowB < depth {
-			axis, depth = axis.Scale(-1), highA-lowB
-		}
-		if depth = max(depth+gap, 0); depth < least {
-			least, out = depth, axis.Scale(depth)
-		}
-	}
-	try(physics.Vec{X: 1}) // two points that coincide give no other axis
-	for _, pair := range [...][2][]physics.Vec{{a, b}, {b, a}} {
-		for i, corner := range pair[0] {
-			edge := pair[0][(i+1)%len(pair[0])].Sub(corner)
-			try(physics.Vec{X: edge.Y, Y: -edge.X})
-			if len(pair[1]) == 1 {
-				try(corner.Sub(pair[1][0]))
-			}
-		}
-	}
-	return out
-}
-
-func project(corners []physics.Vec, axis physics.Vec) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, c := range corners {
-		d := c.Dot(axis)
-		if d < low {
-			low = d
-		}
-		if d > high {
-			high = d
-		}
-	}
-	return low, high
+func (m *model) figure(at physics.Pose) physics.Figure {
+	return physics.Figure{Parts: m.parts, Rounding: m.def.Shape.Radius(), Pose: at}
 }

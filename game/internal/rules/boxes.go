@@ -69,7 +69,7 @@ func removeBoxes(w *World) {
 // spawnBoxes adds the scene's boxes that are due, and the players'. That is the order of
 // their IDs, in which a client with sync off adds them.
 func spawnBoxes(w *World, inputs []rollback.Input[Input]) {
-	s, level := &w.State, w.State.Room.Arena()
+	s, level := &w.State, w.State.Room.Level()
 	// A box follows from the seed and its number alone, whenever the scene began.
 	for n := s.spawnedBy(w.Tick - 1); n < s.spawnedBy(w.Tick) && s.Boxes < s.Allowance.Boxes; n++ {
 		random := rand.New(rand.NewPCG(s.Seed, n))
@@ -95,8 +95,8 @@ func RandomSpawn(random *rand.Rand, at Vec) Spawn {
 }
 
 func addBox(w *World, id ID, by PlayerID, s Spawn) {
-	b := Body{Def: KindBox.Def(), Pose: Pose{X: s.At.X, Y: s.At.Y, Angle: s.Angle}}
-	if _, err := w.AddAs(id, b.BodyDef(), Data{Kind: KindBox, Hue: s.Hue, By: by, Born: w.Tick}); err == nil {
+	box := Body{ID: id, Def: KindBox.Def(), Hue: s.Hue, Pose: Pose{X: s.At.X, Y: s.At.Y, Angle: s.Angle}, By: by, Born: w.Tick}
+	if _, err := box.AddTo(w); err == nil {
 		w.State.Boxes++
 	}
 }

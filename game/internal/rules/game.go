@@ -23,6 +23,8 @@ type (
 	World = rollback.World[State, Data]
 	// A Live is a body in a World.
 	Live = rollback.Body[Data]
+	// A LiveJoint is a joint in a World.
+	LiveJoint = rollback.Joint[Data]
 	// A Frame is a World at one moment, as plain data. [Snapshot.Fill] reads one.
 	Frame = rollback.Frame[State, Data]
 	// A Server runs the game for a room.
@@ -34,7 +36,7 @@ type (
 // State is all of a room but its bodies and joints.
 type State struct {
 	Room Room
-	// Pace is Room's. It is kept apart because a field is sent whole, and Room has the map.
+	// Pace is the percentage of real time that the server manages to simulate.
 	Pace uint8
 	// Seed and Started, the scene's first tick, decide the boxes that the scene spawns.
 	Seed    uint64
@@ -89,7 +91,7 @@ var (
 	Paces  = rollback.NewCommand[Pace]("pace")
 )
 
-// A Pace is the news that Room.Pace has changed.
+// A Pace is the news that State.Pace has changed.
 type Pace struct{ Percent uint8 }
 
 // A Start begins a scene afresh. Make one with Settings.Start.
@@ -104,19 +106,17 @@ type Start struct {
 
 // Start returns the command that begins the settings' scene, with a build in it.
 func (s Settings) Start(build Build) Start {
-	start := Start{Scene: s.Scene, Width: s.Width, Lifetime: Ticks(s.Lifetime), SpawnRate: s.SpawnRate, Seed: s.Seed, Build: string(build.Encode())}
-	if m := s.Room().Map; m != nil {
-		start.Map, start.Width = m.Data(), int(m.level.Width)
+	room := s.Room()
+	start := Start{Scene: room.Scene, Width: room.Width, Lifetime: room.Lifetime, SpawnRate: room.SpawnRate, Seed: s.Seed, Build: string(build.Encode())}
+	if room.Map != nil {
+		start.Map = room.Map.Data()
 	}
 	return start
 }
 
 func startScene(w *World, start Start) {
 	s, before := &w.State, w.State.Room
-	s.Room = Room{
-		Scene: start.Scene, Width: start.Width, Lifetime: start.Lifetime, SpawnRate: start.SpawnRate,
-		Round: before.Round + 1,
-	}
+	s.Room = Room{Scene: start.Scene, Width: start.Width, Lifetime: start.Lifetime, SpawnRate: start.SpawnRate, Round: before.Round + 1}
 	if before.Map != nil && before.Map.Data() == start.Map {
 		s.Room.Map = before.Map
 	} else if start.Map != "" {
@@ -125,18 +125,34 @@ func startScene(w *World, start Start) {
 	s.Seed, s.Started, s.Boxes = start.Seed, w.Tick, 0
 	_ = w.Reset() // every level has been checked
 
-	var props []*Live
-	for _, prop := range s.Room.Level().Props {
-		prop.Born = w.Tick
-		body, _ := w.Add(0, prop.BodyDef(), prop.Data()) // nil if the physics refuses it
-		if body != nil && body.Data.IsBox() {
-			s.Boxes++
+	level := s.Room.Level()
+	addAll(w, level.Props, level.Joints)
+	build, _ := DecodeBuild([]byte(start.Build)) // the server has checked it
+	for _, block := range build.Blocks {
+		block.ID = w.NewID(0)
+		_, _ = block.AddTo(w)
+	}
+	for i := range build.Pieces {
+		// One that a narrower arena has left outside waits there for a wider one.
+		if p := &build.Pieces[i]; !level.Arena.Contains(p.Pose.Pos()) {
+			p.Still = true
 		}
-		props = append(props, body)
 	}
-	build, err := DecodeBuild([]byte(start.Build))
-	if err != nil {
-		build = Build{} // no server of ours sends such a one
+	addAll(w, build.Pieces, build.Joints)
+	SettleMachines(w)
+}
+
+// addAll adds bodies, and joints that name them by their places in the list. What the
+// physics refuses is left out.
+func addAll(w *World, bodies []Body, joints []BodyJoint) {
+	ids := []ID{0} // the arena comes first
+	for _, b := range bodies {
+		b.ID, b.Born = w.NewID(0), w.Tick
+		_, _ = b.AddTo(w)
+		ids = append(ids, b.ID)
 	}
-	openBuild(w, build, props)
+	for _, j := range joints {
+		j.ID, j.A, j.B = w.NewID(0), ids[j.A], ids[j.B]
+		_, _ = j.AddTo(w)
+	}
 }

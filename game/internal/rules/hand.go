@@ -54,7 +54,7 @@ func letGo(w *World, inputs []rollback.Input[Input]) {
 
 // takeHold has each hand pull the body that it names, unless another holds that.
 func takeHold(w *World, inputs []rollback.Input[Input]) {
-	level := w.State.Room.Arena()
+	level := w.State.Room.Level()
 	for _, in := range inputs {
 		if in.Value.Holding == 0 || in.Left {
 			continue

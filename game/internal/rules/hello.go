@@ -1,8 +1,7 @@
 package rules
 
 import (
-	"encoding/binary"
-	"errors"
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -11,9 +10,6 @@ import (
 // MaxName is the most characters that a player's name may have.
 const MaxName = 24
 
-// maxHelloField bounds each field of a Hello, in bytes.
-const maxHelloField = 1024
-
 // A Hello is what a player says on joining.
 type Hello struct {
 	Name string
@@ -21,35 +17,19 @@ type Hello struct {
 	HostKey string
 }
 
-// Encode returns the bytes for netsync's handshake: each field after its length.
-func (h Hello) Encode() []byte {
-	var b []byte
-	for _, field := range []string{h.Name, h.HostKey} {
-		b = append(binary.AppendUvarint(b, uint64(len(field))), field...)
-	}
-	return b
+// Encode returns the bytes for netsync's handshake: a line with the key, and then the name.
+func (h Hello) Encode() []byte { return []byte(h.HostKey + "\n" + h.Name) }
+
+// DecodeHello is the inverse of Encode. It takes any bytes, and cleans the name.
+func DecodeHello(b []byte) (Hello, error) {
+	key, name, _ := strings.Cut(string(b), "\n")
+	name, err := CleanName(name)
+	return Hello{Name: name, HostKey: key}, err
 }
 
-// DecodeHello is the inverse of Encode. No bytes at all are an empty Hello.
-func DecodeHello(b []byte) (Hello, error) {
-	var h Hello
-	if len(b) == 0 {
-		return h, nil
-	}
-	for _, field := range []*string{&h.Name, &h.HostKey} {
-		size, n := binary.Uvarint(b)
-		if n <= 0 || size > uint64(len(b)-n) {
-			return Hello{}, errors.New("the greeting is cut short")
-		}
-		if size > maxHelloField {
-			return Hello{}, fmt.Errorf("the name or host key is longer than %d bytes", maxHelloField)
-		}
-		*field, b = string(b[n:n+int(size)]), b[n+int(size):]
-	}
-	if len(b) > 0 {
-		return Hello{}, errors.New("the greeting has bytes left over")
-	}
-	return h, nil
+// NameOf returns what the others see as the name of the player who said this.
+func (h Hello) NameOf(player PlayerID) string {
+	return cmp.Or(h.Name, fmt.Sprintf("Player %d", player))
 }
 
 // CleanName returns a name that is safe to show: valid UTF-8 on one line, with

@@ -33,8 +33,7 @@ func (k JointKind) String() string {
 	return jointNames[k]
 }
 
-// A Joint says how a body A is joined to a body B, or to the arena. Maps, builds
-// and snapshots all hold these, and each names the bodies in its own way.
+// A Joint says how a body A is joined to a body B, or to the arena.
 type Joint struct {
 	Kind JointKind
 	// AtA and AtB are relative to each body's pose. With no B, AtB is a point of the arena.
@@ -72,20 +71,21 @@ func (k JointKind) Usual() Joint {
 	return j
 }
 
-// A MapJoint joins two bodies of a list, which are numbered from 1. B is 0 for the arena.
-type MapJoint struct {
-	A, B PropNumber
-	Joint
+// rigid reports whether the bodies of such a joint may overlap.
+func (k JointKind) rigid() bool { return k != Rope && k != Spring }
+
+// SamePin reports whether two joints of the same bodies pin them at one point.
+func (j Joint) SamePin(other Joint) bool {
+	return j.Kind.rigid() && other.Kind.rigid() && j.AtA.Sub(other.AtA).Len() < 12
 }
 
 // Check returns an error if the joint is not safe to simulate.
 func (j Joint) Check() error {
-	const far = 2 * MaxWidth
 	switch {
 	case !j.Kind.Valid():
 		return errors.New("it is of an unknown kind")
-	case !(j.AtA.Len() <= far && j.AtB.Len() <= far):
-		return fmt.Errorf("it is more than %d px from its bodies", far)
+	case !(j.AtA.Len() <= farthest && j.AtB.Len() <= farthest):
+		return fmt.Errorf("it is more than %d px from its bodies", farthest)
 	case j.Min > j.Max:
 		return errors.New("its min is above its max")
 	}
@@ -95,9 +95,9 @@ func (j Joint) Check() error {
 	}{
 		{"angle", j.Angle, -4 * math.Pi, 4 * math.Pi},
 		{"axis", j.Axis, -4 * math.Pi, 4 * math.Pi},
-		{"min", j.Min, -far, far},
-		{"max", j.Max, -far, far},
-		{"length", j.Length, 0, far},
+		{"min", j.Min, -farthest, farthest},
+		{"max", j.Max, -farthest, farthest},
+		{"length", j.Length, 0, farthest},
 		{"stiffness", j.Stiffness, 0, 1e6},
 		{"damping", j.Damping, 0, 1e6},
 		{"speed", j.Speed, -200, 200},

@@ -1,7 +1,5 @@
 package rules
 
-import "github.com/boxfall/boxfall/physics"
-
 // A Def is what a body is for as long as it lives. Bodies share them, so a Def
 // never changes once it is in use.
 type Def struct {
@@ -73,21 +71,6 @@ func (k Kind) String() string {
 		return "body"
 	}
 	return kinds[k].name
-}
-
-// BodyDef describes a body to the physics.
-func (b *Body) BodyDef() physics.BodyDef {
-	def := physics.BodyDef{
-		Shape: b.collider, Pose: b.Pose, Motion: b.Motion,
-		Mass: b.Mass, Friction: b.Friction, Bounce: b.Bounce, Brake: b.Brake, Drag: b.Drag, Pinned: b.Pinned,
-	}
-	if b.Still {
-		def.Type = physics.Fixed
-	}
-	if b.OneWay {
-		def.OneWay = Vec{Y: -1}.Rotate(-b.Pose.Angle) // up, however it is turned
-	}
-	return def
 }
 
 // Solid returns a body that is part of the scenery.

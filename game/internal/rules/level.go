@@ -3,7 +3,11 @@ package rules
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync/atomic"
 	"time"
+
+	"github.com/boxfall/boxfall/physics"
 )
 
 // A Level is the part of a room that never changes. It is a Map's, or else
@@ -19,10 +23,10 @@ type Level struct {
 	Spout Vec
 	// Solids are the bodies that never move, such as the ramp.
 	Solids []Body
-	// Props are the bodies that the scene starts with. They have no IDs yet.
+	// Props are the bodies that the scene starts with.
 	Props []Body
-	// Joints join Props.
-	Joints []MapJoint
+	// Joints name Props by their places in that list, from 1.
+	Joints []BodyJoint
 	// Build is what players find built, and may change, in a room that has saved none.
 	Build Build
 
@@ -43,28 +47,44 @@ const SpoutDepth = 88
 // NewLevel returns the level of a scene that has no map. The arguments may come from the
 // network or a file: an unknown scene is empty, and the width is clamped.
 func NewLevel(scene Scene, width int) Level {
-	l := bareLevel(scene, width)
-	if scene.Valid() && scenes[scene].furnish != nil {
-		scenes[scene].furnish(&l)
+	w := float64(min(max(width, MinWidth), MaxWidth))
+	l := Level{Scene: scene, Width: w, Arena: Rect{Max: Vec{X: w, Y: FloorY}}, Spout: Vec{X: w / 2, Y: SpoutDepth}, Rain: scene == Rain}
+	if scene.Valid() {
+		l.SpawnRate = scenes[scene].spawnRate
 	}
-	return l
+	if scene != Sandbox {
+		return l
+	}
+	if last := lastSandbox.Load(); last != nil && last.Width == w {
+		return *last
+	}
+	furnished := l
+	furnishSandbox(&furnished)
+	lastSandbox.Store(&furnished)
+	return furnished
 }
 
-func bareLevel(scene Scene, width int) Level {
-	w := float64(min(max(width, MinWidth), MaxWidth))
-	l := Level{
-		Scene: scene,
-		Width: w,
-		Arena: Rect{Max: Vec{X: w, Y: FloorY}},
-		Spout: Vec{X: w / 2, Y: SpoutDepth},
+// lastSandbox saves laying it out again for each tick and each frame.
+var lastSandbox atomic.Pointer[Level]
+
+// Scenery returns the level's walls and solids.
+func (l *Level) Scenery() []physics.BodyDef {
+	const thick = 200
+	size := l.Arena.Max
+	across, upright := Rectangle(size.X+2*thick, thick), Rectangle(thick, size.Y+2*thick)
+	walls := []Body{
+		Solid(across, Vec{X: size.X / 2, Y: size.Y + thick/2}),
+		Solid(across, Vec{X: size.X / 2, Y: -thick / 2}),
+		Solid(upright, Vec{X: -thick / 2, Y: size.Y / 2}),
+		Solid(upright, Vec{X: size.X + thick/2, Y: size.Y / 2}),
 	}
-	if scene.Valid() {
-		l.SpawnRate, l.Rain = scenes[scene].spawnRate, scenes[scene].scatter
+	solids := slices.Concat(walls, l.Solids)
+	defs := make([]physics.BodyDef, len(solids))
+	for i := range solids {
+		defs[i] = solids[i].BodyDef()
+		defs[i].Type = physics.Fixed
 	}
-	if scene.Valid() {
-		l.SpawnRate, l.Rain = scenes[scene].spawnRate, scenes[scene].scatter
-	}
-	return l
+	return defs
 }
 
 // Size returns the size of the level's picture: the arena, and the floor below it.

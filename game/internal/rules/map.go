@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"strings"
 )
@@ -18,7 +19,7 @@ type Map struct {
 
 // NewMap checks a level, and rounds it to the precision of its encoding.
 func NewMap(l Level) (*Map, error) {
-	m := DecodeMap(encodeLevel(l))
+	m := DecodeMap(string(encode(&l, (*coder).level)))
 	return m, m.err
 }
 
@@ -28,7 +29,12 @@ func DecodeMap(data string) *Map {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(data)) // a hash never fails
 	m := &Map{data: data, sum: hash.Sum64()}
-	if m.level, m.err = decodeLevel(data); m.err != nil {
+	if len(data) > maxMapBytes {
+		m.err = fmt.Errorf("it takes %d bytes, and the limit is %d", len(data), maxMapBytes)
+	} else {
+		m.level, m.err = decode([]byte(data), (*coder).level, (*Level).check)
+	}
+	if m.err != nil {
 		m.level = NewLevel(Custom, DefaultWidth)
 	}
 	return m

@@ -5,9 +5,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 func sampleMap(t testing.TB) []byte {
@@ -46,11 +48,12 @@ func TestAMapOfVersion2StillOpens(t *testing.T) {
 		t.Fatal(err, m.Err())
 	}
 	l := rules.Room{Map: m}.Level()
-	got := fmt.Sprintf("%s %v %v %v %q; %v %v %v; %d %d %v %.3f %v; %v %v %v", l.Name, l.SpawnRate, l.Lifetime, l.Rain, l.Skipped,
+	wheel := l.Build.Pieces[1]
+	got := fmt.Sprintf("%s %v %v %v %q; %v %v %v; %d %d %v %.3f %v; %v %v; %v %v %v %v; %v", l.Name, l.SpawnRate, l.Lifetime, l.Rain, l.Skipped,
 		l.Solids[0].OneWay, l.Solids[1].Pose, l.Solids[1].Size, len(l.Props), len(l.Joints), l.Joints[5].Kind, l.Joints[5].Axis, l.Joints[5].Max,
-		l.Build.Blocks, l.Build.Pieces[1], l.Build.Joints[0].Joint)
+		l.Build.Blocks[0].Cell, l.Build.Blocks[0].Health, wheel.Kind, wheel.Hue, wheel.Pose, wheel.Still, l.Build.Joints[0].Joint)
 	want := `joints 2.5 8s false ["1 marker (\"player\")"]; true {1400 300 0} {200 0.5}; 8 7 slider 0.785 100; ` +
-		`[{{10 16} 3}] {wheel 23 {1020 648 0} false} {motor {0 0} {-80 10} 0 0 0 0 0 0 0 10 600000 0}`
+		`{10 16} 3; wheel 23 {1020 648 0} false; {motor {0 0} {-80 10} 0 0 0 0 0 0 0 10 600000 0}`
 	if got != want {
 		t.Errorf("it holds\n%s\nand should hold\n%s", got, want)
 	}
@@ -60,8 +63,21 @@ func FuzzAnyMapCanBePlayed(f *testing.F) {
 	f.Add(sampleMap(f))
 	f.Add(sampleMap(f)[:99])
 	f.Add([]byte(rules.DefaultSettings(rules.Machines).Room().Map.Data()))
+	second, err := os.ReadFile("testdata/map-v2" + rules.CompiledExtension)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(second)
 	f.Add([]byte{2, 0xff, 0xff, 0xff, 0xff, 0x7f})
-	f.Fuzz(func(t *testing.T, data []byte) { playMap(t, rules.DecodeMap(string(data)), 30) })
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m := rules.DecodeMap(string(data))
+		if playMap(t, m, 30); m.Err() != nil {
+			return
+		}
+		if _, err := rules.NewMap(rules.Room{Map: m}.Level()); err != nil {
+			t.Errorf("it cannot be written again: %v", err)
+		}
+	})
 }
 
 // playMap checks that every prop's pose stays a number.
@@ -84,8 +100,8 @@ func TestHingesAtTheLimitsOfAMapStayFinite(t *testing.T) {
 		for i := range 8 {
 			def := rules.Def{Kind: rules.KindShape, Shape: rules.Rectangle(pick(0.5, 30, 60000), pick(0.5, 30, 3000)), Mass: pick(0.001, 1, 1e6), Friction: pick(0, 100), Bounce: pick(0, 1)}
 			level.Props = append(level.Props, rules.Body{Def: &def, Pose: rules.Pose{X: pick(0, 600), Y: pick(0, 300, 680)}})
-			level.Joints = append(level.Joints, rules.MapJoint{
-				A: rules.PropNumber(i + 1), B: rules.PropNumber(random.IntN(i + 1)),
+			level.Joints = append(level.Joints, rules.BodyJoint{
+				A: rules.ID(i + 1), B: rules.ID(random.IntN(i + 1)),
 				Joint: rules.Joint{AtA: rules.Vec{X: pick(0, 15, 30000)}, AtB: rules.Vec{Y: pick(0, 15, 30000)}},
 			})
 		}
@@ -94,5 +110,15 @@ func TestHingesAtTheLimitsOfAMapStayFinite(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { playMap(t, m, 240) })
+	}
+}
+
+func TestAMapWithMoreBlocksThanAWorldHoldsIsRefused(t *testing.T) {
+	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
+	for i := range int16(rollback.MaxBodies + 1) {
+		level.Build.Blocks = append(level.Build.Blocks, rules.Block{Cell: rules.Cell{X: i % 800, Y: i / 800}, Health: 1})
+	}
+	if _, err := rules.NewMap(level); err == nil || !strings.Contains(err.Error(), "16385 blocks") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boxfall/boxfall/netsync/rollback"
 	"github.com/boxfall/boxfall/physics"
 )
 
@@ -40,11 +41,16 @@ func CheckArena(size Vec) error {
 	return nil
 }
 
+// farthest is further from the origin than any arena's bodies.
+const farthest = 2 * MaxWidth
+
+// near reports whether a pose is made of numbers that a level or a build may have.
+func near(p Pose) bool { return p.Pos().Len() <= farthest && math.Abs(p.Angle) <= 4*math.Pi }
+
 // CheckSolid returns an error if a body cannot be one of a map's Solids.
 func CheckSolid(b *Body) error {
-	const farthest = 2 * MaxWidth
 	switch err := b.collider.Check(); {
-	case !(b.Pose.Pos().Len() <= farthest && b.Radius <= farthest && math.Abs(b.Pose.Angle) <= 4*math.Pi):
+	case !(near(b.Pose) && b.Radius <= farthest):
 		return fmt.Errorf("it reaches more than %d px from the map's corner", farthest)
 	case err != nil && physics.Polygon(b.Outline...).Check() != nil:
 		return errors.New("it has no area")
@@ -100,18 +106,34 @@ func (l *Level) check() error {
 			return fmt.Errorf("dynamic body %d: %w", i+1, err)
 		}
 	}
-	for i, j := range l.Joints {
-		if j.A == 0 || j.A == j.B || int(max(j.A, j.B)) > len(l.Props) {
-			return fmt.Errorf("joint %d does not join two bodies", i+1)
+	if err := checkJoints(l.Joints, len(l.Props)); err != nil {
+		return err
+	}
+	if err := cmp.Or(l.Build.check(), l.CheckRoomFor(l.Build)); err != nil {
+		return fmt.Errorf("its build: %w", err)
+	}
+	return l.checkHeaps()
+}
+
+// CheckRoomFor returns an error if a World cannot hold all of a build beside the level's props.
+func (l Level) CheckRoomFor(b Build) error {
+	if bodies, limit := len(b.Blocks)+len(b.Pieces), rollback.MaxBodies-len(l.Props); bodies > limit {
+		return fmt.Errorf("it has %d blocks and pieces, and the limit is %d", bodies, limit)
+	}
+	return nil
+}
+
+// checkJoints checks the joints of a list of so many bodies.
+func checkJoints(joints []BodyJoint, bodies int) error {
+	for i, j := range joints {
+		if j.A == 0 || j.A == j.B || max(j.A, j.B) > ID(bodies) {
+			return fmt.Errorf("joint %d does not join a body to another or to the arena", i+1)
 		}
 		if err := j.Check(); err != nil {
 			return fmt.Errorf("joint %d: %w", i+1, err)
 		}
 	}
-	if err := l.Build.Check(); err != nil {
-		return fmt.Errorf("its build: %w", err)
-	}
-	return l.checkHeaps()
+	return nil
 }
 
 // checkHeaps refuses bodies that lie in each other by the hundred, since

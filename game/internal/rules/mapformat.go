@@ -20,7 +20,10 @@ const (
 	perOne    = 10_000
 )
 
-// A coder visits the fields of a level in order, to write each or to read it.
+// mostBlocks fill the largest arena.
+const mostBlocks = (MaxWidth / int(BlockSize)) * (MaxWidth / int(BlockSize))
+
+// A coder visits the fields of a level or a build in order, to write each or to read it.
 // So one function is the layout in both directions.
 type coder struct {
 	data    []byte // what has been written, or is left to read
@@ -30,25 +33,25 @@ type coder struct {
 	corners, partCorners int // read so far
 }
 
-func encodeLevel(l Level) string {
-	c := coder{}
-	c.level(&l)
-	return string(c.data)
+func encode[T any](v *T, layout func(*coder, *T)) []byte {
+	var c coder
+	layout(&c, v)
+	return c.data
 }
 
-func decodeLevel(data string) (Level, error) {
-	var l Level
-	if len(data) > maxMapBytes {
-		return l, fmt.Errorf("it takes %d bytes, and the limit is %d", len(data), maxMapBytes)
+// decode returns a value that has passed the check, or else the zero value.
+func decode[T any](data []byte, layout func(*coder, *T), check func(*T) error) (none T, _ error) {
+	c, v := coder{data: data, reading: true}, new(T)
+	if layout(&c, v); len(c.data) > 0 {
+		c.fail(errors.New("it has bytes left over"))
 	}
-	c := coder{data: []byte(data), reading: true}
-	if c.level(&l); c.err == nil && len(c.data) > 0 {
-		c.err = errors.New("it has bytes left over")
+	if c.err == nil {
+		c.err = check(v)
 	}
 	if c.err != nil {
-		return l, c.err
+		return none, c.err
 	}
-	return l, l.check()
+	return *v, nil
 }
 
 func (c *coder) level(l *Level) {
@@ -80,6 +83,28 @@ func (c *coder) level(l *Level) {
 			l.Props[i].Prop = PropNumber(i + 1)
 		}
 	}
+}
+
+func (c *coder) build(b *Build) {
+	list(c, &b.Blocks, "blocks", mostBlocks, func(block *Block) {
+		integer(c, &block.Cell.X)
+		integer(c, &block.Cell.Y)
+		integer(c, &block.Health)
+	})
+	list(c, &b.Pieces, "pieces", MaxPieces, func(p *Body) {
+		kind := cmp.Or(p.Def, &unknown).Kind
+		if integer(c, &kind); c.reading {
+			p.Def, p.Placed = kind.Def(), true
+		}
+		integer(c, &p.Hue)
+		c.pose(&p.Pose)
+		c.flag(&p.Still)
+	})
+	list(c, &b.Joints, "joints in its build", MaxPieces, func(j *BodyJoint) {
+		if c.joint(j); c.reading {
+			j.Placed = true
+		}
+	})
 }
 
 // solids returns the layout of a static body. A painted map has thousands of
@@ -160,14 +185,14 @@ func (c *coder) countParts(b *Body) {
 }
 
 // anchors is all that version 1 has of a joint, which is then a hinge.
-func (c *coder) anchors(j *MapJoint) {
+func (c *coder) anchors(j *BodyJoint) {
 	integer(c, &j.A)
 	integer(c, &j.B)
 	c.vec(&j.AtA)
 	c.vec(&j.AtB)
 }
 
-func (c *coder) joint(j *MapJoint) {
+func (c *coder) joint(j *BodyJoint) {
 	c.anchors(j)
 	integer(c, &j.Kind)
 	c.real(&j.Angle, perRadian)
@@ -208,7 +233,7 @@ var errDamaged = errors.New("it is cut short or damaged")
 func (c *coder) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // integer reads zeros after a failure.
-func integer[T ~int | ~int64 | ~int8 | ~int16 | ~int32 | ~uint8 | ~uint16 | ~uint32](c *coder, v *T) {
+func integer[T ~int | ~int64 | ~int8 | ~int16 | ~int32 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *coder, v *T) {
 	if !c.reading {
 		c.data = binary.AppendVarint(c.data, int64(*v))
 		return
@@ -249,6 +274,10 @@ func list[T any](c *coder, values *[]T, what string, limit int, each func(*T)) {
 	if integer(c, &n); c.reading {
 		if n < 0 || n > limit {
 			c.fail(fmt.Errorf("it has %d %s, and the limit is %d", n, what, limit))
+			return
+		}
+		if n > len(c.data) { // so that a few bytes cannot ask for megabytes
+			c.fail(errDamaged)
 			return
 		}
 		*values = make([]T, n)

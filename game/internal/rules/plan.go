@@ -49,7 +49,7 @@ func (s *Snapshot) JointAt(p Vec, reach float64) (nearest *BodyJoint) {
 		j := &s.Joints[i]
 		a, b, found := s.Ends(j)
 		way := b.Sub(a)
-		along := min(max(dot(p.Sub(a), way)/max(dot(way, way), 1), 0), 1)
+		along := min(max(p.Sub(a).Dot(way)/max(way.Dot(way), 1), 0), 1)
 		if d := p.Sub(a.Add(way.Scale(along))).Len(); found && j.Placed && d <= reach {
 			nearest, reach = j, d
 		}
@@ -61,7 +61,7 @@ func (s *Snapshot) JointAt(p Vec, reach float64) (nearest *BodyJoint) {
 // whether that has made room for it.
 func (s *Snapshot) PlanPiece(kind Kind, at Pose) (piece Body, fits bool) {
 	const tries, touching, farthest = 4, 1, 80
-	level, piece := s.Room.Level(), Piece{Kind: kind, Hue: pieceHue(at), Pose: at}.Body()
+	level, piece := s.Room.Level(), Body{Def: kind.Def(), Hue: pieceHue(at), Pose: at, Placed: true}
 	for range tries {
 		out := level.Overlap(&piece, s.Blocks)
 		if out.Len() < touching {

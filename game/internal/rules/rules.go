@@ -1,11 +1,13 @@
 // Package rules is the game of Boxfall, written once for the server and the players.
 //
-// [Game] is a state, an input and a step, which package rollback runs: start at step in
-// game.go. The prefabs and events ([Hands], [Holds] and the rest) are what crosses the
-// network beside it.
+// [Game] is a state, an input and a step, which package rollback runs. Read in this order:
 //
-// A [Snapshot] is a room at one moment, as plain data. Drawing, traces, replays and
-// error measures all start from snapshots, and know nothing of the network.
+//   - The step: game.go, and then its parts. They are hand.go (grabbing), boxes.go
+//     (spawning), and workshop.go, edit.go and machine.go (building).
+//   - A room as plain data: snapshot.go. Drawing, traces, replays and error measures all
+//     start from a [Snapshot], and know nothing of the network. frame.go converts.
+//   - What a room starts with: room.go, level.go and build.go. The map files are their bytes.
+//   - What crosses the network beside the game: prefabs.go and hello.go.
 //
 // Lengths are in pixels with y pointing down, and angles are in radians.
 package rules

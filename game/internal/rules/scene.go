@@ -26,18 +26,15 @@ const (
 	Custom Scene = 255
 )
 
-// scenes has a row for each Scene but Custom. The first three are code, since
-// they fit any width. The
-// rest are the maps of their names in assets/levels.
+// scenes has a row for each Scene but Custom. The first three are made by NewLevel, since
+// they fit any width. The rest are the maps of their names in assets/levels.
 var scenes = [...]struct {
 	name      string
 	spawnRate float64
-	furnish   func(*Level) // nil leaves the arena empty
-	scatter   bool         // spawn anywhere along the top, not at the spout
 }{
-	Sandbox:  {name: "sandbox", furnish: furnishSandbox},
+	Sandbox:  {name: "sandbox"},
 	Pour:     {name: "pour", spawnRate: 4},
-	Rain:     {name: "rain", spawnRate: 40, scatter: true},
+	Rain:     {name: "rain", spawnRate: 40},
 	Empty:    {name: "empty"},
 	Tower:    {name: "tower"},
 	Bridge:   {name: "bridge"},

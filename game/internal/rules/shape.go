@@ -76,8 +76,6 @@ func (s *Shape) Area() float64 {
 	return s.collider.Area()
 }
 
-func dot(a, b Vec) float64 { return a.X*b.X + a.Y*b.Y }
-
 // Distance returns how far a point is from the body's outline, and a negative
 // number inside it.
 func (b *Body) Distance(p Vec) float64 {
@@ -88,10 +86,10 @@ func (b *Body) Distance(p Vec) float64 {
 		if (off.Y < 0) != (off.Y < edge.Y) && off.X < edge.X*off.Y/edge.Y {
 			sign = -sign // a ray from inside crosses an odd number of edges
 		}
-		if along := dot(off, edge); along > 0 {
-			off = off.Sub(edge.Scale(min(along/dot(edge, edge), 1)))
+		if along := off.Dot(edge); along > 0 {
+			off = off.Sub(edge.Scale(min(along/edge.Dot(edge), 1)))
 		}
-		least = min(least, dot(off, off))
+		least = min(least, off.Dot(off))
 	}
 	return sign*math.Sqrt(least) - b.rounding
 }
@@ -101,16 +99,10 @@ func (b *Body) Bounds() Rect { return b.bounds(b.Outline) }
 
 func (b *Body) bounds(corners []Vec) Rect {
 	x, y := Vec{X: 1}.Rotate(-b.Pose.Angle), Vec{Y: 1}.Rotate(-b.Pose.Angle)
-	left, right := project(corners, x)
-	top, bottom := project(corners, y)
-	return Rect{Min: b.Pose.Pos().Add(Vec{X: left, Y: top}), Max: b.Pose.Pos().Add(Vec{X: right, Y: bottom})}.Grow(b.rounding)
-}
-
-// project returns the interval that the corners cover along a unit vector.
-func project(corners []Vec, axis Vec) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
+	low, high := Vec{X: math.Inf(1), Y: math.Inf(1)}, Vec{X: math.Inf(-1), Y: math.Inf(-1)}
 	for _, c := range corners {
-		low, high = min(low, dot(c, axis)), max(high, dot(c, axis))
+		low = Vec{X: min(low.X, c.Dot(x)), Y: min(low.Y, c.Dot(y))}
+		high = Vec{X: max(high.X, c.Dot(x)), Y: max(high.Y, c.Dot(y))}
 	}
-	return low, high
+	return Rect{Min: b.Pose.Pos().Add(low), Max: b.Pose.Pos().Add(high)}.Grow(b.rounding)
 }

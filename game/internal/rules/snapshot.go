@@ -6,11 +6,13 @@ import (
 	"slices"
 )
 
-// A Snapshot is a room at one tick, as plain data. Bodies and Blocks are in the
-// order of their IDs.
+// A Snapshot is a room at one tick, as plain data. Bodies, Blocks and Joints are in the
+// order of their IDs. Levels and builds are made of the same three.
 type Snapshot struct {
 	Tick   Tick
 	Room   Room
+	Pace   uint8 // as in State: below 100 while the room is overloaded
+	Saving Saving
 	Master PlayerID
 	Bodies []Body
 	Hands  []Hand
@@ -19,7 +21,7 @@ type Snapshot struct {
 	Joints []BodyJoint
 }
 
-// A Body is a box, a prop, or one of a level's solids.
+// A Body is a box, a prop, a piece of the build, or one of a level's solids.
 type Body struct {
 	ID ID
 	*Def
@@ -72,6 +74,18 @@ type Block struct {
 	Unsaved bool
 }
 
+// A BodyJoint is a joint between two bodies: a player's, or one of the map's.
+type BodyJoint struct {
+	ID   ID
+	A, B ID // B is 0 for the arena
+	Joint
+	// Driver is the player whose keys turn a motor, or nobody, and Drive is their Input.Drive.
+	Driver PlayerID
+	Drive  int8
+	// Placed and Unsaved are as in Body.
+	Placed, Unsaved bool
+}
+
 // Body returns the body with that ID, or nil.
 func (s *Snapshot) Body(id ID) *Body {
 	i, found := slices.BinarySearchFunc(s.Bodies, id, func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
@@ -97,9 +111,20 @@ func (s *Snapshot) BodyAt(p Vec, reach float64) *Body {
 }
 
 // Boxes counts the bodies that are not props.
-func (s *Snapshot) Boxes() (n int) {
-	for i := range s.Bodies {
-		if s.Bodies[i].Kind == KindBox {
+func (s *Snapshot) Boxes() int {
+	return count(s.Bodies, func(b *Body) bool { return b.Kind == KindBox })
+}
+
+// Built counts what players have made, leaving out what is waiting for the server's disk.
+func (s *Snapshot) Built() (blocks, pieces, joints int) {
+	return count(s.Blocks, func(b *Block) bool { return !b.Unsaved }),
+		count(s.Bodies, func(b *Body) bool { return b.Placed && !b.Unsaved }),
+		count(s.Joints, func(j *BodyJoint) bool { return j.Placed && !j.Unsaved })
+}
+
+func count[T any](list []T, match func(*T) bool) (n int) {
+	for i := range list {
+		if match(&list[i]) {
 			n++
 		}
 	}
@@ -134,6 +159,7 @@ func find[T any](list []T, match func(*T) bool) *T {
 // the memory that s has.
 func (s *Snapshot) CopyFrom(from *Snapshot) {
 	s.Tick, s.Room, s.Master = from.Tick, from.Room, from.Master
+	s.Pace, s.Saving = from.Pace, from.Saving
 	s.Bodies = append(s.Bodies[:0], from.Bodies...)
 	s.Hands = append(s.Hands[:0], from.Hands...)
 	s.Grips = append(s.Grips[:0], from.Grips...)

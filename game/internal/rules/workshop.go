@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/boxfall/boxfall/netsync/rollback"
@@ -13,12 +12,11 @@ import (
 
 // A Workshop is the part of the State that concerns the build as a whole.
 type Workshop struct {
-	Revision  uint32 // counts the edits that must be saved
-	Refused   uint32 // counts those that were refused or taken back
-	Report    SaveReport
-	MaxBlocks int
-	// FewerPieces, unless it is 0, lowers the limits of pieces and of joints to that.
-	FewerPieces int
+	Revision uint32 // counts the edits that must be saved
+	Refused  uint32 // counts those that were refused or taken back
+	Report   SaveReport
+	// MaxPieces bounds the joints too.
+	MaxBlocks, MaxPieces int
 }
 
 // A Part is what a body or a joint has for being part of the build.
@@ -31,7 +29,9 @@ type Part struct {
 	Holder PlayerID
 	// Revision is that of the edit that made it, or 0 if the scene began with it.
 	Revision uint32
-	Joint    packedJoint
+	// The physics has all of a joint but its kind and its top speed.
+	Joint JointKind
+	Speed float64
 }
 
 // unsaved reports whether a part is waiting for the server's disk.
@@ -65,70 +65,11 @@ func refuse(w *World, edit ID, player PlayerID, why error) {
 	Refusals.Emit(w, edit, Refusal{player, why.Error()})
 }
 
-// addJoints replaces the snapshot's joints with a frame's.
-func (s *Snapshot) addJoints(f *Frame) {
-	s.Joints = s.Joints[:0]
-	for i := range f.Joints {
-		j, part := &f.Joints[i], f.Joints[i].Data.Part
-		s.Joints = append(s.Joints, BodyJoint{
-			ID: j.ID, A: j.B, B: j.A, Joint: part.Joint.unpack(),
-			Driver: part.Holder, Placed: part.Placed, Unsaved: f.State.Workshop.unsaved(part),
-		})
-		last := &s.Joints[len(s.Joints)-1]
-		last.Drive = int8(cmp.Compare(j.Def.Speed*last.Speed, 0))
-	}
-}
-
-// openBuild adds a scene's build, and the joints of its map. The props are the map's.
-func openBuild(w *World, build Build, props []*Live) {
-	level := w.State.Room.Level()
-	joinAll(w, level.Joints, props, false)
-	for _, block := range build.Blocks {
-		_ = addBlock(w, w.NewID(0), block.Cell, blockData(block.Health)) // any cell is valid
-	}
-	pieces := make([]*Live, len(build.Pieces))
-	for i, p := range build.Pieces {
-		// One that a narrower arena has left outside waits there for a wider one.
-		data := Data{Kind: p.Kind, Hue: p.Hue, Part: Part{Placed: true, Still: p.Still || !level.Arena.Contains(p.Pose.Pos())}}
-		id := w.NewID(0)
-		pieces[i], _ = w.AddAs(id, pieceDef(data, p.Pose, id), data) // the build has been checked
-	}
-	joinAll(w, build.Joints, pieces, true)
-	SettleMachines(w)
-}
-
-// SettleMachines makes machines of pieces and joints that have been added one by one.
-func SettleMachines(w *World) {
-	eachMachine(w, func(b *Live) bool { return b.Data.Part.Placed }, func(m machine) { m.settle(w, m.still(), 0) })
-}
-
-func joinAll(w *World, joints []MapJoint, bodies []*Live, placed bool) {
-	bodies = append([]*Live{nil}, bodies...)
-	for _, j := range joints {
-		if int(max(j.A, j.B)) < len(bodies) && bodies[j.A] != nil && (j.B == 0 || bodies[j.B] != nil) {
-			_ = join(w, w.NewID(0), bodies[j.A], bodies[j.B], Data{Part: Part{Placed: placed, Joint: j.pack()}}) // it has been checked
-		}
-	}
-}
-
-// eachMachine visits once each machine that has a matching body.
-func eachMachine(w *World, match func(*Live) bool, visit func(machine)) {
-	seen := map[ID]bool{}
-	for b := range w.Bodies() {
-		if !seen[b.ID] && match(b) {
-			m := machineOf(w, b.ID)
-			for _, part := range m.bodies {
-				seen[part.ID] = true
-			}
-			visit(m)
-		}
-	}
-}
-
 // stepBuild applies a tick's reports and edits, and drives the motors.
 func stepBuild(w *World, inputs []rollback.Input[Input]) {
 	for c := range SaveReports.In(w) {
-		if w.State.Workshop.Report = c.Value; c.Value.Saving.Failed() {
+		w.State.Workshop.Report = c.Value
+		if c.Value.Saving.Failed() {
 			takeBackUnsaved(w)
 		}
 	}
@@ -170,17 +111,5 @@ func forgetHolder(w *World, player PlayerID) {
 			b.Data.Part.Holder = 0
 		}
 	}
-	for j := range w.Joints() {
-		if j.Data.Part.Holder == player {
-			j.Data.Part.Holder = 0
-		}
-	}
+	dropMotors(w, player)
 }
-
-// Data returns what a World keeps with the joint.
-func (j *BodyJoint) Data() Data {
-	return Data{Part: Part{Placed: j.Placed, Holder: j.Driver, Joint: j.pack()}}
-}
-
-// Data returns what a World keeps with the block.
-func (b Block) Data() Data { return blockData(b.Health) }

@@ -58,14 +58,14 @@ func (s *Server) admit(r *http.Request, greeting []byte) (netsync.Admission, err
 	}
 	hello, err := rules.DecodeHello(greeting)
 	if err != nil {
-		return netsync.Admission{}, refusal{badHandshake, err.Error()}
+		return netsync.Admission{}, refusal{inRoom, err.Error()}
 	}
 	room, from, host := r.PathValue("room"), s.clientAddr(r), sameSecret(hello.HostKey, s.hostKey)
 	if err := s.mayGuess(from); err != nil {
 		return netsync.Admission{}, err
 	}
 	return netsync.Admission{Password: s.config.Password, Master: host, Joined: func(in *netsync.Server, player rules.PlayerID) {
-		s.log.Info(playerJoined, "room", room, "player", player, "name", loggedName(hello, player),
+		s.log.Info(playerJoined, "room", room, "player", player, "name", hello.NameOf(player),
 			"host", host, "returning", in.Resumed(player), "from", from.String())
 	}}, nil
 }

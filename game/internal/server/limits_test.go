@@ -171,7 +171,7 @@ func TestBadClientsAreToldWhyAndDisturbNobody(t *testing.T) {
 	}{
 		{"/ws", "not a netsync client", []string{"GET / HTTP/1.1"}},
 		{"/ws", "protocol version 9", []string{"\x01netsync\x09"}},
-		{"/ws", "cut short", []string{greeting + "\x50abc"}},
+		{"/ws", "the limit is 24", []string{greeting + "\n" + strings.Repeat("a", 25)}},
 		{"/ws", "malformed", []string{greeting, "\xff\xff\xff"}},
 		{"/ws", "malformed", []string{greeting, ""}},
 		{"/ws", "too big", []string{greeting, strings.Repeat("x", netsync.MaxClientPacket+1)}},

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	logBurst = 20 // lines of one kind that may come at once
-	logRate  = 1  // and how many a second after that
-	logKinds = 256
+	logBurst = 20   // lines of one kind that may come at once
+	logRate  = 1    // and how many a second after that
 	logQueue = 512  // lines that may wait to be written
 	logSpare = 4096 // and how many more, of those that say who came and went
 )
@@ -22,24 +21,15 @@ const (
 // These lines have no allowance, since admission bounds them already.
 const playerJoined, playerLeft = "player joined", "player left"
 
-// A limitedHandler rate-limits the log. Each
-// message has its own allowance, so a flood of one kind hides no other, and the
-// next line of that kind says how many were left out. Rooms log during a tick, so
-// lines are written on another goroutine, and dropped if that is stuck.
+// A limitedHandler rate-limits the log. Each message has its own allowance, so a flood
+// of one kind hides no other, and the next line of that kind says how many were left out.
+// Rooms log during a tick, so lines are written on another goroutine, and dropped if
+// that is stuck.
 type limitedHandler struct {
 	slog.Handler
-	*allowances
-	lines chan<- logLine
-}
-
-type logLine struct {
-	to     slog.Handler
-	record slog.Record
-}
-
-type allowances struct {
-	mu    sync.Mutex
-	kinds map[string]*allowance
+	lines chan<- func()
+	mu    *sync.Mutex
+	kinds map[string]*allowance // by message, which is always a constant
 }
 
 type allowance struct {
@@ -49,17 +39,17 @@ type allowance struct {
 
 // limitLog wraps a logger. Stop gives the last lines a moment to be written.
 func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
-	lines, done := make(chan logLine, logQueue+logSpare), make(chan struct{})
+	lines, done := make(chan func(), logQueue+logSpare), make(chan struct{})
 	go func() {
 		defer close(done)
-		for line := <-lines; line.to != nil; line = <-lines {
-			_ = line.to.Handle(context.Background(), line.record) // there is nowhere to log that
+		for write := <-lines; write != nil; write = <-lines {
+			write()
 		}
 	}()
-	return slog.New(limitedHandler{log.Handler(), &allowances{kinds: map[string]*allowance{}}, lines}), func() {
+	return slog.New(limitedHandler{log.Handler(), lines, new(sync.Mutex), map[string]*allowance{}}), func() {
 		late := time.After(300 * time.Millisecond)
 		select {
-		case lines <- logLine{}: // not close, since net/http may yet complain
+		case lines <- nil: // not close, since net/http may yet complain
 			select {
 			case <-done:
 			case <-late:
@@ -69,18 +59,23 @@ func limitLog(log *slog.Logger) (limited *slog.Logger, stop func()) {
 	}
 }
 
-func (h limitedHandler) Handle(_ context.Context, r slog.Record) error {
-	suppressed, ok := h.spend(r.Message, r.Time, len(h.lines))
-	if !ok {
-		return nil
+func (h limitedHandler) Handle(ctx context.Context, r slog.Record) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.kinds[r.Message] == nil {
+		h.kinds[r.Message] = &allowance{limiter: rate.NewLimiter(logRate, logBurst)}
 	}
-	r = r.Clone()
-	if suppressed > 0 {
-		r.AddAttrs(slog.Int("suppressed", suppressed))
+	kind, line := h.kinds[r.Message], r.Clone()
+	if kind.suppressed > 0 {
+		line.AddAttrs(slog.Int("suppressed", kind.suppressed))
 	}
-	select {
-	case h.lines <- logLine{h.Handler, r}:
-	default:
+	kind.suppressed++
+	if r.Message == playerJoined || r.Message == playerLeft || len(h.lines) < logQueue && kind.limiter.AllowN(r.Time, 1) {
+		select {
+		case h.lines <- func() { _ = h.Handler.Handle(ctx, line) }: // there is nowhere to log an error
+			kind.suppressed = 0
+		default:
+		}
 	}
 	return nil
 }
@@ -93,31 +88,6 @@ func (h limitedHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 func (h limitedHandler) WithGroup(name string) slog.Handler {
 	h.Handler = h.Handler.WithGroup(name)
 	return h
-}
-
-// spend reports whether a line may join those that are queued.
-func (a *allowances) spend(message string, now time.Time, queued int) (suppressed int, ok bool) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.kinds[message] == nil && len(a.kinds) >= logKinds {
-		message = "" // messages are constants, but should one not be, the rest share an allowance
-	}
-	kind := a.kinds[message]
-	if kind == nil {
-		kind = &allowance{limiter: rate.NewLimiter(logRate, logBurst)}
-		a.kinds[message] = kind
-	}
-	if message == playerJoined || message == playerLeft {
-		ok = queued < logQueue+logSpare
-	} else {
-		ok = queued < logQueue && kind.limiter.AllowN(now, 1)
-	}
-	if !ok {
-		kind.suppressed++
-		return 0, false
-	}
-	suppressed, kind.suppressed = kind.suppressed, 0
-	return suppressed, true
 }
 
 // An httpLog takes net/http's complaints, which have the peer's address in their

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 )
 
 // A Recorder keeps a room's ticks. Tick copies what it needs and never waits for
@@ -26,7 +26,7 @@ type Recorder interface {
 type Replay interface {
 	Recorder
 	Path() string
-	Size() int64 // bytes written so far
+	Size() int64 // bytes written so far; any goroutine may ask
 	Err() error
 }
 
@@ -36,15 +36,13 @@ const minFileSize = 4096
 
 // A replayDir is the folder of replays, and how full it is.
 type replayDir struct {
-	path  string
-	limit int64
+	path    string
+	limitMB int
+	recount rate.Sometimes
 
-	// An open replay counts wherever it has been moved to, since it goes on growing there.
-	closed, growing atomic.Int64 // bytes
-	measuredAt      atomic.Pointer[time.Time]
-
-	mu   sync.Mutex      // held while the disk is used, so never during a tick
-	open map[string]bool // by file name
+	mu     sync.Mutex // never held while the disk is used
+	closed int64      // bytes
+	open   []Replay   // each counts wherever it has been moved to, since it goes on growing there
 }
 
 // check finds out at start-up, and not when a room opens, that replays cannot be kept.
@@ -66,65 +64,55 @@ func (d *replayDir) check() error {
 
 // measure counts the closed replays that are there, those of earlier runs included.
 func (d *replayDir) measure() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var used int64
+	sizes := map[string]int64{}
 	entries, _ := os.ReadDir(d.path) // creating a replay will tell what is wrong
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".boxfall") && !d.open[entry.Name()] {
-			used += max(info.Size(), minFileSize)
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".boxfall" {
+			sizes[entry.Name()] = max(info.Size(), minFileSize)
 		}
 	}
-	now := time.Now()
-	d.closed.Store(used)
-	d.measuredAt.Store(&now)
-}
-
-// stale reports, to one caller, that the last measurement is older than a period.
-func (d *replayDir) stale(period time.Duration) bool {
-	at := d.measuredAt.Load()
-	return at != nil && time.Since(*at) >= period && d.measuredAt.CompareAndSwap(at, nil)
-}
-
-func (d *replayDir) create(f func() (Replay, error)) (*replay, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	file, err := f()
-	if err != nil {
-		return nil, err
+	for _, r := range d.open {
+		delete(sizes, filepath.Base(r.Path()))
 	}
-	d.open[filepath.Base(file.Path())] = true
-	return &replay{Replay: file}, nil
+	d.closed = 0
+	for _, size := range sizes {
+		d.closed += size
+	}
 }
 
-// count adds what an open replay has grown by.
-func (d *replayDir) count(r *replay) {
-	size := max(r.Size(), minFileSize)
-	d.growing.Add(size - r.counted)
-	r.counted = size
-}
-
-func (d *replayDir) close(r *replay) error {
-	err := r.Close()
-	d.count(r)
+func (d *replayDir) add(r Replay) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	delete(d.open, filepath.Base(r.Path()))
-	d.growing.Add(-r.counted) // first, or a room could find the folder full
-	d.closed.Add(r.counted)
+	d.open = append(d.open, r)
+}
+
+func (d *replayDir) close(r Replay) error {
+	err := r.Close()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.open = slices.DeleteFunc(d.open, func(other Replay) bool { return other == r })
+	d.closed += max(r.Size(), minFileSize)
 	return err
 }
 
-func (d *replayDir) full() bool { return d.closed.Load()+d.growing.Load() >= d.limit }
-
-func (d *replayDir) errFull() error {
-	return fmt.Errorf("the replays in %s have reached the limit of %d MB: move some away, or raise --max-record-mb", d.path, d.limit/1e6)
+func (d *replayDir) used() int64 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	used := d.closed
+	for _, r := range d.open {
+		used += max(r.Size(), minFileSize)
+	}
+	return used
 }
 
-// A replay is a Replay, and how much of it is counted in the folder's size.
-type replay struct {
-	Replay
-	counted int64
+// full returns an error if the folder is at its limit.
+func (d *replayDir) full() error {
+	if d.used()/1e6 < int64(d.limitMB) {
+		return nil
+	}
+	return fmt.Errorf("the replays in %s have reached the limit of %d MB: move some away, or raise --max-record-mb", d.path, d.limitMB)
 }
 
 // startRecording gives a room its replay. It plays with or without one.
@@ -133,46 +121,34 @@ func (r *room) startRecording() {
 	if dir == nil {
 		return
 	}
-	if dir.full() {
+	if dir.full() != nil {
 		dir.measure() // somebody may have made space
 	}
-	if dir.full() {
-		r.log.Warn("not recording", "error", dir.errFull())
+	if err := dir.full(); err != nil {
+		r.log.Warn("not recording", "error", err)
 		return
 	}
-	file, err := dir.create(func() (Replay, error) { return r.server.config.CreateReplay(dir.path, r.name, time.Now()) })
+	file, err := r.server.config.CreateReplay(dir.path, r.name, time.Now())
 	if err != nil {
 		r.log.Error("not recording", "error", err)
 		return
 	}
+	dir.add(file)
 	r.replay = file
 	r.log.Info("recording", "file", file.Path())
 }
 
-// record passes a tick to the trace and the replay, which copy it and return.
 func (r *room) record(snapshot *rules.Snapshot) {
-	if r.traced() {
-		r.server.trace.Tick(snapshot)
-	}
-	if r.replay == nil {
-		return
-	}
 	r.replay.Tick(snapshot)
 	dir := r.server.replays
-	dir.count(r.replay)
-	if dir.stale(r.server.config.timing.recount) {
-		r.server.workers.Go(dir.measure) // replays may have been moved away
-	}
-	full := dir.full()
-	if full {
-		r.log.Warn("stopped recording", "error", dir.errFull())
-	}
-	if full || r.replay.Err() != nil {
+	dir.recount.Do(func() { r.server.workers.Go(dir.measure) }) // replays may have been moved away
+	if err := dir.full(); err != nil {
+		r.log.Warn("stopped recording", "error", err)
+		r.stopRecording()
+	} else if r.replay.Err() != nil {
 		r.stopRecording()
 	}
 }
-
-func (r *room) traced() bool { return r.name == roomname.Main && r.server.trace != nil }
 
 // stopRecording leaves the wait for the disk to another goroutine.
 func (r *room) stopRecording() {

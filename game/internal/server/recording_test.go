@@ -70,7 +70,7 @@ func TestReplaysThatAreMovedAwayStopCountingUnlessTheyStillGrow(t *testing.T) {
 	})
 	c := s.join("")
 	must(t, os.Remove(old))
-	s.await("the folder to be measured", func() bool { return s.replays.closed.Load() == 0 })
+	s.await("the folder to be measured", func() bool { return s.replays.used() == minFileSize })
 	stopped := func() bool { return strings.Contains(s.logs.String(), "stopped recording") }
 	file.size.Store(900e3)
 	if s.awaitTicks(c, 10); stopped() {

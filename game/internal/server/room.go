@@ -3,14 +3,13 @@
 package server
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server/store"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
@@ -28,8 +27,7 @@ type room struct {
 	instance string // tells it from an earlier room of that name
 	log      *slog.Logger
 	saver    *saver // nil if nothing is saved
-	replay   *replay
-	names    map[rules.PlayerID]string
+	replay   Replay // nil if nothing is recorded
 
 	governor governor
 	reportAt time.Time
@@ -37,8 +35,7 @@ type room struct {
 }
 
 func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
-	r := &room{server: s, name: name, instance: rand.Text()[:8], log: s.log.With("room", name), names: map[rules.PlayerID]string{}}
-	r.governor.boxes = firstBoxes
+	r := &room{server: s, name: name, instance: rand.Text()[:8], log: s.log.With("room", name), governor: governor{boxes: firstBoxes}}
 	r.log.Info("room opened")
 	config := world.Config{
 		Settings: s.config.Settings,
@@ -73,30 +70,16 @@ func (s *Server) openRoom(name string) (_ rooms.Room, err error) {
 // Join tells a player which room of this name they are in, so that one who
 // reconnects can tell if it was reset.
 func (r *room) Join(g *netsync.Greeting, a netsync.Admission) {
-	hello, _ := rules.DecodeHello(g.Hello) // Server.admit has read it already
-	joined := a.Joined
 	a.Reply = []byte(r.instance)
-	a.Joined = func(in *netsync.Server, player rules.PlayerID) {
-		r.names[player], r.reportAt = loggedName(hello, player), time.Time{}
-		joined(in, player)
-	}
 	r.World.Join(g, a)
 }
 
-func (r *room) left(player rules.PlayerID, cause error) {
-	log := r.log.With("player", player, "name", r.names[player])
+func (r *room) left(player rules.PlayerID, name string, cause error) {
+	log := r.log.With("player", player, "name", name)
 	if cause != nil {
 		log = log.With("cause", cause)
 	}
 	log.Info(playerLeft)
-	delete(r.names, player)
-	r.reportAt = time.Time{}
-}
-
-// loggedName returns the name that the other players see.
-func loggedName(hello rules.Hello, player rules.PlayerID) string {
-	name, _ := rules.CleanName(hello.Name) // a room refuses a bad one
-	return cmp.Or(name, fmt.Sprintf("Player %d", player))
 }
 
 func (r *room) Update(now time.Time) (next time.Time) {
@@ -106,7 +89,7 @@ func (r *room) Update(now time.Time) (next time.Time) {
 	r.governor.awake += ticks * r.Awake()
 	r.server.metrics.observeTicks(ticks, took)
 	r.governor.observe(ticks, took, now.Add(took).Sub(next))
-	if now.After(r.reportAt) {
+	if now.After(r.reportAt) || r.Players() != r.reported.Players {
 		r.reportAt = now.Add(reportPeriod)
 		r.report()
 		if r.saver == nil && r.reported.Built {
@@ -122,12 +105,20 @@ func (r *room) Update(now time.Time) (next time.Time) {
 	return next
 }
 
+// ticked passes a tick to the trace and the replay, which copy it and return.
 func (r *room) ticked(snapshot *rules.Snapshot) {
-	r.record(snapshot)
+	if r.traced() {
+		r.server.trace.Tick(snapshot)
+	}
+	if r.replay != nil {
+		r.record(snapshot)
+	}
 	if hook := r.server.config.onTick; hook != nil {
 		hook(r.name, snapshot)
 	}
 }
+
+func (r *room) traced() bool { return r.name == roomname.Main && r.server.trace != nil }
 
 // report publishes the room's figures to /rooms and /metrics.
 func (r *room) report() {

@@ -3,9 +3,10 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -21,13 +22,10 @@ type saver struct {
 	store store.Store
 	room  string
 	log   *slog.Logger
-	lost  func() // called if another server has taken the room
 
-	wake, stop, done chan struct{}
-
-	mu      sync.Mutex
-	waiting *revised
-	report  rules.SaveReport
+	waiting chan *revised
+	done    chan struct{}
+	report  atomic.Pointer[rules.SaveReport]
 }
 
 type revised struct {
@@ -37,88 +35,65 @@ type revised struct {
 
 // holdRoom takes a room in the store, and returns it with its saver. If the database is
 // away the room is empty and refuses edits, and is lost once the database is back with a build.
+// Lost is called then, or if another server takes the room.
 func holdRoom(world store.Store, room string, log *slog.Logger, lost func()) (*saver, rules.SavedRoom, error) {
 	saved, err := world.Hold(room)
 	if err != nil && !errors.Is(err, store.ErrAway) {
 		world.Release(room)
 		return nil, saved, err
 	}
-	s := &saver{
-		store: world, room: room, log: log, lost: lost,
-		wake: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{}),
-		report: rules.SaveReport{Saving: rules.Saved},
-	}
-	s.conclude(nil, err)
-	go s.run()
+	s := &saver{store: world, room: room, log: log, waiting: make(chan *revised, 1), done: make(chan struct{})}
+	s.report.Store(&rules.SaveReport{Saving: rules.Saved})
+	s.conclude(0, err)
+	go s.run(lost)
 	return s, saved, nil
 }
 
 func (s *saver) Save(revision uint32, room rules.SavedRoom) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.waiting = &revised{revision, room}
 	select {
-	case s.wake <- struct{}{}:
+	case <-s.waiting:
 	default:
 	}
+	s.waiting <- &revised{revision, room} // only the room sends, so there is space now
 }
 
-func (s *saver) Report() rules.SaveReport {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.report
-}
+func (s *saver) Report() rules.SaveReport { return *s.report.Load() }
 
 // close makes a last try at what is waiting, and gives up the room.
 func (s *saver) close() {
-	close(s.stop)
+	close(s.waiting)
 	<-s.done
 	s.store.Release(s.room)
 }
 
-func (s *saver) run() {
+func (s *saver) run(lost func()) {
 	defer close(s.done)
-	for last := false; !last; {
+	var unsaved *revised
+	for open := true; open; {
+		var next *revised
 		select {
-		case <-s.wake:
+		case next, open = <-s.waiting:
 		case <-time.After(retryPeriod):
-		case <-s.stop:
-			last = true
 		}
-		if errors.Is(s.write(), store.ErrHeld) {
-			s.lost()
+		var err error
+		durable := s.Report().Revision
+		if unsaved = cmp.Or(next, unsaved); unsaved == nil {
+			err = s.store.Check(s.room)
+		} else if err = s.store.Save(s.room, unsaved.room); err == nil {
+			durable, unsaved = unsaved.revision, nil
+		}
+		if s.conclude(durable, err); errors.Is(err, store.ErrHeld) {
+			lost()
 			return
 		}
 	}
 }
 
-func (s *saver) write() (err error) {
-	s.mu.Lock()
-	next := s.waiting
-	s.mu.Unlock()
-	if next == nil {
-		err = s.store.Check(s.room)
-	} else {
-		err = s.store.Save(s.room, next.room)
-	}
-	s.conclude(next, err)
-	return err
-}
-
-// conclude reports the outcome of a write, or of a check if there was nothing to write.
-func (s *saver) conclude(written *revised, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	before := s.report.Saving
-	s.report.Saving = savingAfter(err)
-	if err == nil && written != nil {
-		s.report.Revision = written.revision
-		if s.waiting == written {
-			s.waiting = nil
-		}
-	}
-	switch {
-	case s.report.Saving == before:
+// conclude reports the revision that is durable, and how the last write or check went.
+func (s *saver) conclude(durable uint32, err error) {
+	report := rules.SaveReport{Revision: durable, Saving: savingAfter(err)}
+	switch before := s.report.Swap(&report); {
+	case report.Saving == before.Saving:
 	case err != nil:
 		s.log.Error("cannot save, so edits are refused", "error", err)
 	default:

@@ -19,11 +19,12 @@ import (
 	"errors"
 	"log"
 	"log/slog"
-	"math"
 	"net"
 	"net/http"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/boxfall/boxfall/game/internal/rules/roomname"
 	"github.com/boxfall/boxfall/game/internal/server/store"
@@ -181,7 +182,7 @@ func (s *Server) openFiles() (err error) {
 		s.store, err = store.Open(c.World)
 	}
 	if err == nil && c.RecordDir != "" {
-		s.replays = &replayDir{path: c.RecordDir, limit: min(int64(c.Limits.RecordMB), math.MaxInt64/1_000_000) * 1e6, open: map[string]bool{}}
+		s.replays = &replayDir{path: c.RecordDir, limitMB: c.Limits.RecordMB, recount: rate.Sometimes{Interval: c.timing.recount}}
 		err = s.replays.check()
 	}
 	if err == nil && c.OpenTrace != nil {

@@ -74,7 +74,7 @@ func (p *Player) pour(pouring bool) {
 	s, tick := &p.spawner, p.net.InputTick()
 	if pouring && !s.pouring {
 		s.since = tick - 1
-		p.spawn(p.frame.Room.Arena().Spout)
+		p.spawn(p.frame.Room.Level().Spout)
 	}
 	s.pouring, p.hand.input.Pour = pouring, 0
 	if pouring && tick >= s.since+rules.PourInterval/2 {

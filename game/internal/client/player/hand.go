@@ -39,7 +39,7 @@ type hand struct {
 func (p *Player) moveHand(in Input, elapsed time.Duration) {
 	h, before, from := &p.hand, p.hand.input.Holding, p.hand.pointer
 	if in.Pointing && !math.IsNaN(in.Pointer.X) && !math.IsNaN(in.Pointer.Y) {
-		h.pointer, h.shown = rules.Round(p.frame.Room.Arena().Arena.Clamp(in.Pointer)), true
+		h.pointer, h.shown = rules.Round(p.frame.Room.Level().Arena.Clamp(in.Pointer)), true
 	}
 	switch {
 	case in.Grab && !h.pressed && h.shown:

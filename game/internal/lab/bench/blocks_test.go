@@ -20,7 +20,7 @@ func BenchmarkStillBlocks(b *testing.B) {
 			c.Settings.Width = 32000
 			var build rules.Build
 			for i := range blocks {
-				build.Blocks = append(build.Blocks, rules.BlockState{Cell: rules.Cell{X: int16(10 + i/8), Y: int16(8 + i%8)}, Health: 1})
+				build.Blocks = append(build.Blocks, rules.Block{Cell: rules.Cell{X: int16(10 + i/8), Y: int16(8 + i%8)}, Health: 1})
 			}
 			c.Saved.Builds = map[string]rules.Build{c.Settings.Room().Key(): build}
 			w, err := world.New(c)

@@ -57,7 +57,7 @@ func (d *demo) choose(f *player.Frame) *rules.Body {
 		b := f.Body(was.ID)
 		return b == nil || b.Pose.Pos().Sub(was.Pose.Pos()).Len() > 2 || len(b.Parts) == 0 ||
 			b.OwnerSimulated || b.Pinned || b.Mass > 50 || b.Expires != 0 && float64(b.Expires)-b.At < rules.TickRate ||
-			b.Prop != 0 && slices.ContainsFunc(hinges, func(h rules.MapJoint) bool { return h.A == b.Prop || h.B == b.Prop })
+			b.Prop != 0 && slices.ContainsFunc(hinges, func(h rules.BodyJoint) bool { return h.A == rules.ID(b.Prop) || h.B == rules.ID(b.Prop) })
 	})
 	if len(fit) == 0 {
 		return nil

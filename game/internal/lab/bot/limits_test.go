@@ -14,15 +14,15 @@ import (
 // atTheLimits is every block, piece and joint that a scene may have: trains as long as
 // a machine may be, with a motor on every wheel, heaped four deep on a floor of blocks.
 func atTheLimits() (b rules.Build) {
-	for i := range rules.DefaultMaxBlocks {
-		b.Blocks = append(b.Blocks, rules.BlockState{Cell: rules.Cell{X: int16(i % 800), Y: int16(16 - i/800)}, Health: 3})
+	for i := range world.DefaultLimits().Blocks {
+		b.Blocks = append(b.Blocks, rules.Block{Cell: rules.Cell{X: int16(i % 800), Y: int16(16 - i/800)}, Health: 3})
 	}
 	for i := range rules.MaxPieces {
 		train, place := i/rules.MaxMachine, i%rules.MaxMachine
-		piece := rules.Piece{Kind: rules.KindPlank, Pose: rules.Pose{X: float64(3000 + train/4*12000 + place/2*180), Y: float64(440 - train%4*70)}}
-		joint := rules.MapJoint{A: rules.PropNumber(i + 1), B: rules.PropNumber(i - 1), Joint: rules.Joint{AtA: rules.Vec{X: -90}, AtB: rules.Vec{X: 90}}}
+		piece := rules.Body{Def: rules.KindPlank.Def(), Pose: rules.Pose{X: float64(3000 + train/4*12000 + place/2*180), Y: float64(440 - train%4*70)}}
+		joint := rules.BodyJoint{A: rules.ID(i + 1), B: rules.ID(i - 1), Joint: rules.Joint{AtA: rules.Vec{X: -90}, AtB: rules.Vec{X: 90}}}
 		if place%2 == 1 {
-			piece.Kind, joint.B, joint.Joint = rules.KindWheel, rules.PropNumber(i), rules.Joint{Kind: rules.Motor, Speed: 12, Torque: 50_000}
+			piece.Def, joint.B, joint.Joint = rules.KindWheel.Def(), rules.ID(i), rules.Joint{Kind: rules.Motor, Speed: 12, Torque: 50_000}
 		} else if place == 0 {
 			joint.B, joint.Joint = 0, rules.Joint{Kind: rules.Rope, AtB: piece.Pose.Pos(), Length: rules.MaxJointLength}
 		}

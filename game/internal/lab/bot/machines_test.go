@@ -320,22 +320,22 @@ func TestAPieceCountsOnceItIsSavedAndGoesIfItCannotBe(t *testing.T) {
 
 func TestBlocksOfFormat1AreNotDoubledByAMapThatHasThem(t *testing.T) {
 	level := rules.NewLevel(rules.Empty, rules.DefaultWidth)
-	block := func(x int16) rules.BlockState { return rules.BlockState{Cell: rules.Cell{X: x, Y: 16}, Health: 3} }
-	level.Solids, level.Build.Blocks = []rules.Body{block(1).Cell.Solid()}, []rules.BlockState{block(2)}
+	block := func(x int16) rules.Block { return rules.Block{Cell: rules.Cell{X: x, Y: 16}, Health: 3} }
+	level.Solids, level.Build.Blocks = []rules.Body{block(1).Cell.Solid()}, []rules.Block{block(2)}
 	settings := rules.DefaultSettings(rules.Custom)
 	var err error
 	if settings.Map, err = rules.NewMap(level); err != nil {
 		t.Fatal(err)
 	}
-	saved := rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: []rules.BlockState{block(1), block(2), block(3)}}}}
+	saved := rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: []rules.Block{block(1), block(2), block(3)}}}}
 	_, players := workshop(t, world.Config{Settings: settings, Saved: saved}, player.Snap)
 	players[0].wantBuilt(2, 0, 0)
 }
 
 func TestWhatANarrowerArenaLeavesOutsideIsKept(t *testing.T) {
 	outside := rules.Build{
-		Blocks: []rules.BlockState{{Cell: rules.Cell{X: 100, Y: 16}, Health: 2}},
-		Pieces: []rules.Piece{{Kind: rules.KindCrate, Pose: rules.Pose{X: 5000, Y: 300}, Still: true}},
+		Blocks: []rules.Block{{Cell: rules.Cell{X: 100, Y: 16}, Health: 2}},
+		Pieces: []rules.Body{{Def: rules.KindCrate.Def(), Pose: rules.Pose{X: 5000, Y: 300}, Still: true}},
 	}
 	r, players := workshop(t, world.Config{Saved: rules.SavedRoom{Builds: map[string]rules.Build{"empty": outside}}}, player.Predict)
 	players[0].letGo()

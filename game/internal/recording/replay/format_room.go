@@ -54,7 +54,7 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 	integer(c, &s.Room.Width)
 	c.tick(&s.Room.Lifetime)
 	integer(c, &s.Room.Round)
-	integer(c, &s.Room.Pace)
+	integer(c, &s.Pace)
 	if reading {
 		var err error
 		if s.Room.Scene, err = rules.ParseScene(scene); err != nil {
@@ -65,7 +65,7 @@ func room(r *tape.Record, s *rules.Snapshot, reading bool) {
 	roomMap(c, &r[mapTable], &s.Room)
 	hasJoints := true // and the bodies' makers
 	c.flag(&hasJoints)
-	integer(c, &s.Room.Saving)
+	integer(c, &s.Saving)
 	list(&r[bodyTable], &s.Bodies, reading, func(c *columns, b *rules.Body) { body(c, b, s) })
 	list(&r[handTable], &s.Hands, reading, hand)
 	list(&r[gripTable], &s.Grips, reading, grip)
@@ -91,10 +91,10 @@ func hasMakers(r *tape.Record) (has bool) {
 // mapJoints gives a room its map's joints. A file from before the table of joints
 // has no others, and then none could break.
 func mapJoints(s *rules.Snapshot) {
-	ids := map[rules.PropNumber]rules.ID{}
+	ids := map[rules.ID]rules.ID{}
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Prop != 0 {
-			ids[b.Prop] = b.ID
+			ids[rules.ID(b.Prop)] = b.ID
 		}
 	}
 	for i, j := range s.Room.Level().Joints {

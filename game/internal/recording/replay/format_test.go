@@ -14,7 +14,7 @@ func TestAMachineAndItsDrivingAreKept(t *testing.T) {
 		Length: 30, Stiffness: 9e5, Damping: 7, Speed: -8, Torque: 9e9, Break: 11,
 	}
 	want := rules.Snapshot{
-		Room: rules.Room{Scene: rules.Empty, Width: rules.DefaultWidth, Saving: 1},
+		Room: rules.Room{Scene: rules.Empty, Width: rules.DefaultWidth}, Saving: 1,
 		Bodies: []rules.Body{
 			{ID: 1 << 50, Def: rules.KindWheel.Def(), Placed: true, Unsaved: true},
 			{ID: 1 << 51, Def: rules.KindPlank.Def(), Placed: true, Still: true},

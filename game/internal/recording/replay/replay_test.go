@@ -63,7 +63,7 @@ func play(t testing.TB, script bot.Play, d time.Duration) *game {
 
 	r, err := rig.New(rig.Config{Seed: 1, World: world.Config{
 		Settings: rules.DefaultSettings(rules.Sandbox),
-		Saved:    rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: []rules.BlockState{{Cell: rules.Cell{X: 3, Y: 4}, Health: 2}}}}},
+		Saved:    rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: []rules.Block{{Cell: rules.Cell{X: 3, Y: 4}, Health: 2}}}}},
 	}})
 	check(t, err)
 	client := func(name string, c player.Config) *rig.Client {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/physics"
 )
 
 // place makes the world hold the recorded room. What the physics refuses is left out.
@@ -52,10 +51,7 @@ func (s *server) placeBodies(w *rules.World) (newPieces bool) {
 			live.Data = b.Data()
 			continue
 		}
-		solid := b.Cell.Solid()
-		def := solid.BodyDef()
-		def.Type = physics.Fixed
-		_, _ = w.AddAs(b.ID, def, b.Data())
+		_, _ = b.AddTo(w)
 	}
 	for _, b := range room.Bodies {
 		data := b.Data()
@@ -87,13 +83,9 @@ func (s *server) placeJoints(w *rules.World) (changed bool) {
 		}
 	}
 	for _, j := range s.room.Joints {
-		live, a, b := w.Joint(j.ID), w.Body(j.A), w.Body(j.B)
-		if live == nil && a != nil && (b != nil || j.B == 0) {
-			apart := a.Pose().Angle
-			if b != nil {
-				apart -= b.Pose().Angle
-			}
-			live, _ = w.JoinAs(j.ID, b, a, j.Def(apart), j.Data())
+		live := w.Joint(j.ID)
+		if live == nil {
+			live, _ = j.AddTo(w)
 			changed = changed || live != nil
 		}
 		if live != nil {

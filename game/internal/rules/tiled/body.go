@@ -78,11 +78,11 @@ func (l *loader) addBodies(it *item, r role) error {
 		return fmt.Errorf("it is over the limit of %d dynamic bodies", rules.MaxProps)
 	}
 	for i, b := range bodies {
-		b.Prop, b.Pinned = rules.PropNumber(first+i+1), b.Pinned && i == 0
+		b.ID, b.Pinned = rules.ID(first+i+1), b.Pinned && i == 0
 		for j, other := range l.level.Props[first:] { // a weld also stops two parts colliding
 			if j == 0 || b.Pose.Pos().Sub(other.Pose.Pos()).Len() <= b.Radius+other.Radius {
 				weld := rules.Joint{Kind: rules.Weld, AtB: other.Pose.ToLocal(b.Pose.Pos()), Angle: b.Pose.Angle - other.Pose.Angle}
-				l.level.Joints = append(l.level.Joints, rules.MapJoint{A: b.Prop, B: other.Prop, Joint: weld})
+				l.level.Joints = append(l.level.Joints, rules.BodyJoint{A: b.ID, B: other.ID, Joint: weld})
 			}
 		}
 		l.level.Props, l.props = append(l.level.Props, b), append(l.props, it)
@@ -93,7 +93,7 @@ func (l *loader) addBodies(it *item, r role) error {
 			return fmt.Errorf("it is over the limit of %d corners in dynamic polygons, or of %d joints", rules.MaxMapCorners, rules.MaxMapJoints)
 		}
 	}
-	l.numbers[it.ID] = rules.PropNumber(first + 1)
+	l.numbers[it.ID] = rules.ID(first + 1)
 	return nil
 }
 

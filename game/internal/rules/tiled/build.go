@@ -41,25 +41,9 @@ func (l *loader) addToBuild(it *item) error {
 
 // partBuild moves the pieces and their joints from the level to its build, and adds the blocks.
 func (l *loader) partBuild() error {
-	all, joints, build := l.level.Props, l.level.Joints, &l.level.Build
-	l.level.Props, l.level.Joints = nil, nil
-	numbers := make([]rules.PropNumber, len(all)+1)
-	for _, b := range all {
-		if b.Placed {
-			build.Pieces = append(build.Pieces, rules.Piece{Kind: b.Kind, Hue: b.Hue, Pose: b.Pose, Still: b.Still})
-			numbers[b.Prop] = rules.PropNumber(len(build.Pieces))
-		} else {
-			l.level.Props = append(l.level.Props, b)
-			numbers[b.Prop] = rules.PropNumber(len(l.level.Props))
-		}
-	}
-	for _, j := range joints {
-		list := &l.level.Joints
-		if all[j.A-1].Placed {
-			list = &build.Joints
-		}
-		*list = append(*list, rules.MapJoint{A: numbers[j.A], B: numbers[j.B], Joint: j.Joint})
-	}
+	level, build := &l.level, &l.level.Build
+	build.Pieces, build.Joints = rules.Extract(level.Props, level.Joints, func(b *rules.Body) bool { return b.Placed })
+	level.Props, level.Joints = rules.Extract(level.Props, level.Joints, func(b *rules.Body) bool { return !b.Placed })
 	taken := map[rules.Cell]int{}
 	for _, it := range l.blocks {
 		read, punches, cell := it.reader(), float64(rules.BlockHealth), rules.CellAt(it.centre())
@@ -74,7 +58,7 @@ func (l *loader) partBuild() error {
 		if other, is := taken[cell]; is {
 			return it.blame(fmt.Errorf("object %d is a block in the same cell", other))
 		}
-		taken[cell], build.Blocks = it.ID, append(build.Blocks, rules.BlockState{Cell: cell, Health: uint8(punches)})
+		taken[cell], build.Blocks = it.ID, append(build.Blocks, rules.Block{Cell: cell, Health: uint8(punches)})
 	}
 	return nil
 }

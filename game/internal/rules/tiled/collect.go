@@ -36,7 +36,7 @@ func (it *item) reader() *reader { return &reader{settings: it.in.settings.with(
 
 // angle is in radians.
 func (it *item) angle() float64 {
-	return math.Remainder(*cmp.Or(it.Rotation, new(float64)), 360) * math.Pi / 180
+	return math.Remainder(*cmp.Or(it.Rotation, new(float64)), 360) * degree
 }
 
 // centre is that of the item's rectangle, in the map.

@@ -20,20 +20,47 @@ func (it *item) jointKind() (rules.JointKind, bool) {
 	line := it.Polyline != nil && len(*it.Polyline) >= 2
 	for kind := rules.Hinge; kind.Valid() && (line || it.marker()); kind++ {
 		if it.is(kind.String()) || kind == rules.Hinge && it.is("pin") {
-			return kind, line || kind != rules.Rope && kind != rules.Spring
+			return kind, line || !spans(kind)
 		}
 	}
 	return 0, false
 }
 
+func spans(k rules.JointKind) bool  { return k == rules.Rope || k == rules.Spring }
+func slides(k rules.JointKind) bool { return k == rules.Slider || k == rules.Suspension }
+func keepsAngle(j rules.Joint) bool {
+	return j.Kind == rules.Weld || j.Kind == rules.Slider || j.Min != j.Max
+}
+
+const degree = math.Pi / 180
+
+// A jointNumber is a property of a joint, and what 1 of it is in the joint's field.
+type jointNumber struct {
+	name  string
+	value *float64
+	unit  float64
+}
+
+// numbersOf lists them for both loading and saving.
+func numbersOf(j *rules.Joint) []jointNumber {
+	limit := degree
+	if spans(j.Kind) || slides(j.Kind) {
+		limit = 1
+	}
+	return []jointNumber{
+		{angle, &j.Angle, degree}, {least, &j.Min, limit}, {most, &j.Max, limit}, {length, &j.Length, 1},
+		{stiffness, &j.Stiffness, 1}, {damping, &j.Damping, 1}, {speed, &j.Speed, 1}, {torque, &j.Torque, 1}, {breakForce, &j.Break, 1},
+	}
+}
+
 // An end is one side of a joint: a prop, or 0 for the arena, and a point of the map.
 type end struct {
-	prop rules.PropNumber
+	prop rules.ID
 	at   rules.Vec
 }
 
 func (l *loader) addJoints() error {
-	if len(l.joints) > rules.MaxMapJoints+rules.MaxBuildJoints {
+	if len(l.joints) > rules.MaxMapJoints+rules.MaxPieces {
 		return fmt.Errorf("it has %d joints, and the limit is %d", len(l.joints), rules.MaxMapJoints)
 	}
 	for _, it := range l.joints {
@@ -57,8 +84,8 @@ func (l *loader) addJoints() error {
 // dampBridges damps the links of each chain of hinges that is pinned in two places,
 // unless the map says how. Nothing else would stop it swaying.
 func (l *loader) dampBridges() {
-	joined := make([]rules.PropNumber, len(l.props)+1) // to another of its chain, or 0 for the last
-	last := func(p rules.PropNumber) rules.PropNumber {
+	joined := make([]rules.ID, len(l.props)+1) // to another of its chain, or 0 for the last
+	last := func(p rules.ID) rules.ID {
 		for joined[p] != 0 {
 			p = joined[p]
 		}
@@ -80,7 +107,7 @@ func (l *loader) dampBridges() {
 		}
 	}
 	for i, it := range l.props {
-		if b := &l.level.Props[i]; hinges[b.Prop] >= 2 && pins[last(b.Prop)] >= 2 {
+		if b := &l.level.Props[i]; hinges[b.ID] >= 2 && pins[last(b.ID)] >= 2 {
 			read := it.reader()
 			b.Brake, b.Drag = 20, 3
 			read.number(brake, &b.Brake)
@@ -99,27 +126,20 @@ func (l *loader) addJoint(it *item, kind rules.JointKind, a, b end) error {
 	}
 	j, read := kind.Usual(), it.reader()
 	j.AtA, j.AtB = poseA.ToLocal(a.at), poseB.ToLocal(b.at)
-	limit := read.degrees
-	switch kind {
-	case rules.Rope, rules.Spring:
-		j.Length, limit = b.at.Sub(a.at).Len(), read.number
-	case rules.Slider, rules.Suspension:
-		read.degrees(axis, &j.Axis)
-		j.Axis, limit = math.Remainder(j.Axis-poseB.Angle, 2*math.Pi), read.number
+	if spans(kind) {
+		j.Length = b.at.Sub(a.at).Len()
 	}
-	limit(least, &j.Min)
-	limit(most, &j.Max)
-	if kind == rules.Weld || kind == rules.Slider || j.Min != j.Max {
+	if slides(kind) {
+		read.scaled(axis, &j.Axis, degree)
+		j.Axis = math.Remainder(j.Axis-poseB.Angle, 2*math.Pi)
+	}
+	for _, n := range numbersOf(&j) {
+		read.scaled(n.name, n.value, n.unit)
+	}
+	if keepsAngle(j) && read.settings[angle] == "" {
 		j.Angle = poseA.Angle - poseB.Angle
 	}
-	read.degrees(angle, &j.Angle)
-	read.number(length, &j.Length)
-	read.number(stiffness, &j.Stiffness)
-	read.number(damping, &j.Damping)
-	read.number(speed, &j.Speed)
-	read.number(torque, &j.Torque)
-	read.number(breakForce, &j.Break)
-	l.level.Joints = append(l.level.Joints, rules.MapJoint{A: a.prop, B: b.prop, Joint: j})
+	l.level.Joints = append(l.level.Joints, rules.BodyJoint{A: a.prop, B: b.prop, Joint: j})
 	return cmp.Or(read.err, j.Check())
 }
 
@@ -192,11 +212,11 @@ func near(b *rules.Body, p rules.Vec) bool {
 }
 
 // nearest returns the prop within reach that a point is deepest in, but for one, or 0.
-func (l *loader) nearest(p rules.Vec, but rules.PropNumber) (prop rules.PropNumber) {
+func (l *loader) nearest(p rules.Vec, but rules.ID) (prop rules.ID) {
 	closest := math.Inf(1)
 	for i := range l.level.Props {
-		if b := &l.level.Props[i]; b.Prop != but && near(b, p) && b.Distance(p) < closest {
-			prop, closest = b.Prop, b.Distance(p)
+		if b := &l.level.Props[i]; b.ID != but && near(b, p) && b.Distance(p) < closest {
+			prop, closest = b.ID, b.Distance(p)
 		}
 	}
 	return prop

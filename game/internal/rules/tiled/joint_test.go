@@ -15,7 +15,7 @@ func TestEveryJointDoesAsItIsDrawn(t *testing.T) {
 		"the rope's load":           {pose(0).Y, 220},
 		"the spring's load":         {pose(1).Y, 220 + weight/rules.Spring.Usual().Stiffness},
 		"the welded shelf":          {pose(2).Y, 210},
-		"the limited hinge's angle": {degrees(pose(3).Angle), 30},
+		"the limited hinge's angle": {(pose(3).Angle) / degree, 30},
 		"the slider":                {pose(4).X, 720 + 100/math.Sqrt2},
 		"the table's top and leg":   {pose(5).Pos().Sub(pose(6).Pos()).Len(), 29},
 		"the load that broke free":  {pose(7).Y, 660},

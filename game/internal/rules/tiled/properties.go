@@ -131,10 +131,10 @@ func (r *reader) number(name string, v *float64) {
 	}
 }
 
-// degrees sets v, in radians, if the property is there.
-func (r *reader) degrees(name string, v *float64) {
+// scaled is number for a property that is in another unit.
+func (r *reader) scaled(name string, v *float64, unit float64) {
 	if r.number(name, v); r.settings[name] != "" {
-		*v *= math.Pi / 180
+		*v *= unit
 	}
 }
 

@@ -24,30 +24,20 @@ func Save(room *rules.Snapshot) ([]byte, error) {
 // asLevel returns the level that starts as the room is now.
 func asLevel(room *rules.Snapshot) rules.Level {
 	level := room.Room.Level()
-	level.Props, level.Joints, level.Skipped, level.Build = nil, nil, nil, room.Build()
-	level.SpawnRate, level.Lifetime = room.Room.SpawnRate, new(rules.Duration(room.Room.Lifetime))
-	inside := func(p rules.Pose) rules.Pose {
-		at := level.Arena.Grow(-1).Clamp(p.Pos())
-		return rules.Pose{X: at.X, Y: at.Y, Angle: math.Remainder(p.Angle, 2*math.Pi)}
-	}
-	for i, p := range level.Build.Pieces {
-		level.Build.Pieces[i].Pose = inside(p.Pose)
-	}
-	numbers := map[rules.ID]rules.PropNumber{}
-	for _, b := range room.Bodies {
-		if b.Placed || b.Kind == rules.KindBox && room.Room.Lifetime != 0 || !b.Kind.Valid() {
-			continue
-		}
-		if b.Pose = inside(b.Pose); b.Kind == rules.KindBox { // a prop is never cleared with the boxes
-			b.Def = new(*b.Def)
-			b.Kind = rules.KindShape
-		}
-		level.Props = append(level.Props, b)
-		numbers[b.ID] = rules.PropNumber(len(level.Props))
-	}
-	for _, j := range room.Joints {
-		if a, b := numbers[j.A], numbers[j.B]; a != 0 && (b != 0 || j.B == 0) {
-			level.Joints = append(level.Joints, rules.MapJoint{A: a, B: b, Joint: j.Joint})
+	level.SpawnRate, level.Lifetime, level.Skipped = room.Room.SpawnRate, new(rules.Duration(room.Room.Lifetime)), nil
+	level.Build = room.Build()
+	level.Props, level.Joints = rules.Extract(room.Bodies, room.Joints, func(b *rules.Body) bool {
+		return !b.Placed && b.Kind.Valid() && (b.Kind != rules.KindBox || room.Room.Lifetime == 0)
+	})
+	for _, bodies := range [...][]rules.Body{level.Props, level.Build.Pieces} {
+		for i := range bodies {
+			b := &bodies[i]
+			inside := level.Arena.Grow(-1).Clamp(b.Pose.Pos())
+			b.Pose.X, b.Pose.Y = inside.X, inside.Y
+			if b.Kind == rules.KindBox { // a prop is never cleared with the boxes
+				b.Def = new(*b.Def)
+				b.Kind = rules.KindShape
+			}
 		}
 	}
 	return level
@@ -81,12 +71,10 @@ func format(level rules.Level) []byte {
 	for _, block := range level.Build.Blocks {
 		w.body(new(block.Cell.Solid()), blockClass, flag(editable, true), field(health, "int", strconv.Itoa(int(block.Health))))
 	}
-	var pieces []rules.Body
 	for _, p := range level.Build.Pieces {
-		pieces = append(pieces, p.Body())
-		w.body(new(p.Body()), p.Kind.String(), flag(editable, true), flag(still, p.Still), colour(p.Hue))
+		w.body(&p, p.Kind.String(), flag(editable, true), flag(still, p.Still), colour(p.Hue))
 	}
-	w.joints(level.Build.Joints, pieces)
+	w.joints(level.Build.Joints, level.Build.Pieces)
 	w.closeLayer()
 
 	// The tiles are the building grid, if a whole number of them fits.
@@ -131,7 +119,7 @@ func (w *writer) object(attributes string, at rules.Vec, shape string, fields []
 }
 
 func (w *writer) body(b *rules.Body, class string, fields ...string) {
-	attributes := fmt.Sprintf(" rotation=%q", decimal(math.Remainder(degrees(b.Pose.Angle), 360)))
+	attributes := fmt.Sprintf(" rotation=%q", decimal(math.Remainder(b.Pose.Angle/degree, 360)))
 	if class != "" {
 		attributes += fmt.Sprintf(" type=%q", class)
 	}
@@ -148,9 +136,9 @@ func (w *writer) body(b *rules.Body, class string, fields ...string) {
 }
 
 // joints writes the joints of the bodies that were written last.
-func (w *writer) joints(joints []rules.MapJoint, bodies []rules.Body) {
+func (w *writer) joints(joints []rules.BodyJoint, bodies []rules.Body) {
 	before := w.id - len(bodies)
-	reference := func(name string, p rules.PropNumber) string {
+	reference := func(name string, p rules.ID) string {
 		return field(name, "object", strconv.Itoa(before+int(p)))
 	}
 	for _, j := range joints {
@@ -158,36 +146,18 @@ func (w *writer) joints(joints []rules.MapJoint, bodies []rules.Body) {
 		if j.B != 0 {
 			fields, poseB = append(fields, reference(bodyB, j.B)), bodies[j.B-1].Pose
 		}
-		// Limits are angles unless the joint has a length or an axis.
-		slides, spans, limit := j.Kind == rules.Slider || j.Kind == rules.Suspension, j.Kind == rules.Rope || j.Kind == rules.Spring, degrees(1)
-		if slides || spans {
-			limit = 1
-		}
-		if slides {
-			fields = append(fields, number(axis, degrees(j.Axis+poseB.Angle)))
-		}
-		usual := j.Kind.Usual()
-		for _, n := range [...]struct {
-			name   string
-			value  float64
-			needed bool
-		}{
-			{angle, degrees(j.Angle), j.Angle != 0 || slides || j.Kind == rules.Weld || j.Min != j.Max},
-			{least, j.Min * limit, j.Min != usual.Min},
-			{most, j.Max * limit, j.Max != usual.Max},
-			{length, j.Length, j.Length != 0 || spans},
-			{stiffness, j.Stiffness, j.Stiffness != 0 || usual.Stiffness != 0},
-			{damping, j.Damping, j.Damping != 0 || usual.Damping != 0},
-			{speed, j.Speed, j.Speed != 0 || usual.Speed != 0},
-			{torque, j.Torque, j.Torque != 0 || usual.Torque != 0},
-			{breakForce, j.Break, j.Break != 0},
-		} {
-			if n.needed {
-				fields = append(fields, number(n.name, n.value))
+		// A 0 is left out, unless a reader would then take something else.
+		usual := numbersOf(new(j.Kind.Usual()))
+		for i, n := range numbersOf(&j.Joint) {
+			if *n.value != 0 || *usual[i].value != 0 || n.name == length && spans(j.Kind) || n.name == angle && keepsAngle(j.Joint) {
+				fields = append(fields, number(n.name, *n.value/n.unit))
 			}
 		}
+		if slides(j.Kind) {
+			fields = append(fields, number(axis, (j.Axis+poseB.Angle)/degree))
+		}
 		from, shape := bodies[j.A-1].Pose.ToWorld(j.AtA), "point"
-		if to := poseB.ToWorld(j.AtB).Sub(from); spans || to.Len() > rules.Quantum/4 {
+		if to := poseB.ToWorld(j.AtB).Sub(from); spans(j.Kind) || to.Len() > rules.Quantum/4 {
 			shape = "polyline " + list(rules.Vec{}, to)
 		}
 		w.object(fmt.Sprintf(" name=%q", j.Kind), from, shape, fields)
@@ -209,6 +179,5 @@ func field(name, kind, value string) string {
 func number(name string, v float64) string { return field(name, "float", decimal(v)) }
 func flag(name string, v bool) string      { return field(name, "bool", strconv.FormatBool(v)) }
 func colour(h rules.Hue) string            { return number(hue, math.Round(float64(h)*360/256)) }
-func degrees(radians float64) float64      { return radians * 180 / math.Pi }
 
 func decimal(v float64) string { return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64) }

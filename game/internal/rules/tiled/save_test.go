@@ -24,8 +24,8 @@ func save(t *testing.T, room *rules.Snapshot) []byte {
 func start(settings rules.Settings) *rules.Snapshot {
 	room := &rules.Snapshot{Room: settings.Room()}
 	level := room.Room.Level()
-	add := func(bodies []rules.Body, joints []rules.MapJoint) {
-		id := func(p rules.PropNumber) rules.ID {
+	add := func(bodies []rules.Body, joints []rules.BodyJoint) {
+		id := func(p rules.ID) rules.ID {
 			if p == 0 {
 				return 0
 			}
@@ -40,14 +40,8 @@ func start(settings rules.Settings) *rules.Snapshot {
 		}
 	}
 	add(level.Props, level.Joints)
-	var pieces []rules.Body
-	for _, p := range level.Build.Pieces {
-		pieces = append(pieces, p.Body())
-	}
-	add(pieces, level.Build.Joints)
-	for _, b := range level.Build.Blocks {
-		room.Blocks = append(room.Blocks, rules.Block{Cell: b.Cell, Health: b.Health})
-	}
+	add(level.Build.Pieces, level.Build.Joints)
+	room.Blocks = slices.Clone(level.Build.Blocks)
 	return room
 }
 
@@ -67,8 +61,8 @@ func anyRoom(random *rand.Rand, maps []*rules.Map) *rules.Snapshot {
 	}
 	first := len(room.Bodies)
 	for range random.IntN(20) {
-		piece := rules.Piece{Kind: rules.PieceKinds[random.IntN(len(rules.PieceKinds))], Hue: rules.Hue(random.UintN(256)), Still: random.IntN(2) == 0}
-		room.Bodies = append(room.Bodies, piece.Body())
+		piece := rules.Body{Def: rules.PieceKinds[random.IntN(len(rules.PieceKinds))].Def(), Placed: true, Hue: rules.Hue(random.UintN(256)), Still: random.IntN(2) == 0}
+		room.Bodies = append(room.Bodies, piece)
 	}
 	for i := range room.Bodies {
 		at := point()

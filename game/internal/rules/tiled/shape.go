@@ -86,7 +86,7 @@ func (l *loader) draw(corners int) error {
 func (l *loader) outline(it *item, to affine, edges *rules.Rect) ([]part, error) {
 	size := it.size
 	across, down := to.x.Scale(size.X), to.y.Scale(size.Y)
-	skew := math.Abs(across.X*down.X + across.Y*down.Y)
+	skew := math.Abs(across.Dot(down))
 	corners, line := []rules.Vec{{}, {X: size.X}, size, {Y: size.Y}}, it.Polyline != nil
 	switch {
 	case it.Polyline != nil || it.Polygon != nil:
@@ -170,7 +170,7 @@ func stretches(line []rules.Vec) (parts []part) {
 	for start, end := 0, 1; end < len(line); end++ {
 		along := line[end].Sub(line[start])
 		if end+1 < len(line) {
-			if next := line[end+1].Sub(line[end]); along.X*next.Y == along.Y*next.X && along.X*next.X+along.Y*next.Y >= 0 {
+			if next := line[end+1].Sub(line[end]); along.Cross(next) == 0 && along.Dot(next) >= 0 {
 				continue
 			}
 		}

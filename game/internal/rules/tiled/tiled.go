@@ -39,9 +39,9 @@ type loader struct {
 	items   []*item
 	sheets  []*sheet
 	level   rules.Level
-	props   []*item                  // beside level.Props
-	numbers map[int]rules.PropNumber // of every body, by its object's ID; 0 if static
-	pieces  int                      // of the props, until they are parted from them
+	props   []*item          // beside level.Props
+	numbers map[int]rules.ID // of every body, by its object's ID; 0 if static
+	pieces  int              // of the props, until they are parted from them
 	blocks  []*item
 	joints  []*item
 	spout   *item
@@ -54,7 +54,7 @@ type loader struct {
 func Load(path string) (m *rules.Map, summary string, err error) {
 	l := &loader{
 		path: path, types: map[string]*customType{}, templates: map[string]*template{}, tilesets: map[string]*tileset{},
-		polygons: map[string][]part{}, numbers: map[int]rules.PropNumber{},
+		polygons: map[string][]part{}, numbers: map[int]rules.ID{},
 	}
 	for _, step := range []func() error{
 		l.readMap, l.readProject, l.collectAll, l.addObjects, l.addCells, l.fitArena, l.addJoints, l.partBuild, l.checkContent, l.placeSpout, l.readSpawning,

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
-
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
 )
@@ -59,21 +56,14 @@ func Copy(path, address string) (Copied, error) {
 // salvage returns the newest whole copy of each room in a file. Of a damaged file it
 // reads the tree under each header, and then every page by itself, so it needs no header.
 func salvage(path string) (rooms map[string]rules.SavedRoom, damage, err error) {
-	switch damage = verify(path); {
-	case errors.Is(damage, bolterrors.ErrTimeout):
-		return nil, nil, errLocked
-	case damage != nil && !errors.Is(damage, errDamaged) && !errors.Is(damage, errForeign):
+	if damage = verify(path); damage != nil && !errors.Is(damage, errDamaged) && !errors.Is(damage, errForeign) {
 		return nil, nil, damage
 	}
-	file, err := os.Open(path)
+	file, err := openPages(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, nil, err
-	}
 
 	rooms, written := map[string]rules.SavedRoom{}, map[string]time.Time{}
 	keep := func(key, value []byte) {
@@ -83,18 +73,13 @@ func salvage(path string) (rooms map[string]rules.SavedRoom, damage, err error) 
 			rooms[name], written[name] = saved, when
 		}
 	}
-	headers, pageSize := anyMetas(file)
-	walk := func(root uint64, alone bool) {
-		w := pageWalk{meta: meta{pageSize: pageSize, pages: uint64(info.Size()) / pageSize}, file: file, seen: map[uint64]bool{}, visit: keep, alone: alone}
-		_ = w.checkTree(root, 0) // it visits whatever is whole
-	}
-	walk(headers[0].root, false)
+	file.visit(file.metas[0].Root, false, keep)
 	if damage == nil {
 		return rooms, nil, nil
 	}
-	walk(headers[1].root, false)
-	for page := range uint64(info.Size()) / pageSize {
-		walk(page, true)
+	file.visit(file.metas[1].Root, false, keep)
+	for page := range file.pages {
+		file.visit(page, true, keep)
 	}
 	if len(rooms) == 0 {
 		return nil, nil, fmt.Errorf("%w, and no room in it is whole", damage)

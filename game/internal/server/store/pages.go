@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"io"
 	"os"
+	"slices"
 )
 
 // This file bounds-checks every page with ordinary reads before bbolt maps it.
@@ -24,7 +24,6 @@ const (
 	headerSize  = 16 // id, kind, count, overflow
 	elementSize = 16
 	bucketSize  = 16 // root page, sequence
-	metaSize    = 64
 
 	branchPage   = 0x01
 	leafPage     = 0x02
@@ -37,88 +36,89 @@ const (
 
 var native = binary.NativeEndian
 
-// A meta is one of the two pages that begin the file. The newer is in force.
+// A meta is one of the two headers that begin the file.
 type meta struct {
-	pageSize, root, freelist, pages, transaction uint64
+	Magic, Version, PageSize, Flags                   uint32
+	Root, Sequence, Freelist, Pages, Transaction, Sum uint64
 }
 
-// readMeta returns what a header says, even if that is with an error.
-func readMeta(file io.ReaderAt, offset uint64) (meta, error) {
-	b := make([]byte, metaSize)
-	_, err := file.ReadAt(b, int64(offset+headerSize))
-	m := meta{
-		pageSize:    uint64(native.Uint32(b[8:])),
-		root:        native.Uint64(b[16:]),
-		freelist:    native.Uint64(b[32:]),
-		pages:       native.Uint64(b[40:]),
-		transaction: native.Uint64(b[48:]),
-	}
-	if err != nil || native.Uint32(b) != boltMagic {
-		return m, errForeign
-	}
-	sum := fnv.New64a()
-	sum.Write(b[:56])
-	if sum.Sum64() != native.Uint64(b[56:]) {
-		return m, damaged(errors.New("its header fails its checksum"))
-	}
-	return m, nil
+// A pageFile is a bbolt file, which may be damaged anywhere.
+type pageFile struct {
+	*os.File
+	pageSize, pages uint64
+	metas           [2]meta // whole or not; the first is the newer, and is in force
+	whole           int     // how many of them are
 }
 
-// findPageSize asks whichever header is whole. The second is one page in.
-func findPageSize(file io.ReaderAt) (size uint64, found bool) {
+func openPages(path string) (*pageFile, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &pageFile{pageSize: uint64(os.Getpagesize())}
+	if f.File, err = os.Open(path); err != nil {
+		return nil, err
+	}
+	// Either header can tell the size of a page. The second is one page in.
 	for _, offset := range []uint64{0, 4 << 10, 8 << 10, 16 << 10, 32 << 10, 64 << 10} {
-		if m, err := readMeta(file, offset); err == nil && m.pageSize >= minPageSize {
-			return m.pageSize, true
+		if m, whole := f.readMeta(offset); whole {
+			f.pageSize = uint64(m.PageSize)
+			break
 		}
 	}
-	return uint64(os.Getpagesize()), false
+	f.pages = uint64(info.Size()) / f.pageSize
+	for i := range f.metas {
+		m, whole := f.readMeta(uint64(i) * f.pageSize)
+		if f.metas[i] = m; whole && uint64(m.PageSize) == f.pageSize {
+			f.whole++
+		}
+	}
+	if f.metas[1].Transaction > f.metas[0].Transaction {
+		slices.Reverse(f.metas[:])
+	}
+	return f, nil
 }
 
-// anyMetas returns both headers, whole or not, with the newer first.
-func anyMetas(file io.ReaderAt) (metas [2]meta, pageSize uint64) {
-	pageSize, _ = findPageSize(file)
-	first, _ := readMeta(file, 0)
-	second, _ := readMeta(file, pageSize)
-	if second.transaction > first.transaction {
-		return [2]meta{second, first}, pageSize
-	}
-	return [2]meta{first, second}, pageSize
+func (f *pageFile) readMeta(offset uint64) (m meta, whole bool) {
+	b, sum := make([]byte, binary.Size(m)), fnv.New64a()
+	_, err := f.ReadAt(b, int64(offset+headerSize))
+	_, _ = binary.Decode(b, native, &m) // b is just long enough
+	sum.Write(b[:len(b)-8])
+	return m, err == nil && m.Magic == boltMagic && m.Sum == sum.Sum64() && m.PageSize >= minPageSize
 }
 
-type pageWalk struct {
-	meta
-	file io.ReaderAt
-	seen map[uint64]bool
-
-	visit func(key, value []byte) // if set, it is given each entry that is in bounds
-	alone bool                    // read one page, and none that it points to
-}
-
-func checkPages(file io.ReaderAt, size int64) error {
-	m, err := readMeta(file, 0)
-	if _, ours := findPageSize(file); ours && err != nil {
-		return damaged(errors.New("its first header is unreadable"))
-	} else if err != nil {
-		return err
-	}
-	second, err := readMeta(file, m.pageSize)
-	if err != nil || second.pageSize != m.pageSize || m.pageSize < minPageSize {
-		return damaged(errors.New("its second header is unreadable"))
-	}
-	if second.transaction > m.transaction {
-		m = second
-	}
-	if m.pages > uint64(size)/m.pageSize {
+// check returns why bbolt must not be given the file.
+func (f *pageFile) check() error {
+	m := f.metas[0]
+	switch {
+	case m.Magic != boltMagic && f.metas[1].Magic != boltMagic:
+		return errForeign
+	case f.whole < len(f.metas):
+		return damaged(errors.New("one of its headers is unreadable"))
+	case m.Pages > f.pages:
 		return damaged(errors.New("it has been cut short"))
-	}
-	if m.freelist == ^uint64(0) {
+	case m.Freelist == ^uint64(0):
 		return errForeign // a bbolt option that Boxfall does not use
 	}
-	w := pageWalk{meta: m, file: file, seen: map[uint64]bool{}}
-	if err := errors.Join(w.checkFreelist(), w.checkTree(m.root, 0)); err != nil {
+	w := pageWalk{pageFile: *f, seen: map[uint64]bool{}}
+	w.pages = m.Pages
+	if err := errors.Join(w.checkFreelist(m.Freelist), w.checkTree(m.Root, 0)); err != nil {
 		return damaged(err)
 	}
 	return nil
+}
+
+// visit gives each entry under a page that is in bounds, or with alone each on that page.
+func (f *pageFile) visit(page uint64, alone bool, entry func(key, value []byte)) {
+	w := pageWalk{pageFile: *f, seen: map[uint64]bool{}, alone: alone, entry: entry}
+	_ = w.checkTree(page, 0) // it goes on past any damage
+}
+
+type pageWalk struct {
+	pageFile
+	seen  map[uint64]bool
+	alone bool
+	entry func(key, value []byte) // or nil
 }
 
 // read returns a page with its overflow. No page can be read twice.
@@ -127,7 +127,7 @@ func (w *pageWalk) read(id uint64) ([]byte, error) {
 		return nil, fmt.Errorf("page %d is out of range", id)
 	}
 	header := make([]byte, headerSize)
-	if _, err := w.file.ReadAt(header, int64(id*w.pageSize)); err != nil {
+	if _, err := w.ReadAt(header, int64(id*w.pageSize)); err != nil {
 		return nil, err
 	}
 	end := id + 1 + uint64(native.Uint32(header[12:]))
@@ -141,12 +141,12 @@ func (w *pageWalk) read(id uint64) ([]byte, error) {
 		w.seen[i] = true
 	}
 	page := make([]byte, (end-id)*w.pageSize)
-	_, err := w.file.ReadAt(page, int64(id*w.pageSize))
+	_, err := w.ReadAt(page, int64(id*w.pageSize))
 	return page, err
 }
 
-func (w *pageWalk) checkFreelist() error {
-	page, err := w.read(w.freelist)
+func (w *pageWalk) checkFreelist(id uint64) error {
+	page, err := w.read(id)
 	if err != nil {
 		return err
 	}
@@ -215,8 +215,8 @@ func (w *pageWalk) checkLeaf(element []byte, depth int) error {
 		return errBadNode
 	}
 	if field(element, 0)&bucketEntry == 0 {
-		if w.visit != nil {
-			w.visit(element[field(element, 1):start], element[start:end])
+		if w.entry != nil {
+			w.entry(element[field(element, 1):start], element[start:end])
 		}
 		return nil
 	}

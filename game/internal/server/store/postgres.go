@@ -46,7 +46,7 @@ type postgres struct {
 
 	mu    sync.Mutex
 	conn  *pgx.Conn
-	holds map[string]*hold
+	holds map[string]hold
 }
 
 type hold struct {
@@ -61,7 +61,7 @@ func openPostgres(address string) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &postgres{config: config, holds: map[string]*hold{}}
+	p := &postgres{config: config, holds: map[string]hold{}}
 	p.closing, p.stop = context.WithCancel(context.Background())
 	if p.conn, err = p.connect(); err != nil {
 		p.stop()
@@ -184,19 +184,15 @@ func (p *postgres) relock(ctx context.Context, room string) error {
 		p.unlock(ctx, room)
 		return ErrHeld
 	}
-	*h = hold{lockedOn: p.conn, known: record, attempted: record}
+	p.holds[room] = hold{lockedOn: p.conn, known: record, attempted: record}
 	return nil
 }
 
 func (p *postgres) Hold(room string) (saved rules.SavedRoom, err error) {
-	h := new(hold)
-	p.mu.Lock()
-	p.holds[room] = h
-	p.mu.Unlock()
 	err = p.use(func(ctx context.Context) error {
 		record, err := p.lock(ctx, room)
 		if err == nil {
-			*h = hold{lockedOn: p.conn, known: record, attempted: record}
+			p.holds[room] = hold{lockedOn: p.conn, known: record, attempted: record}
 			saved, _, err = decodeRecord(room, record)
 		}
 		return err
@@ -217,12 +213,12 @@ func (p *postgres) Save(room string, saved rules.SavedRoom) error {
 		if err := p.relock(ctx, room); err != nil {
 			return err
 		}
-		h := p.holds[room]
-		h.attempted = record
-		err := p.write(ctx, room, record, h.known == nil)
+		known := p.holds[room].known
+		err := p.write(ctx, room, record, known == nil)
 		if err == nil {
-			h.known = record
+			known = record
 		}
+		p.holds[room] = hold{lockedOn: p.conn, known: known, attempted: record}
 		return err
 	})
 }
@@ -263,7 +259,7 @@ func (p *postgres) HeldElsewhere(room string) (held bool) {
 	const query = `SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1 AND pid <> pg_backend_pid()
 		AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND classid::bigint << 32 | objid::bigint = $1)`
 	_ = p.use(func(ctx context.Context) error { // if nobody can tell, the room is played here
-		if h := p.holds[room]; h != nil && h.lockedOn == p.conn {
+		if p.holds[room].lockedOn == p.conn {
 			return nil
 		}
 		return p.conn.QueryRow(ctx, query, lockKey(room)).Scan(&held)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
@@ -88,14 +89,15 @@ func decodeDocument(body []byte) (rules.SavedRoom, time.Time, error) {
 // decodeBlocks reads the body of a record of format 1: for each block a column and
 // a row (int16) and a health (uint8), big-endian.
 func decodeBlocks(body []byte) (rules.SavedRoom, error) {
-	var build rules.Build
 	const blockSize = 5
 	if len(body)%blockSize != 0 {
 		return rules.SavedRoom{}, fmt.Errorf("it ends in the middle of block %d", len(body)/blockSize+1)
 	}
-	build.Blocks = make([]rules.BlockState, len(body)/blockSize)
-	if _, err := binary.Decode(body, binary.BigEndian, build.Blocks); err != nil {
-		return rules.SavedRoom{}, err
+	var build rules.Build
+	for b := range slices.Chunk(body, blockSize) {
+		cell := rules.Cell{X: int16(binary.BigEndian.Uint16(b)), Y: int16(binary.BigEndian.Uint16(b[2:]))}
+		build.Blocks = append(build.Blocks, rules.Block{Cell: cell, Health: b[4]})
 	}
-	return rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: build}}, build.Check()
+	build, err := rules.DecodeBuild(build.Encode()) // which checks it
+	return rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: build}}, err
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -25,14 +26,14 @@ const samplePath = "testdata/world-v1.db"
 
 // sampleRooms is what the sample file holds: enough rooms to need a branch page.
 func sampleRooms() map[string]rules.SavedRoom {
-	rooms := map[string][]rules.BlockState{
+	rooms := map[string][]rules.Block{
 		"main": {{Cell: rules.Cell{X: 3, Y: 16}, Health: 3}, {Cell: rules.Cell{X: 4, Y: 16}, Health: 1}},
 		"箱":    {{Cell: rules.Cell{X: 700}, Health: 2}},
 	}
 	for i := range 6 {
 		name := fmt.Sprint("wall ", i)
 		for x := range int16(200) {
-			rooms[name] = append(rooms[name], rules.BlockState{Cell: rules.Cell{X: x, Y: int16(i)}, Health: 3})
+			rooms[name] = append(rooms[name], rules.Block{Cell: rules.Cell{X: x, Y: int16(i)}, Health: 3})
 		}
 	}
 	saved := map[string]rules.SavedRoom{}
@@ -45,10 +46,10 @@ func sampleRooms() map[string]rules.SavedRoom {
 // workshop is the room "den" of the sample of format 2, which is the other with that added.
 func workshop() rules.SavedRoom {
 	return rules.SavedRoom{Home: "sandbox", Playing: "empty", Builds: map[string]rules.Build{
-		"sandbox": {Blocks: []rules.BlockState{{Cell: rules.Cell{X: 1, Y: 2}, Health: 2}}},
+		"sandbox": {Blocks: []rules.Block{{Cell: rules.Cell{X: 1, Y: 2}, Health: 2}}},
 		"empty": {
-			Pieces: []rules.Piece{{Kind: rules.KindPlank, Hue: 9, Pose: rules.Pose{X: 300.5, Y: 600}, Still: true}, {Kind: rules.KindWheel, Pose: rules.Pose{X: 220, Y: 600}}},
-			Joints: []rules.MapJoint{
+			Pieces: []rules.Body{{Def: rules.KindPlank.Def(), Hue: 9, Pose: rules.Pose{X: 300.5, Y: 600}, Still: true}, {Def: rules.KindWheel.Def(), Pose: rules.Pose{X: 220, Y: 600}}},
+			Joints: []rules.BodyJoint{
 				{A: 2, B: 1, Joint: rules.Joint{Kind: rules.Motor, AtB: rules.Vec{X: -80.5}, Speed: 12, Torque: 50000}},
 				{A: 1, Joint: rules.Joint{Kind: rules.Rope, AtB: rules.Vec{X: 300, Y: 100}, Length: 500}},
 			},
@@ -56,8 +57,11 @@ func workshop() rules.SavedRoom {
 	}}
 }
 
-// same compares by what is printed, to which an empty list is a missing one.
-func same(a, b rules.SavedRoom) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
+// same compares what is kept of two rooms.
+func same(a, b rules.SavedRoom) bool {
+	return a.Home == b.Home && a.Playing == b.Playing &&
+		maps.EqualFunc(a.Builds, b.Builds, func(a, b rules.Build) bool { return bytes.Equal(a.Encode(), b.Encode()) })
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -280,9 +284,9 @@ func TestAFailedSaveChangesNothing(t *testing.T) {
 	must(t, err)
 	defer s.Close()
 	s.db.MaxSize = len(sample(t))
-	var blocks []rules.BlockState
+	var blocks []rules.Block
 	for x := range int16(30000) {
-		blocks = append(blocks, rules.BlockState{Cell: rules.Cell{X: x}, Health: 1})
+		blocks = append(blocks, rules.Block{Cell: rules.Cell{X: x}, Health: 1})
 	}
 	huge := rules.SavedRoom{Builds: map[string]rules.Build{"empty": {Blocks: blocks}}}
 	if s.Save("main", huge) == nil {

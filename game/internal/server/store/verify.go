@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -14,25 +13,20 @@ import (
 
 // verify reads the whole file, read-only, and says why it cannot be used.
 func verify(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
 	// Opening takes the lock and reads only the two headers.
 	db, openErr := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockWait})
 	if openErr == nil {
 		defer db.Close()
 	} else if errors.Is(openErr, bolterrors.ErrTimeout) {
-		return openErr
+		return errLocked
 	}
-	info, err := file.Stat()
+	file, err := openPages(path) // under the lock, so that no server is writing to it
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	// The walk names a cause better than bbolt does.
-	if err := cmp.Or(checkPages(file, info.Size()), openErr); err != nil {
+	if err := cmp.Or(file.check(), openErr); err != nil {
 		return err
 	}
 	return db.View(func(tx *bbolt.Tx) error {

@@ -60,6 +60,6 @@ func TestBlocksAreRefusedWithAReason(t *testing.T) {
 	}
 }
 
-func withBlocks(blocks []rules.BlockState) rules.SavedRoom {
+func withBlocks(blocks []rules.Block) rules.SavedRoom {
 	return rules.SavedRoom{Builds: map[string]rules.Build{rules.NoScene: {Blocks: blocks}}}
 }

@@ -28,9 +28,8 @@ type builds struct {
 	notedAt  rules.Tick
 }
 
-// openBuilds takes up what was saved, and returns the scene to start with: the one
-// that the room was left in, if that has a build and the server's scene is the same.
-func openBuilds(c Config) (builds, rules.Scene) {
+// openBuilds takes up what was saved.
+func openBuilds(c Config) builds {
 	home := c.Settings.Room()
 	b := builds{saver: c.Saver, room: rules.SavedRoom{Home: home.Key(), Builds: map[string]rules.Build{}}}
 	maps.Copy(b.room.Builds, c.Saved.Builds)
@@ -38,20 +37,18 @@ func openBuilds(c Config) (builds, rules.Scene) {
 		b.room.Builds[home.Key()] = adopt(b.of(home), old.Blocks, home.Level())
 		delete(b.room.Builds, rules.NoScene)
 	}
-	if c.Saved.Home != home.Key() || b.room.Builds[c.Saved.Playing].Empty() {
-		return b, home.Scene
-	}
-	for other := c.Settings; ; {
-		other.Scene = other.Scene.Next()
-		if other.Scene == home.Scene || other.Has(other.Scene) && other.Room().Key() == c.Saved.Playing {
-			return b, other.Scene
-		}
-	}
+	return b
+}
+
+// leftIn reports whether to open in a scene: it was playing, it has a build, and the
+// server's own scene is the same as then.
+func (b *builds) leftIn(saved rules.SavedRoom, room rules.Room) bool {
+	return saved.Playing == room.Key() && !b.room.Builds[room.Key()].Empty() && saved.Home == b.room.Home
 }
 
 // adopt adds blocks to a build, but for those that its map has already: as blocks,
 // or as the squares of scenery that E once made of them.
-func adopt(build rules.Build, blocks []rules.BlockState, level rules.Level) rules.Build {
+func adopt(build rules.Build, blocks []rules.Block, level rules.Level) rules.Build {
 	taken := map[rules.Cell]bool{}
 	for _, b := range build.Blocks {
 		taken[b.Cell] = true
@@ -61,7 +58,7 @@ func adopt(build rules.Build, blocks []rules.BlockState, level rules.Level) rule
 			taken[cell] = true
 		}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(blocks), func(b rules.BlockState) bool { return taken[b.Cell] })
+	fresh := slices.DeleteFunc(slices.Clone(blocks), func(b rules.Block) bool { return taken[b.Cell] })
 	build.Blocks = slices.Concat(build.Blocks, fresh)
 	return build
 }

@@ -23,13 +23,8 @@ type Config struct {
 	Saved rules.SavedRoom
 	Saver Saver
 
-	// Admit may refuse a player, with an error that they are shown. The room
-	// may still refuse one whom it admits, for being full. The admission's Joined
-	// is the room's to set.
-	Admit func(link netsync.Link, hello rules.Hello) (netsync.Admission, error)
-	// Joined and Left follow the players.
-	Joined func(player rules.PlayerID, link netsync.Link)
-	Left   func(player rules.PlayerID, cause error)
+	// Left hears of each player who goes.
+	Left func(player rules.PlayerID, name string, cause error)
 	// OnTick sees the exact state of each tick, just before it is sent. The
 	// snapshot is the world's own: do not change it, and copy what you keep.
 	OnTick func(*rules.Snapshot)
@@ -46,7 +41,7 @@ type Limits struct {
 	Pieces            int // in the room, and as many joints; at most rules.MaxPieces
 	BoxesPerPlayer    int // spawned by one player and still there
 	SpawnsPerSecond   int // by one player
-	EditsPerSecond    int // of blocks, by one player
+	EditsPerSecond    int // by one player
 	MessagesPerSecond int // of any kind, from one player
 
 	// Timeout is how long a player may be silent, or take over the handshake.
@@ -55,31 +50,18 @@ type Limits struct {
 
 // DefaultLimits returns limits that are well above real play, and that admit
 // the benchmarks.
-func DefaultLimits() Limits {
-	return Limits{
-		Players:           512,
-		Boxes:             4000,
-		Blocks:            rules.DefaultMaxBlocks,
-		Pieces:            rules.MaxPieces,
-		BoxesPerPlayer:    500,
-		SpawnsPerSecond:   30,
-		EditsPerSecond:    60,
-		MessagesPerSecond: 5000,
-		Timeout:           8 * time.Second,
-	}
-}
+func DefaultLimits() Limits { return Limits{}.orDefaults() }
 
 func (l Limits) orDefaults() Limits {
-	d := DefaultLimits()
 	return Limits{
-		Players:           cmp.Or(l.Players, d.Players),
-		Boxes:             cmp.Or(l.Boxes, d.Boxes),
-		Blocks:            cmp.Or(l.Blocks, d.Blocks),
-		Pieces:            cmp.Or(l.Pieces, d.Pieces),
-		BoxesPerPlayer:    cmp.Or(l.BoxesPerPlayer, d.BoxesPerPlayer),
-		SpawnsPerSecond:   cmp.Or(l.SpawnsPerSecond, d.SpawnsPerSecond),
-		EditsPerSecond:    cmp.Or(l.EditsPerSecond, d.EditsPerSecond),
-		MessagesPerSecond: cmp.Or(l.MessagesPerSecond, d.MessagesPerSecond),
-		Timeout:           cmp.Or(l.Timeout, d.Timeout),
+		Players:           cmp.Or(l.Players, 512),
+		Boxes:             cmp.Or(l.Boxes, 4000),
+		Blocks:            cmp.Or(l.Blocks, 4000),
+		Pieces:            min(cmp.Or(l.Pieces, rules.MaxPieces), rules.MaxPieces),
+		BoxesPerPlayer:    cmp.Or(l.BoxesPerPlayer, 500),
+		SpawnsPerSecond:   cmp.Or(l.SpawnsPerSecond, 30),
+		EditsPerSecond:    cmp.Or(l.EditsPerSecond, 60),
+		MessagesPerSecond: cmp.Or(l.MessagesPerSecond, 5000),
+		Timeout:           cmp.Or(l.Timeout, 8*time.Second),
 	}
 }

@@ -79,6 +79,6 @@ func (w *World) drop(p *player) {
 
 // checkHand keeps a hand in the picture.
 func (w *World) checkHand(_ *hand, state *rules.HandState) error {
-	state.Pos = rules.Rect{Max: w.state().Room.Arena().Size()}.Clamp(state.Pos)
+	state.Pos = rules.Rect{Max: w.state().Room.Level().Size()}.Clamp(state.Pos)
 	return nil
 }

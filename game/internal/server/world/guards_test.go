@@ -2,6 +2,7 @@ package world_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/rules"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 	"github.com/boxfall/boxfall/netsync"
-	"github.com/boxfall/boxfall/netsync/simnet"
+	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 func TestSpawnLimitsAreAnsweredWithTheLimit(t *testing.T) {
@@ -102,31 +103,18 @@ func TestNobodyMovesDestroysOrSpeaksForWhatIsNotTheirs(t *testing.T) {
 }
 
 func TestAdmission(t *testing.T) {
-	var joined, left int
+	var left []string
 	r := open(t, world.Config{
 		Settings: empty(0),
 		Limits:   world.Limits{Players: 2},
-		Admit: func(_ netsync.Link, h rules.Hello) (netsync.Admission, error) {
-			switch {
-			case h.Name == "wrong":
-				return netsync.Admission{}, errors.New("wrong name")
-			case h.HostKey != "":
-				return netsync.Admission{Resume: 1}, nil
-			}
-			return netsync.Admission{}, nil
-		},
-		Joined: func(rules.PlayerID, netsync.Link) { joined++ },
-		Left:   func(rules.PlayerID, error) { left++ },
+		Left:     func(_ rules.PlayerID, name string, _ error) { left = append(left, name) },
 	})
-	connect := func(hello []byte) *client { return r.connect(r.network.Stream(simnet.Conditions{}), hello) }
 	wantRefused := func(c *client, words string) {
 		t.Helper()
 		if c.err == nil || !strings.Contains(c.err.Error(), words) {
 			t.Errorf("got %v, want a refusal with %q", c.err, words)
 		}
 	}
-	wantRefused(connect([]byte{200}), "cut short")
-	wantRefused(connect(rules.Hello{Name: "wrong"}.Encode()), "wrong name")
 	wantRefused(r.join(strings.Repeat("я", 25)), "the limit is 24")
 
 	first, second := r.join("\x1b小明\n<b>"), r.join(" ")
@@ -135,9 +123,20 @@ func TestAdmission(t *testing.T) {
 	}
 	wantRefused(r.join("third"), "the room is full")
 
-	back := connect(rules.Hello{Name: "back", HostKey: "t"}.Encode())
+	first.Close()
 	r.run(moment)
-	if back.err != nil || back.Player() != 1 || first.err == nil || len(second.snap.Hands) != 2 || joined != 3 || left != 1 {
-		t.Errorf("a return to a full room gave %v and hands %v, after %d joins and %d leaves", back.err, second.snap.Hands, joined, left)
+	if late := r.join("late"); late.err != nil || len(late.snap.Hands) != 2 || !slices.Equal(left, []string{"小明 <b>"}) {
+		t.Errorf("after %q left, a newcomer got %v and the hands %v", left, late.err, late.snap.Hands)
+	}
+}
+
+// It would be saved again without what had been left out.
+func TestARoomThatCannotHoldItsSavedBuildDoesNotOpen(t *testing.T) {
+	var blocks []rules.Block
+	for i := range int16(rollback.MaxBodies + 1) {
+		blocks = append(blocks, rules.Block{Cell: rules.Cell{X: i % 800, Y: i / 800}, Health: 1})
+	}
+	if _, err := world.New(world.Config{Settings: empty(0), Saved: withBlocks(blocks)}); err == nil || !strings.Contains(err.Error(), "16385 blocks") {
+		t.Errorf("got %v", err)
 	}
 }

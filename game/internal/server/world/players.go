@@ -28,22 +28,9 @@ type player struct {
 	spawns, edits, commands *rate.Limiter
 }
 
-func (w *World) admit(link netsync.Link, greeting []byte) (netsync.Admission, error) {
+func (w *World) admit(_ netsync.Link, greeting []byte) (netsync.Admission, error) {
 	hello, err := rules.DecodeHello(greeting)
-	if err != nil {
-		return netsync.Admission{}, err
-	}
-	if hello.Name, err = rules.CleanName(hello.Name); err != nil {
-		return netsync.Admission{}, err
-	}
-	var admission netsync.Admission
-	if w.config.Admit != nil {
-		if admission, err = w.config.Admit(link, hello); err != nil {
-			return netsync.Admission{}, err
-		}
-	}
-	admission.Joined = func(_ *netsync.Server, id rules.PlayerID) { w.join(id, link, hello.Name) }
-	return admission, nil
+	return netsync.Admission{Joined: func(_ *netsync.Server, id rules.PlayerID) { w.join(id, hello.NameOf(id)) }}, err
 }
 
 // freeHue returns a player's own hue or, if somebody here has one like it, the
@@ -68,11 +55,8 @@ func (w *World) freeHue(id rules.PlayerID) rules.Hue {
 	return rules.Hue(hue)
 }
 
-func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
+func (w *World) join(id rules.PlayerID, name string) {
 	state := rules.HandState{Player: id, Name: name, Hue: w.freeHue(id)}
-	if state.Name == "" {
-		state.Name = fmt.Sprintf("Player %d", id)
-	}
 	h, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id})
 	if err != nil {
 		w.server.Kick(id, err.Error())
@@ -87,22 +71,19 @@ func (w *World) join(id rules.PlayerID, link netsync.Link, name string) {
 		edits:    perSecond(w.limits.EditsPerSecond),
 		commands: perSecond(commandsPerSecond),
 	}
-	if w.config.Joined != nil {
-		w.config.Joined(id, link)
-	}
 }
 
 // leave forgets a player. The prefabs' rules see to their objects: the hand is
 // destroyed, and what they held is released.
 func (w *World) leave(id rules.PlayerID, cause error) {
-	if w.players[id] == nil {
-		return
+	if p := w.players[id]; p != nil && w.config.Left != nil {
+		w.config.Left(id, p.hand.State().Name, cause)
 	}
 	delete(w.players, id)
-	if w.config.Left != nil {
-		w.config.Left(id, cause)
-	}
 }
+
+// Players returns how many there are.
+func (w *World) Players() int { return len(w.players) }
 
 // allow reports whether one more act is within a rate, on the room's clock.
 func (w *World) allow(limit *rate.Limiter) bool {

@@ -11,20 +11,29 @@ import (
 // see all of it, which a comparison with sync off needs.
 func (w *World) Start() { w.starting = true }
 
-// settings returns those of the scene that is playing. Only the configured one has
-// the configured spawn rate.
-func (w *World) settings() rules.Settings {
+// settings returns those of a scene. Only the configured one has the configured spawn rate.
+func (w *World) settings(scene rules.Scene) rules.Settings {
 	s := w.config.Settings
-	if s.Scene != w.scene {
-		s.Scene = w.scene
+	if s.Scene != scene {
+		s.Scene = scene
 		s.SpawnRate = s.Room().Level().SpawnRate
 	}
 	return s
 }
 
+// rooms returns each scene that the room can play.
+func (w *World) rooms() (all []rules.Room) {
+	for scene := rules.Sandbox; w.config.Settings.Has(scene); scene = scene.Next() {
+		if all = append(all, w.settings(scene).Room()); scene == rules.Custom {
+			break
+		}
+	}
+	return all
+}
+
 func (w *World) startScene() {
 	w.Flush()
-	settings := w.settings()
+	settings := w.settings(w.scene)
 	command(w, rules.Starts, settings.Start(w.builds.of(settings.Room())))
 	w.starting = false
 }

@@ -23,16 +23,15 @@ type spawning struct {
 
 	// counts has the boxes of each maker, with the scene as netsync.Nobody. It is
 	// taken on a tick that needs it.
-	counts      map[rules.PlayerID]int
-	countedAt   rules.Tick
-	claimsUntil rules.Tick // no player has a claim from this tick on
+	counts    map[rules.PlayerID]int
+	countedAt rules.Tick
 }
 
 // A spawner is a player's part in that.
 type spawner struct {
 	heldBack bool // the last box of their stream was refused
 
-	// A spawn that was held back claims room, or its place, until these ticks.
+	// A spawn that was held back reserves room, or its place, until these ticks.
 	roomUntil, placeUntil rules.Tick
 	place                 rules.Vec
 }
@@ -66,9 +65,9 @@ var (
 	errBusy = errors.New("the server is busy: new boxes are held back until some have gone")
 )
 
-// roomClaim is how long a claim to room outlasts its spawner's last try. It must span
+// reservation is how long room stays reserved after a player's last try. It must span
 // the pause between two clicks, or only those who pour would gain by it.
-const roomClaim = 5 * rules.TickRate
+const reservation = 5 * rules.TickRate
 
 func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
 	if !w.allow(p.spawns) {
@@ -77,7 +76,7 @@ func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
 	if w.boxesOf(p.id) >= w.limits.BoxesPerPlayer {
 		return fmt.Errorf("you have too many boxes: the limit is %d", w.limits.BoxesPerPlayer)
 	}
-	at, tick := w.state().Room.Arena().SpawnArea().Clamp(spawn.At), w.server.Tick()
+	at, tick := w.state().Room.Level().SpawnArea().Clamp(spawn.At), w.server.Tick()
 	s := &w.spawning
 	boxes, crowding := w.state().Boxes+len(s.coming), rules.Crowding(w.server.World(), at)
 	for _, place := range s.coming {
@@ -85,20 +84,20 @@ func (w *World) checkSpawn(p *player, spawn *rules.Spawn) error {
 			crowding++
 		}
 	}
-	limit, claimed := w.leftFor(p.id, at)
+	limit, taken := w.leftFor(p.id, at)
 	switch {
 	case boxes >= limit:
-		p.roomUntil, s.claimsUntil = tick+roomClaim, tick+roomClaim
+		p.roomUntil = tick + reservation
 		if s.budget < s.capacity {
 			return errBusy
 		}
 		return fmt.Errorf("the room is full of boxes: the limit is %d", s.capacity)
-	case claimed || crowding >= rules.Heap:
-		p.place, p.placeUntil, s.claimsUntil = at, tick+2*rules.PourInterval, tick+roomClaim
+	case taken || crowding >= rules.Heap:
+		p.place, p.placeUntil = at, tick+2*rules.PourInterval
 		return errHeap
 	}
 	if tick < p.roomUntil {
-		p.roomUntil, s.claimsUntil = tick+roomClaim, tick+roomClaim
+		p.roomUntil = tick + reservation
 	}
 	p.placeUntil, s.coming = 0, append(s.coming, at)
 	s.counts[p.id]++
@@ -111,7 +110,7 @@ func (w *World) mayPour(p *player, beat rules.Beat) bool {
 	if beat == 0 {
 		p.heldBack = false
 	} else if beat == rules.BeatOf(w.server.Tick()) {
-		err := w.checkSpawn(p, &rules.Spawn{At: w.state().Room.Arena().Spout})
+		err := w.checkSpawn(p, &rules.Spawn{At: w.state().Room.Level().Spout})
 		if p.heldBack = err != nil; p.heldBack {
 			w.refuse(p, fmt.Errorf("pouring is held back: %w", err))
 		}
@@ -124,10 +123,10 @@ func (w *World) allowScene() {
 	s, state := &w.spawning, w.state()
 	if s.capacity == 0 || s.round != state.Room.Round || s.revision != state.Workshop.Revision {
 		s.round, s.revision = state.Room.Round, state.Workshop.Revision
-		s.capacity = min(w.limits.Boxes, arenaHolds(state.Room.Arena().Arena, w.blocks()))
+		s.capacity = min(w.limits.Boxes, arenaHolds(state.Room.Level().Arena, w.blocks()))
 	}
 	var allowance rules.Allowance
-	allowance.Boxes, allowance.SpoutTaken = w.leftFor(netsync.Nobody, state.Room.Arena().Spout)
+	allowance.Boxes, allowance.SpoutTaken = w.leftFor(netsync.Nobody, state.Room.Level().Spout)
 	// No player can predict this command, so a limit that is far off is left as it was.
 	const mostInATick = rules.MaxSpawnRate/rules.TickRate + 1
 	near := state.Boxes+mostInATick >= min(allowance.Boxes, state.Allowance.Boxes)
@@ -138,26 +137,22 @@ func (w *World) allowScene() {
 }
 
 // leftFor returns how many boxes a maker may bring the room up to, and whether they must
-// leave a place to another. Those who have fewer boxes and were held back each claim
+// leave a place to another. Those who have fewer boxes and were held back each reserve
 // room for a second's pouring, or their place. Without this the order of the connections
 // would decide who pours.
-func (w *World) leftFor(maker rules.PlayerID, at rules.Vec) (limit int, claimed bool) {
+func (w *World) leftFor(maker rules.PlayerID, at rules.Vec) (limit int, taken bool) {
 	s, tick := &w.spawning, w.server.Tick()
-	limit = min(s.capacity, s.budget)
-	if tick >= s.claimsUntil {
-		return limit, false
-	}
-	reserved, boxes := 0, w.boxesOf(maker)
+	limit, reserved := min(s.capacity, s.budget), 0
 	for _, other := range w.players {
-		if tick >= max(other.roomUntil, other.placeUntil) || w.boxesOf(other.id)+1 >= boxes {
+		if tick >= max(other.roomUntil, other.placeUntil) || w.boxesOf(other.id)+1 >= w.boxesOf(maker) {
 			continue
 		}
 		if tick < other.roomUntil {
 			reserved += rules.TickRate/rules.PourInterval + 1
 		}
-		claimed = claimed || tick < other.placeUntil && other.place.Sub(at).Len() < rules.BoxSize
+		taken = taken || tick < other.placeUntil && other.place.Sub(at).Len() < rules.BoxSize
 	}
-	return limit - min(reserved, limit/4), claimed
+	return limit - min(reserved, limit/4), taken
 }
 
 // boxesOf returns how many boxes a player, or the scene, has made and still has.

@@ -11,6 +11,7 @@ package world
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"math"
 	"time"
@@ -39,7 +40,8 @@ type World struct {
 	snap     rules.Snapshot // memory for snapshot
 }
 
-// New returns a room, or an error if the settings are out of range.
+// New returns a room. It is an error if the settings are out of range, or if the room
+// cannot hold all that was saved.
 func New(c Config) (*World, error) {
 	if err := c.Settings.Validate(); err != nil {
 		return nil, err
@@ -53,8 +55,16 @@ func New(c Config) (*World, error) {
 		spawning: spawning{budget: math.MaxInt, counts: map[rules.PlayerID]int{}},
 		starting: !c.Wait,
 	}
-	w.builds, w.scene = openBuilds(c)
-	state := rules.State{Room: w.settings().Room(), Workshop: rules.Workshop{MaxBlocks: w.limits.Blocks, FewerPieces: w.limits.Pieces}}
+	w.builds, w.scene = openBuilds(c), c.Settings.Scene
+	for _, room := range w.rooms() {
+		if err := room.Level().CheckRoomFor(w.builds.of(room)); err != nil {
+			return nil, fmt.Errorf("the saved build of %s: %w", room.Name(), err)
+		}
+		if w.builds.leftIn(c.Saved, room) {
+			w.scene = room.Scene
+		}
+	}
+	state := rules.State{Room: w.settings(w.scene).Room(), Workshop: rules.Workshop{MaxBlocks: w.limits.Blocks, MaxPieces: w.limits.Pieces}}
 	state.Pace, state.Room.SpawnRate = fullPace, 0
 	if c.Saver != nil {
 		state.Workshop.Report = c.Saver.Report()
@@ -154,7 +164,7 @@ type Stats struct {
 	Scene                  string // its name
 	Players, Boxes, Blocks int
 	Built                  bool // it has something that players built
-	Pace                   int  // see rules.Room
+	Pace                   int  // see rules.State
 }
 
 // Stats returns the room's gauges and counters.

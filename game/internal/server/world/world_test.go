@@ -93,7 +93,7 @@ func TestABoxSpawnedAndClearedBetweenTwoFramesLeavesNoGhost(t *testing.T) {
 }
 
 func TestOnlyTheMasterClearsOrChangesTheSceneAndABuildStaysWithItsScene(t *testing.T) {
-	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Saved: withBlocks([]rules.BlockState{{Cell: cell, Health: 2}})})
+	r := open(t, world.Config{Settings: rules.DefaultSettings(rules.Sandbox), Saved: withBlocks([]rules.Block{{Cell: cell, Health: 2}})})
 	master, other := r.join("master"), r.join("other")
 	props := len(r.snap.Bodies)
 	other.spawn(100, 100)
@@ -133,7 +133,7 @@ func TestOnlyTheMasterClearsOrChangesTheSceneAndABuildStaysWithItsScene(t *testi
 func TestAPlayerIsSentWhatIsNearTheirView(t *testing.T) {
 	settings := empty(0)
 	settings.Width = 6400
-	r := open(t, world.Config{Settings: settings, Saved: withBlocks([]rules.BlockState{{Cell: cell, Health: 1}})})
+	r := open(t, world.Config{Settings: settings, Saved: withBlocks([]rules.Block{{Cell: cell, Health: 1}})})
 	c := r.join("")
 	left, right := c.spawn(100, 600), c.spawn(6000, 600)
 	view := func(x float64) rules.Rect {
@@ -198,11 +198,11 @@ func TestAnOverloadedRoomSlowsDownAndSaysSo(t *testing.T) {
 		}
 		r.network.Advance(2 * rules.Duration(ran))
 	}
-	if pace := c.snap.Room.Pace; pace < 40 || pace > 60 || strings.Count(r.log.String(), "overloaded") != 1 {
+	if pace := c.snap.Pace; pace < 40 || pace > 60 || strings.Count(r.log.String(), "overloaded") != 1 {
 		t.Errorf("the player is told of a pace of %d%%", pace)
 	}
 	r.run(3 * time.Second)
-	if pace := c.snap.Room.Pace; pace != 100 {
+	if pace := c.snap.Pace; pace != 100 {
 		t.Errorf("the pace stays at %d%%", pace)
 	}
 }

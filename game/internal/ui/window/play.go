@@ -290,7 +290,7 @@ func (p *play) warnings(f *player.Frame) []player.Notice {
 	if f.Stats.Frames != p.frames || !f.Joined {
 		p.frames, p.heard = f.Stats.Frames, p.now
 	}
-	switch silence, pace := p.now.Sub(p.heard), f.Room.Pace; {
+	switch silence, pace := p.now.Sub(p.heard), f.Pace; {
 	case silence > worrying && p.game.Session.Net.Loss == 1:
 		return []player.Notice{{Text: losesAll}}
 	case f.Stats.Frames > 0 && silence > worrying:

@@ -222,7 +222,7 @@ func (b *builder) preview(c *gui.Canvas, camera picture.Camera, room workplace) 
 	}
 	switch e, why := room.plan(t, from, to); {
 	case e.Action == rules.PlacePiece:
-		piece := rules.Piece{Kind: e.Kind, Pose: e.Pose}.Body()
+		piece := rules.Body{Def: e.Kind.Def(), Pose: e.Pose, Placed: true}
 		piece.Unsaved, piece.Still = true, why == ""
 		if p.Body(&piece); why != "" {
 			p.Outline(&piece, 1, 2, picture.Bad)

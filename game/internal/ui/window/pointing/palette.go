@@ -206,9 +206,9 @@ func (t tool) icon(c *gui.Canvas, centre picture.Point) {
 		p.Zoom, p.Focus = 0.55, rules.Cell{}.Centre()
 		c.Add(p.Cell(rules.Cell{}))
 	case placePiece, hold:
-		piece := rules.Piece{Kind: t.kind, Hue: 140}.Body()
+		piece := rules.Body{Def: t.kind.Def(), Hue: 140, Placed: true}
 		if t.use == hold {
-			piece = rules.Piece{Kind: rules.KindCrate, Still: true}.Body()
+			piece = rules.Body{Def: rules.KindCrate.Def(), Still: true, Placed: true}
 		}
 		if p.Zoom = 24 / piece.Size.Y; t.kind == rules.KindPlank {
 			p.Zoom, piece.Pose.Angle = 0.4, -0.45
