@@ -20,6 +20,9 @@ type serverTable struct {
 	regionOf func(*object) Region // nil unless it is partitioned
 	grouped  int                  // objects outside group 0
 	touched  []*object            // that may have something to publish
+
+	lively     bool  // most objects were written on the last tick, and none yet on this one
+	prefetched int64 // of no use, but the compiler would drop reads that go nowhere
 }
 
 // A serverObject is what only the server knows of an object.

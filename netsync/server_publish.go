@@ -23,13 +23,30 @@ func (o *object) published() layout.Row {
 
 // touch lists an object for the end of the tick. The others are not looked at.
 func (s *Server) touch(o *object) {
-	if !o.server.touched {
-		o.server.touched, o.table.touched = true, append(o.table.touched, o)
+	t := o.table
+	if t.lively {
+		t.lively = false
+		t.prefetch()
 	}
+	if !o.server.touched {
+		o.server.touched, t.touched = true, append(t.touched, o)
+	}
+}
+
+// prefetch reads what the tick's writes are about to. Between ticks the game empties the
+// caches. A write then waits for its object and again for its row, whereas in a loop
+// this short the processor fetches many at once.
+func (t *table) prefetch() {
+	var sum int64
+	for _, o := range t.objects {
+		sum += t.Prefetch(o.state) + o.live.Words[0] + o.interval + int64(o.server.place.Name.X)
+	}
+	t.prefetched = sum
 }
 
 // publishTouched publishes the listed objects, and keeps those that wait for their turn.
 func (s *Server) publishTouched(t *table) {
+	t.lively = 2*len(t.touched) > len(t.objects)
 	t.touched = slices.DeleteFunc(t.touched, func(o *object) bool {
 		if o.alive {
 			s.publish(o)

@@ -40,3 +40,11 @@ func (l *Layout) AppendChanged(fields []*Field, a, b Ref) []*Field {
 	}
 	return fields
 }
+
+// Prefetch reads a byte from each cache line of a struct, and returns their sum.
+func (l *Layout) Prefetch(base Ref) (sum int64) {
+	for at := uintptr(0); at < min(l.size, 256); at += 64 {
+		sum += int64(*(*byte)(unsafe.Add(base.p, at)))
+	}
+	return sum
+}

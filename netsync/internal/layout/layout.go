@@ -32,6 +32,7 @@ type Layout struct {
 
 	referring []*Field // those that a copy of the struct shares memory through
 	runs      []run
+	size      uintptr
 }
 
 // New returns the layout of a type, or an error that names the field at fault.
@@ -41,7 +42,7 @@ func newLayout(t reflect.Type, inherited tag, enclosing []reflect.Type) (*Layout
 	if slices.Contains(enclosing, t) {
 		return nil, fmt.Errorf("type %v contains itself", t)
 	}
-	l := &Layout{}
+	l := &Layout{size: t.Size()}
 	if err := l.add(t, "", 0, inherited, append(enclosing, t)); err != nil {
 		return nil, err
 	}
