@@ -20,14 +20,22 @@ type stateFeed[S any, B, I comparable] struct {
 	words  []int64
 
 	models   map[string]*sharedModel // by their encoding
-	bodies   mirror[*Body[B], bodyState[B]]
-	joints   mirror[*Joint[B], jointState[B]]
-	grips    mirror[gripState, gripState]
-	seats    mirror[*seat, seatState[I]]
+	bodies   mirror[*Body[B], bodyNews[B], bodyState[B]]
+	joints   mirror[*Joint[B], jointState[B], jointState[B]]
+	grips    mirror[gripState, gripState, gripState]
+	seats    mirror[*seat, seatState[I], seatState[I]]
 	joined   []ID                      // the bodies that have joints
 	viewer   map[netsync.PlayerID]want // what each player was last given
 	guessers map[netsync.PlayerID]bool // those of them who are sent the seats
 	logged   bool                      // that something cannot be sent
+}
+
+// bodyNews is what can change of a body, and two facts that save a look at its model.
+type bodyNews[B any] struct {
+	pose         physics.Pose
+	joined       bool
+	large, fixed bool
+	data         B
 }
 
 type pagedPart struct {
@@ -37,66 +45,8 @@ type pagedPart struct {
 
 type sharedModel struct {
 	object *netsync.Object[modelState]
+	large  bool // its bodies may reach into a view from beyond the margin
 	idle   bool // no body had it when last looked at
-}
-
-// A mirror keeps an object for each thing in a list that is sorted by some order. A
-// thing with another key in the same place gets a new object.
-type mirror[K comparable, T any] struct {
-	prefab *netsync.Prefab[T]
-	items  []mirrored[K, T]
-	rest   []mirrored[K, T] // those of the last tick that this one has yet to reach
-	spare  []mirrored[K, T]
-	err    error
-}
-
-type mirrored[K comparable, T any] struct {
-	order  uint64
-	key    K
-	object *netsync.Object[T]
-}
-
-func (m *mirror[K, T]) begin() { m.items, m.rest, m.spare = m.spare[:0], m.items, m.items }
-
-// next destroys the objects before a thing, and returns its own if it has one.
-func (m *mirror[K, T]) next(order uint64, key K) *netsync.Object[T] {
-	for len(m.rest) > 0 && m.rest[0].order <= order {
-		old := m.rest[0]
-		if m.rest = m.rest[1:]; old.key == key {
-			m.items = append(m.items, old)
-			return old.object
-		}
-		m.note(old.object.Destroy())
-	}
-	return nil
-}
-
-func (m *mirror[K, T]) spawn(s *netsync.Server, order uint64, key K, state T) {
-	o, err := m.prefab.Spawn(s, state)
-	if m.note(err); err == nil {
-		m.items = append(m.items, mirrored[K, T]{order, key, o})
-	}
-}
-
-func (m *mirror[K, T]) put(s *netsync.Server, order uint64, key K, state T) {
-	if o := m.next(order, key); o == nil {
-		m.spawn(s, order, key, state)
-	} else {
-		m.note(o.Set(state))
-	}
-}
-
-func (m *mirror[K, T]) end() error {
-	for _, old := range m.rest {
-		m.note(old.object.Destroy())
-	}
-	return m.err
-}
-
-func (m *mirror[K, T]) note(err error) {
-	if err != nil && m.err == nil {
-		m.err = err
-	}
 }
 
 func (s *serverCore[S, B, I]) openStateFeed() (err error) {
@@ -125,7 +75,7 @@ func (s *serverCore[S, B, I]) sendState(t *turn[I]) error {
 	f.joints.begin()
 	f.joined = f.joined[:0]
 	for _, j := range w.joints {
-		f.joints.put(s.net, uint64(j.ID), j, jointState[B]{j.ID.split(), j.a.split(), j.b.split(), j.Def(), j.Data})
+		mirrorWhole(&f.joints, s.net, uint64(j.ID), j, jointState[B]{j.ID.split(), j.a.split(), j.b.split(), j.Def(), j.Data})
 		f.joined = append(f.joined, j.a, j.b)
 	}
 	slices.Sort(f.joined)
@@ -136,12 +86,12 @@ func (s *serverCore[S, B, I]) sendState(t *turn[I]) error {
 		key := gripState{Player: held.Player, Body: held.Body.split(), Anchor: held.Anchor}
 		state := key
 		state.Target = held.Target
-		f.grips.put(s.net, uint64(held.Player), key, state)
+		mirrorWhole(&f.grips, s.net, uint64(held.Player), key, state)
 	}
 	f.seats.begin()
 	for i, in := range t.inputs {
 		if !in.Left && len(f.guessers) > 0 {
-			f.seats.put(s.net, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
+			mirrorWhole(&f.seats, s.net, uint64(in.Seat), s.seats[i], seatState[I]{in.Value, in.Player, in.Seat, s.seats[i].done})
 		}
 	}
 	// A player may have put a number there that is too large to round. That stops one thing, and not the room.
@@ -164,38 +114,52 @@ func (s *serverCore[S, B, I]) sendBodies() {
 		for len(joined) > 0 && joined[0] < b.ID {
 			joined = joined[1:]
 		}
-		hasJoint, pose := len(joined) > 0 && joined[0] == b.ID, b.Pose()
-		o := f.bodies.next(uint64(b.ID), b)
-		if o == nil {
-			f.bodies.spawn(s.net, uint64(b.ID), b, bodyState[B]{
-				X: pose.X, Y: pose.Y, Angle: pose.Angle, ID: b.ID.split(), Model: s.shareModel(b.model), Motion: b.Motion(),
-				Wide: hasJoint || b.model.isLarge(), Data: b.Data,
-			})
+		hasJoint := len(joined) > 0 && joined[0] == b.ID
+		item := f.bodies.next(uint64(b.ID), b)
+		if item == nil {
+			s.spawnBody(b, hasJoint)
 			continue
 		}
-		state := o.State()
-		wide := hasJoint || state.Wide && b.model.isLarge()
-		if state.pose() != pose || state.Wide != wide || state.Data != b.Data {
-			state.X, state.Y, state.Angle, state.Wide, state.Data = pose.X, pose.Y, pose.Angle, wide, b.Data
-			f.bodies.note(o.Set(state))
+		was, pose := &item.value, item.value.pose
+		if !was.fixed {
+			pose = b.Pose()
 		}
+		edited := was.joined != hasJoint || was.data != b.Data
+		if !edited && was.pose == pose {
+			continue
+		}
+		state := item.object.State()
+		was.pose, state.X, state.Y, state.Angle = pose, pose.X, pose.Y, pose.Angle
+		if edited {
+			was.joined, was.data, state.Wide, state.Data = hasJoint, b.Data, hasJoint || was.large, b.Data
+		}
+		f.bodies.note(item.object.Set(state))
 	}
 	if w.Tick%s.game.ticks(modelLife) == 0 {
 		s.dropModels()
 	}
 }
 
+func (s *serverCore[S, B, I]) spawnBody(b *Body[B], joined bool) {
+	model, large := s.shareModel(b.model)
+	pose := b.Pose()
+	news := bodyNews[B]{pose: pose, joined: joined, large: large, fixed: b.model.def.Type == physics.Fixed, data: b.Data}
+	s.state.bodies.spawn(s.net, uint64(b.ID), b, news, bodyState[B]{
+		X: pose.X, Y: pose.Y, Angle: pose.Angle, ID: b.ID.split(), Model: model, Motion: b.Motion(), Wide: joined || large, Data: b.Data,
+	})
+}
+
 // shareModel returns the object that has a body's definition.
-func (s *serverCore[S, B, I]) shareModel(m *model) netsync.ID {
+func (s *serverCore[S, B, I]) shareModel(m *model) (id netsync.ID, large bool) {
 	f, key := &s.state, m.key()
 	if f.models[key] == nil {
 		o, err := s.game.net.models.Spawn(s, modelState{m.shared()})
 		if f.bodies.note(err); err != nil {
-			return 0
+			return 0, false
 		}
-		f.models[key] = &sharedModel{object: o}
+		f.models[key] = &sharedModel{object: o, large: m.reach() > viewMargin/2}
 	}
-	return f.models[key].object.ID()
+	return f.models[key].object.ID(), f.models[key].large
 }
 
 // modelLife is how many seconds a model outlasts its last body, at least.
@@ -203,8 +167,8 @@ const modelLife = 5
 
 func (s *serverCore[S, B, I]) dropModels() {
 	f, used := &s.state, map[netsync.ID]bool{}
-	for _, item := range f.bodies.items {
-		used[item.object.State().Model] = true
+	for i := range f.bodies.items {
+		used[f.bodies.items[i].object.State().Model] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.models)) {
 		if m := f.models[key]; used[m.object.ID()] {
@@ -275,9 +239,6 @@ const (
 	// what a pan reveals during a round trip.
 	viewMargin = 400
 )
-
-// isLarge reports whether a body may reach into a view from beyond its margin.
-func (m *model) isLarge() bool { return m.reach() > viewMargin/2 }
 
 // regionAt returns a region in a row from 0 up. Wide bodies are in the rows below 0.
 func regionAt(p physics.Vec) netsync.Region {
