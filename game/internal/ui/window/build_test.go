@@ -32,6 +32,7 @@ func TestACarIsBuiltFromThePaletteAndDriven(t *testing.T) {
 	}
 	left, right, spare := rules.Vec{X: 320, Y: 610}, rules.Vec{X: 480, Y: 610}, rules.Vec{X: 900, Y: 400}
 	u.Keys(ebiten.KeyB)
+	waited := u.Screen.(*play).coach.shown
 	use("motor", 0, 0, left)
 	u.Reads("A motor goes on a piece")
 	use("plank", 1, 0, rules.Vec{X: 400, Y: 600})
@@ -43,6 +44,9 @@ func TestACarIsBuiltFromThePaletteAndDriven(t *testing.T) {
 	use("undo", 2, 0)
 	use("wheel", 4, 0, left, right)
 	use("motor", 4, 2, left, right)
+	if u.Screen.(*play).coach.shown != waited {
+		t.Error("a hint was running out behind the palette")
+	}
 	if u.Sees("right") {
 		t.Error("it offers to drive a car that is held still")
 	}

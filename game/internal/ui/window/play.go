@@ -163,7 +163,9 @@ func (p *play) Draw(c *gui.Canvas) gui.Screen {
 
 	f = p.session.Player().Frame()
 	if p.joined {
-		p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
+		if !p.hand.Building() { // or its hints would run out unseen
+			p.coach.update(c.Elapsed, moment{in, f, p.trouble(), p.ghosts.Shown(f.Mode)})
+		}
 		p.skipped.Update(f.Room, &p.toast)
 		p.gauges.Sample(c.Elapsed, f)
 		p.capture.Played(c.Now, in, f, p.game.Session.Net, p.datagrams())

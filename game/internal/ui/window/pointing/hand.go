@@ -120,9 +120,15 @@ func (h *Hand) Input(c *gui.Canvas, camera picture.Camera, f *player.Frame) play
 // Lead has a lens leave the left and right arrows to a player who holds motors, and
 // follow their machine while they drive it.
 func (h *Hand) Lead(l *Lens, f *player.Frame) {
-	body := Driven(f)
-	if l.driving, l.follow = body != nil, nil; body != nil && h.coasting > 0 && h.Gesture == idle {
-		l.follow = new(body.Pose.Pos())
+	var sum rules.Vec
+	motors := 0.0
+	for _, j := range f.Joints {
+		if b := f.Body(j.A); j.Driver == f.Me && j.Driver != 0 && b != nil {
+			sum, motors = sum.Add(b.Pose.Pos()), motors+1
+		}
+	}
+	if l.driving, l.follow = motors > 0, nil; l.driving && h.coasting > 0 && h.Gesture == idle {
+		l.follow = new(sum.Scale(1 / motors))
 	}
 }
 
