@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -194,7 +193,7 @@ func TestWhatWasRecordedPlaysBackInAnyOrder(t *testing.T) {
 
 // A file has a mode's number, so those must never change.
 func TestTheModesKeepTheirCodes(t *testing.T) {
-	if got := fmt.Sprint(player.Modes()[:5]); got != "[off snap smooth predict lockstep]" {
+	if got := player.ModeNames(" "); !strings.HasPrefix(got, "off snap smooth predict lockstep") {
 		t.Errorf("the codes are those of %s", got)
 	}
 }

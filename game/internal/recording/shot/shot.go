@@ -65,12 +65,12 @@ func (s *Shot) complete(now rules.Tick) bool {
 
 // CopyFrame makes to a copy of from that shares no memory with it.
 func CopyFrame(to, from *player.Frame) {
-	old := *to
-	old.CopyFrom(&from.Snapshot)
-	*to = *from
-	to.Snapshot = old.Snapshot
-	to.Shown = append(old.Shown[:0], from.Shown...)
-	to.Ghosts = append(old.Ghosts[:0], from.Ghosts...)
-	to.Effects = append(old.Effects[:0], from.Effects...)
-	to.Notices = append(old.Notices[:0], from.Notices...)
+	to.CopyFrom(&from.Snapshot)
+	to.Shown = append(to.Shown[:0], from.Shown...)
+	to.Ghosts = append(to.Ghosts[:0], from.Ghosts...)
+	to.Effects = append(to.Effects[:0], from.Effects...)
+	to.Notices = append(to.Notices[:0], from.Notices...)
+	next := *from
+	next.Snapshot, next.Shown, next.Ghosts, next.Effects, next.Notices = to.Snapshot, to.Shown, to.Ghosts, to.Effects, to.Notices
+	*to = next
 }
