@@ -11,6 +11,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/internal/clock"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
 	"github.com/boxfall/boxfall/netsync/internal/input"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/reliable"
 )
 
@@ -129,7 +130,7 @@ func (c *Client) Update(now time.Time) error {
 	c.now = now
 	if !c.started {
 		c.started, c.start, c.heard = true, now, now
-		c.sendHello()
+		c.sendHandshake(protocol.Hello{Token: c.config.Token, Data: c.config.Hello}.Packet())
 	}
 	joined, before := c.Joined(), c.tick
 	if c.local != nil {

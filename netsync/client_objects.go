@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 )
 
 // A clientTable is what only a client knows of a prefab.
@@ -117,7 +119,7 @@ func (c *Client) receiveRow(o *object, r layout.Row, d delta.Detail) {
 	h := t.Header(r)
 	previous := o.owner
 	o.owner, o.client.detail, o.client.edition = PlayerID(h[layout.HeadOwner]), d, 0
-	o.addSample(r, o.shared, c.delivery(o, false))
+	c.remember(o, r, false)
 	if o.owner != previous {
 		o.client.stamp = 0
 		c.recordStep(RecordOwner, o.owner, o, 0)
@@ -148,7 +150,7 @@ func (c *Client) receiveMotion(o *object, r layout.Row) {
 	if slices.Equal(t.Motion(o.live), t.Motion(r)) {
 		return
 	}
-	o.addSample(r, o.shared, c.delivery(o, true))
+	c.remember(o, r, true)
 	o.call(t.hooks.updating)
 	copy(o.shared.Words, t.Motion(r))
 	copy(o.live.Words, t.Motion(r))
@@ -158,11 +160,12 @@ func (c *Client) receiveMotion(o *object, r layout.Row) {
 	c.changed = append(c.changed, changedObject{o, true})
 }
 
-func (c *Client) delivery(o *object, moved bool) delivery {
-	return delivery{
-		tick: c.arriving, interval: o.client.detail.Interval(), quiet: c.quietBefore, view: c.ticks(c.ViewClock()),
-		whole: o.table.has(OnView), keep: clientHistory, moved: moved,
-	}
+// remember adds an object's new row to its history.
+func (c *Client) remember(o *object, r layout.Row, onlyMoved bool) {
+	o.history.Record(r, o.shared, o.table.Layout, interp.Delivery{
+		ID: uint64(o.id), TickRate: c.tickRate, Tick: int64(c.arriving), Interval: o.client.detail.Interval(), Quiet: int64(c.quietBefore),
+		View: c.ticks(c.ViewClock()), Keep: clientHistory, Whole: o.table.onView, Moved: onlyMoved,
+	})
 }
 
 // load makes a row the object's state, and reports whether it differed.
@@ -199,7 +202,7 @@ func (c *Client) spawn(o *object) error {
 		return err
 	}
 	o.client.unconfirmed, o.client.unrounded = true, true
-	c.queue(o.live.Append(appendAbout(c.out, msgSpawn, t, o.id)))
+	c.queue(o.live.Append(appendAbout(c.out, protocol.MsgSpawn, t, o.id)))
 	return nil
 }
 
@@ -222,5 +225,5 @@ func (c *Client) destroy(o *object) error {
 // sendDestroy sends an object's last write, then its end.
 func (c *Client) sendDestroy(o *object) {
 	c.sendWrite(o)
-	c.queue(appendAbout(c.out, msgDestroy, o.table, o.id))
+	c.queue(appendAbout(c.out, protocol.MsgDestroy, o.table, o.id))
 }

@@ -3,6 +3,7 @@ package netsync
 import (
 	"fmt"
 
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func (c *Client) request(o *object) error {
 		o.notifyOwner()
 		return nil
 	}
-	c.sendRequest(o, msgRequest, RecordRequest)
+	c.sendRequest(o, protocol.MsgRequest, RecordRequest)
 	return nil
 }
 
@@ -71,12 +72,12 @@ func (c *Client) release(o *object) error {
 // letGo sends an object's last write, then its release.
 func (c *Client) letGo(o *object) {
 	c.sendWrite(o)
-	c.sendRequest(o, msgRelease, RecordRelease)
+	c.sendRequest(o, protocol.MsgRelease, RecordRelease)
 }
 
-func (c *Client) sendRequest(o *object, m message, kind RecordKind) {
+func (c *Client) sendRequest(o *object, m protocol.Message, kind RecordKind) {
 	c.lastRequest++
-	o.client.request = request{serial: c.lastRequest, wants: m == msgRequest}
+	o.client.request = request{serial: c.lastRequest, wants: m == protocol.MsgRequest}
 	b := wire.AppendUint(appendAbout(c.out, m, o.table, o.id), c.lastRequest)
 	size := len(b) - len(c.out)
 	c.queue(b)
@@ -95,7 +96,7 @@ func (c *Client) answer(t *table, id ID, number uint64, to PlayerID, size int) {
 			c.sendWrite(o)
 		}
 	}
-	c.queue(appendVerdict(wire.AppendUint(appendAbout(c.out, msgAnswer, t, id), number), refusal))
+	c.queue(appendVerdict(wire.AppendUint(appendAbout(c.out, protocol.MsgAnswer, t, id), number), refusal))
 }
 
 // waitsForGrant reports whether an event would reach the server while the object's

@@ -66,12 +66,34 @@
 //
 // # The source
 //
-// Files named server*.go are the server's half, and client*.go the client's. Neither
-// refers to the other, but for offline.go, which joins them. The rest is what they
-// share: the declarations (schema, prefab, event, call, input), an object and its
-// past (object, state, ownership, hooks, view, history), where a node keeps them (node,
-// table), and the bytes (protocol). It calls into a half only through side, in node.go.
+// A file's name says whose it is. The two halves never refer to each other, but in
+// offline.go, which joins them. What they share calls into a half only through side, in
+// shared_node.go. A test holds them to that.
 //
-// Follow a tick from runTick in server.go, and a frame from Update in client.go.
-// The algorithms are in internal, a package each, and the tests in tests.
+//	server.go           the tick: follow one from runTick
+//	server_join         a newcomer: greeting, password, admission, coming back
+//	server_connection   a link's life, and its packets in
+//	server_messages     what is in those, and inputs
+//	server_objects      spawns, writes and ends, and a player's quota
+//	server_ownership    requests, and what a leaver leaves
+//	server_events       events, until the end of the tick
+//	server_publish      when a state goes out
+//	server_scope        who is sent what
+//	server_order        the rows that cannot wait for a frame
+//	server_send         frames out
+//
+//	client.go           the frame: follow one from Update
+//	client_receive      packets in
+//	client_objects      rows into objects
+//	client_ownership    requests and answers
+//	client_send         packets out, and an owner's writes
+//	client_view         the moment on show, and what waits for it
+//	client_input        inputs, and Predict
+//
+//	shared_schema, shared_event, shared_call, shared_input   what a game declares
+//	shared_object, shared_state, shared_hooks                an object, as a game sees it
+//	shared_node, shared_table                                where a node keeps them
+//	shared_link                                              links, errors and goodbyes
+//
+// All that can stand alone is in internal, a package each, and the tests are in tests.
 package netsync

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/interp"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 )
 
 // ServerConfig configures a Server. The zero value is usable.
@@ -108,8 +110,8 @@ type Server struct {
 	exact     []*object // on this tick
 	subjects  []*object // of one client's events
 	packet    []byte
-	sections  []section // of the frame being made
-	missing   []uint64  // ids that it no longer has
+	sections  []protocol.Section // of the frame being made
+	missing   []uint64           // ids that it no longer has
 }
 
 // NewServer returns an empty room. It panics if the tick rate is out of range.
@@ -121,8 +123,8 @@ func NewServer(schema *Schema, config ServerConfig) *Server {
 	config.MaxObjects = min(cmp.Or(config.MaxObjects, delta.MaxObjects), delta.MaxObjects)
 	config.MaxObjectsPerPlayer = cmp.Or(config.MaxObjectsPerPlayer, 1024)
 	config.MaxBytesPerPlayer = cmp.Or(config.MaxBytesPerPlayer, 1<<20)
-	if config.TickRate < 1 || config.TickRate > maxTickRate {
-		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, maxTickRate))
+	if config.TickRate < 1 || config.TickRate > protocol.MaxTickRate {
+		panic(fmt.Sprintf("netsync: tick rate %d is not from 1 to %d", config.TickRate, protocol.MaxTickRate))
 	}
 	s := &Server{config: config, byPlayer: map[PlayerID]*connection{}, tokens: map[tokenDigest]PlayerID{}, created: tally{}, billed: tally{}}
 	s.node = newNode(s, schema, config.Monitor, config.Logger)
@@ -198,4 +200,14 @@ func (s *Server) runTick() {
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool { return c.state == closed })
 }
 
-func (s *Server) uptime() time.Duration { return s.Clock() }
+// The rest of side is plain on a server, which waits for nobody and shows the present.
+
+func (s *Server) apparentOwner(o *object) PlayerID { return o.owner }
+func (s *Server) pending(*object) bool             { return false }
+func (s *Server) predict(*object) bool             { return false }
+func (s *Server) holdBack(*object, bool) bool      { return false }
+func (s *Server) uptime() time.Duration            { return s.Clock() }
+func (s *Server) viewClock() time.Duration         { return s.Clock() }
+func (s *Server) shownAt(*object) time.Duration    { return s.Clock() }
+
+func (s *Server) moment(*object, time.Duration) (m interp.Moment, ok bool) { return m, false }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -50,7 +51,7 @@ func (s *Server) post(t *table, on *object, from PlayerID, to Target, payload []
 			s.publishNow(on) // the handler sees what was set before
 		}
 		start := len(s.postBytes)
-		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, msgEvent, t, on.id), from), payload)
+		s.postBytes = wire.AppendBytes(wire.AppendUint(appendAbout(s.postBytes, protocol.MsgEvent, t, on.id), from), payload)
 		p.message = slices.Clip(s.postBytes[start:])
 		s.posted, on.server.hasEvents = append(s.posted, p), true
 	}

@@ -1,14 +1,17 @@
 package netsync
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/boxfall/boxfall/netsync/internal/wire"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 )
 
 // An Admission is the terms on which a client is let in.
@@ -130,13 +133,13 @@ func (s *Server) join(c *connection, a Admission) {
 		return other.number == s.lastNumber || other.player == PlayerID(s.lastNumber)
 	}
 	for ok := false; !ok; ok = !slices.ContainsFunc(s.connections, taken) {
-		s.lastNumber = s.lastNumber%(1<<(64-serialBits)-1) + 1
+		s.lastNumber = s.lastNumber%protocol.MaxConnection + 1
 	}
 	c.number, c.player = s.lastNumber, cmp.Or(a.Resume, PlayerID(s.lastNumber))
 	c.isPeer, c.isSpectator, c.resumed = a.Peer, a.Spectator, a.Resume != Nobody
 	s.byPlayer[c.player] = c
 	s.endAbsence(c)
-	c.state, c.roster, c.ids = matching, -1, newFreshIDs(c.number)
+	c.state, c.roster, c.ids = matching, -1, protocol.NewFreshIDs(c.number)
 	if !c.isPeer && !c.isSpectator {
 		s.seat(c, a.Master)
 	}
@@ -148,9 +151,8 @@ func (s *Server) join(c *connection, a Admission) {
 	}
 	s.adoptOrphans()
 
-	b := wire.AppendUint(wire.AppendUint([]byte{packetWelcome}, c.player), c.number)
-	b = wire.AppendBool(wire.AppendBool(wire.AppendUint(b, s.tickRate), c.isPeer), s.config.Relay)
-	s.transmit(c, append(b, a.Reply...), true)
+	welcome := protocol.Welcome{Player: uint32(c.player), Connection: c.number, TickRate: s.tickRate, IsPeer: c.isPeer, Relay: s.config.Relay, Reply: a.Reply}
+	s.transmit(c, welcome.Packet(), true)
 	c.link.Start()
 	s.offer(c)
 }
@@ -222,4 +224,92 @@ func (s *Server) forgetToken(a absence) {
 	if s.tokens[a.token] == a.player {
 		delete(s.tokens, a.token)
 	}
+}
+
+// A Greeting is a client's first packet, read before the client has a room. With
+// it a lobby can check a password, or choose a room, and then call [Server.Join].
+type Greeting struct {
+	Hello []byte // the client's [ClientConfig.Hello]
+
+	link  Link
+	token string
+
+	nonce    []byte // nil until the client is challenged
+	proof    []byte // empty if it has no password
+	answered bool
+}
+
+// ReadGreeting returns a new link's greeting, or nil if it has yet to come. After
+// an error, tell the client with [RefuseWith].
+func ReadGreeting(link Link) (*Greeting, error) {
+	packet, err := link.Receive()
+	if packet == nil || err != nil {
+		return nil, err
+	}
+	return parseGreeting(link, packet)
+}
+
+// Refuse tells a client that is in no room why it is not let in, and closes its link.
+func Refuse(link Link, reason string) { sayGoodbye(link, errors.New(reason)) }
+
+// RefuseWith is Refuse with an error's text. If that wraps [ErrVersion], [ErrPassword],
+// [ErrKicked] or [ErrReplaced], so will the client's.
+func RefuseWith(link Link, cause error) { sayGoodbye(link, cause) }
+
+// CheckPassword challenges the client to prove that it knows a password, and reports
+// whether it has. Call it again until it is true, or fails as with [ErrPassword].
+// Every client knows the empty password, and is not asked for it.
+func (g *Greeting) CheckPassword(password string) (proved bool, err error) {
+	switch {
+	case password == "" || g.answered:
+	case g.nonce == nil:
+		return false, g.link.Send(g.challenge(), true)
+	default:
+		packet, err := g.link.Receive()
+		if packet == nil || err != nil {
+			return false, err
+		}
+		if err := g.takeProof(packet); err != nil {
+			return false, err
+		}
+	}
+	err = g.verify(password)
+	return err == nil, err
+}
+
+func (g *Greeting) challenge() []byte {
+	g.nonce = make([]byte, protocol.NonceSize)
+	_, _ = rand.Read(g.nonce) // it never fails
+	return append([]byte{protocol.PacketChallenge}, g.nonce...)
+}
+
+func (g *Greeting) takeProof(packet []byte) error {
+	proof, ok := bytes.CutPrefix(packet, []byte{protocol.PacketProof})
+	if !ok {
+		return errors.New("the client did not answer the challenge")
+	}
+	g.proof, g.answered = bytes.Clone(proof), true
+	return nil
+}
+
+func (g *Greeting) verify(password string) error {
+	switch {
+	case password == "":
+	case len(g.proof) == 0:
+		return &Refusal{Reason: "this server needs a password", code: ErrPassword}
+	case !hmac.Equal(g.proof, protocol.Prove(password, g.nonce)):
+		return &Refusal{Reason: "wrong password", code: ErrPassword}
+	}
+	return nil
+}
+
+func parseGreeting(link Link, packet []byte) (*Greeting, error) {
+	hello, err := protocol.ReadHello(packet)
+	if errors.As(err, new(protocol.VersionError)) {
+		err = &Refusal{Reason: err.Error(), code: ErrVersion}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Greeting{Hello: hello.Data, link: link, token: hello.Token}, nil
 }

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/atlas"
-	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -48,12 +47,7 @@ func (s *Server) openTable(t *table) {
 	t.wire, t.atlas = t.index, atlas.New[*object](t.codec)
 }
 
-func (s *Server) apparentOwner(o *object) PlayerID   { return o.owner }
-func (s *Server) pending(*object) bool               { return false }
-func (s *Server) viewClock() time.Duration           { return s.Clock() }
 func (s *Server) setInterval(o *object, ticks int64) { s.editHeader(o, func() { o.interval = ticks }) }
-
-func (s *Server) moment(*object, time.Duration) (m interp.Moment, ok bool) { return m, false }
 
 func (s *Server) wrote(o *object) {
 	if o.dirty {
@@ -134,7 +128,7 @@ func (s *Server) handleDestroy(c *connection, o *object) {
 // handleSpawn spawns the table's inbound row.
 func (s *Server) handleSpawn(c *connection, t *table, id ID) {
 	o, err := s.admitSpawn(c, t, id)
-	c.late = appendVerdict(appendAbout(c.late, msgSpawnVerdict, t, id), refuse(Nobody, err))
+	c.late = appendVerdict(appendAbout(c.late, protocol.MsgSpawnVerdict, t, id), refuse(Nobody, err))
 	if err != nil {
 		s.reject(c, slog.LevelInfo, "spawn", t, id, err)
 		return
@@ -142,7 +136,7 @@ func (s *Server) handleSpawn(c *connection, t *table, id ID) {
 	o.introduce()
 	o.call(t.hooks.started)
 	if o.alive && !c.sees(o) {
-		c.early = appendAbout(c.early, msgLeftScope, t, id)
+		c.early = appendAbout(c.early, protocol.MsgLeftScope, t, id)
 	}
 }
 
@@ -151,7 +145,7 @@ func (s *Server) admitSpawn(c *connection, t *table, id ID) (*object, error) {
 		return nil, errSpectator
 	}
 	// The search is for the day when connection numbers have wrapped round.
-	if !c.ids.take(id) || slices.ContainsFunc(s.prefabs, func(other *table) bool { return other.get(id) != nil }) {
+	if !c.ids.Take(uint64(id)) || slices.ContainsFunc(s.prefabs, func(other *table) bool { return other.get(id) != nil }) {
 		return nil, fmt.Errorf("%w: the id has been used, or is not this client's", ErrNotAllowed)
 	}
 	h := t.Header(t.inbound)
@@ -211,7 +205,7 @@ func (s *Server) handleWrite(c *connection, o *object) {
 	}
 	if err != nil {
 		s.reject(c, slog.LevelInfo, "write", t, o.id, err)
-		c.late = appendVerdict(wire.AppendInt(appendAbout(c.late, msgWriteVerdict, t, o.id), header[layout.HeadStamp]), refuse(Nobody, err))
+		c.late = appendVerdict(wire.AppendInt(appendAbout(c.late, protocol.MsgWriteVerdict, t, o.id), header[layout.HeadStamp]), refuse(Nobody, err))
 		return
 	}
 	h[layout.HeadTeleports] = header[layout.HeadTeleports]
@@ -244,7 +238,43 @@ func (s *Server) acceptWrite(c *connection, o *object) (changed bool, err error)
 	return o.commit(&t.inbound)
 }
 
-func (s *Server) shownAt(*object) time.Duration { return s.Clock() }
+// maxRoomBytes bounds the state that clients have put in a room. The other half
+// of a newcomer's first frame is left to the server's own.
+const maxRoomBytes = MaxServerPacket / 2
 
-func (s *Server) predict(*object) bool        { return false }
-func (s *Server) holdBack(*object, bool) bool { return false }
+// afford reports why a player may not add some bytes to the room's state.
+func (s *Server) afford(p PlayerID, more int) error {
+	switch limit := s.config.MaxBytesPerPlayer; {
+	case more <= 0:
+	case s.billed[p]+more > limit:
+		return fmt.Errorf("%w: a player's objects may hold %d bytes at most", ErrTooLarge, limit)
+	case s.billedInAll+more > maxRoomBytes:
+		return fmt.Errorf("%w: the room is full, with %d bytes of its clients' state", ErrTooLarge, s.billedInAll)
+	}
+	return nil
+}
+
+// bill counts an object's state against one player from now on, or against Nobody.
+func (s *Server) bill(o *object, to PlayerID) {
+	weight := 0
+	if to != Nobody {
+		weight = o.live.Weigh()
+	}
+	if to == o.server.payer && weight == int(o.server.weight) {
+		return
+	}
+	s.billed.add(o.server.payer, -int(o.server.weight))
+	s.billed.add(to, weight)
+	s.billedInAll += weight - int(o.server.weight)
+	o.server.payer, o.server.weight = to, int32(weight)
+}
+
+// A tally is a count for each player. It keeps no zeros.
+type tally map[PlayerID]int
+
+func (t tally) add(p PlayerID, n int) {
+	t[p] += n
+	if t[p] == 0 {
+		delete(t, p)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 )
 
 // What is done to an object is seen in the order done. A frame shows only the end
@@ -187,9 +188,9 @@ func (c *connection) sendChanges(o *object, r layout.Row) {
 	known, holds := c.known(o)
 	switch {
 	case !holds:
-		c.early = r.AppendChanges(appendAbout(c.early, msgAdd, t, o.id), t.codec.Zero)
+		c.early = r.AppendChanges(appendAbout(c.early, protocol.MsgAdd, t, o.id), t.codec.Zero)
 	case !r.Equal(known):
-		c.early = r.AppendChanges(appendAbout(c.early, msgEdit, t, o.id), known)
+		c.early = r.AppendChanges(appendAbout(c.early, protocol.MsgEdit, t, o.id), known)
 	default:
 		return
 	}
@@ -239,7 +240,7 @@ func (s *Server) catchUp(c *connection) {
 	}
 	slices.SortFunc(left, func(a, b *object) int { return cmp.Compare(a.id, b.id) })
 	for _, o := range left {
-		c.early = appendAbout(c.early, msgLeftScope, o.table, o.id)
+		c.early = appendAbout(c.early, protocol.MsgLeftScope, o.table, o.id)
 	}
 	clear(c.ahead)
 }

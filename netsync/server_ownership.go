@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
@@ -19,19 +20,22 @@ type ask struct {
 	deadline time.Time
 }
 
+// ownerSilence is how long an owner has to answer.
+const ownerSilence = 3 * time.Second
+
 var errContested = errors.New("another player's request came first")
 
 func (c *connection) giveVerdict(t *table, id ID, serial uint64, refusal *Refusal) {
-	c.late = appendVerdict(wire.AppendUint(appendAbout(c.late, msgRequestVerdict, t, id), serial), refusal)
+	c.late = appendVerdict(wire.AppendUint(appendAbout(c.late, protocol.MsgRequestVerdict, t, id), serial), refusal)
 }
 
 // handleRequestOrRelease answers a request or a release, now or when the owner has.
-func (s *Server) handleRequestOrRelease(c *connection, m message, t *table, id ID, serial uint64, size int) {
+func (s *Server) handleRequestOrRelease(c *connection, m protocol.Message, t *table, id ID, serial uint64, size int) {
 	o := t.get(id)
 	switch {
 	case o == nil:
 		c.giveVerdict(t, id, serial, refuse(Nobody, ErrGone))
-	case m == msgRequest:
+	case m == protocol.MsgRequest:
 		s.recordStep(RecordRequest, c.player, o, size)
 		if err := s.handleRequest(c, o, serial); err != nil {
 			s.recordStep(RecordRefuse, Nobody, o, len(err.Error()))
@@ -79,7 +83,7 @@ func (s *Server) handleRequest(c *connection, o *object, serial uint64) error {
 		s.asking = append(s.asking, o)
 		owner.unanswered++
 		before := len(owner.late)
-		owner.late = wire.AppendUint(wire.AppendUint(appendAbout(owner.late, msgAsk, o.table, o.id), s.lastAsk), c.player)
+		owner.late = wire.AppendUint(wire.AppendUint(appendAbout(owner.late, protocol.MsgAsk, o.table, o.id), s.lastAsk), c.player)
 		s.recordStep(RecordAsk, c.player, o, len(owner.late)-before)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/boxfall/boxfall/netsync/internal/interp"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
@@ -94,7 +95,7 @@ func (s *Server) publishNow(o *object) {
 func (o *object) republish() { o.table.atlas.Edited(&o.server.place, o.published()) }
 
 // isTurn reports whether a tick begins one of the object's periods. For a whole
-// period that is [delta.IsTurn], which clients rely on.
+// period that is the turn that package delta gives it, which clients rely on.
 func (o *object) isTurn(tick Tick) bool {
 	at := float64(int64(tick) + int64(o.id%layout.MaxInterval))
 	return o.period > 0 && math.Floor(at/o.period) != math.Floor((at-1)/o.period)
@@ -122,7 +123,9 @@ func (s *Server) remember() {
 			if o.server.remembered.Words == nil {
 				o.server.remembered = t.NewRows(1)
 			}
-			o.addSample(o.published(), o.server.remembered, delivery{tick: s.tick, interval: 1, quiet: s.tick - 1, whole: true, keep: serverHistory})
+			o.history.Record(o.published(), o.server.remembered, t.Layout, interp.Delivery{
+				ID: uint64(o.id), TickRate: s.tickRate, Tick: int64(s.tick), Interval: 1, Quiet: int64(s.tick - 1), Keep: serverHistory, Whole: true,
+			})
 			o.server.remembered.CopyFrom(o.published())
 		}
 	}

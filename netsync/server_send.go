@@ -6,6 +6,7 @@ import (
 
 	"github.com/boxfall/boxfall/netsync/internal/congestion"
 	"github.com/boxfall/boxfall/netsync/internal/delta"
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 	"github.com/boxfall/boxfall/netsync/internal/reliable"
 	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
@@ -76,12 +77,12 @@ func (s *Server) sendFrame(c *connection) {
 	c.endedUnseen = c.endedUnseen[:0]
 	silence := s.duration(float64(s.tick - c.sentAt))
 	if whole {
-		s.sendWholeFrame(c, silence >= heartbeat)
+		s.sendWholeFrame(c, silence >= protocol.Heartbeat)
 		return
 	}
 	s.stats.SkippedFrames++
 	s.sendDueRows(c)
-	if c.hasMessages() || silence >= heartbeat || c.control.WantsProbe(silence) {
+	if c.hasMessages() || silence >= protocol.Heartbeat || c.control.WantsProbe(silence) {
 		s.sendPartialFrame(c)
 	}
 }
@@ -98,12 +99,8 @@ func (s *Server) sendWholeFrame(c *connection, overdue bool) {
 	// The frame that announces a rest is urgent, since none follows to repair its loss.
 	urgent := first || c.hasMessages() || rest && !c.resting
 	c.resting = rest
-	var flags byte
-	if rest {
-		flags = flagRest
-	}
-	s.beginFrame(c, flags)
-	s.packet = s.appendSections(s.packet)
+	s.beginFrame(c, protocol.Frame{Rest: rest})
+	s.packet = protocol.AppendSections(s.packet, s.sections)
 	state := len(s.packet) - len(c.early) - len(c.late) + c.optional
 	if first {
 		state = 0
@@ -111,12 +108,6 @@ func (s *Server) sendWholeFrame(c *connection, overdue bool) {
 	s.transmitFrame(c, urgent, state)
 	s.stats.Frames++
 	c.baseline.Tick = int64(s.tick)
-}
-
-// A section is one prefab's part of a frame.
-type section struct {
-	index int
-	data  []byte
 }
 
 // encodeSections brings a client's baseline up to date, and makes the sections that do so.
@@ -128,7 +119,7 @@ func (s *Server) encodeSections(c *connection) {
 		}
 		step := t.stepFor(c)
 		if len(step.Data) > 0 {
-			s.sections, c.changedAt = append(s.sections, section{t.wire, step.Data}), s.tick
+			s.sections, c.changedAt = append(s.sections, protocol.Section{Prefab: t.wire, Data: step.Data}), s.tick
 			s.noteDepartures(c, t, c.baseline.Section(t.wire), step.Next)
 		}
 		c.baseline.Put(t.wire, step.Next)
@@ -142,7 +133,7 @@ func (s *Server) sendPartialFrame(c *connection) {
 		c.changedAt = s.tick // so that a whole frame follows
 		c.resting = false
 	}
-	s.beginFrame(c, flagPartial)
+	s.beginFrame(c, protocol.Frame{Partial: true})
 	s.transmitFrame(c, c.hasMessages(), 0)
 }
 
@@ -150,7 +141,7 @@ func (s *Server) sendPartialFrame(c *connection) {
 func (s *Server) transmitFrame(c *connection, urgent bool, state int) {
 	c.control.SpendMessages(s.countSent(c))
 	s.transmit(c, s.packet, urgent)
-	spend(&c.control, s.countSent(c), state, len(s.packet))
+	c.control.Spend(s.countSent(c), state, len(s.packet))
 	c.control.Sent(int64(s.tick), s.now)
 	c.early, c.late, c.optional, c.sentAt = c.early[:0], c.late[:0], 0, s.tick
 }
@@ -181,7 +172,7 @@ func (s *Server) gatherMessages(c *connection, whole bool) {
 func (s *Server) sendRoster(c *connection) {
 	if c.roster != s.rosters {
 		c.roster = s.rosters
-		c.early = wire.AppendUint(append(c.early, byte(msgPlayers)), len(s.players))
+		c.early = wire.AppendUint(append(c.early, byte(protocol.MsgPlayers)), len(s.players))
 		for _, p := range s.players {
 			c.early = wire.AppendUint(c.early, p)
 		}
@@ -196,45 +187,19 @@ func (s *Server) noteDepartures(c *connection, t *table, last, next *delta.Secti
 	s.missing = last.AppendMissing(s.missing[:0], next)
 	for _, id := range s.missing {
 		if t.get(ID(id)) != nil {
-			c.early = appendAbout(c.early, msgLeftScope, t, ID(id))
+			c.early = appendAbout(c.early, protocol.MsgLeftScope, t, ID(id))
 		}
 	}
 }
 
 // beginFrame puts a frame's header and messages in the server's packet.
-func (s *Server) beginFrame(c *connection, flags byte) {
-	b := s.packet[:0]
-	b = append(b, packetFrame|flags)
-	if s.tick == c.sentAt+1 {
-		b[0] |= flagNext
-	} else {
-		b = wire.AppendUint(b, s.tick-c.sentAt)
-	}
-	if c.reportDue && s.now.Sub(c.reportedAt) >= heartbeat/2 {
-		b[0] |= flagRoundTrip
-		b = appendDuration(b, c.control.RoundTrip)
-		b = appendDuration(wire.AppendUint(b, c.packets), s.now.Sub(c.packetAt))
+func (s *Server) beginFrame(c *connection, f protocol.Frame) {
+	f.Gap, f.Early, f.Late = int64(s.tick-c.sentAt), c.early, c.late
+	if c.reportDue && s.now.Sub(c.reportedAt) >= protocol.Heartbeat/2 {
+		f.Reports, f.RoundTrip, f.Packets, f.Since = true, c.control.RoundTrip, c.packets, s.now.Sub(c.packetAt)
 		c.reportDue, c.reportedAt, c.packets = false, s.now, 0
 	}
-	if len(c.early) > 0 {
-		b[0] |= flagEarly
-		b = wire.AppendBytes(b, c.early)
-	}
-	if len(c.late) > 0 {
-		b[0] |= flagLate
-		b = wire.AppendBytes(b, c.late)
-	}
-	s.packet = b
-}
-
-func (s *Server) appendSections(b []byte) []byte {
-	for i, section := range s.sections {
-		if i == len(s.sections)-1 { // the last runs to the end, and needs no length
-			return append(wire.AppendUint(b, section.index<<1|1), section.data...)
-		}
-		b = wire.AppendBytes(wire.AppendUint(b, section.index<<1), section.data)
-	}
-	return b
+	s.packet = f.Append(s.packet[:0])
 }
 
 // SetFrameInterval sends each client state only on every so many ticks, 1 by default.

@@ -52,3 +52,10 @@ func (b *budget) refill(seconds, rate float64) {
 		b.Pressure = max(b.Pressure-1, 0)
 	}
 }
+
+// Spend shares what a packet took on the link between its messages and its bytes of state.
+func (c *Controller) Spend(took int64, state, size int) {
+	share := took * int64(state) / int64(size)
+	c.SpendState(share)
+	c.SpendMessages(took - share)
+}

@@ -320,12 +320,12 @@ func (c *Codec) isDue(id uint64, header []int64, m *lastSend) bool {
 		// and cost two large misses.
 		return c.tick-m.tick >= 2*interval+stampedPause
 	}
-	return IsTurn(id, interval, m.tick, c.tick)
+	return isTurn(id, interval, m.tick, c.tick)
 }
 
-// IsTurn reports whether an object sent every interval ticks, and last at since,
+// isTurn reports whether an object sent every interval ticks, and last at since,
 // is due at now. Its id sets the phase, which spreads objects over the ticks.
-func IsTurn(id uint64, interval int64, since, now int64) bool {
+func isTurn(id uint64, interval int64, since, now int64) bool {
 	if interval <= 1 {
 		return true
 	}

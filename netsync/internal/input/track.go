@@ -4,8 +4,12 @@
 package input
 
 import (
+	"fmt"
 	"math"
+	"reflect"
 	"slices"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // A Kind is how one word of an input behaves between two samples.
@@ -22,6 +26,34 @@ const (
 
 // MaxWords is how many words an input may have: a bit for each fits in a sample's head.
 const MaxWords = 64 - spanBits
+
+// KindsOf returns the kind of each of a type's fields, or why it cannot be an input.
+func KindsOf(l *layout.Layout) (kinds []Kind, _ error) {
+	for _, f := range l.Fields {
+		if f.IsBlob || f.Init || f.To != layout.AllRoles {
+			return nil, fmt.Errorf("field %s: an input holds only bools and numbers, with no init or to=; send an event instead", f.Name)
+		}
+		kinds = append(kinds, kindOf(f))
+	}
+	if len(kinds) > MaxWords {
+		return nil, fmt.Errorf("it has %d fields, and the limit is %d", len(kinds), MaxWords)
+	}
+	return kinds, nil
+}
+
+func kindOf(f *layout.Field) Kind {
+	switch {
+	case f.Kind() == reflect.Bool:
+		return Button
+	case !f.Lerps():
+		return Held
+	case f.Step > 0 || !f.IsFloat():
+		return Lerp
+	case f.Kind() == reflect.Float32:
+		return LerpFloat32
+	}
+	return LerpFloat64
+}
 
 // A Sample is an input for the ticks after From, up to and including To.
 type Sample struct {

@@ -20,6 +20,8 @@ type Buffer struct {
 	movedAt int64 // the frame that brought the newest sample
 	changes []change
 
+	RelayDelay float64 // from the owner's last write to the frame that had it
+
 	// An object that is sent rarely, or relayed from its owner, is shown this
 	// much further back than the others, so that it too has a sample on each
 	// side. The lag changes gradually, since a change warps the object's time.

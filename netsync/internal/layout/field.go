@@ -64,20 +64,10 @@ func (f *Field) Describe() string {
 // word reads the field from the struct at base. An angle is counted on from
 // near instead of wrapping, so that spinning is as predictable as sliding.
 func (f *Field) word(base Ref, near int64) (int64, error) {
-	p := unsafe.Add(base.p, f.offset)
-	var v float64
-	switch f.kind {
-	case reflect.Float64:
-		if v = *(*float64)(p); f.Step == 0 {
-			return int64(math.Float64bits(v)), nil
-		}
-	case reflect.Float32:
-		if v = float64(*(*float32)(p)); f.Step == 0 {
-			return int64(*(*uint32)(p)), nil
-		}
-	default:
-		return f.integer(p), nil
+	if f.Step == 0 {
+		return ReadWord(unsafe.Add(base.p, f.offset), f.kind, f.size), nil
 	}
+	v := f.get(base)
 	quanta := math.RoundToEven(v / f.Step)
 	if away := float64(near) - quanta; f.IsAngle() && math.Abs(away) > f.turn/2 {
 		quanta += f.turn * math.RoundToEven(away/f.turn)
@@ -88,9 +78,10 @@ func (f *Field) word(base Ref, near int64) (int64, error) {
 	return int64(quanta), nil
 }
 
-func (f *Field) integer(p unsafe.Pointer) int64 {
+// ReadWord returns the bits of the number or bool at p, with a signed integer's sign.
+func ReadWord(p unsafe.Pointer, kind reflect.Kind, size uintptr) int64 {
 	var v uint64
-	switch f.size {
+	switch size {
 	case 1:
 		v = uint64(*(*uint8)(p))
 	case 2:
@@ -98,13 +89,28 @@ func (f *Field) integer(p unsafe.Pointer) int64 {
 	case 4:
 		v = uint64(*(*uint32)(p))
 	default:
-		v = *(*uint64)(p)
+		return *(*int64)(p)
 	}
-	if f.kind >= reflect.Int && f.kind <= reflect.Int64 {
-		spare := 64 - 8*f.size
+	if spare := 64 - 8*size; kind >= reflect.Int && kind <= reflect.Int64 {
 		return int64(v<<spare) >> spare
 	}
 	return int64(v)
+}
+
+// WriteWord is the inverse of ReadWord.
+func WriteWord(p unsafe.Pointer, kind reflect.Kind, size uintptr, word int64) {
+	switch {
+	case kind == reflect.Bool:
+		*(*bool)(p) = word != 0
+	case size == 1:
+		*(*uint8)(p) = uint8(word)
+	case size == 2:
+		*(*uint16)(p) = uint16(word)
+	case size == 4:
+		*(*uint32)(p) = uint32(word)
+	default:
+		*(*int64)(p) = word
+	}
 }
 
 // Number returns the value that a numeric field's word stands for.
@@ -125,20 +131,10 @@ func (f *Field) Number(word int64) float64 {
 
 // SetWord writes the field of the struct at base.
 func (f *Field) SetWord(base Ref, word int64) {
-	p := unsafe.Add(base.p, f.offset)
-	switch size := f.size; {
-	case f.Step > 0:
+	if f.Step > 0 {
 		f.SetNumber(base, f.Number(word))
-	case f.kind == reflect.Bool:
-		*(*bool)(p) = word != 0
-	case size == 1:
-		*(*uint8)(p) = uint8(word)
-	case size == 2:
-		*(*uint16)(p) = uint16(word)
-	case size == 4:
-		*(*uint32)(p) = uint32(word)
-	default:
-		*(*int64)(p) = word
+	} else {
+		WriteWord(unsafe.Add(base.p, f.offset), f.kind, f.size, word)
 	}
 }
 
@@ -160,7 +156,7 @@ func (f *Field) appendBlob(b []byte, base Ref) (_ []byte, err error) {
 	switch {
 	case f.custom:
 		// The leading byte tells an empty encoding from a hidden field.
-		b, err = marshal(append(b, 1), reflect.NewAt(f.typ, p))
+		b, err = Marshal(append(b, 1), reflect.NewAt(f.typ, p))
 	case f.kind == reflect.String:
 		b = append(b, *(*string)(p)...)
 	case f.element == nil:
@@ -185,7 +181,7 @@ func (f *Field) setBlob(base Ref, blob string) (err error) {
 	switch {
 	case blob == "":
 	case f.custom:
-		err = unmarshal(value, []byte(blob[1:]))
+		err = Unmarshal(value, []byte(blob[1:]))
 	case f.kind == reflect.String:
 		value.Elem().SetString(blob)
 	case f.element == nil:
@@ -219,7 +215,8 @@ func borrowsMarshalling(t reflect.Type) bool {
 	return false
 }
 
-func marshal(b []byte, pointer reflect.Value) ([]byte, error) {
+// Marshal appends the bytes of a value that marshals itself.
+func Marshal(b []byte, pointer reflect.Value) ([]byte, error) {
 	if appender, ok := reflect.TypeAssert[encoding.BinaryAppender](pointer); ok {
 		return appender.AppendBinary(b)
 	}
@@ -228,9 +225,9 @@ func marshal(b []byte, pointer reflect.Value) ([]byte, error) {
 	return append(b, data...), err
 }
 
-// unmarshal runs an application's decoder on bytes from the network. Such
+// Unmarshal runs an application's decoder on bytes from the network. Such
 // decoders often index without looking, so a panic becomes an error.
-func unmarshal(pointer reflect.Value, data []byte) (err error) {
+func Unmarshal(pointer reflect.Value, data []byte) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			what := "panicked on"

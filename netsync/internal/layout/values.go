@@ -37,7 +37,7 @@ func (l *Layout) Detach(base Ref) {
 		}
 		if f.custom {
 			clone := reflect.New(f.typ)
-			if data, err := marshal(nil, value.Addr()); err == nil && unmarshal(clone, data) == nil {
+			if data, err := Marshal(nil, value.Addr()); err == nil && Unmarshal(clone, data) == nil {
 				value.Set(clone.Elem())
 			}
 			continue
@@ -107,7 +107,7 @@ func (f *Field) get(base Ref) float64 {
 	case reflect.Float32:
 		return float64(*(*float32)(p))
 	default:
-		return float64(f.integer(p))
+		return float64(ReadWord(p, f.kind, f.size))
 	}
 }
 

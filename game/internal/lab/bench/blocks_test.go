@@ -16,8 +16,8 @@ import (
 func BenchmarkStillBlocks(b *testing.B) {
 	for _, blocks := range []int{0, 4000} {
 		b.Run(fmt.Sprint("blocks=", blocks), func(b *testing.B) {
-			c := world.Config{Settings: rules.DefaultSettings(rules.Empty)}
-			c.Settings.Width = 32000
+			c := world.Config{Settings: rules.DefaultSettings(rules.Pour)} // Empty has one width
+			c.Settings.Width, c.Settings.SpawnRate = 32000, 0
 			var build rules.Build
 			for i := range blocks {
 				build.Blocks = append(build.Blocks, rules.Block{Cell: rules.Cell{X: int16(10 + i/8), Y: int16(8 + i%8)}, Health: 1})

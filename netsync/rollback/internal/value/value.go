@@ -38,9 +38,9 @@ type node struct {
 	name     string
 	offset   uintptr
 	size     uintptr
-	signed   bool
-	fields   []*node // of a record
-	element  *node   // of an array or a list
+	scalar   reflect.Kind // of a number
+	fields   []*node      // of a record
+	element  *node        // of an array or a list
 	minWords int
 
 	hasList bool // a copy needs more than an assignment
@@ -79,7 +79,7 @@ func plan(t reflect.Type, path, tags string, enclosing []reflect.Type) (*node, e
 	n := &node{typ: t, size: t.Size(), minWords: 1}
 	switch k := t.Kind(); {
 	case k <= reflect.Float64:
-		n.signed = k >= reflect.Int && k <= reflect.Int64
+		n.scalar = k
 		n.lerps = k >= reflect.Float32 && strings.Contains(tags, "lerp")
 		n.angle = strings.Contains(tags, "angle=")
 	case k == reflect.String:

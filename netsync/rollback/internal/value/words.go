@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // A value is encoded as words: one for a number, and for a string, a slice or a
@@ -37,64 +39,26 @@ func (t *Type[T]) ReadPart(words []int64, part int, v *T) error {
 	return err
 }
 
-func (n *node) word(p unsafe.Pointer) int64 {
-	var v uint64
-	switch n.size {
-	case 1:
-		v = uint64(*(*uint8)(p))
-	case 2:
-		v = uint64(*(*uint16)(p))
-	case 4:
-		v = uint64(*(*uint32)(p))
-	default:
-		return *(*int64)(p)
-	}
-	if spare := 64 - 8*n.size; n.signed {
-		return int64(v<<spare) >> spare
-	}
-	return int64(v)
-}
-
-func (n *node) setWord(p unsafe.Pointer, word int64) {
-	switch {
-	case n.size == 8:
-		*(*int64)(p) = word
-	case n.size == 4:
-		*(*uint32)(p) = uint32(word)
-	case n.size == 2:
-		*(*uint16)(p) = uint16(word)
-	case n.typ.Kind() == reflect.Bool:
-		*(*bool)(p) = word != 0
-	default:
-		*(*uint8)(p) = uint8(word)
-	}
-}
+func (n *node) word(p unsafe.Pointer) int64 { return layout.ReadWord(p, n.scalar, n.size) }
 
 // marshal returns a constant's bytes after a 1, or none for a nil pointer.
 func (n *node) marshal(p unsafe.Pointer) []byte {
 	if n.at(p).IsNil() {
 		return nil
 	}
-	m, _ := reflect.TypeAssert[marshaller](n.at(p))
-	data, err := m.MarshalBinary()
+	data, err := layout.Marshal([]byte{1}, n.at(p))
 	if err != nil {
 		panic(fmt.Errorf("%v.MarshalBinary: %w", n.typ, err)) // a game's constant is part of its program
 	}
-	return append([]byte{1}, data...)
+	return data
 }
 
-func (n *node) unmarshal(p unsafe.Pointer, data []byte) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v.UnmarshalBinary panicked: %v", n.typ, cause)
-		}
-	}()
+func (n *node) unmarshal(p unsafe.Pointer, data []byte) error {
 	if n.at(p).SetZero(); len(data) == 0 {
 		return nil
 	}
 	n.at(p).Set(reflect.New(n.typ.Elem()))
-	m, _ := reflect.TypeAssert[marshaller](n.at(p))
-	return m.UnmarshalBinary(data[1:])
+	return layout.Unmarshal(n.at(p), data[1:])
 }
 
 func (n *node) append(words []int64, p unsafe.Pointer) []int64 {
@@ -139,7 +103,7 @@ func (n *node) read(words []int64, p unsafe.Pointer) (_ []int64, err error) {
 	}
 	switch n.kind {
 	case number:
-		n.setWord(p, words[0])
+		layout.WriteWord(p, n.scalar, n.size, words[0])
 		return words[1:], nil
 	case record:
 		for _, f := range n.fields {

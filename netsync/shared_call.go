@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/boxfall/boxfall/netsync/internal/protocol"
 )
 
 // A Call is a question, a Q, about objects whose state is a T, and its reply, an R.
@@ -34,7 +36,7 @@ func RegisterCall[Q, R, T any](p *Prefab[T], name string, rules ...Rule) *Call[T
 	c.replies.declaration.isReply = true
 	c.questions.declaration.refusal = func(n *node, why error) *table {
 		replies, number := n.table(c.replies.declaration), draft[question[Q]](n.table(c.questions.declaration)).Number
-		*draft[reply[R]](replies) = reply[R]{Number: number, Refused: true, Gone: errors.Is(why, ErrGone), Reason: cleanReason(why.Error())}
+		*draft[reply[R]](replies) = reply[R]{Number: number, Refused: true, Gone: errors.Is(why, ErrGone), Reason: protocol.CleanReason(why.Error())}
 		return replies
 	}
 	return c
@@ -52,7 +54,7 @@ func (c *Call[T, Q, R]) Handle(n Node, answer func(on *Object[T], from PlayerID,
 			err = c.replies.send(on, ToPlayer(from), reply[R]{Number: q.Number, Value: value})
 		}
 		if err != nil { // if this cannot be sent either, the caller has gone
-			_ = c.replies.send(on, ToPlayer(from), reply[R]{Number: q.Number, Refused: true, Reason: cleanReason(err.Error())})
+			_ = c.replies.send(on, ToPlayer(from), reply[R]{Number: q.Number, Refused: true, Reason: protocol.CleanReason(err.Error())})
 		}
 	})
 }
@@ -82,7 +84,7 @@ func (c *Call[T, Q, R]) Send(on *Object[T], to Target, value Q, timeout time.Dur
 		if r.Gone {
 			err = ErrGone
 		} else if r.Refused {
-			err = &Refusal{By: callee, Reason: cleanReason(r.Reason)}
+			err = &Refusal{By: callee, Reason: protocol.CleanReason(r.Reason)}
 		}
 		done(r.Value, o.wrap("call "+c.questions.declaration.name+" on", err))
 	}})

@@ -1,12 +1,10 @@
 package netsync
 
 import (
-	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync/internal/input"
-	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 const (
@@ -31,37 +29,7 @@ type Input[I any] struct {
 func RegisterInput[I any](s *Schema, name string) *Input[I] {
 	d := s.declare(&declaration{kind: inputKind, name: name}, reflect.TypeFor[I](), nil)
 	declareType[I](d)
-	for _, f := range d.Fields {
-		d.inputKinds = append(d.inputKinds, kindOfWord(f))
-	}
 	return &Input[I]{d}
-}
-
-func kindOfWord(f *layout.Field) input.Kind {
-	switch {
-	case f.Kind() == reflect.Bool:
-		return input.Button
-	case !f.Lerps():
-		return input.Held
-	case f.Step > 0 || !f.IsFloat():
-		return input.Lerp
-	case f.Kind() == reflect.Float32:
-		return input.LerpFloat32
-	}
-	return input.LerpFloat64
-}
-
-// checkInput says why a type cannot be an input.
-func checkInput(l *layout.Layout) error {
-	for _, f := range l.Fields {
-		if f.IsBlob || f.Init || f.To != layout.AllRoles {
-			return fmt.Errorf("field %s: an input holds only bools and numbers, with no init or to=; send an event instead", f.Name)
-		}
-	}
-	if len(l.Fields) > input.MaxWords {
-		return fmt.Errorf("it has %d fields, and the limit is %d", len(l.Fields), input.MaxWords)
-	}
-	return nil
 }
 
 // Timing says whether a tick has the input that was meant for it.

@@ -48,10 +48,6 @@ type Node interface {
 	core() *node
 }
 
-// serialBits is the low part of an ID, which its creator counts up. The high
-// part is the creator's connection, so a client spawns with no round trip.
-const serialBits = 40
-
 const (
 	maxName        = 256 // characters
 	defaultTimeout = 8 * time.Second

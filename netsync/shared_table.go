@@ -43,9 +43,8 @@ type buffers struct {
 	own layout.Row // backs the object's live row
 	// On a client, what the server last sent. On the server, what it is still
 	// sending while a send rate holds the live row back.
-	shared     layout.Row
-	history    interp.Buffer
-	relayDelay float64 // ticks from the owner's last write to the frame that had it
+	shared  layout.Row
+	history interp.Buffer
 }
 
 func newTable(n *node, d *declaration) *table {
@@ -163,7 +162,6 @@ func (t *table) recycle(o *object) {
 	o.live.Clear()
 	o.shared.Clear()
 	o.history.Reset()
-	o.relayDelay = 0
 	t.spare = append(t.spare, o.buffers)
 	o.buffers, o.live = nil, layout.Row{}
 }
