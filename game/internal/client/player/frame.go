@@ -97,8 +97,8 @@ type Stats struct {
 	TickRate     float64 // the server's ticks a second, as they arrive
 
 	// These are totals, over every connection.
-	Frames, BytesReceived, BytesSent int64
-	GrabsGranted, GrabsRefused       int
-	Steps                            int64 // of the physics, in Predict and Lockstep
-	Desyncs                          int   // checksums that differed from the server's
+	Frames                     int64
+	GrabsGranted, GrabsRefused int
+	Steps                      int64 // of the physics, in Predict and Lockstep
+	Desyncs                    int   // checksums that differed from the server's
 }

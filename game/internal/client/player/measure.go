@@ -73,8 +73,8 @@ const rateWindow = 250 * time.Millisecond
 
 // traffic turns a client's counters into Stats.
 type traffic struct {
-	earlier netsync.ClientStats // the totals of connections that have ended
-	marks   []mark              // back to just before rateWindow ago
+	earlier int64  // the frames of connections that have ended
+	marks   []mark // back to just before rateWindow ago
 }
 
 type mark struct {
@@ -83,20 +83,10 @@ type mark struct {
 	bytes int64
 }
 
-// retire keeps the totals of a connection that has ended.
-func (t *traffic) retire(s netsync.ClientStats) {
-	t.earlier.Frames += s.Frames
-	t.earlier.BytesReceived += s.BytesReceived
-	t.earlier.BytesSent += s.BytesSent
-	t.marks = nil
-}
-
 func (t *traffic) fill(s *Stats, now time.Time, client *netsync.Client) {
 	c := client.Stats()
 	s.RTT, s.Lead, s.Resting = c.RTT, c.Lead, c.Resting
-	s.Frames = t.earlier.Frames + c.Frames
-	s.BytesReceived = t.earlier.BytesReceived + c.BytesReceived
-	s.BytesSent = t.earlier.BytesSent + c.BytesSent
+	s.Frames = t.earlier + c.Frames
 	if c.Frames == 0 || len(t.marks) > 0 && !now.After(t.marks[len(t.marks)-1].at) {
 		return
 	}

@@ -91,7 +91,7 @@ func New(link netsync.Link, c Config) *Player {
 // Reconnect carries on over a new link, as the same player if the server still
 // knows its token. The last frame stays until the room arrives.
 func (p *Player) Reconnect(link netsync.Link) {
-	p.traffic.retire(p.net.Stats())
+	p.traffic = traffic{earlier: p.traffic.earlier + p.net.Stats().Frames}
 	p.net.Close()
 	p.connect(link)
 }

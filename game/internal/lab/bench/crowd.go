@@ -98,14 +98,14 @@ func (g *gathering) decoder(i int) player.Config {
 
 func (g *gathering) add() {
 	n := len(g.players)
-	hand := bot.Restless{Seed: g.seed + uint64(n)<<32, Pours: g.pours, AtPointer: g.atPointer, SeesAll: n == 0}
+	hand := &bot.Restless{Seed: g.seed + uint64(n)<<32, Pours: g.pours, AtPointer: g.atPointer, SeesAll: n == 0}
 	hand.View = randomView(rand.New(rand.NewPCG(g.seed, uint64(n))), g.arena)
 	config := g.decoder(n)
 	if n >= crowdDecoders {
 		config = player.Config{Mode: player.Snap, Seed: g.seed, Eyes: g.players[0].Player().Frame()}
 	}
 	config.Logger = slog.New(slog.DiscardHandler)
-	g.players.Add(session.Config{Address: g.address, Transport: session.WS, Player: config}, hand.Behaviour())
+	g.players.Add(session.Config{Address: g.address, Transport: session.WS, Player: config}, hand)
 }
 
 // randomView returns a window's worth of the arena.
@@ -159,17 +159,20 @@ func playUntil(ctx context.Context, players crowd.Crowd, done func() bool) error
 	return err
 }
 
+// playWhile plays for as long as some work takes on another goroutine.
+func playWhile(ctx context.Context, players crowd.Crowd, eachFrame func(), work func() error) error {
+	result := make(chan error, 1)
+	go func() { result <- work() }()
+	err := playUntil(ctx, players, func() bool { eachFrame(); return len(result) > 0 })
+	return cmp.Or(err, <-result)
+}
+
 // playAndScrape plays for a while, and on until the server has given its metrics.
-func (g *gathering) playAndScrape(ctx context.Context, d time.Duration, eachFrame func()) (usage, error) {
-	var u usage
-	scraped := make(chan error, 1)
-	go func() {
-		var err error
+func (g *gathering) playAndScrape(ctx context.Context, d time.Duration, eachFrame func()) (u usage, err error) {
+	err = playWhile(ctx, g.players, eachFrame, func() (err error) {
 		u, err = scrapeAfter(ctx, g.site, d)
-		scraped <- err
-	}()
-	err := playUntil(ctx, g.players, func() bool { eachFrame(); return len(scraped) > 0 })
-	err = cmp.Or(err, <-scraped)
+		return err
+	})
 	return u, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/client/session"
+	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/lab/crowd"
 	"github.com/boxfall/boxfall/netsync/rollback"
 )
@@ -145,27 +146,19 @@ func loadAndWatch(ctx context.Context, site string, span time.Duration, seen []s
 	if err != nil {
 		return row, err
 	}
-	watching, stop := context.WithCancel(ctx)
-	defer stop()
-	var watchers errgroup.Group
-	reports := make([]crowd.Report, len(seen))
+	var watchers crowd.Crowd
 	for i := range seen {
 		seen[i] = sightings{}
-		config := crowd.Config{Session: session.Config{Address: address}, Count: 1, Behaviour: "watch"}
-		config.Session.Player = player.Config{Mode: player.Snap, OnSnapshot: seen[i].add}
-		watchers.Go(func() (err error) {
-			reports[i], err = crowd.Run(watching, config)
-			return err
-		})
+		watchers.Add(session.Config{Address: address, Player: player.Config{Mode: player.Snap, OnSnapshot: seen[i].add}}, bot.NewScript())
 	}
-	row, err = load(ctx, site, fanoutClients-len(seen), span)
-	stop()
-	err = cmp.Or(err, watchers.Wait())
-	for _, r := range reports {
-		row.Clients += r.Clients
-		row.MinFramesPerS = min(row.MinFramesPerS, r.MinFramesPerS)
-	}
-	return row, err
+	defer watchers.Leave()
+	err = playWhile(ctx, watchers, func() {}, func() (err error) {
+		row, err = load(ctx, site, fanoutClients-len(seen), span)
+		return err
+	})
+	report, lost := watchers.Report()
+	row.Clients, row.MinFramesPerS = row.Clients+report.Clients, min(row.MinFramesPerS, report.MinFramesPerS)
+	return row, cmp.Or(err, lost)
 }
 
 // load joins draining clients to a server, and measures it once they are in.

@@ -12,6 +12,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/player"
 	"github.com/boxfall/boxfall/game/internal/lab/cpu"
 	"github.com/boxfall/boxfall/game/internal/lab/feel"
+	"github.com/boxfall/boxfall/netsync/lab/experiment"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -49,14 +50,12 @@ var distant = network{"distant", feel.Distant}
 func preset(p simnet.Preset) network { return network{p.String(), p.Conditions()} }
 
 func play(ctx context.Context, o Options) (Result, error) {
-	type row struct {
-		feel.Game
-		net string
-	}
-	var games []row
+	var games []feel.Game
+	var result rows[playRow]
 	add := func(net network, datagram bool, players int, modes ...player.Mode) {
 		for _, mode := range modes {
-			games = append(games, row{feel.Game{Mode: mode, Net: net.Conditions, Datagram: datagram, Players: players}, net.name})
+			games = append(games, feel.Game{Mode: mode, Net: net.Conditions, Datagram: datagram, Players: players})
+			result = append(result, playRow{Net: net.name, Transport: experiment.Client{Datagram: datagram}.Transport(), Players: players, Mode: mode})
 		}
 	}
 	add(distant, false, 1, player.Smooth, player.Predict)
@@ -69,17 +68,16 @@ func play(ctx context.Context, o Options) (Result, error) {
 	add(preset(simnet.Awful), false, 2, player.Smooth)
 	add(preset(simnet.Awful), true, 2, player.Smooth, player.Predict)
 
-	result := make(rows[playRow], len(games))
 	return result, inParallel(len(result), func(i int) error {
 		var tally feel.Tally
-		game := games[i].Game
+		game := games[i]
 		game.Seed = o.Seed
 		for left := cmp.Or(o.Duration, gameLength); left > 0; left, game.Seed = left-gameLength, game.Seed+1 {
 			if err := game.Play(ctx, min(left, gameLength), &tally); err != nil {
-				return fmt.Errorf("%s in %v, seed %d: %w", games[i].net, game.Mode, game.Seed, err)
+				return fmt.Errorf("%s in %v, seed %d: %w", result[i].Net, game.Mode, game.Seed, err)
 			}
 		}
-		result[i] = newPlayRow(game, games[i].net, &tally)
+		result[i].fill(&tally)
 		return nil
 	})
 }
@@ -94,22 +92,15 @@ func inParallel(cases int, run func(i int) error) error {
 	return group.Wait()
 }
 
-func newPlayRow(g feel.Game, net string, t *feel.Tally) playRow {
-	row := playRow{
-		Mode: g.Mode, Net: net, Transport: "ws", Players: g.Players,
-		OverlapPct: round(t.Overlap.Percent()), HeldThroughPct: round(t.HeldThrough.Percent()),
-		JoltPct: round(t.Jolts.Percent()), FrozenPct: round(t.Frozen.Percent()),
-		P99ErrorPx: round(t.Errors.Quantile(0.99)), DelayMs: milliseconds(t.Errors.Delay()),
-		MeanCPUMs: round(t.Updates.Laps.Mean()), P99CPUMs: round(t.Updates.Laps.Quantile(0.99)),
-	}
+func (row *playRow) fill(t *feel.Tally) {
+	row.OverlapPct, row.HeldThroughPct = round(t.Overlap.Percent()), round(t.HeldThrough.Percent())
+	row.JoltPct, row.FrozenPct = round(t.Jolts.Percent()), round(t.Frozen.Percent())
+	row.P99ErrorPx, row.DelayMs = round(t.Errors.Quantile(0.99)), milliseconds(t.Errors.Delay())
+	row.MeanCPUMs, row.P99CPUMs = round(t.Updates.Laps.Mean()), round(t.Updates.Laps.Quantile(0.99))
 	for _, kbps := range t.Down {
 		row.DownKbps = round(row.DownKbps + kbps/float64(len(t.Down)))
-	}
-	if g.Datagram {
-		row.Transport = "udp"
 	}
 	if len(t.Responses) > 0 {
 		row.GrabResponseMs = new(round(cpu.Laps(t.Responses).Quantile(0.5)))
 	}
-	return row
 }

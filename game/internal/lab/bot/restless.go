@@ -16,25 +16,14 @@ type Restless struct {
 	SeesAll   bool       // it asks for more than that
 	Pours     bool       // for a fifth of the time
 	AtPointer bool       // and not at the spout
-}
 
-type restless struct {
-	Restless
 	*planner
 	move             int
 	pouring          bool
 	spellEnd, dropAt time.Duration
 }
 
-// Behaviour returns the hand at its start.
-func (r Restless) Behaviour() Behaviour {
-	b := &restless{Restless: r}
-	b.planner = newPlanner(b.planMove, r.Seed)
-	b.move = b.random.IntN(5)
-	return b
-}
-
-func (b *restless) planMove(random *rand.Rand, f *player.Frame) []Move {
+func (b *Restless) planMove(random *rand.Rand, f *player.Frame) []Move {
 	b.move = (b.move + 1) % 5
 	m := Move{
 		For: time.Duration(400+random.IntN(600)) * ms, Do: player.Input{Grab: b.move >= 3},
@@ -50,7 +39,12 @@ func (b *restless) planMove(random *rand.Rand, f *player.Frame) []Move {
 	return []Move{m}
 }
 
-func (b *restless) Next(elapsed time.Duration, f *player.Frame) player.Input {
+// Next implements Behaviour.
+func (b *Restless) Next(elapsed time.Duration, f *player.Frame) player.Input {
+	if b.planner == nil {
+		b.planner = newPlanner(b.planMove, b.Seed)
+		b.move = b.random.IntN(5)
+	}
 	if elapsed >= b.spellEnd {
 		b.pouring, b.spellEnd = b.Pours && b.random.IntN(5) == 0, elapsed+time.Duration(1000+b.random.IntN(2000))*ms
 	}

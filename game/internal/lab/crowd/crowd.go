@@ -126,8 +126,7 @@ func (c Crowd) Leave() {
 	leaving.Wait()
 }
 
-// Run plays until the context ends or every bot has failed. The error is that of
-// the first bot that was not playing at the end; the report is good either way.
+// Run plays until the context ends or every bot has failed, and returns their [Crowd.Report].
 func Run(ctx context.Context, c Config) (Report, error) {
 	if err := CheckBehaviour(c.Behaviour); err != nil {
 		return Report{}, err
@@ -157,7 +156,7 @@ func Run(ctx context.Context, c Config) (Report, error) {
 		troubled = lost != nil
 		return failed == len(bots)
 	})
-	return report(bots)
+	return bots.Report()
 }
 
 func (m *Bot) update(now time.Time) session.Status {
@@ -176,10 +175,11 @@ func (m *Bot) update(now time.Time) session.Status {
 	return m.Status()
 }
 
-func report(clients Crowd) (r Report, err error) {
+// Report sums up what the bots have seen. The error is that of the first which is not playing.
+func (c Crowd) Report() (r Report, err error) {
 	var seen *player.Frame
 	fewest := math.Inf(1)
-	for _, m := range clients {
+	for _, m := range c {
 		status, frame := m.Status(), m.Player().Frame()
 		switch {
 		case status.State != session.Playing:
@@ -218,10 +218,10 @@ func report(clients Crowd) (r Report, err error) {
 		r.Blocks, r.Props, r.Joints = seen.Built()
 	}
 	if r.Errors > 0 && err == nil {
-		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", clients[0].Status().Address)
+		err = fmt.Errorf("cannot join %s: it had not answered when the time was up", c[0].Status().Address)
 	}
-	if err != nil && r.Errors < len(clients) {
-		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(clients), err)
+	if err != nil && r.Errors < len(c) {
+		err = fmt.Errorf("%d of %d bots failed: %w", r.Errors, len(c), err)
 	}
 	return r, err
 }

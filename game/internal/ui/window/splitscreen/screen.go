@@ -24,8 +24,8 @@ import (
 // A Screen is the lab with Boxfall in it.
 type Screen struct {
 	*netlab.Screen[rules.State, rules.Data, rules.Input]
-	Lab *lab.Lab
-	Recording
+	Lab     *lab.Lab
+	Capture saving.Capture
 }
 
 // New starts the lab. Changed, if not nil, is given the settings whenever they change.
@@ -34,9 +34,10 @@ func New(settings lab.Settings, changed func(lab.Settings), recordings saving.Re
 	if err != nil {
 		return nil, err
 	}
-	s := &Screen{Lab: l, Recording: Recording{lab: l}}
-	s.Capture.Recordings, l.Tap = recordings, &s.Recording
-	s.Screen = &netlab.Screen[rules.State, rules.Data, rules.Input]{Experiment: l.Experiment, Stage: &stage{Screen: s}, Aspect: hud.Aspect, Lessons: lab.Lessons}
+	s := &Screen{Lab: l, Capture: saving.Capture{Recordings: recordings}}
+	own := &stage{Screen: s}
+	l.Tap = own
+	s.Screen = &netlab.Screen[rules.State, rules.Data, rules.Input]{Experiment: l.Experiment, Stage: own, Aspect: hud.Aspect, Lessons: lab.Lessons}
 	s.OnFrame = func() {
 		if now := l.Setup(); now != settings && changed != nil {
 			settings = now
@@ -64,7 +65,8 @@ type stage struct {
 	lens     pointing.Lens
 	mapSaver saving.MapSaver
 	skipped  hud.Skipped
-	past     rules.Snapshot // of a rollback that is on show
+	seat     experiment.Seat // that is being recorded
+	past     rules.Snapshot  // of a rollback that is on show
 }
 
 func (s *stage) Camera(area picture.Rect) picture.Camera {
@@ -129,28 +131,22 @@ func (s *stage) Commands(seat experiment.Seat) []gui.Command {
 	)
 }
 
-// A Recording is that of one of the clients. It keeps virtual time, so neither a
-// pause nor slow motion is in the file.
-type Recording struct {
-	Capture saving.Capture
-	lab     *lab.Lab
-	seat    experiment.Seat
-}
+// A recording keeps virtual time, so neither a pause nor slow motion is in the file.
 
 // Received implements [lab.Tap].
-func (r *Recording) Received(seat experiment.Seat, now time.Time, s *rules.Snapshot) {
-	if seat == r.seat {
-		r.Capture.Received(now, s)
+func (s *stage) Received(seat experiment.Seat, now time.Time, room *rules.Snapshot) {
+	if seat == s.seat {
+		s.Capture.Received(now, room)
 	}
 }
 
 // Played implements [lab.Tap].
-func (r *Recording) Played(seat experiment.Seat, now time.Time, in player.Input, f *player.Frame) {
-	if seat == r.seat {
-		client := r.lab.Settings().Clients[seat]
-		r.Capture.Played(now, in, f, client.Net, client.Datagram)
+func (s *stage) Played(seat experiment.Seat, now time.Time, in player.Input, f *player.Frame) {
+	if seat == s.seat {
+		client := s.Lab.Settings().Clients[seat]
+		s.Capture.Played(now, in, f, client.Net, client.Datagram)
 	}
 }
 
 // Restarted ends the recording, since what follows is another game.
-func (r *Recording) Restarted() { r.Capture.Stop() }
+func (s *stage) Restarted() { s.Capture.Stop() }
