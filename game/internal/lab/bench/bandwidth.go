@@ -19,7 +19,7 @@ type bandwidthRow struct {
 	Workload   string      `json:"workload" col:"workload"`
 	Mode       player.Mode `json:"mode"`
 	Bodies     float64     `json:"bodies" col:"bodies,%.0f"`
-	MaxKbps    int         `json:"max_kbps" col:"cap"`
+	MaxKbps    int         `json:"max_kbps" col:"cap (0 is none)"`
 	DownKbps   float64     `json:"down_kbit_per_s" col:"down kbit/s,%.1f"`
 	UpKbps     float64     `json:"up_kbit_per_s" col:"up kbit/s,%.1f"`
 	BitsPerBox float64     `json:"bits_per_box_per_tick" col:"bits/box/tick,%.2f"`

@@ -84,6 +84,9 @@ func fanout(ctx context.Context, o Options) (Result, error) {
 		return nil, err
 	}
 	ref, err := playReference(ctx, settings, span+2*joinTime, seen[:])
+	if err != nil && !result.keepsUp() {
+		err = fmt.Errorf("the machine is too busy for %d clients, and one that is behind is sent coarse poses: %w", fanoutClients, err)
+	}
 	if err != nil {
 		return nil, err
 	}
