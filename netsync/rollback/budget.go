@@ -15,9 +15,13 @@ type budget struct {
 	stopwatch func() time.Time
 	unit      float64 // the time of a step, for each unit of load
 	left      float64 // in this frame
-	credit    float64 // for rollbacks
 	perFrame  float64
 	load      int // of the world that was stepped last: see World.load
+
+	credit, most float64 // for rollbacks
+	// How fast the last rollback found the prediction to be going wrong, and how fast it
+	// usually does, in pixels a second. And the time since then.
+	drift, usual, age float64
 }
 
 const (
@@ -28,7 +32,7 @@ const (
 	// A frame may spend this many times the mean.
 	burst = 2.5
 	// What quiet frames leave unspent is kept for busy ones, up to this many seconds' worth.
-	savings = 1
+	savings = 3
 	// leastSteps is what rollbacks earn in a frame, at the least.
 	leastSteps = 0.75
 )
@@ -57,7 +61,26 @@ func (b *budget) earn(elapsed, share float64) {
 	b.perFrame = burst * share * usualFrame
 	// However dear a step is, corrections must come in the end.
 	earned := max(share*usualFrame, leastSteps*b.stepCost(b.load)) * min(elapsed/usualFrame, 1)
-	b.left, b.credit = b.perFrame, min(b.credit+earned, savings*share)
+	b.left, b.most = b.perFrame, savings*share
+	b.credit, b.age = min(b.credit+earned, b.most), b.age+elapsed
+}
+
+// corrected notes how far a rollback has moved the bodies.
+func (b *budget) corrected(pixels float64) {
+	b.drift, b.age = pixels/min(max(b.age, 0.05), 0.4), 0
+	b.usual += (b.drift - b.usual) / 32
+}
+
+// allowsRollback reports whether one is worth its cost. Most of the error comes in a few bad
+// moments, as when another player ploughs through a pile, and the savings are kept for those:
+// the lower they are, the more a rollback must be expected to mend.
+func (b *budget) allowsRollback() bool {
+	const (
+		surprise = 0.3 // the share of the usual drift that is expected whatever the last was
+		patience = 0.3 // the longest that a rollback waits while there is any credit
+	)
+	expected, price := (b.drift+surprise*b.usual)*b.age, b.usual*patience*(1-b.credit/b.most)
+	return b.credit >= 0 && (expected >= price || b.age >= patience)
 }
 
 // steps returns how many more this frame may take.

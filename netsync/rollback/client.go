@@ -31,11 +31,12 @@ type clientCore[S any, B, I comparable] struct {
 	easer  easer[S, B]
 	summer summer
 
-	now          time.Time
-	elapsed      float64 // since the last frame, in seconds
-	frame, truth Frame[S, B]
-	teleport     bool
-	runs         int // counts the predictions
+	now      time.Time
+	elapsed  float64 // since the last frame, in seconds
+	frame    Frame[S, B]
+	truth    result[S, B]
+	teleport bool
+	runs     int // counts the predictions
 	connection[S, B, I]
 }
 

@@ -215,14 +215,14 @@ func (c *clientCore[S, B, I]) confirmAhead(mode Mode) {
 	if mode == Predict && in.live {
 		// It stays behind the predictions, which need the turns that it has yet to take.
 		// Changing timelines costs time too, so it waits while nothing needs it.
-		patience := c.game.ticks(0.05)
+		patience := c.game.ticks(keepEvery)
 		if c.shown.alive {
 			goal = min(goal, c.shown.tick)
 		}
 		if c.next.alive {
 			goal, patience = min(goal, c.next.tick), c.game.ticks(0.2)
 		}
-		if goal-t.tick < patience && !c.wantsRollback() {
+		if c.promote(goal); goal-t.tick < patience && !c.wantsRollback() {
 			return
 		}
 	}
@@ -240,25 +240,31 @@ func (c *clientCore[S, B, I]) confirm(goal netsync.Tick) {
 	for t.tick < min(goal, in.turns.newest) {
 		turn, w := in.turns.at(t.tick+1), c.use(t)
 		c.advance(t, turn, true)
-		if turn.checksum != 0 && in.divergedAt == 0 && turn.checksum != c.game.checksum(&c.summer, w) {
-			c.diverge()
-		}
+		c.note(&c.truth, w)
+		c.publish(&c.truth)
 		if in.divergedAt != 0 && w.Tick == in.turns.pinned {
 			in.diverged = c.game.snapshot(w)
 		}
-		if w.Tick > c.effectsAt {
-			c.confirmSentEffects(w.Tick - 1) // those from before a snapshot
-			for _, e := range w.effects {
-				c.ledger.confirm(e, w.Tick)
-			}
-			c.effectsAt = w.Tick
-		}
-		if c.OnConfirmed != nil && w.Tick > c.reported && in.divergedAt == 0 {
-			c.game.capture(&c.truth, w)
-			c.report(&c.truth)
-		}
 	}
 	in.turns.forget(t.tick)
+}
+
+// publish checks a confirmed tick against the server's checksum, and gives it to the game.
+func (c *clientCore[S, B, I]) publish(r *result[S, B]) {
+	in := &c.inputs
+	if want := in.turns.at(r.tick).checksum; want != 0 && r.checksum != 0 && want != r.checksum && in.divergedAt == 0 {
+		c.diverge(r.tick)
+	}
+	if r.tick > c.effectsAt {
+		c.confirmSentEffects(r.tick - 1) // those from before a snapshot
+		for _, e := range r.effects {
+			c.ledger.confirm(e, r.tick)
+		}
+		c.effectsAt = r.tick
+	}
+	if c.OnConfirmed != nil && r.frame.Joined && r.tick > c.reported && in.divergedAt == 0 {
+		c.report(&r.frame)
+	}
 }
 
 func (c *clientCore[S, B, I]) report(f *Frame[S, B]) {
@@ -266,9 +272,9 @@ func (c *clientCore[S, B, I]) report(f *Frame[S, B]) {
 	c.OnConfirmed(f)
 }
 
-func (c *clientCore[S, B, I]) diverge() {
+func (c *clientCore[S, B, I]) diverge(tick netsync.Tick) {
 	in := &c.inputs
-	in.divergedAt = c.exact.tick
+	in.divergedAt = tick
 	if in.gaveUp {
 		return // the state feed is on its way
 	}

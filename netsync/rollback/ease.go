@@ -18,8 +18,6 @@ const (
 	// maxSwerve bounds the acceleration of a body in flight, where the eye knows the parabola,
 	// in pixels a second squared. It also sets the frequency between softest and soft.
 	maxSwerve = 5760
-	// slack is how deep, in pixels, an offset may draw one body in another.
-	slack = 2
 	// negligible is the offset, in pixels, that is dropped.
 	negligible = 0.05
 	// glideTime is how many seconds a body takes to move to another mode's moment.
@@ -37,10 +35,9 @@ type easer[S any, B comparable] struct {
 	seconds     float64 // between that one and its own last
 	eased       []int   // of the frame's bodies
 
-	// What the eased bodies are kept out of: the frame's bodies, and then its scenery.
-	obstacles []obstacle
-	level     *level
-	scenery   []obstacle
+	// What the eased bodies are kept out of.
+	bodies, scenery obstacles
+	level           *level // whose scenery that is
 
 	// The state's lerp fields are drawn a weight of the way from now to was.
 	was, now S
@@ -60,12 +57,6 @@ type drawn struct {
 	predicted bool
 	velocity  physics.Vec // on screen, if it was in the frame before too
 	moving    bool
-}
-
-type obstacle struct {
-	pose, place physics.Pose // as drawn, and without its offset
-	reach       float64
-	model       *model
 }
 
 func (e *easer[S, B]) offset(id ID) *offset {
@@ -150,36 +141,36 @@ func (e *easer[S, B]) apply(t *value.Type[S], f *Frame[S, B], seconds float64, o
 	}
 	e.stiffen(f)
 	if e.level != f.level {
-		e.level, e.scenery = f.level, nil
-		for _, def := range f.Scenery {
-			m := &model{def: def}
-			e.scenery = append(e.scenery, obstacle{def.Pose, def.Pose, m.reach(), m})
-		}
+		e.level = f.level
+		e.scenery.setScenery(f.Scenery)
 	}
 
-	e.eased, e.obstacles = e.eased[:0], e.obstacles[:0]
+	e.eased = e.eased[:0]
+	e.bodies.empty()
 	for i := range f.Bodies {
 		b := &f.Bodies[i]
-		ob := obstacle{b.Pose, b.Pose, b.model.reach(), b.model}
+		ob := obstacle{pose: b.Pose, place: b.Pose, model: b.model}
 		if o := e.offsets[b.ID]; o != nil {
 			o.wear(seconds)
 			e.keepFlying(b, o, f.level.config.Gravity, seconds)
 			if o.touching = false; b.model.extent(o.Pose)+b.model.extent(o.rate)*usualFrame >= negligible {
-				e.eased, ob.pose = append(e.eased, i), plus(b.Pose, o.Pose, 1)
+				e.eased, ob.pose, ob.offset = append(e.eased, i), plus(b.Pose, o.Pose, 1), o
 			} else {
 				delete(e.offsets, b.ID)
 			}
 		}
-		e.obstacles = append(e.obstacles, ob)
+		e.bodies.add(ob, ob.around())
 	}
-	for range 2 { // to get out of a corner, or along a row of bodies
+	for pass := range 2 { // the second gets out of a corner, or along a row of bodies
 		for _, i := range e.eased {
-			e.keepOut(&e.obstacles[i], e.offsets[f.Bodies[i].ID])
+			if b := &e.bodies.all[i]; pass == 0 || b.pushed {
+				b.keepOut(&e.bodies, &e.scenery)
+			}
 		}
 	}
 	for _, i := range e.eased {
-		b := &f.Bodies[i]
-		e.offsets[b.ID].Pose, b.Pose = minus(e.obstacles[i].pose, b.Pose), e.obstacles[i].pose
+		b := &e.bodies.all[i]
+		b.offset.Pose, f.Bodies[i].Pose = minus(b.pose, b.place), b.pose
 	}
 	if len(e.offsets) > len(e.eased) {
 		maps.DeleteFunc(e.offsets, func(id ID, _ *offset) bool { return f.Body(id) == nil })
@@ -234,41 +225,3 @@ func (e *easer[S, B]) keepFlying(b *Shown[B], o *offset, gravity physics.Vec, se
 }
 
 func smoothStep(x float64) float64 { return x * x * (3 - 2*x) }
-
-// keepOut stops an offset from drawing a body deeper in another, or in the scenery, than
-// their true places are. Other bodies never make the offset longer, so one that is on the
-// wrong side of another still gets home.
-func (e *easer[S, B]) keepOut(b *obstacle, o *offset) {
-	length := b.pose.Pos().Sub(b.place.Pos()).Len()
-	if b.model.extent(minus(b.pose, b.place)) < slack/2 || b.model.def.Pinned {
-		return
-	}
-	if o.glide == 0 {
-		o.touching = b.leave(e.obstacles, o, slack) || o.touching
-		if now := b.pose.Pos().Sub(b.place.Pos()); now.Len() > length {
-			b.pose = plus(b.pose, physics.Pose{X: now.X, Y: now.Y}, length/now.Len()-1)
-		}
-	}
-	o.touching = b.leave(e.scenery, o, slack/2) || o.touching
-}
-
-// leave pushes a body out of others, and reports whether it touches any.
-func (b *obstacle) leave(others []obstacle, o *offset, allowed float64) (touching bool) {
-	for i := range others {
-		other := &others[i]
-		if math.Abs(other.pose.X-b.pose.X) > b.reach+other.reach || other == b || !b.model.collides(other.model) {
-			continue
-		}
-		out := overlap(b.model, b.pose, other.model, other.pose)
-		depth := out.Len()
-		if touching = touching || depth > 0; depth <= allowed {
-			continue
-		}
-		if excess := depth - max(overlap(b.model, b.place, other.model, other.place).Len(), allowed); excess > 0 {
-			normal := physics.Pose{X: out.X / depth, Y: out.Y / depth}
-			b.pose = plus(b.pose, normal, excess)
-			o.rate = plus(o.rate, normal, max(-o.rate.X*normal.X-o.rate.Y*normal.Y, 0))
-		}
-	}
-	return touching
-}

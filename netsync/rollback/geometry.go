@@ -57,6 +57,21 @@ func (m *model) reach() float64 {
 	return m.radius
 }
 
+// bounds returns the least box that holds the body at a pose.
+func (m *model) bounds(at physics.Pose) physics.Rect {
+	m.reach()
+	first := at.ToWorld(m.parts[0][0])
+	box := physics.Rect{Min: first, Max: first}
+	for _, part := range m.parts {
+		for _, corner := range part {
+			p := at.ToWorld(corner)
+			box.Min = physics.Vec{X: min(box.Min.X, p.X), Y: min(box.Min.Y, p.Y)}
+			box.Max = physics.Vec{X: max(box.Max.X, p.X), Y: max(box.Max.Y, p.Y)}
+		}
+	}
+	return box.Grow(m.def.Shape.Radius())
+}
+
 // extent returns the most that a change of pose moves any point of the body.
 func (m *model) extent(change physics.Pose) float64 {
 	return change.Pos().Len() + math.Abs(change.Angle)*m.reach()

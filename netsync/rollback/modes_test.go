@@ -33,6 +33,27 @@ func TestEachModeDrawsTheServersRoom(t *testing.T) {
 	}
 }
 
+func TestRightGuessesAreSimulatedOnlyOnce(t *testing.T) {
+	r := newRoom(t, yardGame, ServerConfig{})
+	p, rival := r.join(Predict, distant), r.join(Smooth, distant)
+	r.run(1)
+	r.play(2, seeded(1), rival)
+	r.run(2)
+	var last netsync.Tick
+	p.OnConfirmed = func(f *yardFrame) {
+		if b, want := f.Bodies[len(f.Bodies)-1], r.truth[f.Tick].Bodies; last != 0 && f.Tick != last+1 || b.Pose != want[len(want)-1].Pose {
+			t.Errorf("tick %d came after %d, or is not the server's", f.Tick, last)
+		}
+		last = f.Tick
+	}
+	before := p.Stats()
+	r.play(5, seeded(2), p)
+	after := p.Stats()
+	if steps, ticks := after.Steps-before.Steps, int64(after.Head-before.Head); steps > ticks+ticks/10 || last < after.Newest-6 {
+		t.Errorf("%d ticks took %d steps, and tick %d of %d was confirmed", ticks, steps, last, after.Newest)
+	}
+}
+
 func TestOffIsExactOnAPerfectNetworkAndDriftsOnAnother(t *testing.T) {
 	drift := func(conditions simnet.Conditions) float64 {
 		r := newRoom(t, yardGame, ServerConfig{})

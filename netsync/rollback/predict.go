@@ -10,15 +10,17 @@ import (
 // A prediction is a timeline that runs ahead of the confirmed ticks, on guesses.
 type prediction[S any, B, I comparable] struct {
 	timeline[S, B, I]
-	run     int          // its number, for the ledger
-	began   netsync.Tick // the confirmed tick that it was forked from
-	base    int          // which snapshot of the exact timeline that was, or 0 for the followed one
-	stride  int          // ticks to a step of the physics, while it catches up
-	coarse  bool         // it has taken a coarse step
-	whole   bool         // it has all of the room's bodies
-	sent    ID           // the last of the player's commands that it has had
-	checked netsync.Tick // up to here its turns are known to be the server's, or not
-	turns   []*turn[I]   // those that it has had since
+	run     int             // its number, for the ledger
+	began   netsync.Tick    // the confirmed tick that it was forked from
+	base    int             // which snapshot of the exact timeline that was, or 0 for the followed one
+	stride  int             // ticks to a step of the physics, while it catches up
+	coarse  bool            // it has taken a coarse step
+	whole   bool            // it has all of the room's bodies
+	sent    ID              // the last of the player's commands that it has had
+	checked netsync.Tick    // up to here its turns are known to be the server's, or not
+	turns   []*turn[I]      // those that it has had since
+	right   netsync.Tick    // up to here they all were
+	results []*result[S, B] // of the ticks that the exact timeline may take over
 	wrong   *Rollback[B, I]
 	effects []happening // that it has emitted and not delivered
 
@@ -109,6 +111,7 @@ func (c *clientCore[S, B, I]) predict(p *prediction[S, B, I], move bool) {
 	}
 	c.advance(&p.timeline, t, move)
 	p.turns, p.coarse = append(p.turns, t), p.coarse || c.world.owed > 1
+	c.keep(p)
 	for _, e := range c.world.effects {
 		p.effects = append(p.effects, happening{effect: e, tick: p.tick})
 	}
@@ -128,13 +131,20 @@ func (c *clientCore[S, B, I]) show(p *prediction[S, B, I], drawn bool) {
 
 // check compares the turns that a prediction has had with those that have since come.
 func (c *clientCore[S, B, I]) check(p *prediction[S, B, I]) {
+	for len(p.results) > 0 && p.results[0].tick <= c.exact.tick {
+		c.spare, p.results = append(c.spare, p.results[0]), p.results[1:]
+	}
 	for p.alive && len(p.turns) > 0 && p.turns[0].tick <= c.newestTick() {
 		guessed := p.turns[0]
 		p.checked, p.turns = guessed.tick, p.turns[1:]
-		if actual := c.inputs.turns.at(guessed.tick); actual != nil && actual != guessed && !sameTurn(guessed, actual) {
+		switch actual := c.inputs.turns.at(guessed.tick); {
+		case actual == nil:
+		case !sameTurn(guessed, actual):
 			if c.wrongAt = guessed.tick; p.wrong == nil {
 				p.wrong = c.blame(guessed, actual)
 			}
+		case p.right == guessed.tick-1:
+			p.right++
 		}
 	}
 }
@@ -162,7 +172,7 @@ func (c *clientCore[S, B, I]) ticksPerFrame() int {
 
 // wantsRollback reports whether a new prediction should begin in this frame.
 func (c *clientCore[S, B, I]) wantsRollback() bool {
-	return !c.next.alive && (!c.shown.alive || !c.Tuning.NoReconcile && c.budget.credit >= 0 && c.reason() != nil)
+	return !c.next.alive && (!c.shown.alive || !c.Tuning.NoReconcile && c.budget.allowsRollback() && c.reason() != nil)
 }
 
 // rollBack begins a new prediction if one is needed, and gives it what is left of the
@@ -215,8 +225,11 @@ func (c *clientCore[S, B, I]) beginRollback() {
 	c.head = max(c.head, float64(base.tick+2))
 	c.fork(&p.timeline, base)
 	c.runs++
-	p.run, p.began, p.checked, p.sent, p.coarse, p.wrong = c.runs, base.tick, base.tick, c.done, false, nil
-	p.turns, p.effects, p.trail, p.report = nil, p.effects[:0], nil, report
+	p.run, p.sent, p.coarse = c.runs, c.done, false
+	p.began, p.checked, p.right = base.tick, base.tick, base.tick
+	p.turns, p.effects, p.trail = nil, p.effects[:0], nil
+	p.wrong, p.report = nil, report
+	c.spare, p.results = append(c.spare, p.results...), nil
 
 	// Coarse steps put a pile out by several pixels, and differently each time. So they
 	// are the last resort, where fine ones would hardly gain on the head.
@@ -237,14 +250,15 @@ func (c *clientCore[S, B, I]) finishRollback(drawn bool) {
 	c.restarted = c.restarted || !old.alive && drawn
 	if old.alive {
 		c.stats.Rollbacks++
-		c.easeRollback(&old.picture, &p.picture, drawn)
+		c.budget.corrected(c.easeRollback(&old.picture, &p.picture, drawn))
 		c.reportRollback(old, p)
 	}
 	c.drop(&old.timeline)
 	c.shown, c.next = p, old
 }
 
-func (c *clientCore[S, B, I]) easeRollback(old, now *picture[S, B], drawn bool) {
+// easeRollback returns how far the bodies have been moved, in all.
+func (c *clientCore[S, B, I]) easeRollback(old, now *picture[S, B], drawn bool) (moved float64) {
 	j := 0
 	for i := range now.Bodies {
 		b := &now.Bodies[i]
@@ -252,10 +266,13 @@ func (c *clientCore[S, B, I]) easeRollback(old, now *picture[S, B], drawn bool) 
 			j++
 		}
 		if j < len(old.Bodies) && old.Bodies[j].ID == b.ID && (drawn || c.game.owner(b.Data) == c.net.Player()) {
-			c.easer.absorb(b.ID, old.pose(j, c.head), now.pose(i, c.head))
+			from, to := old.pose(j, c.head), now.pose(i, c.head)
+			c.easer.absorb(b.ID, from, to)
+			moved += from.Pos().Sub(to.Pos()).Len()
 		}
 	}
 	if part := c.head - float64(now.Tick); drawn && c.game.state.Lerps() {
 		c.easer.absorbState(c.game.state, c.game.between(&old.before, &old.State, part), c.game.between(&now.before, &now.State, part))
 	}
+	return moved
 }

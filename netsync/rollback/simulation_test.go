@@ -72,13 +72,14 @@ func (s *simulation) add() {
 			s.fail("tick %d was confirmed after %d", f.Tick, last)
 		}
 		last = f.Tick
-		if f != &p.truth {
+		if f == &p.state.frame {
 			s.compare(f, s.truth[f.Tick], quantum)
 			return
 		}
 		s.exact++
 		s.compare(f, s.truth[f.Tick], 0)
-		if sum := s.game.checksum(new(summer), p.world); sum != s.sums[f.Tick] {
+		// A tick that is taken over from a prediction has no world any more. The ticks after it show that it was right.
+		if f == &p.truth.frame && s.game.checksum(new(summer), p.world) != s.sums[f.Tick] {
 			s.fail("the checksum of tick %d differs", f.Tick)
 		}
 	}
@@ -142,7 +143,7 @@ func (s *simulation) play() {
 
 // unsettled says who is not yet drawing the server's room in their own mode, or is empty.
 func (s *simulation) unsettled() string {
-	want := s.server.Frame()
+	want, drawn := s.server.Frame(), new(meter)
 	for i, p := range s.players {
 		if p.err != nil { // a stall had timed it out
 			cause := p.err.Error()
@@ -154,16 +155,16 @@ func (s *simulation) unsettled() string {
 		if !f.Joined || p.mode != p.Tuning.Mode || p.Stats().Exact != (p.mode <= Lockstep) || f.Status != "" {
 			return fmt.Sprintf("player %d wants %v and has %v: %q, %+v", i, p.Tuning.Mode, p.mode, f.Status, p.Stats())
 		}
-		within := 0.5
-		for _, b := range want.Bodies { // a wheel may roll on, and the player draws another moment
-			within = max(within, 0.5+0.25*b.Motion.Velocity.Len())
-		}
-		if p.mode == Off {
-			within = math.Inf(1)
-		}
-		if other.compare(f, want, within); other.failure != "" {
+		if other.compare(f, want, math.Inf(1)); other.failure != "" {
 			return fmt.Sprintf("player %d, in %v: %s", i, p.mode, other.failure)
 		}
+		if p.mode != Off {
+			drawn.watch(f)
+		}
+	}
+	// A wheel may roll on, so poses are compared at their own moments, once the server has been there.
+	if s.run(0.5); len(drawn.drawn) > 0 && drawn.worst(s.room) > 0.1 {
+		return fmt.Sprintf("a body is %g px from the server's", drawn.worst(s.room))
 	}
 	return ""
 }

@@ -19,6 +19,8 @@ type timelines[S any, B, I comparable] struct {
 	exact, followed timeline[S, B, I]
 	shown, next     *prediction[S, B, I] // never nil, and not always alive
 
+	spare []*result[S, B]
+
 	followedSent ID // the last of the player's commands that the followed timeline has had
 
 	head      float64      // the moment that the prediction shows

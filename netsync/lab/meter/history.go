@@ -19,11 +19,13 @@ type History struct {
 	// Span is how many ticks back it goes.
 	Span  netsync.Tick
 	ticks []tickPoses // oldest first
+	found int         // the index that was last looked up
 }
 
 type tickPoses struct {
 	tick  netsync.Tick
 	poses []bodyPose // in order of ID
+	next  int        // after the one that was last looked up
 }
 
 type bodyPose struct {
@@ -64,24 +66,32 @@ func (h *History) open(tick netsync.Tick) *tickPoses {
 	for len(h.ticks) > 1 && h.ticks[1].tick <= tick-h.Span {
 		memory, h.ticks = h.ticks[0].poses[:0], h.ticks[1:]
 	}
-	h.ticks = append(h.ticks, tickPoses{tick, memory})
+	h.ticks = append(h.ticks, tickPoses{tick: tick, poses: memory})
 	return &h.ticks[len(h.ticks)-1]
 }
 
+// pose is quickest when it is asked for one body after another.
 func (t *tickPoses) pose(id rollback.ID) (physics.Pose, bool) {
-	i, found := slices.BinarySearchFunc(t.poses, id, func(p bodyPose, id rollback.ID) int { return cmp.Compare(p.id, id) })
-	if !found {
-		return physics.Pose{}, false
+	if t.next >= len(t.poses) || t.poses[t.next].id != id {
+		var found bool
+		if t.next, found = slices.BinarySearchFunc(t.poses, id, func(p bodyPose, id rollback.ID) int { return cmp.Compare(p.id, id) }); !found {
+			return physics.Pose{}, false
+		}
 	}
-	return t.poses[i].pose, true
+	t.next++
+	return t.poses[t.next-1].pose, true
 }
 
 // Pose is a Meter's Truth. A step moves a body along a straight line, so between two
 // ticks that is where it was.
 func (h *History) Pose(id rollback.ID, at float64) (physics.Pose, bool) {
-	i, exact := slices.BinarySearchFunc(h.ticks, at, func(t tickPoses, at float64) int { return cmp.Compare(float64(t.tick), at) })
+	i := h.found // a frame's bodies are mostly of one moment
+	if i == 0 || i >= len(h.ticks) || at <= float64(h.ticks[i-1].tick) || at > float64(h.ticks[i].tick) {
+		i, _ = slices.BinarySearchFunc(h.ticks, at, func(t tickPoses, at float64) int { return cmp.Compare(float64(t.tick), at) })
+		h.found = i
+	}
 	switch {
-	case exact:
+	case i < len(h.ticks) && float64(h.ticks[i].tick) == at:
 		return h.ticks[i].pose(id)
 	case i == 0 || i == len(h.ticks):
 		return Withheld, false

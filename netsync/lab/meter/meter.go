@@ -67,7 +67,7 @@ type Meter[B any] struct {
 	Patience netsync.Tick
 	// Truth returns the server's pose of a body at a moment, and false if it had no such body.
 	Truth func(id rollback.ID, at float64) (physics.Pose, bool)
-	// OnSample, if set, sees each body as it is scored.
+	// OnSample, if set from the start, sees each body as it is scored.
 	OnSample func(Sample[B])
 	// OnReading, if set, sees each frame once it has been scored in full.
 	OnReading func(Reading)
@@ -75,45 +75,48 @@ type Meter[B any] struct {
 	Last Reading
 
 	frames []frame[B]
-	spare  []B
+	spare  frame[B]
 }
 
 type frame[B any] struct {
 	Reading
-	waiting []B
+	waiting  []waiting
+	earliest float64 // of their moments
+	bodies   []B     // for OnSample
+}
+
+type waiting struct {
+	Place
+	index int
 }
 
 // Drew notes the bodies that were drawn on one of the server's ticks.
 func (m *Meter[B]) Drew(now netsync.Tick, bodies []B) {
-	f := frame[B]{Reading{Tick: now, Known: true}, m.spare}
-	m.spare = nil
+	f := frame[B]{Reading: Reading{Tick: now, Known: true}, waiting: m.spare.waiting, earliest: math.Inf(-1)}
+	if m.OnSample != nil {
+		f.bodies = append(m.spare.bodies[:0], bodies...)
+	}
 	for i := range bodies {
-		if m.Place(&bodies[i]).ID != 0 {
-			f.waiting = append(f.waiting, bodies[i])
+		if place := m.Place(&bodies[i]); place.ID != 0 {
+			f.waiting = append(f.waiting, waiting{place, i})
 		}
 	}
-	m.frames = append(m.frames, f)
+	m.frames, m.spare = append(m.frames, f), frame[B]{}
 }
 
 // Score scores what it can, given that the truth is known up to a moment.
 func (m *Meter[B]) Score(now netsync.Tick, known float64) {
 	for i := range m.frames {
 		f := &m.frames[i]
-		waiting := f.waiting[:0]
-		for j := range f.waiting {
-			if b := &f.waiting[j]; m.Place(b).At <= known {
-				m.score(&f.Reading, b)
-			} else {
-				waiting = append(waiting, *b)
-			}
+		if f.earliest <= known {
+			m.score(f, known)
 		}
-		f.waiting = waiting
 		if len(f.waiting) > 0 && now-f.Tick > m.Patience {
 			f.Known, f.waiting = false, f.waiting[:0]
 		}
 	}
 	for len(m.frames) > 0 && len(m.frames[0].waiting) == 0 {
-		m.Last, m.spare = m.frames[0].Reading, m.frames[0].waiting
+		m.Last, m.spare = m.frames[0].Reading, m.frames[0]
 		m.frames = slices.Delete(m.frames, 0, 1)
 		if m.OnReading != nil {
 			m.OnReading(m.Last)
@@ -121,19 +124,25 @@ func (m *Meter[B]) Score(now netsync.Tick, known float64) {
 	}
 }
 
-func (m *Meter[B]) score(r *Reading, b *B) {
-	drawn := m.Place(b)
-	truth, exists := m.Truth(drawn.ID, drawn.At)
-	if !exists {
-		return
+func (m *Meter[B]) score(f *frame[B], known float64) {
+	later := f.waiting[:0]
+	f.earliest = math.Inf(1)
+	for _, drawn := range f.waiting {
+		if drawn.At > known {
+			later, f.earliest = append(later, drawn), min(f.earliest, drawn.At)
+			continue
+		}
+		truth, exists := m.Truth(drawn.ID, drawn.At)
+		miss := drawn.Pose.Pos().Sub(truth.Pos()).Len()
+		switch {
+		case !exists:
+		case math.IsNaN(miss):
+			f.Known = false
+		default:
+			if f.add(miss); f.bodies != nil {
+				m.OnSample(Sample[B]{Tick: f.Tick, Body: f.bodies[drawn.index], Truth: truth, Error: miss})
+			}
+		}
 	}
-	s := Sample[B]{Tick: r.Tick, Body: *b, Truth: truth, Error: drawn.Pose.Pos().Sub(truth.Pos()).Len()}
-	if math.IsNaN(s.Error) {
-		r.Known = false
-		return
-	}
-	r.add(s.Error)
-	if m.OnSample != nil {
-		m.OnSample(s)
-	}
+	f.waiting = later
 }
