@@ -2,6 +2,7 @@ package rollback
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/boxfall/boxfall/physics"
@@ -38,7 +39,7 @@ const (
 )
 
 func newBudget(stopwatch func() time.Time) budget {
-	return budget{stopwatch: stopwatch, unit: assumedUnit}
+	return budget{stopwatch: stopwatch, unit: assumedUnit, credit: math.Inf(1)}
 }
 
 // load returns what a step of the world costs, in bodies that are awake.

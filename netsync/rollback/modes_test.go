@@ -232,8 +232,14 @@ func TestAnotherBuildIsCorrectedFromTheServersState(t *testing.T) {
 }
 
 func TestALiveDesyncIsNamedAndMended(t *testing.T) {
+	for _, mode := range []Mode{Lockstep, Predict} {
+		t.Run(mode.String(), func(t *testing.T) { desync(t, mode) })
+	}
+}
+
+func desync(t *testing.T, mode Mode) {
 	r := newRoom(t, yardGame, ServerConfig{})
-	p := r.join(Lockstep, distant)
+	p := r.join(mode, distant)
 	r.run(3)
 	for i := 1; i <= maxDesyncs; i++ {
 		r.server.World().State.Seats[0].Odo++ // as if the server's rules differed
