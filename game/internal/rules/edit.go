@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync/rollback"
@@ -128,16 +127,8 @@ func (w editor) blockAt(c Cell) *Live {
 	return nil
 }
 
-func (w editor) count(match func(Part) bool) (n int) {
-	for b := range w.Bodies() {
-		if match(b.Data.Part) {
-			n++
-		}
-	}
-	return n
-}
-
 func (w editor) placeBlock(c Cell) error {
+	blocks, _, _ := Census(w.World)
 	switch limit := w.State.Workshop.MaxBlocks; {
 	case !w.State.Room.Level().Buildable(c):
 		return errors.New("a block cannot go there")
@@ -145,7 +136,7 @@ func (w editor) placeBlock(c Cell) error {
 		return errUnchanged
 	case slices.ContainsFunc(w.overlapping(cellInside, c.Solid().Pose), func(b *Live) bool { return b != nil }):
 		return errors.New("something is in the way")
-	case w.count(func(p Part) bool { return p.Block }) >= limit:
+	case blocks >= limit:
 		return fmt.Errorf("the room is full of blocks: the limit is %d", limit)
 	}
 	b, err := Block{ID: w.id, Cell: c, Health: BlockHealth}.AddTo(w.World)
@@ -173,7 +164,8 @@ func (w editor) damageBlock(c Cell, punch bool) error {
 func (w editor) placePiece(kind Kind, at Pose) error {
 	// A piece may overlap others, to be joined to them. A heap or a jam would cost too much to part.
 	const mostOverlapped, maxFilled, graze = 5, 0.5, 8
-	if !slices.Contains(PieceKinds, kind) || !w.State.Room.Level().Arena.Contains(at.Pos()) || math.Abs(at.Angle) > 4*math.Pi {
+	arena := w.State.Room.Level().Arena
+	if !slices.Contains(PieceKinds, kind) || !arena.Contains(at.Pos()) || !near(at) {
 		return errors.New("a piece cannot go there")
 	}
 	size := kind.Def().Size
@@ -182,12 +174,13 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 		inside = physics.Circle((size.X - graze) / 2)
 	}
 	others := w.overlapping(inside, at)
+	_, pieces, area := Census(w.World)
 	switch {
 	case len(others) > mostOverlapped || slices.ContainsFunc(others, func(b *Live) bool { return b == nil || b.Data.Part.Block }):
 		return fmt.Errorf("there is no room for a %v there", kind)
-	case w.count(func(p Part) bool { return p.Placed }) >= w.State.Workshop.MaxPieces:
+	case pieces >= w.State.Workshop.MaxPieces:
 		return fmt.Errorf("the room is full of pieces: the limit is %d", w.State.Workshop.MaxPieces)
-	case w.filled(kind) > maxFilled:
+	case area+kind.Def().Area() > maxFilled*arena.Max.X*arena.Max.Y:
 		return errors.New("the room is full of pieces: they may cover half of the arena")
 	}
 	// What it overlaps is held too, or it would be shoved away before it could be joined.
@@ -203,17 +196,6 @@ func (w editor) placePiece(kind Kind, at Pose) error {
 		b.Data.Part.Holder = w.player
 	}
 	return err
-}
-
-// filled returns the share of the arena that the pieces would cover with one more.
-func (w editor) filled(kind Kind) float64 {
-	area, arena := kind.Def().Area(), w.State.Room.Level().Arena.Max
-	for b := range w.Bodies() {
-		if b.Data.Part.Placed {
-			area += b.Data.Kind.Def().Area()
-		}
-	}
-	return area / (arena.X * arena.Y)
 }
 
 func (w editor) removePiece(b *Live) error {

@@ -49,11 +49,9 @@ func (s *Snapshot) Fill(f *Frame) {
 func (s *Snapshot) FillHands(n netsync.Node) {
 	s.Master, s.Hands = n.Master(), s.Hands[:0]
 	for o := range Hands.All(n) {
-		h := o.View()
-		s.Hands = append(s.Hands, Hand{
-			ID: ID(o.ID()), Player: h.Player, Name: h.Name, Hue: h.Hue,
-			Pos: h.Pos, Shown: h.Shown, Holding: h.Holding, HandOver: h.HandOver,
-		})
+		hand := o.View()
+		hand.ID = ID(o.ID())
+		s.Hands = append(s.Hands, hand)
 	}
 }
 

@@ -95,7 +95,7 @@ func guessHand(history []Input, ticks int) Input {
 	return last
 }
 
-// HandRate returns how many times a second a player writes their HandState, in a
+// HandRate returns how many times a second a player writes their Hand, in a
 // room of that many. Everybody is sent every write, so a crowd shares a fixed number.
 func HandRate(players int) float64 {
 	const most, least, shared = 30, 4, 1500

@@ -8,8 +8,8 @@ var Schema = new(netsync.Schema)
 
 // The prefabs.
 var (
-	// Hands has an object for each player, who owns and writes it.
-	Hands = netsync.Register[HandState](Schema, "hand", netsync.OwnerWrites)
+	// Hands has an object for each player. The server spawns it, and the player writes it, at HandRate.
+	Hands = netsync.Register[Hand](Schema, "hand", netsync.OwnerWrites)
 
 	// Holds has an object for each body that is held, and owning it gives the right to
 	// steer that body. The server makes one for whoever grabs a free body. Anybody else
@@ -28,19 +28,6 @@ var (
 	Notices = netsync.RegisterEvent[Notice](Hands, "notice", netsync.OwnerOnly)
 	Losses  = netsync.RegisterEvent[Loss](Hands, "loss", netsync.OwnerOnly)
 )
-
-// HandState is what the other players draw of a hand. The server spawns it when
-// the player joins, and the player writes it, at HandRate.
-type HandState struct {
-	Pos      Vec `net:"step=0.0625,lerp"`
-	Shown    bool
-	Holding  ID // as in Input
-	HandOver bool
-
-	Player PlayerID `net:"init"`
-	Name   string   `net:"init"`
-	Hue    Hue      `net:"init"`
-}
 
 // A HoldState is the state of a hold.
 type HoldState struct {

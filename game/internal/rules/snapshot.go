@@ -52,17 +52,18 @@ type Body struct {
 
 // A Hand is a player's pointer and name.
 type Hand struct {
-	ID     ID
-	Player PlayerID
-	Name   string
-	Hue    Hue
-	Pos    Vec
+	ID  ID  `net:"-"`
+	Pos Vec `net:"step=0.0625,lerp"`
 	// Shown is false until the player has pointed somewhere.
 	Shown bool
 	// Holding is the body that the player holds or is asking for, or 0.
 	Holding ID
 	// HandOver is true if the player gives up what they hold when asked.
 	HandOver bool
+
+	Player PlayerID `net:"init"`
+	Name   string   `net:"init"`
+	Hue    Hue      `net:"init"`
 }
 
 // A Block is a solid square that a player has built.

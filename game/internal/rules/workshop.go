@@ -65,6 +65,19 @@ func refuse(w *World, edit ID, player PlayerID, why error) {
 	Refusals.Emit(w, edit, Refusal{player, why.Error()})
 }
 
+// Census counts a world's blocks and pieces, and the area of the pieces.
+func Census(w *World) (blocks, pieces int, area float64) {
+	for b := range w.Bodies() {
+		if b.Data.Part.Block {
+			blocks++
+		} else if b.Data.Part.Placed {
+			pieces++
+			area += b.Data.Kind.Def().Area()
+		}
+	}
+	return blocks, pieces, area
+}
+
 // stepBuild applies a tick's reports and edits, and drives the motors.
 func stepBuild(w *World, inputs []rollback.Input[Input]) {
 	for c := range SaveReports.In(w) {

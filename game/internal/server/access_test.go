@@ -181,14 +181,14 @@ func TestAModifiedClientHasNoPowerOverOthers(t *testing.T) {
 		must(t, err)
 
 		var told []string
-		rules.Notices.Handle(c, func(_ *netsync.Object[rules.HandState], _ rules.PlayerID, n rules.Notice) {
+		rules.Notices.Handle(c, func(_ *netsync.Object[rules.Hand], _ rules.PlayerID, n rules.Notice) {
 			told = append(told, n.Text)
 		})
 		for hand := range rules.Hands.All(c) {
 			if hand.Owner() == c.Player() {
 				must(t, rules.Clears.Send(hand, netsync.ToServer, rules.Clear{}))
 				must(t, rules.SceneChanges.Send(hand, netsync.ToServer, rules.SceneChange{Scene: rules.Sandbox}))
-			} else if hand.Set(rules.HandState{}) == nil || hand.Destroy() == nil || rules.Clears.Send(hand, netsync.ToServer, rules.Clear{}) == nil {
+			} else if hand.Set(rules.Hand{}) == nil || hand.Destroy() == nil || rules.Clears.Send(hand, netsync.ToServer, rules.Clear{}) == nil {
 				t.Error("it may use the master's hand")
 			}
 		}

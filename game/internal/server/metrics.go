@@ -38,17 +38,19 @@ func newMetrics(s *Server) *metrics {
 	gauge := func(name, help string, value func() int) {
 		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
-	sum := func(of func(roomInfo) int) func() int {
+	sum := func(of func(world.Stats) int) func() int {
 		return func() (total int) {
-			for _, r := range s.roomInfos() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			for _, r := range s.rooms {
 				total += of(r)
 			}
 			return total
 		}
 	}
-	gauge("boxfall_rooms", "Open rooms, sleeping ones included.", sum(func(roomInfo) int { return 1 }))
-	gauge("boxfall_players", "Players in rooms.", sum(func(r roomInfo) int { return r.Players }))
-	gauge("boxfall_objects", "Replicated objects.", sum(func(r roomInfo) int { return r.objects }))
+	gauge("boxfall_rooms", "Open rooms, sleeping ones included.", sum(func(world.Stats) int { return 1 }))
+	gauge("boxfall_players", "Players in rooms.", sum(func(r world.Stats) int { return r.Players }))
+	gauge("boxfall_objects", "Replicated objects.", sum(func(r world.Stats) int { return r.Objects }))
 	gauge("boxfall_connections", "Open WebSockets, those still joining included.", s.sockets.count)
 	gauge("boxfall_udp_lanes", "Datagram lanes, open or opening.", s.laneCount)
 

@@ -49,8 +49,6 @@ type roomInfo struct {
 	Boxes   int        `json:"boxes"`
 	Blocks  int        `json:"blocks"`
 	Tick    rules.Tick `json:"tick"`
-
-	objects int
 }
 
 func (s *Server) roomInfos() []roomInfo {
@@ -58,7 +56,7 @@ func (s *Server) roomInfos() []roomInfo {
 	defer s.mu.Unlock()
 	infos := make([]roomInfo, 0, len(s.rooms))
 	for name, r := range s.rooms {
-		infos = append(infos, roomInfo{Name: name, Scene: r.Scene, Players: r.Players, Boxes: r.Boxes, Blocks: r.Blocks, Tick: r.Tick, objects: r.Objects})
+		infos = append(infos, roomInfo{Name: name, Scene: r.Scene, Players: r.Players, Boxes: r.Boxes, Blocks: r.Blocks, Tick: r.Tick})
 	}
 	slices.SortFunc(infos, func(a, b roomInfo) int { return strings.Compare(a.Name, b.Name) })
 	return infos

@@ -17,8 +17,8 @@ type spawner struct {
 
 // listen sets the callbacks for what the server says to this player.
 func (p *Player) listen() {
-	type hand = netsync.Object[rules.HandState]
-	rules.Hands.Handle(p.net, netsync.Hooks[rules.HandState]{Started: func(o *hand) {
+	type hand = netsync.Object[rules.Hand]
+	rules.Hands.Handle(p.net, netsync.Hooks[rules.Hand]{Started: func(o *hand) {
 		if o.Owner() == p.net.Player() {
 			p.hand.object = o
 		}

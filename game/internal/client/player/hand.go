@@ -22,7 +22,7 @@ type hold = netsync.Object[rules.HoldState]
 
 // A hand is the player's pointer, and what it holds.
 type hand struct {
-	object   *netsync.Object[rules.HandState] // nil until the server has sent it
+	object   *netsync.Object[rules.Hand] // nil until the server has sent it
 	input    rules.Input
 	pointer  rules.Vec
 	heldAt   rules.Vec // where it last was with the button down on a body
@@ -63,7 +63,7 @@ func (p *Player) moveHand(in Input, elapsed time.Duration) {
 	p.requestHold()
 	p.claimBall()
 
-	shown := rules.HandState{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
+	shown := rules.Hand{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
 	if shown.Holding != 0 {
 		shown.Pos = h.heldAt
 	}

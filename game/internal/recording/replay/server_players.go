@@ -19,7 +19,7 @@ type standIn struct {
 	recorded rules.PlayerID
 	client   *rules.Client
 	link     netsync.Link                     // the server's end
-	hand     *netsync.Object[rules.HandState] // nil until it has joined
+	hand     *netsync.Object[rules.Hand] // nil until it has joined
 }
 
 // updateStandIns keeps one for each of the other hands in the file.
@@ -56,8 +56,8 @@ func (s *server) updateStandIns(now time.Time) {
 
 // join gives the player, or a stand-in, the recorded one's hand.
 func (s *server) join(id rules.PlayerID, link netsync.Link) {
-	hand := func(recorded, owner rules.PlayerID) *netsync.Object[rules.HandState] {
-		state := rules.HandState{Player: id}
+	hand := func(recorded, owner rules.PlayerID) *netsync.Object[rules.Hand] {
+		state := rules.Hand{Player: id}
 		if h := s.states.room.Hand(recorded); h != nil {
 			state.Name, state.Hue = h.Name, h.Hue
 		}

@@ -14,19 +14,17 @@ func (l *loader) fitArena() error {
 	f := l.file
 	arena := rules.Rect{Max: rules.Vec{X: f.Width * f.TileWidth, Y: f.Height * f.TileHeight}}
 	if f.Infinite {
-		hold := func(r rules.Rect) {
-			arena.Min = rules.Vec{X: min(arena.Min.X, math.Floor(r.Min.X)), Y: min(arena.Min.Y, math.Floor(r.Min.Y))}
-			arena.Max = rules.Vec{X: max(arena.Max.X, math.Ceil(r.Max.X)), Y: max(arena.Max.Y, math.Ceil(r.Max.Y))}
-		}
 		for _, b := range slices.Concat(l.level.Solids, l.level.Props) {
-			hold(b.Bounds())
+			arena = union(arena, b.Bounds())
 		}
 		for _, it := range l.blocks {
-			hold(rules.Rect{Min: it.centre(), Max: it.centre()}.Grow(rules.BlockSize))
+			arena = union(arena, spanning(it.centre(), it.centre()).Grow(rules.BlockSize))
 		}
-		if l.spout != nil {
-			hold(rules.Rect{Min: l.spout.origin, Max: l.spout.origin}.Grow(rules.BoxSize))
+		if it := l.spout; it != nil {
+			arena = union(arena, spanning(it.origin, it.origin).Grow(rules.BoxSize))
 		}
+		arena.Min = rules.Vec{X: math.Floor(arena.Min.X), Y: math.Floor(arena.Min.Y)}
+		arena.Max = rules.Vec{X: math.Ceil(arena.Max.X), Y: math.Ceil(arena.Max.Y)}
 		for _, it := range l.items {
 			it.origin = it.origin.Sub(arena.Min)
 		}

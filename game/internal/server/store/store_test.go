@@ -309,9 +309,10 @@ func TestTheNumberOfRoomsIsBounded(t *testing.T) {
 	must(t, s.Save("main", blocks))
 }
 
-// Whatever is written over the sample, it is refused or still holds the truth.
+// Whatever is written over the sample, which has records of both formats, it is refused or
+// still holds the truth.
 func FuzzDamagedFile(f *testing.F) {
-	original := sample(f)
+	original, want := secondSample(f)
 	for page := 0; page < len(original); page += 4096 {
 		for _, offset := range []int{0, 8, 10, 12, 16, 20, 24, 28, 100} {
 			f.Add(uint32(page+offset), []byte{3})
@@ -325,12 +326,12 @@ func FuzzDamagedFile(f *testing.F) {
 		must(t, os.WriteFile(path, data, 0o600))
 		if s, err := Open(path); err == nil {
 			defer s.Close()
-			checkRooms(t, s, sampleRooms())
+			checkRooms(t, s, want)
 			return
 		}
 		rooms, _, _ := salvage(path)
 		for name, room := range rooms {
-			if !same(room, sampleRooms()[name]) {
+			if !same(room, want[name]) {
 				t.Errorf("room %q was recovered as %v", name, room)
 			}
 		}

@@ -78,7 +78,7 @@ func (w *World) drop(p *player) {
 }
 
 // checkHand keeps a hand in the picture.
-func (w *World) checkHand(_ *hand, state *rules.HandState) error {
+func (w *World) checkHand(_ *hand, state *rules.Hand) error {
 	state.Pos = rules.Rect{Max: w.state().Room.Level().Size()}.Clamp(state.Pos)
 	return nil
 }

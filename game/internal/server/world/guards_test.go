@@ -78,7 +78,7 @@ func TestNobodyMovesDestroysOrSpeaksForWhatIsNotTheirs(t *testing.T) {
 	theirs := rules.Hands.Get(b.Client, a.hand().ID())
 	_, holdErr := rules.Holds.Spawn(b.Client, rules.HoldState{Body: box})
 	for what, err := range map[string]error{
-		"move another's hand": theirs.Set(rules.HandState{}),
+		"move another's hand": theirs.Set(rules.Hand{}),
 		"take another's hand": theirs.Request(),
 		"speak as the master": rules.Clears.Send(theirs, netsync.ToServer, rules.Clear{}),
 		"speak to a player":   rules.Notices.Send(b.hand(), netsync.ToPlayer(a.Player()), rules.Notice{}),

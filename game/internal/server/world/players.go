@@ -11,7 +11,7 @@ import (
 	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
-type hand = netsync.Object[rules.HandState]
+type hand = netsync.Object[rules.Hand]
 
 // A player is the state that the world keeps for one connection.
 type player struct {
@@ -56,7 +56,7 @@ func (w *World) freeHue(id rules.PlayerID) rules.Hue {
 }
 
 func (w *World) join(id rules.PlayerID, name string) {
-	state := rules.HandState{Player: id, Name: name, Hue: w.freeHue(id)}
+	state := rules.Hand{Player: id, Name: name, Hue: w.freeHue(id)}
 	h, err := rules.Hands.SpawnWith(w.server, state, netsync.Origin{Owner: id})
 	if err != nil {
 		w.server.Kick(id, err.Error())
@@ -91,7 +91,7 @@ func (w *World) allow(limit *rate.Limiter) bool {
 }
 
 func (w *World) handleHands() {
-	rules.Hands.Handle(w.server, netsync.Hooks[rules.HandState]{CheckWrite: w.checkHand})
+	rules.Hands.Handle(w.server, netsync.Hooks[rules.Hand]{CheckWrite: w.checkHand})
 	check(w, rules.Spawns, w.checkSpawn)
 	check(w, rules.Edits, w.checkEdit)
 	handle(w, rules.Clears, w.onClear)
@@ -127,7 +127,7 @@ func (w *World) Warn(text string) {
 }
 
 // handle has f answer an event from a player, who is told of any error.
-func handle[E any](w *World, event *netsync.Event[rules.HandState, E], f func(*player, E) error) {
+func handle[E any](w *World, event *netsync.Event[rules.Hand, E], f func(*player, E) error) {
 	event.Handle(w.server, func(_ *hand, from rules.PlayerID, e E) {
 		p := w.players[from]
 		if p == nil {

@@ -141,7 +141,7 @@ func (r *room) connect(path *simnet.Path, hello []byte) *client {
 			c.refusals, c.refuser = append(c.refusals, why.Reason), why.By
 		},
 	})
-	rules.Notices.Handle(c.Client, func(_ *netsync.Object[rules.HandState], _ rules.PlayerID, n rules.Notice) {
+	rules.Notices.Handle(c.Client, func(_ *netsync.Object[rules.Hand], _ rules.PlayerID, n rules.Notice) {
 		c.refusals = append(c.refusals, n.Text)
 	})
 	r.clients = append(r.clients, c)
@@ -176,7 +176,7 @@ func (r *room) join(name string) *client {
 	return r.connect(r.network.Stream(simnet.Conditions{}), rules.Hello{Name: name}.Encode())
 }
 
-func (c *client) hand() *netsync.Object[rules.HandState] {
+func (c *client) hand() *netsync.Object[rules.Hand] {
 	return rules.Hands.Get(c.Client, netsync.ID(c.snap.Hand(c.Player()).ID))
 }
 
@@ -193,7 +193,7 @@ func (c *client) grab(id rules.ID, x, y float64) {
 	c.game.Teleport()
 }
 
-func send[E any](c *client, event *netsync.Event[rules.HandState, E], e E) {
+func send[E any](c *client, event *netsync.Event[rules.Hand, E], e E) {
 	c.room.t.Helper()
 	c.room.ok(event.Send(c.hand(), netsync.ToServer, e))
 }

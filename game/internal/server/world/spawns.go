@@ -123,7 +123,8 @@ func (w *World) allowScene() {
 	s, state := &w.spawning, w.state()
 	if s.capacity == 0 || s.round != state.Room.Round || s.revision != state.Workshop.Revision {
 		s.round, s.revision = state.Room.Round, state.Workshop.Revision
-		s.capacity = min(w.limits.Boxes, arenaHolds(state.Room.Level().Arena, w.blocks()))
+		blocks, _, _ := rules.Census(w.server.World())
+		s.capacity = min(w.limits.Boxes, arenaHolds(state.Room.Level().Arena, blocks))
 	}
 	var allowance rules.Allowance
 	allowance.Boxes, allowance.SpoutTaken = w.leftFor(netsync.Nobody, state.Room.Level().Spout)

@@ -170,27 +170,19 @@ type Stats struct {
 // Stats returns the room's gauges and counters.
 func (w *World) Stats() Stats {
 	state := w.state()
+	blocks, _, _ := rules.Census(w.server.World())
 	s := Stats{
 		ServerStats: w.server.Stats(),
 		Tick:        w.server.Tick(),
 		Scene:       state.Room.Name(),
 		Players:     len(w.players),
 		Boxes:       state.Boxes,
-		Blocks:      w.blocks(),
+		Blocks:      blocks,
 		Built:       w.builds.any(state.Workshop.Revision),
 		Pace:        int(state.Pace),
 	}
 	s.Refusals += w.refusals + int64(state.Workshop.Refused)
 	return s
-}
-
-func (w *World) blocks() (n int) {
-	for b := range w.server.World().Bodies() {
-		if b.Data.Part.Block {
-			n++
-		}
-	}
-	return n
 }
 
 // Awake returns how many bodies the physics is moving, which is what a tick costs.
