@@ -178,9 +178,10 @@ const maxInterest = 2
 type Scope[O any] struct {
 	Rule func(Name) Interest
 
-	views  []view[O] // that follow from the rule, in order of slot,
-	fresh  bool      // until Refresh,
-	naming int       // or until this is not the atlas's
+	whole  [1]view[O] // the one view that there is with no rule
+	views  []view[O]  // that follow from the rule, in order of slot,
+	fresh  bool       // until Refresh,
+	naming int        // or until this is not the atlas's
 }
 
 // Refresh follows a change to the rule, or to what the client owns or may see.
@@ -197,14 +198,16 @@ type view[O any] struct {
 }
 
 func (a *Atlas[O]) views(s *Scope[O], player uint32) []view[O] {
+	if s.Rule == nil {
+		if !s.fresh {
+			s.whole[0], s.fresh = view[O]{region: &a.whole, interest: maxInterest}, true
+		}
+		return s.whole[:]
+	}
 	if s.fresh && s.naming == a.naming {
 		return s.views
 	}
 	s.views, s.fresh, s.naming = s.views[:0], true, a.naming
-	if s.Rule == nil {
-		s.views = append(s.views, view[O]{region: &a.whole, interest: maxInterest})
-		return s.views
-	}
 	for _, r := range a.regions {
 		if interest := min(s.Rule(r.name), maxInterest); interest > 0 || r.owners[player] > 0 {
 			s.views = append(s.views, view[O]{region: r, interest: interest})
