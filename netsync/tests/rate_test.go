@@ -296,3 +296,38 @@ func TestAnObjectSaysWhatItShowsAfterALowRateIsRaised(t *testing.T) {
 	})
 	equal(r, "its clock", theirs.ViewClock(), r.players[0].ViewClock())
 }
+
+// An owner's writes come at times of its own, which are not the object's turns.
+func TestAnOwnersSteadyMotionCostsLittleAndEndsExact(t *testing.T) {
+	const objects, rate, seconds = 32, 6, 5
+	r := newRoom(t, stream, roomSeed)
+	r.conditions = calm
+	bodies := netsync.Register[body](r.schema, "body", netsync.OwnerWrites)
+	owner, other := r.join(), r.join()
+	var mine []*netsync.Object[body]
+	for range objects {
+		mine = append(mine, seen(r, bodies, owner.Client, spawnWith(r, bodies, r.server, body{}, netsync.Origin{Owner: owner.Player()}).ID()))
+		mine[len(mine)-1].SetRate(rate)
+	}
+	steps := 0.0
+	move := func() {
+		steps++
+		for _, o := range mine {
+			r.ok(o.Set(body{X: 3 * steps, Y: -2 * steps}))
+		}
+	}
+	r.during(2*time.Second, move)
+	before := other.Stats()
+	r.during(seconds*time.Second, move)
+	after := other.Stats()
+	size := float64(after.BytesReceived-before.BytesReceived-3*(after.Frames-before.Frames)) / (objects * rate * seconds)
+	if t.Logf("a write takes %.1f bytes", size); size > 6 {
+		t.Error("that is over 6")
+	}
+
+	r.run(3 * time.Second)
+	for _, o := range mine {
+		equal(r, "the last state", seen(r, bodies, other.Client, o.ID()).State(), o.State())
+	}
+	equal(r, "resting", other.Stats().Resting, true)
+}
