@@ -84,7 +84,10 @@ type Stats struct {
 
 func (g *gameCore[S, B, I]) NewClient(config ClientConfig) *Client[S, B, I] {
 	c := new(Client[S, B, I])
-	c.core = &clientCore[S, B, I]{Client: c, game: g, config: config, budget: newBudget(config.Stopwatch), ledger: ledger{window: g.ticks(0.1)}}
+	c.core = &clientCore[S, B, I]{
+		Client: c, game: g, config: config, budget: newBudget(config.Stopwatch),
+		ledger: ledger{window: g.ticks(0.1), about: map[subject][]*entry{}},
+	}
 	return c
 }
 
@@ -107,7 +110,7 @@ func (c *clientCore[S, B, I]) Connect(link netsync.Link, token string) *netsync.
 	})
 	net.refusals.Handle(c.net, func(_ *netsync.Object[header], _ netsync.PlayerID, r refusal) {
 		c.refused(r.ID.join(), r.Reason)
-		c.pending = slices.DeleteFunc(c.pending, func(cmd command) bool { return cmd.id == r.ID.join() })
+		c.withdraw(r.ID.join())
 	})
 	net.header.Handle(c.net, netsync.Hooks[header]{Loaded: func(o *netsync.Object[header]) {
 		c.header, c.world = o, c.game.emptyWorld(o.State().Seed)
@@ -118,6 +121,16 @@ func (c *clientCore[S, B, I]) Connect(link netsync.Link, token string) *netsync.
 	c.listenToInputs()
 	c.listenToState()
 	return c.net
+}
+
+// withdraw takes a refused command out of the predictions, without waiting for its tick.
+func (c *clientCore[S, B, I]) withdraw(id ID) {
+	c.pending = slices.DeleteFunc(c.pending, func(cmd command) bool { return cmd.id == id })
+	for _, p := range [...]*prediction[S, B, I]{c.shown, c.next} {
+		if p.wrong == nil && p.sent >= id {
+			p.wrong = &Rollback[B, I]{Cause: Commanded, Tick: id.tick(), Player: c.net.Player()}
+		}
+	}
 }
 
 func (c *clientCore[S, B, I]) refused(id ID, reason string) {

@@ -154,7 +154,7 @@ func (c *clientCore[S, B, I]) settleEffects(mode Mode) {
 func (c *clientCore[S, B, I]) confirmSentEffects(through netsync.Tick) {
 	for len(c.state.effects) > 0 && c.state.effects[0].Tick <= through {
 		if e := c.state.effects[0]; e.Tick > c.effectsAt {
-			c.ledger.confirm(effect{e.Kind, e.About.join(), e.Data}, e.Tick)
+			c.ledger.confirm(effect{subject{e.Kind, e.About.join()}, e.Data}, e.Tick)
 		}
 		c.state.effects = c.state.effects[1:]
 	}

@@ -13,9 +13,13 @@ import (
 type Effect[T any] struct{ messageKind }
 
 type effect struct {
+	subject
+	data string
+}
+
+type subject struct {
 	kind  kindID
 	about ID
-	data  string
 }
 
 // NewEffect declares an effect, as [NewCommand] does a command.
@@ -28,7 +32,7 @@ func NewEffect[T any](name string) *Effect[T] { return &Effect[T]{newKind[T](nam
 // One that cannot be sent, such as with a NaN in a rounded field, is dropped.
 func (e *Effect[T]) Emit(w AnyWorld, about ID, value T) {
 	if data, err := encode(&e.messageKind, &value); err == nil && len(data) <= MaxCommand {
-		w.emit(effect{e.id, about, data})
+		w.emit(effect{subject{e.id, about}, data})
 	}
 }
 
@@ -131,7 +135,8 @@ func (f *Frame[S, B]) deliver(l *ledger, elapsed time.Duration) {
 // with the server's.
 type ledger struct {
 	window  netsync.Tick // within which two effects are the same
-	entries []entry
+	entries []*entry     // oldest first
+	about   map[subject][]*entry
 	serial  int
 	news    []happening
 }
@@ -145,9 +150,8 @@ type entry struct {
 func (l *ledger) match(e effect, tick netsync.Tick, free func(*entry) bool) *entry {
 	var best *entry
 	nearest := l.window + 1
-	for i := range l.entries {
-		old := &l.entries[i]
-		if gap := max(old.tick-tick, tick-old.tick); gap < nearest && old.kind == e.kind && old.about == e.about && free(old) {
+	for _, old := range l.about[e.subject] {
+		if gap := max(old.tick-tick, tick-old.tick); gap < nearest && free(old) {
 			best, nearest = old, gap
 		}
 	}
@@ -156,8 +160,9 @@ func (l *ledger) match(e effect, tick netsync.Tick, free func(*entry) bool) *ent
 
 func (l *ledger) add(e effect, tick netsync.Tick, outcome Outcome, run int) {
 	l.serial++
-	h := happening{effect: e, tick: tick, fresh: true, outcome: outcome, serial: l.serial}
-	l.entries, l.news = append(l.entries, entry{h, run}), append(l.news, h)
+	added := &entry{happening: happening{effect: e, tick: tick, fresh: true, outcome: outcome, serial: l.serial}, run: run}
+	l.entries, l.about[e.subject] = append(l.entries, added), append(l.about[e.subject], added)
+	l.news = append(l.news, added.happening)
 }
 
 // predict takes an effect from a prediction that began after a confirmed tick.
@@ -186,15 +191,20 @@ func (l *ledger) confirm(e effect, tick netsync.Tick) {
 // settle cancels what the server should have confirmed by a tick, and forgets what no
 // prediction that began after another tick can repeat.
 func (l *ledger) settle(confirmed, began netsync.Tick) {
-	l.entries = slices.DeleteFunc(l.entries, func(old entry) bool {
-		if old.outcome != Pending {
-			return old.tick <= began || old.tick+20*l.window < confirmed
+	l.entries = slices.DeleteFunc(l.entries, func(old *entry) bool {
+		done := old.tick <= began || old.tick+20*l.window < confirmed
+		if old.outcome == Pending {
+			if done = old.tick+l.window < confirmed; done {
+				old.outcome, old.fresh = Cancelled, false
+				l.news = append(l.news, old.happening)
+			}
 		}
-		if old.tick+l.window >= confirmed {
-			return false
+		if done {
+			l.about[old.subject] = slices.DeleteFunc(l.about[old.subject], func(e *entry) bool { return e == old })
+			if len(l.about[old.subject]) == 0 {
+				delete(l.about, old.subject)
+			}
 		}
-		old.outcome, old.fresh = Cancelled, false
-		l.news = append(l.news, old.happening)
-		return true
+		return done
 	})
 }

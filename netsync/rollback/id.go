@@ -1,6 +1,10 @@
 package rollback
 
-import "github.com/boxfall/boxfall/netsync"
+import (
+	"fmt"
+
+	"github.com/boxfall/boxfall/netsync"
+)
 
 // An ID names a body or a joint. It follows from the tick, the player who made the
 // thing, and how many they had made on that tick. So a wrong guess about one player
@@ -26,6 +30,17 @@ func newID(tick netsync.Tick, maker, count int) ID {
 
 func (id ID) tick() netsync.Tick { return netsync.Tick(id >> tickShift) }
 func (id ID) maker() int         { return int(id>>countBits) & MaxPlayers }
+
+// describe says where an ID came from, for a message.
+func (id ID) describe() string {
+	switch {
+	case id < 1<<countBits:
+		return fmt.Sprint(uint64(id))
+	case id.maker() == 0:
+		return fmt.Sprintf("%d (made on tick %d)", id, id.tick())
+	}
+	return fmt.Sprintf("%d (made on tick %d for seat %d)", id, id.tick(), id.maker()-1)
+}
 
 // A commandIDs counts the commands of one sender.
 type commandIDs struct{ last ID }

@@ -184,12 +184,12 @@ func compareMembers[B any, M member](t *value.Type[B], what string, got, want []
 	for i := range max(len(got), len(want)) {
 		switch {
 		case i == len(got) || i < len(want) && want[i].id() < got[i].id():
-			return &Desync{Field: fmt.Sprintf("%s %d", what, want[i].id()), Got: "missing", Want: "there"}
+			return &Desync{Field: what + " " + want[i].id().describe(), Got: "missing", Want: "there"}
 		case i == len(want) || got[i].id() < want[i].id():
-			return &Desync{Field: fmt.Sprintf("%s %d", what, got[i].id()), Got: "there", Want: "missing"}
+			return &Desync{Field: what + " " + got[i].id().describe(), Got: "there", Want: "missing"}
 		}
 		if d := t.Compare(data(got[i]), data(want[i])); d != nil {
-			return &Desync{Field: fmt.Sprintf("%s %d: Data%s", what, got[i].id(), d.Field), Got: d.A, Want: d.B}
+			return &Desync{Field: fmt.Sprintf("%s %s: Data%s", what, got[i].id().describe(), d.Field), Got: d.A, Want: d.B}
 		}
 	}
 	return nil

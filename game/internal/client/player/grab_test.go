@@ -33,11 +33,11 @@ func TestTwoGrabOnOneTickAndTheLosersBoxGlidesBack(t *testing.T) {
 	loser.press(box)
 	s.Run(16 * ms)
 	loser.point(aloft)
-	s.Run(200 * ms)
-	if d := apart(loser.sees(box).Pose, aloft); d > 60 {
-		t.Errorf("the loser's grab was not predicted: the box is %.0f px from the hand", d)
+	s.Run(175 * ms) // too soon for any news of the race
+	if d := apart(loser.sees(box).Pose, s.body(box).Pose.Pos()); d < 250 {
+		t.Errorf("the loser's grab was not predicted: the box has moved %.0f px", d)
 	}
-	s.until("the box is back", 350*ms, func() bool { return apart(loser.sees(box).Pose, s.body(box).Pose.Pos()) < rules.BoxSize/2 })
+	s.until("the box is back", 375*ms, func() bool { return apart(loser.sees(box).Pose, s.body(box).Pose.Pos()) < rules.BoxSize/2 })
 	s.until("the loser is told", 400*ms, func() bool { return loser.told("Ada") })
 	s.Run(500 * ms)
 	if d := apart(loser.sees(box).Pose, s.body(box).Pose.Pos()); d > 1 {
@@ -98,8 +98,9 @@ func TestAThrownBoxKeepsItsVelocityAndSpin(t *testing.T) {
 	if now := s.body(box).Motion; thrown.Velocity.X < 300 || math.Abs(thrown.Spin) < 5 || now.Velocity.X != thrown.Velocity.X || now.Spin != thrown.Spin {
 		t.Errorf("it left at %+v, and flies at %+v", thrown, now)
 	}
-	if seen := ada.sees(box).Motion; math.Abs(seen.Velocity.X-thrown.Velocity.X) > 5 || math.Abs(seen.Spin-thrown.Spin) > 0.2 || meter.Slowing > 0.01 {
-		t.Errorf("the thrower sees %+v for %+v, slowed by %.2f", seen, thrown, meter.Slowing)
+	// The clock of a prediction follows the link's delay, by running a percent or so slow or fast.
+	if seen := ada.sees(box).Motion; math.Abs(seen.Velocity.X-thrown.Velocity.X) > 5 || math.Abs(seen.Spin-thrown.Spin) > 0.2 || meter.Slowing > 0.03 {
+		t.Errorf("the thrower sees %+v for %+v, slowed by %.3f", seen, thrown, meter.Slowing)
 	}
 	s.until("it is free", time.Second, func() bool { return s.body(box).Owner == 0 })
 }

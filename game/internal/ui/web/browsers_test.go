@@ -44,10 +44,17 @@ var firefox = flag.Bool("firefox", false, "run the browser tests in Firefox in p
 // inBrowser runs a test on a blank page with a new profile.
 func inBrowser(t *testing.T, d device, test func(*testing.T, *tab)) {
 	t.Helper()
+	start, stalled := startChromium, false
 	if *firefox {
-		test(t, newTab(t, d, startFirefox))
-	} else {
-		test(t, newTab(t, d, startChromium))
+		start = startFirefox
+	}
+	t.Run("in a browser", func(t *testing.T) {
+		if stalled = newTab(t, d, start).stalls(test); stalled {
+			t.Skip("the browser has stopped drawing")
+		}
+	})
+	if stalled && newTab(t, d, start).stalls(test) {
+		t.Fatal("two browsers in a row have stopped drawing")
 	}
 }
 

@@ -153,10 +153,33 @@ func (b *tab) join(url string) {
 	b.awaitGame()
 }
 
+// A stall is a browser that runs a page's timers and gives it no frames, which no page can
+// bring about. Headless Firefox does so now and then.
+type stall struct{}
+
+// stalls runs a test in a tab, and reports whether a stall cut it short.
+func (b *tab) stalls(test func(*testing.T, *tab)) (stalled bool) {
+	defer func() {
+		if cause := recover(); cause == (stall{}) {
+			stalled = true
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	test(b.t, b)
+	return false
+}
+
 // frames lets the game see the input so far, however slowly it is drawing.
 func (b *tab) frames() {
 	b.t.Helper()
-	b.text(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
+	const script = `new Promise(done => {
+		requestAnimationFrame(() => requestAnimationFrame(() => done("drawn")))
+		setTimeout(() => setTimeout(() => done("stalled"), 20000), 20000)
+	})`
+	if b.text(script) == "stalled" {
+		panic(stall{})
+	}
 }
 
 func (b *tab) perform(source object, actions []object) {
@@ -219,7 +242,11 @@ func (b *tab) fill(selector, text string) {
 func (b *tab) png() []byte {
 	b.t.Helper()
 	var shot struct{ Data []byte }
-	must(b.t, b.call("browsingContext.captureScreenshot", object{"context": b.id}, &shot))
+	err := b.call("browsingContext.captureScreenshot", object{"context": b.id}, &shot)
+	if err != nil && !b.t.Failed() {
+		b.frames() // it may be a stall
+	}
+	must(b.t, err)
 	return shot.Data
 }
 

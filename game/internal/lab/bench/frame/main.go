@@ -1,4 +1,4 @@
-// Frame times a player's whole update, without drawing, while two play unscripted at
+// Frame times the players' whole updates, without drawing, while two play unscripted at
 // 200 ms and never stop pouring. The script beside it runs it in an earlier commit too.
 package main
 
@@ -6,8 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"runtime/pprof"
 	"time"
 
 	"github.com/boxfall/boxfall/game/internal/client/player"
@@ -19,69 +17,84 @@ import (
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
-func main() {
-	mode := player.Predict
-	flag.Var(&mode, "sync", "the players' mode")
-	length := flag.Duration("duration", 10*time.Second, "how long to measure")
-	seed := flag.Uint64("seed", 1, "decides the play and the network's luck")
-	boxes := flag.Int("rain", 0, "play in this many boxes of rain, and not in the sandbox")
-	pour := flag.Bool("pour", true, "pour all the time, and not a third of it")
-	profile := flag.String("cpuprofile", "", "write a profile to this file")
-	flag.Parse()
+var (
+	length  = flag.Duration("duration", 20*time.Second, "how long to measure each game")
+	games   = flag.Uint64("games", 3, "how many to play, each from its own seed")
+	players = flag.Uint64("players", 2, "how many play")
+	boxes   = flag.Int("rain", 0, "play in this many boxes of rain, and not in the sandbox")
+	budget  = flag.Float64("budget", 0, "the share of the time for rollbacks, if not the default")
+)
 
+var (
+	timer             cpu.Timer
+	errors            rig.Spread
+	flaws             feel.Flaws
+	steps             int64
+	bodies, predicted int
+)
+
+func main() {
+	flag.Parse()
 	settings := rules.DefaultSettings(rules.Sandbox)
 	if *boxes > 0 {
 		settings = rules.DefaultSettings(rules.Rain)
 		settings.SpawnRate, settings.Width = float64(*boxes)/settings.Lifetime.Seconds(), max(*boxes*rules.DefaultWidth/200, rules.DefaultWidth)
 	}
-	r, err := rig.New(rig.Config{World: world.Config{Settings: settings}, Seed: *seed})
-	if err != nil {
-		log.Fatal(err)
-	}
-	var timer cpu.Timer
-	var clients []*rig.Client
-	for i := range uint64(2) {
-		hand, start := bot.Unscripted(*seed+i), r.Now()
-		clients = append(clients, r.Join(rig.ClientConfig{
-			Player: player.Config{Mode: mode}, Net: feel.Distant, Every: 2,
-			Input: func(now time.Time, f *player.Frame) player.Input {
-				in := hand.Next(now.Sub(start), f)
-				in.Pour = in.Pour || *pour
-				timer.Start()
-				return in
-			},
-			OnFrame: func(*player.Frame) { timer.Stop() },
-		}))
-	}
-	r.Start()
-	r.Run(settings.Lifetime) // until boxes expire as fast as they come
-	if *profile != "" {
-		file, err := os.Create(*profile)
-		if err != nil || pprof.StartCPUProfile(file) != nil {
-			log.Fatal("cannot write the profile: ", err)
+	for game := range *games {
+		r, err := rig.New(rig.Config{World: world.Config{Settings: settings}, Seed: 10*game + 1})
+		if err != nil {
+			log.Fatal(err)
 		}
-		defer pprof.StopCPUProfile()
-	}
-	c := clients[0]
-	c.ResetScore()
-	var picture feel.Picture
-	c.OnFrame = func(f *player.Frame) {
-		if timer.Stop(); *boxes == 0 { // it is slow in a large room
-			picture.Watch(f)
+		var starts []func()
+		for i := range *players {
+			starts = append(starts, join(r, 10*game+1+i))
 		}
-	}
-	timer.Laps = nil
-	steps := c.Player.Frame().Stats.Steps
-	r.Run(*length)
-
-	f, predicted := c.Player.Frame(), 0
-	for _, shown := range f.Shown {
-		if shown.Predicted {
-			predicted++
+		r.Start()
+		r.Run(settings.Lifetime) // until boxes expire as fast as they come
+		for _, start := range starts {
+			start()
 		}
+		r.Run(*length)
 	}
 	mean, p99 := timer.Milliseconds()
+	frames := len(timer.Laps)
 	fmt.Printf("mean %.2f ms, p99 %.2f ms, %.1f steps a frame, error median %.1f px, p99 %.1f px, overlap %.2f%%, jolts %.2f%%, %d of %d bodies predicted\n",
-		mean, p99, float64(f.Stats.Steps-steps)/(60*length.Seconds()), c.Score().Median, c.Score().P99,
-		picture.Overlap.Percent(), picture.Jolts.Percent(), predicted, len(f.Bodies))
+		mean, p99, float64(steps)/float64(frames), errors.Quantile(0.5), errors.Quantile(0.99),
+		flaws.Overlap.Percent(), flaws.Jolts.Percent(), predicted/frames, bodies/frames)
+}
+
+// join adds a player, and returns a function that begins to measure them.
+func join(r *rig.Rig, seed uint64) (start func()) {
+	config := player.Config{Mode: player.Predict}
+	config.Stopwatch = time.Now // not in b865301
+	hand, began, measured := bot.Unscripted(seed), r.Now(), false
+	c := r.Join(rig.ClientConfig{Player: config, Net: feel.Distant, Every: 2, Input: func(now time.Time, f *player.Frame) player.Input {
+		in := hand.Next(now.Sub(began), f)
+		if in.Pour = true; measured {
+			timer.Start()
+		}
+		return in
+	}})
+	c.Player.Client().Tuning.Budget = *budget // not in b865301
+
+	return func() {
+		var picture feel.Picture
+		taken := c.Player.Frame().Stats.Steps
+		c.ResetScore()
+		measured, c.OnSample = true, func(s rig.Sample) { errors.Add(s.Error) }
+		c.OnFrame = func(f *player.Frame) {
+			if timer.Stop(); *boxes == 0 { // it is slow in a large room
+				picture.Watch(f)
+				flaws.Add(picture.Flaws)
+				picture.Flaws = feel.Flaws{}
+			}
+			steps, taken = steps+f.Stats.Steps-taken, f.Stats.Steps
+			bodies += len(f.Bodies)
+			for _, shown := range f.Shown {
+				if shown.Predicted {
+					predicted++
+				}
+			}
+		}
+	}
 }
