@@ -304,24 +304,25 @@ func (c *Codec) codeUpdate(next *Section, i int, target *layout.Row, ch change) 
 		return
 	}
 	words := next.words[i*l.Words:]
-	if ch.unusual || m.tick == 0 || c.isDue(next.IDs[i], words[l.Moving:], m) {
-		c.codeMotion(words[:l.Moving], target.Words[:l.Moving], next.trailsOf(i), m)
+	interval := max(m.detail.Interval(), words[l.Moving+layout.HeadInterval])
+	switch {
+	case ch.unusual || m.tick == 0:
+	case words[l.Moving+layout.HeadStamp] != 0:
+		// It moves only with its stamp. A turn between two writes would be taken for a
+		// halt, and cost two large misses.
+		if c.tick-m.tick < 2*interval+stampedPause {
+			return
+		}
+		clear(next.trailsOf(i))
+		m.tick, m.gap = 0, 1
+	case !isTurn(next.IDs[i], interval, m.tick, c.tick):
+		return
 	}
+	c.codeMotion(words[:l.Moving], target.Words[:l.Moving], next.trailsOf(i), m)
 }
 
-// stampedPause is how many ticks, beyond two intervals, a row keeps one stamp before it is taken to have stopped.
-const stampedPause = 8
-
-// isDue reports whether the motion of an object that was moving is coded, when nothing else of it is.
-func (c *Codec) isDue(id uint64, header []int64, m *lastSend) bool {
-	interval := max(m.detail.Interval(), header[layout.HeadInterval])
-	if header[layout.HeadStamp] != 0 {
-		// It moves only with its stamp. A turn between two writes would be taken for a halt,
-		// and cost two large misses.
-		return c.tick-m.tick >= 2*interval+stampedPause
-	}
-	return isTurn(id, interval, m.tick, c.tick)
-}
+// stampedPause is how many ticks, beyond two intervals, a row keeps one stamp before it is taken to be still.
+const stampedPause = 4
 
 // isTurn reports whether an object sent every interval ticks, and last at since,
 // is due at now. Its id sets the phase, which spreads objects over the ticks.
