@@ -109,7 +109,7 @@ type turnWriter[I comparable] struct {
 func (w *turnWriter[I]) start(tick netsync.Tick) []byte {
 	w.base.Release()
 	w.base = nil
-	return wire.AppendUint(nil, tick<<opBits|opStart)
+	return wire.AppendUint(nil, tick<<opBits+opStart)
 }
 
 func (w *turnWriter[I]) write(t *turn[I]) {

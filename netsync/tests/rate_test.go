@@ -24,17 +24,21 @@ func dotAt(clock time.Duration) dot { return dot{100 * clock.Seconds()} }
 func (r *room) evenly(x func() float64, play func(time.Duration, func())) {
 	r.Helper()
 	play(3*time.Second, func() {})
-	last, steps, uneven := x(), 0, 0
-	play(5*time.Second, func() {
+	if uneven, steps := countUneven(x, play, 5*time.Second); uneven*100 > steps {
+		r.Errorf("%d of %d steps were uneven", uneven, steps)
+	}
+}
+
+func countUneven(x func() float64, play func(time.Duration, func()), span time.Duration) (uneven, steps int) {
+	last := x()
+	play(span, func() {
 		now := x()
 		if speed := (now - last) / (100 * tick.Seconds()); speed < 0.5 || speed > 1.5 {
 			uneven++
 		}
 		last, steps = now, steps+1
 	})
-	if uneven*100 > steps {
-		r.Errorf("%d of %d steps were uneven", uneven, steps)
-	}
+	return uneven, steps
 }
 
 func TestASlowOwnerIsDrawnSmoothly(t *testing.T) {
@@ -68,30 +72,40 @@ func TestASlowOwnerIsDrawnSmoothly(t *testing.T) {
 	}
 }
 
+// Rate control probes for more, and about once a minute has to drain a queue. When that
+// happens turns on small things, so each rate is tried with its neighbours, for long.
 func TestAnOwnerOnAThinUplinkIsDrawnSmoothly(t *testing.T) {
+	watch := func(kbps int) (uneven, steps int) {
+		r := newRoom(t, stream, roomSeed)
+		r.conditions = calm
+		dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
+		owner, other := r.join(), r.join()
+		var id netsync.ID
+		for range 20 {
+			id = spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
+		}
+		theirs := seen(r, dots, other.Client, id)
+		owner.path.Set(simnet.Conditions{RTT: calm.RTT, Kbps: kbps})
+		play := func(d time.Duration, each func()) {
+			r.during(d, func() {
+				for mine := range dots.All(owner.Client) {
+					r.ok(mine.Set(dotAt(owner.Clock())))
+				}
+				each()
+			})
+		}
+		play(15*time.Second, func() {})
+		return countUneven(func() float64 { return theirs.View().X }, play, time.Minute)
+	}
 	for _, kbps := range []int{32, 64, 128} {
-		t.Run(fmt.Sprint(kbps, " kbit/s"), func(t *testing.T) {
-			r := newRoom(t, stream, roomSeed)
-			r.conditions = calm
-			dots := netsync.Register[dot](r.schema, "dot", netsync.OwnerWrites)
-			owner, other := r.join(), r.join()
-			var id netsync.ID
-			for range 20 {
-				id = spawnWith(r, dots, r.server, dot{}, netsync.Origin{Owner: owner.Player()}).ID()
-			}
-			theirs := seen(r, dots, other.Client, id)
-			owner.path.Set(simnet.Conditions{RTT: calm.RTT, Kbps: kbps})
-			play := func(d time.Duration, each func()) {
-				r.during(d, func() {
-					for mine := range dots.All(owner.Client) {
-						r.ok(mine.Set(dotAt(owner.Clock())))
-					}
-					each()
-				})
-			}
-			play(15*time.Second, func() {})
-			r.evenly(func() float64 { return theirs.View().X }, play)
-		})
+		var uneven, steps int
+		for near := kbps - 4; near <= kbps+4; near += 2 {
+			u, s := watch(near)
+			uneven, steps = uneven+u, steps+s
+		}
+		if t.Logf("around %d kbit/s, %d of %d steps were uneven", kbps, uneven, steps); uneven*100 > steps {
+			t.Error("that is over 1%")
+		}
 	}
 }
 
