@@ -210,7 +210,8 @@ func TestSoak(t *testing.T) {
 	for i := range samples {
 		s.play(*soakFor/samples, true)
 		heap[i], goroutines[i] = s.ledger.heapWithout(), float64(runtime.NumGoroutine())
-		t.Logf("%4.0f s: %.1f MB, %.0f goroutines, %.0f players", time.Since(s.began).Seconds(), heap[i], goroutines[i], s.metric("boxfall_players"))
+		t.Logf("%4.0f s: %.1f MB, %.0f goroutines, %.0f players, %.0f objects",
+			time.Since(s.began).Seconds(), heap[i], goroutines[i], s.metric("boxfall_players"), s.metric("boxfall_objects"))
 	}
 	for name, series := range map[string][samples]float64{"memory": heap, "goroutines": goroutines} {
 		if early, late := slices.Max(series[1:4]), slices.Max(series[samples-3:]); late > 1.15*early {
