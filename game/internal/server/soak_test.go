@@ -19,6 +19,7 @@ import (
 	"github.com/boxfall/boxfall/game/internal/client/session"
 	"github.com/boxfall/boxfall/game/internal/lab/bot"
 	"github.com/boxfall/boxfall/game/internal/rules"
+	"github.com/boxfall/boxfall/game/internal/server/store"
 	"github.com/boxfall/boxfall/game/internal/server/world"
 )
 
@@ -177,6 +178,33 @@ func (s *soak) faults() (faults []string) {
 	return faults
 }
 
+// soakLimits bound what the bots build, and the rooms start just short of them. Each bot keeps
+// kilobytes for each object, so rooms that were still filling would pass for a leak.
+var soakLimits = world.Limits{Blocks: 80, Pieces: 40}
+
+// nearlyFull returns a world file in which those rooms have such a build.
+func nearlyFull(t *testing.T, rooms ...string) string {
+	t.Helper()
+	var build rules.Build
+	for i := range int16(soakLimits.Blocks - 8) {
+		column := i%12 + i/36*20 // in the top corners
+		build.Blocks = append(build.Blocks, rules.Block{Cell: rules.Cell{X: column, Y: i % 36 / 12}, Health: rules.BlockHealth})
+	}
+	for i := range soakLimits.Pieces - 4 {
+		at := rules.Vec{X: float64(45 + 70*(i%18)), Y: float64(200 + 110*(i/18))}
+		build.Pieces = append(build.Pieces, rules.Body{Def: rules.KindDomino.Def(), Pose: rules.Pose{X: at.X, Y: at.Y}})
+		build.Joints = append(build.Joints, rules.BodyJoint{A: rules.ID(i + 1), Joint: rules.Joint{Kind: rules.Hinge, AtB: at}})
+	}
+	path := filepath.Join(t.TempDir(), "world.db")
+	file, err := store.Open(path)
+	must(t, err)
+	for _, room := range rooms {
+		must(t, file.Save(room, rules.SavedRoom{Builds: map[string]rules.Build{rules.Sandbox.String(): build}}))
+	}
+	must(t, file.Close())
+	return path
+}
+
 // The figures are the whole process's: the server's and the bots'.
 func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
@@ -190,8 +218,8 @@ func TestSoak(t *testing.T) {
 	}
 	s.stage = start(t, Config{
 		Settings: rules.DefaultSettings(rules.Sandbox),
-		World:    filepath.Join(t.TempDir(), "world.db"),
-		Limits:   Limits{Room: world.Limits{Blocks: 80, Pieces: 40}}, // so that the rooms soon stop growing
+		World:    nearlyFull(t, rooms[:]...),
+		Limits:   Limits{Room: soakLimits},
 		Pprof:    true,
 		Logger:   silence,
 		onTick:   s.ledger.note,
