@@ -66,6 +66,12 @@ func (h *History) open(tick netsync.Tick) *tickPoses {
 	for len(h.ticks) > 1 && h.ticks[1].tick <= tick-h.Span {
 		memory, h.ticks = h.ticks[0].poses[:0], h.ticks[1:]
 	}
+	// Left to append, every tick's memory would double as a room passed 128 bodies, and stay so.
+	if len(h.ticks) > 0 {
+		if bodies := len(h.ticks[len(h.ticks)-1].poses); cap(memory) < bodies || cap(memory) > bodies*3/2+16 {
+			memory = make([]bodyPose, 0, bodies+bodies/8+8)
+		}
+	}
 	h.ticks = append(h.ticks, tickPoses{tick: tick, poses: memory})
 	return &h.ticks[len(h.ticks)-1]
 }
