@@ -87,3 +87,24 @@ func TestAPointerThatMovesSmoothlyTakesUnderTwoBytesATick(t *testing.T) {
 		t.Errorf("it takes %.2f", size)
 	}
 }
+
+func TestDamagedTurnsAreRefusedOrWellFormed(t *testing.T) {
+	w := turnWriter[pointer]{rows: pointerRows()}
+	good := w.start(0)
+	for tick := range netsync.Tick(8) {
+		w.write(&turn[pointer]{tick: tick + 1, inputs: []Input[pointer]{{Seat: 1, Value: pointer{X: float64(tick)}}, {Seat: 900}}})
+	}
+	good = append(good, w.flush()...)
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 20000 {
+		data := slices.Clone(good)
+		data[random.IntN(len(data))], data[random.IntN(len(data))] = byte(random.Uint32()), byte(random.Uint32())
+		d := turnReader[pointer]{rows: w.rows}
+		_ = d.read(data)
+		for i, in := range d.last {
+			if in.Seat < 0 || in.Seat >= MaxPlayers || i > 0 && in.Seat <= d.last[i-1].Seat || len(d.queue) > maxQueue {
+				t.Fatalf("%x gave %d turns, and the inputs %v", data, len(d.queue), d.last)
+			}
+		}
+	}
+}
