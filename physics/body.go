@@ -66,9 +66,10 @@ type BodyDef struct {
 
 // A Body is a rigid object in a space.
 type Body struct {
-	space *Space
-	body  *cp.Body
-	id    uint64 // rises with each body and joint that the space gains
+	space   *Space
+	body    *cp.Body
+	id      uint64 // rises with each body and joint that the space gains
+	present bool
 	bodyState
 
 	// These hold nothing from one step to the next.
@@ -107,7 +108,7 @@ func bodyOf(body *cp.Body) *Body {
 }
 
 // Removed reports whether the body is out of its space.
-func (b *Body) Removed() bool { return b.space == nil || !b.space.space.ContainsBody(b.body) }
+func (b *Body) Removed() bool { return !b.present }
 
 var (
 	errNumber  = errors.New("physics: a number is NaN, infinite or too large")
@@ -147,7 +148,7 @@ func (s *Space) Add(def BodyDef) (*Body, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.id = s.newID()
+	b.id, b.present = s.newID(), true
 	s.bodies = append(s.bodies, b)
 	s.space.AddBody(b.body)
 	for _, shape := range b.def.shapes {
@@ -223,6 +224,7 @@ func (b *Body) Remove() {
 		space.RemoveShape(shape)
 	}
 	space.RemoveBody(b.body)
+	b.present = false
 	i, _ := slices.BinarySearchFunc(b.space.bodies, b, byAge)
 	b.space.bodies = slices.Delete(b.space.bodies, i, i+1)
 	b.space.scenery -= b.signature()

@@ -46,7 +46,7 @@ func (s *Space) Restore(c *Checkpoint) error {
 	}
 	s.space.Restore(&c.state)
 	s.lastID, s.scenery = c.lastID, c.scenery
-	s.bodies = append(s.bodies[:0], c.bodies...)
+	s.restoreList(c.bodies)
 	for i := range c.state.Bodies {
 		bodyOf(c.state.Bodies[i].Body).bodyState = c.extras[i]
 	}
@@ -59,4 +59,18 @@ func (s *Space) Restore(c *Checkpoint) error {
 	}
 	s.copyFrom(&c.touching)
 	return nil
+}
+
+func (s *Space) restoreList(bodies []*Body) {
+	same := 0 // scenery may be large, and seldom changes
+	for same < min(len(bodies), len(s.bodies)) && bodies[same] == s.bodies[same] {
+		same++
+	}
+	for _, b := range s.bodies[same:] {
+		b.present = false
+	}
+	for _, b := range bodies[same:] {
+		b.present = true
+	}
+	s.bodies = append(s.bodies[:same], bodies[same:]...)
 }

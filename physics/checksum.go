@@ -122,7 +122,7 @@ var fieldNames = [...]string{
 		"Speed Strength Break Collide Force.X Force.Y first second spring lower upper motor role id",
 	touchSection:   "touching through a b",
 	contactSection: "a b parted cold points",
-	orderSection:   "Began Ended Broken lastID nextShape bodyOrder jointOrder hints scenery",
+	orderSection:   "Began Ended Broken lastID nextShape bodyOrder jointOrder scenery",
 }
 
 func (s *Space) records() []record {
@@ -196,10 +196,10 @@ func (s *Space) describe(all bool, visit func(*record)) {
 	for _, j := range s.broken {
 		broken.add(j.id, j.def.Tag, math.Float64bits(j.Force()))
 	}
-	bodies, joints, hints := hashOrder(&s.scratch)
+	bodies, joints := hashOrder(&s.scratch)
 	about(orderSection, 0, PartSpace, 0, 0)
 	emit(hashTouches(s.began), hashTouches(s.ended), broken.number(), float64(s.lastID), float64(s.scratch.NextID),
-		bodies.number(), joints.number(), hints.number(), s.scenery.number())
+		bodies.number(), joints.number(), s.scenery.number())
 }
 
 // signature hashes all of a fixed body, and is 0 for any other.
@@ -247,17 +247,14 @@ func hashTouches(touches []Touch) float64 {
 }
 
 // hashOrder hashes what decides the order in which a step meets things.
-func hashOrder(state *chipmunk.State) (bodies, joints, hints hash) {
+func hashOrder(state *chipmunk.State) (bodies, joints hash) {
 	for i := range state.Bodies {
 		bodies.add(bodyOf(state.Bodies[i].Body).id, uint64(state.Bodies[i].Sleep))
 	}
 	for _, link := range state.Solving {
 		joints.add(jointOf(link).id)
 	}
-	for _, h := range state.Hints {
-		hints.add(h.Pair, uint64(h.Corners))
-	}
-	return bodies, joints, hints
+	return bodies, joints
 }
 
 // A hash takes whole words, which is several times quicker than taking bytes. A

@@ -65,10 +65,6 @@ func (c *spaceCoder) code() {
 	plain.List(c.Coder, &s.Joints, c.link)
 	plain.List(c.Coder, &s.Solving, func(j **cp.Constraint) { c.links.Ref(c.Coder, j) })
 	plain.List(c.Coder, &s.Contacts, c.contact)
-	plain.List(c.Coder, &s.Hints, func(h *chipmunk.Hint) {
-		plain.Uint(c.Coder, &h.Pair, math.MaxUint64)
-		plain.Uint(c.Coder, &h.Corners, math.MaxUint32)
-	})
 	c.events()
 }
 

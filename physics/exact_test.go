@@ -14,8 +14,8 @@ import (
 // These hold on amd64 with and without FMA, and in wasm. They change whenever the
 // simulation does, which makes old builds and new ones unable to share a game exactly.
 const (
-	knownFingerprint = 0x560e3a4a5e893b77
-	knownRates       = 0x887e62b197181f1
+	knownFingerprint = 0xc0dc690e42d8835a
+	knownRates       = 0x95d44629d7be69cc
 )
 
 // mulAdd is rounded once in a build that fuses, and twice in any other.

@@ -12,7 +12,7 @@ import (
 // Chipmunk solves joints one at a time, under which a light chain with a heavy
 // load flies apart, and its springs round differently from machine to machine. So
 // each joint is turned into rows, which package rows solves together, in turn with
-// Chipmunk's passes over the contacts.
+// the passes over the contacts.
 
 const (
 	mendTime    = 1.0 / 30 // a joint that has come apart closes by a factor of e in this time
@@ -48,7 +48,7 @@ type owner struct {
 	slot  slot
 }
 
-// A constrainer is a joint as Chipmunk calls it. The first acts for them all.
+// A constrainer is a joint as Chipmunk knows it, which only reports that it is awake.
 type constrainer Joint
 
 func (c *constrainer) PreStep(float64) {
@@ -56,22 +56,19 @@ func (c *constrainer) PreStep(float64) {
 	solver.joints = append(solver.joints, (*Joint)(c))
 }
 
-func (c *constrainer) ApplyCachedImpulse(float64) {
-	if solver := &(*Joint)(c).space().solver; solver.joints[0] == (*Joint)(c) {
-		for _, j := range solver.joints {
-			j.addRows()
-		}
-		solver.run(solver.Start)
-	}
-}
+func (*constrainer) ApplyCachedImpulse(float64) {}
+func (*constrainer) ApplyImpulse(float64)       {}
+func (*constrainer) GetImpulse() float64        { return 0 }
 
-func (c *constrainer) ApplyImpulse(float64) {
-	if solver := &(*Joint)(c).space().solver; solver.joints[0] == (*Joint)(c) {
-		solver.run(solver.Iterate)
+// solve finds the motions for the next step, in passes over the contacts and the joints in turn.
+func (s *Space) solve() {
+	v := &s.solver
+	for _, j := range v.joints {
+		j.addRows()
 	}
+	v.run(v.Start)
+	s.space.Solve(iterations, func() { v.run(v.Iterate) })
 }
-
-func (*constrainer) GetImpulse() float64 { return 0 }
 
 // run lends the bodies' motions to the rows for one pass.
 func (v *jointSolver) run(pass func()) {

@@ -112,7 +112,6 @@ func NewSpace(c Config) (*Space, error) {
 		return nil, fmt.Errorf("physics: %w", err)
 	}
 	space.SetCollisionSlop(slop)
-	space.Iterations = iterations
 	space.IdleSpeedThreshold = idleSpeed
 	space.SleepTimeThreshold = sleepAfter * float64(c.StepRate)
 	s.space = space

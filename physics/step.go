@@ -42,6 +42,7 @@ func (s *Space) step(ticks int) {
 	s.move()
 	s.startJoints()
 	s.space.Step(1 / (1 + easeRate*s.span()))
+	s.solve()
 	s.updateTouches()
 	s.finishJoints()
 	if ticks > 1 {

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/jakecoffman/cp/v2"
+
+	"github.com/boxfall/boxfall/physics/internal/chipmunk"
 )
 
 // Chipmunk finds a contact only once two shapes overlap, and a step can carry one
@@ -110,7 +112,7 @@ func (b *Body) untilHit(by Pose) Pose {
 func (b *Body) lay(at Pose) {
 	b.putAt(at)
 	for _, shape := range b.def.shapes {
-		shape.CacheBB()
+		chipmunk.Follow(shape)
 	}
 }
 

@@ -26,12 +26,15 @@ type budget struct {
 }
 
 const (
-	// assumedUnit is about what Chipmunk takes for a box in a pile on a 2 GHz core.
-	assumedUnit  = 4e-6
+	// assumedUnit is about what a step takes for a box in a pile on a 2 GHz core.
+	assumedUnit  = 2e-6
 	defaultShare = 0.1
 	usualFrame   = 1.0 / 60
-	// A frame may spend this many times the mean.
-	burst = 2.5
+	// burst is the share of a frame that steps may take.
+	burst = 0.25
+	// A step counts as at least this long. More rollbacks than that allows would mend little
+	// more, so a fast machine keeps what it saves.
+	leastCost = 0.25e-3
 	// What quiet frames leave unspent is kept for busy ones, up to this many seconds' worth.
 	savings = 3
 	// leastSteps is what rollbacks earn in a frame, at the least.
@@ -53,15 +56,17 @@ func (w *World[S, B]) load() int {
 	return 8 + awake + len(w.bodies)/16
 }
 
-func (b *budget) stepCost(load int) float64 { return b.unit * float64(max(load, 8)) }
+// stepTime returns how long a step takes, and stepCost what the next is charged.
+func (b *budget) stepTime(load int) float64 { return b.unit * float64(load) }
+func (b *budget) stepCost() float64         { return max(b.stepTime(b.load), leastCost) }
 
 // earn begins a frame. A slow one earns no more than one at 60 Hz, so a machine that
 // falls behind is given less to do.
 func (b *budget) earn(elapsed, share float64) {
 	share = cmp.Or(max(share, 0), defaultShare)
-	b.perFrame = burst * share * usualFrame
+	b.perFrame = max(burst, share) * usualFrame
 	// However dear a step is, corrections must come in the end.
-	earned := max(share*usualFrame, leastSteps*b.stepCost(b.load)) * min(elapsed/usualFrame, 1)
+	earned := max(share*usualFrame, leastSteps*b.stepCost()) * min(elapsed/usualFrame, 1)
 	b.left, b.most = b.perFrame, savings*share
 	b.credit, b.age = min(b.credit+earned, b.most), b.age+elapsed
 }
@@ -85,10 +90,10 @@ func (b *budget) allowsRollback() bool {
 }
 
 // steps returns how many more this frame may take.
-func (b *budget) steps() int { return int(b.left / b.stepCost(b.load)) }
+func (b *budget) steps() int { return int(b.left / b.stepCost()) }
 
 // stepsPerFrame returns how many a whole frame may take.
-func (b *budget) stepsPerFrame() int { return int(b.perFrame / b.stepCost(b.load)) }
+func (b *budget) stepsPerFrame() int { return int(b.perFrame / b.stepCost()) }
 
 // spend takes a step.
 func (b *budget) spend(load int, step func()) {
@@ -102,5 +107,5 @@ func (b *budget) spend(load int, step func()) {
 		took := b.stopwatch().Sub(began).Seconds() / float64(b.load)
 		b.unit = max(b.unit+(min(took, 8*b.unit)-b.unit)/64, assumedUnit/16)
 	}
-	b.left -= b.stepCost(b.load)
+	b.left -= b.stepCost()
 }

@@ -181,7 +181,7 @@ func (c *clientCore[S, B, I]) reviewInputs() {
 	if in.slow {
 		limit *= 0.7
 	}
-	in.slow = c.budget.stepCost(c.header.State().Load)*rate > limit && (c.Tuning.Mode == Predict || c.config.Stopwatch != nil)
+	in.slow = c.budget.stepTime(c.header.State().Load)*rate > limit && (c.Tuning.Mode == Predict || c.config.Stopwatch != nil)
 	if in.live && in.turns.newest-c.exact.tick > c.game.ticks(maxBacklog) {
 		c.drop(&c.exact)
 		in.live = false

@@ -37,7 +37,14 @@
 //
 // # Reading the source
 //
-// api.go has the calls. The simulation is in world.go and step.go. The server is server.go, with its end of each
-// feed in server_inputs.go and server_state.go. The client's ends are client_inputs.go and
-// client_state.go. timeline.go and predict.go are the rollback itself, and ease.go hides it.
+// api.go has the calls. The core is about 1,500 lines, best read in this order:
+//
+//	world.go, step.go       a tick, and going back to an earlier one
+//	server.go               the server's tick
+//	client_inputs.go        the exact timeline, which is lockstep
+//	timeline.go, predict.go the rollback itself
+//	ease.go                 hiding it
+//
+// budget.go and promote.go make that cheap. The files with "state" in their names, and
+// follow.go, are for clients that are not exact.
 package rollback

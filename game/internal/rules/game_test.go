@@ -71,6 +71,29 @@ func TestSandboxComesToRestStillStanding(t *testing.T) {
 	}
 }
 
+func TestPiecesCollideOnceTheJointBetweenThemHasBroken(t *testing.T) {
+	w := opening(t, rules.Settings{Scene: rules.Sandbox, Width: rules.DefaultWidth})
+	for b := range w.Bodies() {
+		b.Remove()
+	}
+	const lower, upper, weld = 1 << 40, 1<<40 + 1, 1<<40 + 2
+	for i, y := range []float64{rules.FloorY - 40, rules.FloorY - 200} {
+		piece := rules.Body{ID: lower + rules.ID(i), Def: rules.KindCrate.Def(), Pose: rules.Pose{X: 40, Y: y}, Placed: true}
+		if _, err := piece.AddTo(w); err != nil {
+			t.Fatal(err)
+		}
+	}
+	joint := rules.BodyJoint{ID: weld, A: lower, B: upper, Placed: true, Joint: rules.Joint{Kind: rules.Weld, AtB: rules.Vec{Y: 160}, Break: 1}}
+	if _, err := joint.AddTo(w); err != nil {
+		t.Fatal(err)
+	}
+	rules.SettleMachines(w)
+	play(t, w, 2*rules.TickRate)
+	if apart := w.Body(lower).Pose().Pos().Sub(w.Body(upper).Pose().Pos()).Len(); w.Joint(weld) != nil || apart < rules.KindCrate.Def().Size.Y-1 {
+		t.Errorf("the crates are %.1f px apart, and the weld is %v", apart, w.Joint(weld))
+	}
+}
+
 func TestANudgeOfTheBallTopplesTheDominoesAndAllRestsAgain(t *testing.T) {
 	w := opening(t, rules.DefaultSettings(rules.Sandbox))
 	play(t, w, 3*rules.TickRate)

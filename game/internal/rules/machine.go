@@ -121,6 +121,19 @@ func (m machine) takeApart(w *World, part interface{ Remove() }) {
 	}
 }
 
+// settleBroken settles the machines on both sides of each joint that has just broken.
+func settleBroken(w *World) {
+	for _, j := range w.Space.Broken() {
+		first, second := j.Bodies()
+		for _, b := range [...]*Live{w.BodyOf(first), w.BodyOf(second)} {
+			if b != nil && b.Data.Part.Placed {
+				m := machineOf(w, b.ID)
+				m.settle(w, m.still(), b.Data.Part.Holder)
+			}
+		}
+	}
+}
+
 func removeJoint(w *World, j *LiveJoint) {
 	a, _ := ends(j)
 	machineOf(w, a).takeApart(w, j)

@@ -80,6 +80,7 @@ func Census(w *World) (blocks, pieces int, area float64) {
 
 // stepBuild applies a tick's reports and edits, and drives the motors.
 func stepBuild(w *World, inputs []rollback.Input[Input]) {
+	settleBroken(w)
 	for c := range SaveReports.In(w) {
 		w.State.Workshop.Report = c.Value
 		if c.Value.Saving.Failed() {

@@ -92,7 +92,7 @@ type waiting struct {
 
 // Drew notes the bodies that were drawn on one of the server's ticks.
 func (m *Meter[B]) Drew(now netsync.Tick, bodies []B) {
-	f := frame[B]{Reading: Reading{Tick: now, Known: true}, bodies: m.spare.bodies[:0], waiting: m.spare.waiting, earliest: math.Inf(-1)}
+	f := frame[B]{Reading: Reading{Tick: now, Known: true}, bodies: m.spare.bodies[:0], waiting: slices.Grow(m.spare.waiting, len(bodies)), earliest: math.Inf(-1)}
 	if m.OnSample != nil {
 		f.bodies = append(f.bodies, bodies...)
 	}

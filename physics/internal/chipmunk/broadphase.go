@@ -10,13 +10,7 @@ import (
 // cp finds pairs of shapes in an order that follows from the whole history of its
 // trees, and the solver's result depends on that order. The two indexes here take
 // the place of cp's, and give every answer in the order of the shapes' IDs. So a
-// checkpoint need hold nothing of them but the hints.
-
-// A Hint is the corners at which two shapes were closest, where the next search starts.
-type Hint struct {
-	Pair    uint64
-	Corners uint32
-}
+// checkpoint need hold nothing of them.
 
 // A stillIndex holds the shapes that are fixed or asleep, in one of cp's trees.
 type stillIndex struct {
@@ -72,7 +66,6 @@ type movingIndex struct {
 	space             *Space
 	entries           []entry // sorted by the last step
 	stale             bool    // their boxes are out of date
-	hints, oldHints   []Hint  // sorted
 	pairs, sorted     []pair
 }
 
@@ -96,11 +89,10 @@ func (x *movingIndex) Remove(shape *cp.Shape, _ cp.HashValue) {
 
 func (x *movingIndex) ReindexObject(*cp.Shape, cp.HashValue) { x.stale = true }
 
-func (x *movingIndex) Each(visit cp.SpatialIndexIterator) {
-	for _, b := range *spaceAwake.of(x.space.Space) {
-		for _, shape := range *bodyShapes.of(b) {
-			visit(shape)
-		}
+// Each is how a step has the shapes follow their bodies.
+func (x *movingIndex) Each(cp.SpatialIndexIterator) {
+	for i := range x.entries {
+		Follow(x.entries[i].shape)
 	}
 }
 
@@ -123,8 +115,8 @@ func (x *movingIndex) SegmentQuery(obj any, a, b cp.Vector, _ float64, f cp.Spat
 	}
 }
 
-// ReindexQuery passes each pair of shapes whose boxes touch to collide.
-func (x *movingIndex) ReindexQuery(collide cp.SpatialIndexQuery, data any) {
+// ReindexQuery collides each pair of shapes whose boxes touch.
+func (x *movingIndex) ReindexQuery(cp.SpatialIndexQuery, any) {
 	x.stale = true
 	entries := x.fresh()
 	sortByLeft(entries)
@@ -132,7 +124,7 @@ func (x *movingIndex) ReindexQuery(collide cp.SpatialIndexQuery, data any) {
 	for i := range entries {
 		e := &entries[i]
 		for j := i + 1; j < len(entries) && entries[j].box.L <= e.box.R; j++ {
-			if other := &entries[j]; max(other.box.B-e.box.T, e.box.B-other.box.T) <= 0 {
+			if other := &entries[j]; other.box.B <= e.box.T && e.box.B <= other.box.T {
 				x.pairs = append(x.pairs, newPair(e.shape, other.shape))
 			}
 		}
@@ -143,17 +135,8 @@ func (x *movingIndex) ReindexQuery(collide cp.SpatialIndexQuery, data any) {
 		}
 	}
 
-	old := x.hints
-	x.hints, x.oldHints = x.oldHints[:0], old
 	for _, p := range x.sortPairs() {
-		for len(old) > 0 && old[0].Pair < p.key {
-			old = old[1:]
-		}
-		var corners uint32
-		if len(old) > 0 && old[0].Pair == p.key {
-			corners = old[0].Corners
-		}
-		x.hints = append(x.hints, Hint{p.key, collide(p.a, p.b, corners, data)})
+		x.space.collide(p.a, p.b)
 	}
 }
 
@@ -266,7 +249,6 @@ func (s *Space) listStill(shapes []Shape, skip int) []Shape {
 
 // restoreIndexes follows a Restore of the bodies, before which s.wasStill was still.
 func (s *Space) restoreIndexes(from *State, skip int) {
-	s.moving.hints = append(s.moving.hints[:0], from.Hints...)
 	s.moving.entries = s.moving.entries[:0]
 	for _, shape := range from.Moving {
 		s.moving.Insert(shape, 0)

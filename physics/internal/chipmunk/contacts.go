@@ -33,29 +33,6 @@ func (c *Contact) Asleep(sleeps func(*cp.Body) bool) bool {
 	return c.Parted == 0 && (sleeps(c.A.Body()) || sleeps(c.B.Body()))
 }
 
-// warmStart sets the impulses from which the solver starts on a contact.
-//
-// It mends a fault in cp, which keeps the arbiter of two shapes that part just as
-// they fall asleep, but reuses the memory of its points. If they meet on waking,
-// it would start from whichever impulses lie there by then.
-//
-// It also marks as cold every contact that has no impulse, so that one which was
-// refused a step ago is like a new one, and need not be saved.
-func (s *Space) warmStart(arb *cp.Arbiter) {
-	expired := *spaceStamp.of(s.Space)-*arbiterStamp.of(arb) > *spacePersistence.of(s.Space)
-	points, warm := *arbiterPoints.of(arb), false
-	for i := range points {
-		normal, tangent := pointNormal.of(&points[i]), pointTangent.of(&points[i])
-		if expired {
-			*normal, *tangent = 0, 0
-		}
-		warm = warm || *normal != 0
-	}
-	if !warm {
-		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_FIRST_COLLISION
-	}
-}
-
 // SortParted puts the contacts that have parted, which come last, in an order that
 // does not depend on addresses. Their order makes no difference to Restore.
 func (s *State) SortParted() {
@@ -159,7 +136,7 @@ func (s *Space) restoreContacts(from *State) {
 		if len(spare) > 0 {
 			arb, spare = spare[0], spare[1:]
 		} else {
-			arb, _ = pool.Get().(*cp.Arbiter)
+			arb = s.newArbiter(cp.ShapePair{})
 		}
 		s.restoreContact(&from.Contacts[i], arb)
 	}
@@ -169,20 +146,24 @@ func (s *Space) restoreContacts(from *State) {
 	truncate(&s.arbiters)
 }
 
+// newArbiter returns one that has no impulses.
+func (s *Space) newArbiter(cp.ShapePair) *cp.Arbiter {
+	arb, _ := spacePool.of(s.Space).Get().(*cp.Arbiter)
+	*arbiterPoints.of(arb) = nil
+	return arb
+}
+
 func (s *Space) restoreContact(c *Contact, arb *cp.Arbiter) {
-	arb.Init(c.A, c.B)
+	first := len(s.points)
+	s.points = s.points[:first+c.Count]
+	s.setArbiter(arb, c.A, c.B, c.Normal, s.points[first:])
+	*arbiterStamp.of(arb) -= c.Parted
 	switch {
 	case !c.Cold:
 		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_NORMAL
 	case c.Parted > 0:
 		*arbiterState.of(arb) = cp.CP_ARBITER_STATE_CACHED
 	}
-	*arbiterBounce.of(arb), *arbiterFriction.of(arb) = c.A.Elasticity()*c.B.Elasticity(), c.A.Friction()*c.B.Friction()
-	*arbiterHandler.of(arb), *arbiterStamp.of(arb) = *spaceHandler.of(s.Space), *spaceStamp.of(s.Space)-c.Parted
-
-	first := len(s.points)
-	s.points = s.points[:first+c.Count]
-	*arbiterNormal.of(arb), *arbiterCount.of(arb), *arbiterPoints.of(arb) = c.Normal, c.Count, s.points[first:]
 	for i := range c.Count {
 		to, p := &s.points[first+i], &c.Points[i]
 		*pointFeature.of(to), *pointOnA.of(to), *pointOnB.of(to) = p.Feature, p.OnA, p.OnB

@@ -29,7 +29,7 @@ func TestShapesThatPartAsTheyFallAsleepMeetAgainAsStrangers(t *testing.T) {
 	box.SetPosition(cp.Vector{Y: -2})
 	*bodyIdle.of(box) = s.SleepTimeThreshold
 	if steps(10); !box.IsSleeping() || (*spaceCache.of(s.Space)).Count() != 1 {
-		t.Fatal("cp no longer keeps such an arbiter, so warmStart need not forget it")
+		t.Fatal("cp no longer keeps such an arbiter, so carryImpulses need not forget it")
 	}
 
 	var state State

@@ -21,6 +21,7 @@ type Space struct {
 	*cp.Space
 	joints   []*cp.Constraint // oldest first, asleep or not
 	moving   movingIndex
+	solid    func(*cp.Arbiter) bool
 	shapesOf func(*cp.Body) []Shape
 	still    *stillIndex
 
@@ -28,6 +29,8 @@ type Space struct {
 	points             []cp.Contact      // of the arbiters that the last Restore made
 	wasStill, nowStill []Shape           // scratch for Restore
 	nearest            cp.PointQueryInfo // scratch for Distance
+	found              cp.CollisionInfo  // scratch for collide
+	pressings          []pressing        // scratch for Solve
 }
 
 // NewSpace returns an empty space, or an error if cp is not a version it knows.
@@ -37,16 +40,11 @@ func NewSpace(solid func(*cp.Arbiter) bool, shapesOf func(*cp.Body) []Shape) (*S
 	if errLayout != nil {
 		return nil, fmt.Errorf("this build's github.com/jakecoffman/cp differs from v2.4.0: %w", errLayout)
 	}
-	s := &Space{Space: cp.NewSpace(), still: newStillIndex(), shapesOf: shapesOf}
+	s := &Space{Space: cp.NewSpace(), still: newStillIndex(), solid: solid, shapesOf: shapesOf}
 	s.moving.space = s
 	*spaceMoving.of(s.Space) = cp.NewSpatialIndex(&s.moving, cp.ShapeGetBB, nil)
 	*spaceStill.of(s.Space) = cp.NewSpatialIndex(s.still, cp.ShapeGetBB, nil)
-	handler := cp.CollisionHandlerDoNothing
-	handler.PreSolveFunc = func(arb *cp.Arbiter, _ *cp.Space, _ any) bool {
-		s.warmStart(arb)
-		return s.mendArbiter(arb) && solid(arb)
-	}
-	*spaceHandler.of(s.Space) = &handler
+	s.Iterations = 0 // Solve makes the passes
 	return s, nil
 }
 
@@ -77,7 +75,6 @@ type State struct {
 	Solving  []*cp.Constraint // the joints that are awake, in the solver's order
 	Contacts []Contact
 
-	Hints []Hint
 	// Moving has the shapes of the awake bodies. Their order only saves sorting them.
 	Moving []*cp.Shape
 }
@@ -123,7 +120,7 @@ func (s *Space) Save(to *State) {
 	to.Joints = append(to.Joints[:0], s.joints...)
 	to.Solving = append(to.Solving[:0], *spaceSolving.of(s.Space)...)
 	s.saveContacts(to)
-	to.Hints, to.Moving = append(to.Hints[:0], s.moving.hints...), to.Moving[:0]
+	to.Moving = to.Moving[:0]
 	for _, e := range s.moving.entries {
 		to.Moving = append(to.Moving, e.shape)
 	}
@@ -212,7 +209,7 @@ func (s *Space) restoreBodies(from *State) {
 		if *bodyPos.of(b) != saved.Pos || b.Angle() != saved.Angle {
 			SetPose(b, saved.Pos, saved.Angle)
 			for _, shape := range *bodyShapes.of(b) {
-				if shape.CacheBB(); saved.Sleep != Awake {
+				if Follow(shape); saved.Sleep != Awake {
 					s.still.ReindexObject(shape, shape.HashId())
 				}
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/jakecoffman/cp/v2"
 )
 
-// Step finds and solves the contacts. It gives cp a time step of 1, because cp
+// Step finds the contacts and readies them for Solve. It gives cp a time step of 1, because cp
 // raises numbers to the power of the step, and math.Pow rounds differently from one
 // machine to another for any other. So the bodies must move and accelerate
 // themselves, a body's bias is a distance, and its idle time is a count of steps.
