@@ -232,6 +232,7 @@ func TestARefusedSpawnGoesWithItsReason(t *testing.T) {
 	a.point(aloft)
 	a.in.Spawn = true
 	s.until("the reason is shown", time.Second, func() bool { return a.told("full of boxes") })
+	s.until("the rollback has taken the box away", 100*ms, func() bool { return len(a.frame().Bodies) == 1 })
 	if a.agrees(); a.effects(player.EffectRefusal) != 1 || a.frame().Stats.GrabsRefused != 0 {
 		t.Errorf("effects %v, stats %+v", a.frame().Effects, a.frame().Stats)
 	}

@@ -62,6 +62,7 @@ func TestNoMapIsSavedFromPartOfARoom(t *testing.T) {
 	_, address := serve(t, server.Config{Settings: settings})
 	u := join(t, game(address, "Alice"))
 	u.Save = func(string, string, []byte) (string, error) { t.Error("it saved"); return "", nil }
+	u.Keys(ebiten.KeyDigit3) // an exact prediction has the whole room
 	u.Await("it has only what is in view", func() bool { return !u.room().Whole })
 	u.Screen.(*play).session.SetNet(simnet.Conditions{Loss: 1})
 	u.Keys(ebiten.KeyE)
