@@ -20,7 +20,7 @@ const (
 // packages with the innermost loops.
 var inlined = []string{
 	"runtime", "internal/...", "math", "math/bits", "sync/...", "encoding/binary", "github.com/jakecoffman/cp/...",
-	module + "/physics/internal/...", module + "/netsync/internal/wire", module + "/netsync/lab/picture",
+	module + "/physics/...", module + "/netsync/internal/wire", module + "/netsync/lab/picture",
 }
 
 func main() {
