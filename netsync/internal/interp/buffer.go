@@ -98,7 +98,7 @@ func (b *Buffer) grow(at float64, l *layout.Layout, keep int) {
 	if b.count >= b.limit(keep) {
 		b.dropOldest()
 	} else if b.count == b.capacity() {
-		b.resize(min(b.count+keep, b.limit(keep)), l)
+		b.resize(min(b.count+max(keep, 1), b.limit(keep)), l)
 	}
 	b.count++
 	s := b.sample(b.count - 1)

@@ -156,3 +156,14 @@ func TestWhatSeldomChangesKeepsLittle(t *testing.T) {
 		}
 	}
 }
+
+// At one tick a second a history is shorter than a tick, and a tick may bring many reliable states.
+func TestAHistoryOfNoTicksTakesManyStatesInOne(t *testing.T) {
+	r := newRecorder(t)
+	for lap := range 40 {
+		r.add(t, state{X: float64(lap), Lap: lap}, interp.Arrival{At: 1, Span: 1}, 0)
+		if got := r.show(interp.Moment{Time: r.Newest(), Exact: true}); got.X != float64(lap) || r.Oldest() > r.Newest() {
+			t.Fatalf("state %d is shown as %+v, in a history from %v to %v", lap, got, r.Oldest(), r.Newest())
+		}
+	}
+}
