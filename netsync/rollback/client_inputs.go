@@ -115,8 +115,9 @@ func (c *clientCore[S, B, I]) takeSnapshot(data []byte) error {
 	reached := c.exact.tick
 	c.drop(&c.exact)
 	c.game.save(w, &c.exact.checkpoint)
-	c.exact.alive, c.exact.picture.Joined, in.turns.pinned = true, false, 0
+	c.exact.jumped()
 	c.exact.snapshots++
+	in.turns.pinned = 0
 	if in.live = in.live && reached-w.Tick < c.game.ticks(0.5); in.live {
 		c.confirm(reached)
 	}

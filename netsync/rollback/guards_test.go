@@ -214,6 +214,21 @@ func TestABodyThatCannotBeSentDoesNotCloseTheRoom(t *testing.T) {
 	}
 }
 
+func TestDataThatChangesWhileABodyCannotBeSentArrivesLater(t *testing.T) {
+	r := newRoom(t, yardGame, ServerConfig{})
+	p, b := r.join(Smooth, distant), r.server.World().Body(4)
+	b.Data.Hue = 9
+	for _, angle := range []float64{(1<<48 + 1000) * angleQuantum, 0} {
+		if err := b.Place(physics.Pose{X: 3300, Y: 100, Angle: angle}, physics.Motion{}); err != nil {
+			t.Fatal(err)
+		}
+		r.run(0.1)
+	}
+	if r.run(1); !r.server.state.logged || p.frame.Body(4).Data.Hue != 9 {
+		t.Errorf("it has %+v; logged: %v", p.frame.Body(4).Data, r.server.state.logged)
+	}
+}
+
 func FuzzFeed(f *testing.F) {
 	r := newRoom(f, yardGame, ServerConfig{})
 	p := r.join(Smooth, simnet.Conditions{})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/internal/layout"
 )
 
 // guessHistory is how many ticks of a player's input a guess may look at.
@@ -70,6 +71,9 @@ func (c *clientCore[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
 	if i, found := seatOf(t.inputs, c.seat); !found && c.Claim != 0 { // the seats are on their way
 		own, _ := c.game.net.input.At(c.net, c.net.Player(), tick)
 		t.inputs = slices.Insert(t.inputs, i, Input[I]{Player: c.net.Player(), Seat: c.seat, Value: own})
+	}
+	for i := range t.inputs { // as the server does, or a guess could equal its input and play differently
+		c.game.input.UnsignZeros(layout.RefTo(&t.inputs[i].Value))
 	}
 	for _, cmd := range c.pending {
 		if cmd.id > sent && cmd.id.tick() <= tick {

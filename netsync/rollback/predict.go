@@ -90,6 +90,7 @@ func (c *clientCore[S, B, I]) extend(drawn bool) {
 	for p.tick < c.goal() {
 		c.predict(p, c.use(&p.timeline).owed >= stride)
 	}
+	c.check(p) // the turns that it has just had from the server, before the exact timeline forgets them
 	c.show(p, drawn)
 }
 
@@ -109,8 +110,8 @@ func (c *clientCore[S, B, I]) predict(p *prediction[S, B, I], move bool) {
 			p.sent = max(p.sent, cmd.id)
 		}
 	}
+	p.turns, p.coarse = append(p.turns, t), p.coarse || !move && c.use(&p.timeline).owed > 0
 	c.advance(&p.timeline, t, move)
-	p.turns, p.coarse = append(p.turns, t), p.coarse || c.world.owed > 1
 	c.keep(p)
 	for _, e := range c.world.effects {
 		p.effects = append(p.effects, happening{effect: e, tick: p.tick})

@@ -58,6 +58,7 @@ func (c *clientCore[S, B, I]) promote(goal netsync.Tick) {
 	}
 	c.drop(t)
 	last := p.results[n-1]
-	t.checkpoint, last.world, t.alive = last.world, t.checkpoint, true
+	t.checkpoint, last.world = last.world, t.checkpoint
+	t.jumped()
 	c.inputs.turns.forget(goal)
 }

@@ -243,6 +243,9 @@ func (r *replayCore[S, B, I]) readTurns() error {
 	if err == nil && r.records[r.next].kind == recordTurns {
 		err = r.turns.read(data)
 	}
+	if r.turns.gaps != 1 {
+		return errors.New("the replay is damaged: its turns do not follow on from a keyframe")
+	}
 	r.next++
 	return err
 }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"hash/crc32"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/boxfall/boxfall/netsync"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
@@ -71,6 +73,22 @@ func TestAReplaySaysWhyItCannotBePlayed(t *testing.T) {
 	}
 	if end, err := seekEnd(yardGame, file[:len(file)-1]); end != 120 || err != nil {
 		t.Errorf("a file that is cut short ends at %d, with %v", end, err)
+	}
+}
+
+func TestAReplayWhoseTurnsStartAgainIsDamaged(t *testing.T) {
+	_, file := recordYard(t, 0)
+	forged := bytes.NewBuffer(file)
+	r := recorder[control]{to: forged, tick: 1}
+	for _, head := range []int{1000<<opBits | opStart, maxQueue<<opBits | opSame, opStart, 1<<opBits | opSame} {
+		_ = r.write(recordTurns, wire.AppendUint(nil, head))
+	}
+	replay, err := yardGame.OpenReplay(bytes.NewReader(forged.Bytes()), int64(forged.Len()))
+	if err == nil {
+		_, err = replay.Seek(1)
+	}
+	if err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -162,6 +180,11 @@ func FuzzReplay(f *testing.F) {
 		replay, err := yardGame.OpenReplay(bytes.NewReader(file), int64(len(file)))
 		if err != nil {
 			return
+		}
+		// Otherwise the fuzzer would get no change past a record's CRC.
+		records := replay.core.(*replayCore[yard, part, control]).records
+		for i, record := range records {
+			records[i].sum = crc32.ChecksumIEEE(file[record.offset:][:record.length])
 		}
 		if frame, err := replay.Seek(netsync.Tick(tick)); err == nil && frame.Tick != netsync.Tick(tick) {
 			t.Errorf("asked for tick %d, and got %d", tick, frame.Tick)

@@ -119,7 +119,7 @@ func (s *serverCore[S, B, I]) inputOf(m *seat, before I) (value I) {
 		value = s.vetted
 	}
 	if value == before {
-		return before // with its very bits, since -0 equals 0
+		return before // which is rounded already
 	}
 	return s.rows.round(value)
 }

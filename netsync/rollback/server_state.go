@@ -124,15 +124,12 @@ func (s *serverCore[S, B, I]) sendBodies() {
 		if !was.fixed {
 			pose = b.Pose()
 		}
-		edited := was.joined != hasJoint || was.data != b.Data
-		if !edited && was.pose == pose {
+		if was.pose == pose && was.joined == hasJoint && was.data == b.Data {
 			continue
 		}
+		was.pose, was.joined, was.data = pose, hasJoint, b.Data
 		state := item.object.State()
-		was.pose, state.X, state.Y, state.Angle = pose, pose.X, pose.Y, pose.Angle
-		if edited {
-			was.joined, was.data, state.Wide, state.Data = hasJoint, b.Data, hasJoint || was.large, b.Data
-		}
+		state.X, state.Y, state.Angle, state.Wide, state.Data = pose.X, pose.Y, pose.Angle, hasJoint || was.large, b.Data
 		f.bodies.note(item.object.Set(state))
 	}
 	if w.Tick%s.game.ticks(modelLife) == 0 {

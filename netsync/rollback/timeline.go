@@ -67,6 +67,11 @@ func (c *clientCore[S, B, I]) begin(t *timeline[S, B, I]) {
 	t.checkpoint, t.alive = checkpoint[S, B]{level: new(level)}, true
 }
 
+// jumped follows the replacing of a timeline's checkpoint. It has no tick before to draw from.
+func (t *timeline[S, B, I]) jumped() {
+	t.alive, t.picture.Joined, t.picture.before = true, false, t.state
+}
+
 func (c *clientCore[S, B, I]) drop(t *timeline[S, B, I]) {
 	if t.alive, t.dirty = false, false; c.loaded == t {
 		c.loaded = nil

@@ -66,12 +66,14 @@ func (r *inputRows[I]) load(row layout.Row, v *I) {
 	}
 }
 
-// round returns an input as the others will have it, or zero if they cannot.
+// round returns an input as the others will have it, or zero if they cannot. It has no -0,
+// so inputs that are equal play the same.
 func (r *inputRows[I]) round(v I) (rounded I) {
 	if r.value = v; !r.capture(r.spare, &r.value) {
 		return rounded
 	}
 	r.load(r.spare, &r.value)
+	r.layout.UnsignZeros(layout.RefTo(&r.value))
 	return r.value
 }
 
@@ -201,15 +203,16 @@ type turnReader[I comparable] struct {
 	pinned netsync.Tick
 }
 
-// maxQueue bounds the turns that wait to be played.
-const maxQueue = 1 << 15
+// These bound the turns that wait to be played, and the inputs in them.
+const maxQueue, maxQueuedInputs = 1 << 15, 1 << 21
 
 var errTurns = errors.New("the inputs are malformed")
 
-// read takes whole turns. Those before a start are ignored.
+// read takes whole turns, perhaps after a start. They are ignored until there has been one.
 func (d *turnReader[I]) read(data []byte) error {
 	r, next := wire.NewReader(data), new(turn[I])
 	for r.Len() > 0 {
+		first := r.Len() == len(data)
 		head := r.Uint()
 		op, n := head&(1<<opBits-1), head>>opBits
 		if !d.started && op != opStart {
@@ -218,6 +221,9 @@ func (d *turnReader[I]) read(data []byte) error {
 		var ended uint64 // turns
 		switch op {
 		case opStart:
+			if !first {
+				return errTurns
+			}
 			if d.pinned = netsync.Tick(min(n, 1<<50)); !d.started || d.pinned != d.newest {
 				d.started, d.newest, d.queue = true, d.pinned, nil
 				d.gaps++
@@ -236,7 +242,7 @@ func (d *turnReader[I]) read(data []byte) error {
 		default:
 			return errTurns
 		}
-		if uint64(len(d.queue))+ended > maxQueue {
+		if turns := uint64(len(d.queue)) + ended; turns > maxQueue || turns*uint64(len(d.last)) > maxQueuedInputs {
 			return errors.New("too many inputs are waiting")
 		}
 		for range ended {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boxfall/boxfall/netsync"
 	"github.com/boxfall/boxfall/netsync/internal/layout"
+	"github.com/boxfall/boxfall/netsync/internal/wire"
 )
 
 type pointer struct {
@@ -106,5 +107,27 @@ func TestDamagedTurnsAreRefusedOrWellFormed(t *testing.T) {
 				t.Fatalf("%x gave %d turns, and the inputs %v", data, len(d.queue), d.last)
 			}
 		}
+	}
+}
+
+// A few bytes can stand for many turns, or for many inputs.
+func TestFewBytesOfTurnsCannotTakeMuchTimeOrMemory(t *testing.T) {
+	w := turnWriter[pointer]{rows: pointerRows()}
+	many := append(w.start(0), wire.AppendUint(nil, maxQueue<<opBits|opSame)...)
+	if err := (&turnReader[pointer]{rows: w.rows}).read(slices.Repeat(many, 2)); err == nil {
+		t.Error("a batch may empty the queue and fill it again, without end")
+	}
+
+	crowd := &turn[pointer]{tick: 1}
+	for seat := range MaxPlayers {
+		crowd.inputs = append(crowd.inputs, Input[pointer]{Seat: seat})
+	}
+	w.write(crowd)
+	d := turnReader[pointer]{rows: w.rows}
+	if err := d.read(append(wire.AppendUint(nil, opStart), w.flush()...)); err != nil {
+		t.Fatal(err)
+	}
+	if d.read(wire.AppendUint(nil, maxQueue/2<<opBits|opSame)) == nil {
+		t.Errorf("%d turns of %d inputs may wait", len(d.queue), len(d.last))
 	}
 }

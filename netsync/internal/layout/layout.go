@@ -188,6 +188,15 @@ func (l *Layout) Describe() []string {
 	return lines
 }
 
+// UnsignZeros turns each -0 in the struct at base into 0. Then two that are equal have the same bits.
+func (l *Layout) UnsignZeros(base Ref) {
+	for _, f := range l.Fields {
+		if f.IsFloat() && f.get(base) == 0 {
+			f.SetNumber(base, 0)
+		}
+	}
+}
+
 // AppendValue appends the value at base field by field: a varint for a word,
 // and a length and bytes for a blob. Events and slices' elements travel so.
 func (l *Layout) AppendValue(b []byte, base Ref) ([]byte, error) {
@@ -211,7 +220,7 @@ func (l *Layout) AppendValue(b []byte, base Ref) ([]byte, error) {
 	return b, nil
 }
 
-// ReadValue is the inverse of appendValue.
+// ReadValue is the inverse of AppendValue.
 func (l *Layout) ReadValue(r *wire.Reader, base Ref) error {
 	for _, f := range l.Fields {
 		if !f.IsBlob {
