@@ -82,7 +82,7 @@ func publicFlags(c *call, config *server.Config) {
 	define(c, &limits.Room.Players, "max-players", "`players` in a room", count)
 	define(c, &limits.Room.Boxes, "max-boxes", "`boxes` in a room", count)
 	define(c, &limits.Room.Blocks, "max-blocks", "`blocks` in a room", count)
-	define(c, &limits.RecordMB, "max-record-mb", "`megabytes` of replays in the --record folder; recording stops there", count)
+	define(c, &limits.RecordMB, "max-record-mb", "`megabytes` of replays in the --record folder; recording stops there", countUpTo(math.MaxInt))
 
 	c.afterParse(func() error {
 		if (config.TLSCert == "") != (config.TLSKey == "") {

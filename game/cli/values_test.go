@@ -4,9 +4,11 @@ package cli
 
 import (
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -15,7 +17,8 @@ func TestFlagsTakeValuesAsTyped(t *testing.T) {
 	for line, want := range map[string]string{
 		"--loss 5%": "0.05", "--loss 5 %": "0.05", "--rtt 200": "200ms", "-jitter=20 ms": "20ms", "--duration 10": "10s",
 		"--duration 5 s": "5s", "--duration 2 min": "2m0s", "--start 0:10": "10s", "--lifetime 3": "3s", "--spawn-rate 2,5": "2.5",
-		"--seed 010": "10", "--size 800": "800x500", "--net WiFi,wifi,awful,": "wifi,awful",
+		"--seed 010": "10", "--seed 0xBEEF": "48879", "--width 32_000": "32000", "--fps +30": "30",
+		"--size 800": "800x500", "--net WiFi,wifi,awful,": "wifi,awful",
 	} {
 		flags := declared(t, "record").FlagSet
 		args := strings.Fields(line)
@@ -25,6 +28,10 @@ func TestFlagsTakeValuesAsTyped(t *testing.T) {
 			t.Errorf("%s is read as %s with %q left over, want %s", line, got, flags.Args(), want)
 		}
 	}
+}
+
+func TestTheReplaysMayBeGivenAnyAmountOfSpace(t *testing.T) {
+	must(t, declared(t, "serve").Set("max-record-mb", strconv.Itoa(math.MaxInt)))
 }
 
 func TestLosingEverythingGetsAWarning(t *testing.T) {

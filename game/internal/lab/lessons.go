@@ -55,7 +55,7 @@ func delaysOf(left, right figures) string {
 	return fmt.Sprintf("The left is %s, and the right %s.", when(left), when(right))
 }
 
-// Lessons is the course. Each plays by itself, and a test holds it to its claim.
+// Lessons is the course. Each plays by itself, and a test holds it to what it says.
 var Lessons = []experiment.Lesson{
 	{
 		Title:   "Same physics, different worlds",

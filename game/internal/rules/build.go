@@ -14,7 +14,7 @@ const (
 	MaxJointLength    = 2000 // pixels, of a rope or a spring as it is made
 )
 
-// PieceKinds are the pieces that a player may place, in the palette's order.
+// PieceKinds are the pieces that a player may place.
 var PieceKinds = []Kind{KindPlank, KindCrate, KindWheel, KindDomino}
 
 // A Build is what players have made in one scene. Saved worlds and maps hold one.

@@ -69,7 +69,7 @@ func DefaultSettings(scene Scene) Settings {
 // Has reports whether a room with these settings can play a scene.
 func (s Settings) Has(scene Scene) bool { return scene.Valid() || scene == Custom && s.Map != nil }
 
-// Room returns the room as its scene starts, with no Round or Pace.
+// Room returns the room as its scene starts, with no Round.
 func (s Settings) Room() Room {
 	r := Room{Scene: s.Scene, Width: s.Width, Lifetime: Ticks(s.Lifetime), SpawnRate: s.SpawnRate}
 	if s.Scene == Custom {

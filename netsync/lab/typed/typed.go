@@ -108,9 +108,13 @@ func Loss(text string) (fraction float64, warning string, err error) {
 	return fraction, warning, nil
 }
 
-// Whole reads a whole number, from 0 up.
+// Whole reads a whole number, from 0 up: 1500, 1_500 or 0x5dc. A leading 0 is not octal.
 func Whole[T int | uint64](text string) (T, error) {
-	n, err := strconv.ParseUint(tidy(text), 10, 64)
+	digits, base := strings.TrimPrefix(tidy(text), "+"), 10
+	if hex, ok := strings.CutPrefix(digits, "0x"); ok {
+		digits, base = hex, 16
+	}
+	n, err := strconv.ParseUint(strings.ReplaceAll(digits, "_", ""), base, 64)
 	if err != nil || T(n) < 0 {
 		return 0, fmt.Errorf("takes a whole number from 0 up, not %q", text)
 	}

@@ -86,16 +86,6 @@ func ModeNames(separator string) string {
 	return strings.Join(names, separator)
 }
 
-// ParseMode returns the mode of that name, in any letter case.
-func ParseMode(name string) (Mode, error) {
-	for i, mode := range modes {
-		if strings.EqualFold(strings.TrimSpace(name), mode.name) {
-			return Mode(i), nil
-		}
-	}
-	return 0, fmt.Errorf("unknown sync mode %q: choose from %s", name, ModeNames(", "))
-}
-
 // Compare orders two valid modes from worst to best.
 func (m Mode) Compare(other Mode) int { return cmp.Compare(modes[m].rank, modes[other].rank) }
 
@@ -128,13 +118,15 @@ func (m Mode) Needs() Trouble {
 	return modes[m].needs
 }
 
-// Set chooses the mode of that name.
+// Set chooses the mode of that name, in any letter case.
 func (m *Mode) Set(name string) error {
-	mode, err := ParseMode(name)
-	if err == nil {
-		*m = mode
+	for i, mode := range modes {
+		if strings.EqualFold(strings.TrimSpace(name), mode.name) {
+			*m = Mode(i)
+			return nil
+		}
 	}
-	return err
+	return fmt.Errorf("unknown sync mode %q: choose from %s", name, ModeNames(", "))
 }
 
 // Type names the kind of value in pflag's help text.

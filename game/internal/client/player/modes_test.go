@@ -15,13 +15,14 @@ import (
 	"github.com/boxfall/boxfall/netsync/simnet"
 )
 
-func TestParseModeNamesTheChoices(t *testing.T) {
+func TestAModeIsSetByNameOrTheChoicesAreNamed(t *testing.T) {
+	var got player.Mode
 	for _, mode := range player.Modes() {
-		if got, err := player.ParseMode(" " + strings.ToUpper(mode.String())); got != mode || err != nil {
+		if err := got.Set(" " + strings.ToUpper(mode.String())); got != mode || err != nil {
 			t.Errorf("%v came back as %v, %v", mode, got, err)
 		}
 	}
-	if _, err := player.ParseMode("lerp"); err == nil || !strings.Contains(err.Error(), "off, snap, smooth, predict") {
+	if err := got.Set("lerp"); err == nil || !strings.Contains(err.Error(), "off, snap, smooth, predict") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -43,6 +43,3 @@ func (t *Timer) Stop() {
 	t.Laps = append(t.Laps, now()-t.began)
 	runtime.UnlockOSThread()
 }
-
-// Milliseconds returns the mean lap and the 99th percentile.
-func (t *Timer) Milliseconds() (mean, p99 float64) { return t.Laps.Mean(), t.Laps.Quantile(0.99) }

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -52,21 +51,6 @@ type Report struct {
 	UDPClients    int     `json:"udp_clients"` // playing over a datagram lane at the end
 	Desyncs       int     `json:"desyncs"`     // checksums that differed from the server's
 	Errors        int     `json:"errors"`      // bots that were not playing at the end
-}
-
-// CheckBehaviour says why there is no behaviour of that name, if there is none.
-func CheckBehaviour(name string) error {
-	if _, err := behaviour(name, 0); err != nil {
-		return fmt.Errorf("unknown behaviour %q: choose from %s, %s", name, strings.Join(bot.Names(), ", "), Drain)
-	}
-	return nil
-}
-
-func behaviour(name string, seed uint64) (bot.Behaviour, error) {
-	if name == Drain {
-		name = "watch"
-	}
-	return bot.New(name, seed)
 }
 
 // A Bot is one of a crowd.
@@ -128,8 +112,9 @@ func (c Crowd) Leave() {
 
 // Run plays until the context ends or every bot has failed, and returns their [Crowd.Report].
 func Run(ctx context.Context, c Config) (Report, error) {
-	if err := CheckBehaviour(c.Behaviour); err != nil {
-		return Report{}, err
+	moves := c.Behaviour
+	if moves == Drain {
+		moves = "watch"
 	}
 	var bots Crowd
 	for i := range c.Count {
@@ -140,7 +125,10 @@ func Run(ctx context.Context, c Config) (Report, error) {
 		if i > 0 {
 			s.Player.OnSnapshot = nil
 		}
-		b, _ := behaviour(c.Behaviour, s.Player.Seed) // the name has been checked
+		b, err := bot.New(moves, s.Player.Seed)
+		if err != nil {
+			return Report{}, err
+		}
 		bots.Add(s, b)
 	}
 	defer bots.Leave()

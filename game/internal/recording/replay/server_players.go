@@ -18,7 +18,7 @@ const maxStandIns = 32
 type standIn struct {
 	recorded rules.PlayerID
 	client   *rules.Client
-	link     netsync.Link                     // the server's end
+	link     netsync.Link                // the server's end
 	hand     *netsync.Object[rules.Hand] // nil until it has joined
 }
 

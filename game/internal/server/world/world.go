@@ -164,7 +164,6 @@ type Stats struct {
 	Scene                  string // its name
 	Players, Boxes, Blocks int
 	Built                  bool // it has something that players built
-	Pace                   int  // see rules.State
 }
 
 // Stats returns the room's gauges and counters.
@@ -179,7 +178,6 @@ func (w *World) Stats() Stats {
 		Boxes:       state.Boxes,
 		Blocks:      blocks,
 		Built:       w.builds.any(state.Workshop.Revision),
-		Pace:        int(state.Pace),
 	}
 	s.Refusals += w.refusals + int64(state.Workshop.Refused)
 	return s

@@ -56,7 +56,7 @@ func main() {
 		}
 		r.Run(*length)
 	}
-	mean, p99 := timer.Milliseconds()
+	mean, p99 := timer.Laps.Mean(), timer.Laps.Quantile(0.99)
 	frames := len(timer.Laps)
 	fmt.Printf("mean %.2f ms, p99 %.2f ms, %.1f steps a frame, error median %.1f px, p99 %.1f px, overlap %.2f%%, jolts %.2f%%, %d of %d bodies predicted\n",
 		mean, p99, float64(steps)/float64(frames), errors.Quantile(0.5), errors.Quantile(0.99),

@@ -30,7 +30,7 @@ func CutHeader(c *gui.Canvas, r *picture.Rect, explanation string) (buttons pict
 		c.Layer(picture.Rect{})
 		return picture.Rect{}
 	}
-	header := r.CutTop(HeaderHeightFor(r.W))
+	header := r.CutTop(headerHeightFor(r.W))
 	c.Layer(header)
 	c.Fill(header, picture.Surround)
 	width := header.W - 2*gui.Margin
@@ -39,9 +39,9 @@ func CutHeader(c *gui.Canvas, r *picture.Rect, explanation string) (buttons pict
 	return picture.Rect{X: header.X + gui.Margin, Y: header.Y + 7, W: width, H: 27}
 }
 
-// HeaderHeightFor leaves room for the explanation of any mode on any network, so
+// headerHeightFor leaves room for the explanation of any mode on any network, so
 // that the arena does not jump when either changes.
-func HeaderHeightFor(width float64) float64 {
+func headerHeightFor(width float64) float64 {
 	if longestExplanation() > width-2*gui.Margin {
 		return HeaderHeight + picture.LineStep - 1
 	}
