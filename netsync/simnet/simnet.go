@@ -16,7 +16,7 @@
 //	}
 //
 // A [Network.Stream] behaves like TCP and a [Network.Datagram] like UDP with a
-// reliable lane beside it. [Network.Wrap] makes a real link worse, and
+// reliable stream beside it. [Network.Wrap] makes a real link worse, and
 // [Path.Trace] tells what becomes of each packet.
 //
 // Like netsync, the package starts no goroutine and reads no clock. A network

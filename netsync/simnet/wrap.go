@@ -95,7 +95,7 @@ func (w *wrapped) collect() {
 		if packet == nil {
 			return
 		}
-		lanes, ok := w.link.(interface{ LastWasDatagram() bool })
-		_ = w.path.carry(w.in, packet, !ok || !lanes.LastWasDatagram()) // fails only when full
+		mixed, ok := w.link.(interface{ LastWasDatagram() bool })
+		_ = w.path.carry(w.in, packet, !ok || !mixed.LastWasDatagram()) // fails only when full
 	}
 }
