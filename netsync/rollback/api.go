@@ -125,9 +125,9 @@ type Client[S any, B, I comparable] struct {
 	// View is what is on screen. A client that is sent poses gets only those around it.
 	// The zero value is the whole room.
 	View physics.Rect
-	// Claim names a body that the player's input is making theirs, by [Rules.Owner]. It is
+	// Taking names a body that the player's input is making theirs, by [Rules.Owner]. It is
 	// then predicted in every mode from this frame, and not only once the server agrees.
-	Claim ID
+	Taking ID
 	// Blind makes a client for a load test: it sends its input and commands, and makes no frame.
 	Blind bool
 

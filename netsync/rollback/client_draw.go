@@ -121,7 +121,7 @@ func (c *clientCore[S, B, I]) drawOwned(f *Frame[S, B]) {
 	for i := range p.Bodies {
 		ahead := &p.Bodies[i]
 		b := f.Body(ahead.ID)
-		if b == nil || !c.claims(b) || c.game.owner(ahead.Data) != me {
+		if b == nil || !c.ownsOrTakes(b) || c.game.owner(ahead.Data) != me {
 			continue
 		}
 		b.Pose, b.Motion, b.At, b.Predicted = p.pose(i, c.head), ahead.Motion, c.head, true

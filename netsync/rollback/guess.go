@@ -68,7 +68,7 @@ func (c *clientCore[S, B, I]) guessTurn(tick netsync.Tick, sent ID) *turn[I] {
 			_ = catch(func() { in.Value = guess(c.guess.history(i), int(tick-c.guess.tick)) })
 		}
 	}
-	if i, found := seatOf(t.inputs, c.seat); !found && c.Claim != 0 { // the seats are on their way
+	if i, found := seatOf(t.inputs, c.seat); !found && c.Taking != 0 { // the seats are on their way
 		own, _ := c.game.net.input.At(c.net, c.net.Player(), tick)
 		t.inputs = slices.Insert(t.inputs, i, Input[I]{Player: c.net.Player(), Seat: c.seat, Value: own})
 	}

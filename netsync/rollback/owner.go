@@ -42,15 +42,15 @@ func (c *clientCore[S, B, I]) owns(f *Frame[S, B]) bool {
 		return false
 	}
 	for i := range f.Bodies {
-		if c.claims(&f.Bodies[i]) {
+		if c.ownsOrTakes(&f.Bodies[i]) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *clientCore[S, B, I]) claims(b *Shown[B]) bool {
-	return b.ID == c.Claim || c.game.owner(b.Data) == c.net.Player()
+func (c *clientCore[S, B, I]) ownsOrTakes(b *Shown[B]) bool {
+	return b.ID == c.Taking || c.game.owner(b.Data) == c.net.Player()
 }
 
 // sendOwned says where the player's bodies will be on the tick after the prediction.

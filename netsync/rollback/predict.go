@@ -42,7 +42,7 @@ const leastPace = 3
 
 // canPredict reports whether there is a confirmed timeline, and inputs to guess from.
 func (c *clientCore[S, B, I]) canPredict() bool {
-	if c.inputs.live || c.state.on && c.Claim != 0 {
+	if c.inputs.live || c.state.on && c.Taking != 0 {
 		return true
 	}
 	return c.state.on && c.asked.Seats && (c.guess.tick >= c.net.Tick() || len(c.net.Players()) == 0)

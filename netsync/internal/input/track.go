@@ -24,8 +24,8 @@ const (
 	LerpFloat64
 )
 
-// MaxWords is how many words an input may have: a bit for each fits in a sample's head.
-const MaxWords = 64 - spanBits
+// maxWords is how many words an input may have: a bit for each fits in a sample's head.
+const maxWords = 64 - spanBits
 
 // KindsOf returns the kind of each of a type's fields, or why it cannot be an input.
 func KindsOf(l *layout.Layout) (kinds []Kind, _ error) {
@@ -35,8 +35,8 @@ func KindsOf(l *layout.Layout) (kinds []Kind, _ error) {
 		}
 		kinds = append(kinds, kindOf(f))
 	}
-	if len(kinds) > MaxWords {
-		return nil, fmt.Errorf("it has %d fields, and the limit is %d", len(kinds), MaxWords)
+	if len(kinds) > maxWords {
+		return nil, fmt.Errorf("it has %d fields, and the limit is %d", len(kinds), maxWords)
 	}
 	return kinds, nil
 }

@@ -147,7 +147,7 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, keep int) {
 		}
 	}
 	b.grow(a.At, l, keep)
-	b.Amend(r, l)
+	b.amend(r, l)
 	if b.count == b.limit(keep) { // after a rise in rate, the lag may reach back to what has been forgotten
 		b.lag = min(b.lag, max(a.View-b.Oldest(), b.lagGoal))
 	}
@@ -156,9 +156,9 @@ func (b *Buffer) Add(r layout.Row, l *layout.Layout, a Arrival, keep int) {
 	}
 }
 
-// Amend gives the newest sample a row's values. Its angles are unwrapped to turn
+// amend gives the newest sample a row's values. Its angles are unwrapped to turn
 // the short way.
-func (b *Buffer) Amend(r layout.Row, l *layout.Layout) {
+func (b *Buffer) amend(r layout.Row, l *layout.Layout) {
 	s := b.sample(b.count - 1)
 	for i, f := range l.Lerped {
 		v := f.Number(r.Words[f.Slot])

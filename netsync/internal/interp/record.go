@@ -60,7 +60,7 @@ func (b *Buffer) Record(r, before layout.Row, l *layout.Layout, d Delivery) {
 			a.At = max(a.At, float64(min(d.Quiet+1, d.Tick)))
 		}
 		if a.At == b.Newest() && !a.Change && !a.Jump {
-			b.Amend(r, l) // the same turn again, which a cap has rounded otherwise
+			b.amend(r, l) // the same turn again, which a cap has rounded otherwise
 			return
 		}
 	case stamp != 0 && stamp != was[layout.HeadStamp]:
@@ -73,7 +73,7 @@ func (b *Buffer) Record(r, before layout.Row, l *layout.Layout, d Delivery) {
 	case stamp == 0:
 		b.RelayDelay = 0
 	case !a.Change && !b.Empty():
-		b.Amend(r, l) // the same write again, which a cap has rounded otherwise
+		b.amend(r, l) // the same write again, which a cap has rounded otherwise
 		return
 	}
 	b.Add(r, l, a, int(ticks(d.Keep, d.TickRate)))

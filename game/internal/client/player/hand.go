@@ -32,7 +32,7 @@ type hand struct {
 	kept     bool // the body hangs where the button came up
 
 	asked, granted *hold // the last of each
-	claimedAt      time.Time
+	takenAt        time.Time
 }
 
 // moveHand points, grabs and lets go.
@@ -61,7 +61,7 @@ func (p *Player) moveHand(in Input, elapsed time.Duration) {
 	}
 	h.input.Drive = in.Drive
 	p.requestHold()
-	p.claimBall()
+	p.takeBall()
 
 	shown := rules.Hand{Pos: h.pointer, Shown: h.shown, Holding: h.input.Holding, HandOver: h.handOver}
 	if shown.Holding != 0 {
@@ -105,14 +105,14 @@ func (p *Player) requestHold() {
 	}
 }
 
-// claimBall has a ball answer the hand at once in every mode, until the server has said whose it is.
-func (p *Player) claimBall() {
+// takeBall has a ball answer the hand at once in every mode, until the server has said whose it is.
+func (p *Player) takeBall() {
 	const patience = time.Second
 	b := p.frame.Body(p.hand.input.Holding)
 	if grip := p.frame.Grip(p.hand.input.Holding); b != nil && b.OwnerSimulated && (grip == nil || grip.Player == p.frame.Me) {
-		p.client.Claim, p.hand.claimedAt = b.ID, p.now
-	} else if p.now.Sub(p.hand.claimedAt) > patience {
-		p.client.Claim = 0
+		p.client.Taking, p.hand.takenAt = b.ID, p.now
+	} else if p.now.Sub(p.hand.takenAt) > patience {
+		p.client.Taking = 0
 	}
 }
 
