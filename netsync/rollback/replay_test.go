@@ -80,7 +80,7 @@ func TestAReplayWhoseTurnsStartAgainIsDamaged(t *testing.T) {
 	_, file := recordYard(t, 0)
 	forged := bytes.NewBuffer(file)
 	r := recorder[control]{to: forged, tick: 1}
-	for _, head := range []int{1000<<opBits | opStart, maxQueue<<opBits | opSame, opStart, 1<<opBits | opSame} {
+	for _, head := range []int{1000<<opBits + opStart, maxQueue<<opBits | opSame, opStart, 1<<opBits | opSame} {
 		_ = r.write(recordTurns, wire.AppendUint(nil, head))
 	}
 	replay, err := yardGame.OpenReplay(bytes.NewReader(forged.Bytes()), int64(forged.Len()))
