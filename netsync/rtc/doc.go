@@ -12,7 +12,7 @@
 // A client calls [Dial] in place of ws.Dial. Either end works with a plain
 // WebSocket at the other.
 //
-// The WebSocket stays the way in, the reliable lane and the signalling path. Play
+// The WebSocket stays the way in, the reliable stream and the signalling path. Play
 // starts on it at once, and latest-wins packets move to the lane while each end
 // hears the other there. Half a second of silence moves them back, and a lane that
 // cannot open, or stays silent, is tried again later.
