@@ -177,6 +177,22 @@ async function run() {
   await go.run(instance).finally(() => fail("The game has stopped unexpectedly."));
 }
 
+// Chromium puts input and frames before the network, so if frames come more slowly than a
+// held key repeats, no packet is read. After a slow frame the next is therefore asked
+// for from a timer, which waits its turn behind the packets.
+{
+  const requestFrame = requestAnimationFrame.bind(globalThis);
+  let last = 0, isSlow = false;
+  globalThis.requestAnimationFrame = (draw) => {
+    const request = () => requestFrame((time) => {
+      if (time > last) [last, isSlow] = [time, time - last > 25];
+      draw(time);
+    });
+    if (isSlow) setTimeout(request);
+    else request();
+  };
+}
+
 // Ebitengine swallows every key, the browser's own shortcuts included.
 addEventListener("keydown", (event) => {
   const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");

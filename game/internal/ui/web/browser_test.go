@@ -3,11 +3,13 @@
 package web
 
 import (
+	"fmt"
 	"image"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,6 +54,27 @@ func TestABrowserAndABotPlayTogether(t *testing.T) {
 		}
 		b.lift(bot, box, "Ada")
 		bot.provoke("the browser's box", func() { b.keys("w") }, hasSecondBox)
+	})
+}
+
+func TestASlowBrowserReadsItsPacketsWhileAKeyRepeats(t *testing.T) {
+	inBrowser(t, desktop, func(t *testing.T, b *tab) {
+		const repeats, most = 30, 4 // frames of 200 ms, and the server sends at least every 250
+		b.preload(`const Socket = WebSocket
+			window.deaf = {frames: 0, most: 0}
+			window.WebSocket = class extends Socket {
+				constructor(url) { super(url); this.addEventListener("message", () => deaf.frames = 0) }
+			}`)
+		b.join("http://" + startServer(t, anyPort, "").Addr())
+		b.text(`(function slowly() {
+			deaf.most = Math.max(deaf.most, ++deaf.frames)
+			for (const end = performance.now() + 200; performance.now() < end; );
+			requestAnimationFrame(slowly)
+		})()`)
+		b.perform(object{"type": "key", "id": "keys"}, slices.Repeat([]object{{"type": "keyDown", "value": "w"}}, repeats))
+		if b.text(fmt.Sprint("deaf.most <= ", most)) != "true" {
+			t.Errorf("%s frames in a row were drawn with no packet read", b.text("deaf.most"))
+		}
 	})
 }
 
