@@ -67,17 +67,30 @@ func (h handler) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 	if r.URL.Query().Get("v") == f.version {
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	if name == wasmName {
-		header.Add("Vary", "Accept-Encoding")
-		if !acceptsGzip(r) {
-			serveUnpacked(w, f)
-			return
+	header.Add("Vary", "Accept-Encoding")
+	isScript := path.Ext(name) == ".js"
+	if name == wasmName && !acceptsGzip(r) {
+		serveUnpacked(w, f)
+		return
+	}
+	if acceptsGzip(r) && (name == wasmName || isScript) {
+		if isScript {
+			f = f.packed()
 		}
 		header.Set("Content-Encoding", "gzip")
 		header.Set("Content-Length", strconv.Itoa(len(f.data))) // ServeContent omits it once encoded
 	}
 	header.Set("ETag", strconv.Quote(f.version))
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(f.data))
+}
+
+// packed returns a small file, gzipped. The program is stored so.
+func (f file) packed() file {
+	var out bytes.Buffer
+	packer := gzip.NewWriter(&out)
+	_, _ = packer.Write(f.data) // to memory, which cannot fail
+	_ = packer.Close()
+	return newFile(out.Bytes())
 }
 
 func acceptsGzip(r *http.Request) bool {
