@@ -1,7 +1,6 @@
 package rollback
 
 import (
-	"cmp"
 	"math"
 	"time"
 
@@ -63,7 +62,9 @@ func (b *budget) stepCost() float64         { return max(b.stepTime(b.load), lea
 // earn begins a frame. A slow one earns no more than one at 60 Hz, so a machine that
 // falls behind is given less to do.
 func (b *budget) earn(elapsed, share float64) {
-	share = cmp.Or(max(share, 0), defaultShare)
+	if share = min(share, 1); !(share > 0) {
+		share = defaultShare
+	}
 	b.perFrame = max(burst, share) * usualFrame
 	// However dear a step is, corrections must come in the end.
 	earned := max(share*usualFrame, leastSteps*b.stepCost()) * min(elapsed/usualFrame, 1)
