@@ -52,7 +52,7 @@ type ServerConfig struct {
 	// second than this, after a burst of two seconds' worth. Each 256 bytes
 	// count as a message more. The default is 5000.
 	MaxMessageRate int
-	// MaxObjects bounds the room's objects. The default and most is 65536.
+	// MaxObjects bounds the room's objects. The default and most is 131072.
 	MaxObjects int
 	// MaxObjectsPerPlayer bounds the live objects that one client has spawned.
 	// The default is 1024.

@@ -12,7 +12,7 @@ import (
 // The limits of a room.
 const (
 	// MaxBodies bounds a world's bodies, and likewise its joints.
-	MaxBodies = 16384
+	MaxBodies = 1 << 16
 	// MaxState bounds the state in bytes, counting 8 for a number. A room whose state
 	// outgrows it is closed.
 	MaxState = 4 << 20

@@ -5,11 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/boxfall/boxfall/game/internal/rules"
-	"github.com/boxfall/boxfall/netsync/rollback"
 )
 
 func sampleMap(t testing.TB) []byte {
@@ -110,15 +108,5 @@ func TestHingesAtTheLimitsOfAMapStayFinite(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { playMap(t, m, 240) })
-	}
-}
-
-func TestAMapWithMoreBlocksThanAWorldHoldsIsRefused(t *testing.T) {
-	level := rules.NewLevel(rules.Pour, rules.MaxWidth)
-	for i := range int16(rollback.MaxBodies + 1) {
-		level.Build.Blocks = append(level.Build.Blocks, rules.Block{Cell: rules.Cell{X: i % 800, Y: i / 800}, Health: 1})
-	}
-	if _, err := rules.NewMap(level); err == nil || !strings.Contains(err.Error(), "16385 blocks") {
-		t.Errorf("got %v", err)
 	}
 }

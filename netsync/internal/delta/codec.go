@@ -63,7 +63,7 @@ type odds struct {
 
 // The most of one prefab that a client will hold.
 const (
-	MaxObjects      = 1 << 16 // objects
+	MaxObjects      = 1 << 17 // objects
 	maxSectionBytes = 64 << 20
 )
 

@@ -130,13 +130,26 @@ func TestAdmission(t *testing.T) {
 	}
 }
 
+func manyBlocks(count int) (blocks []rules.Block) {
+	for i := range count {
+		blocks = append(blocks, rules.Block{Cell: rules.Cell{X: int16(i % 800), Y: int16(i / 800)}, Health: 1})
+	}
+	return blocks
+}
+
+// A room of b865301 had at most 65,536 objects, some of which were no bodies.
+func TestTheLargestBuildThatWasEverSavedOpensWhole(t *testing.T) {
+	const count = 1<<16 - 1
+	r := open(t, world.Config{Settings: empty(0), Saved: withBlocks(manyBlocks(count))})
+	if p := r.join("Ada"); p.err != nil || len(p.snap.Blocks) != count {
+		t.Errorf("a player has %d blocks, and the error %v", len(p.snap.Blocks), p.err)
+	}
+}
+
 // It would be saved again without what had been left out.
 func TestARoomThatCannotHoldItsSavedBuildDoesNotOpen(t *testing.T) {
-	var blocks []rules.Block
-	for i := range int16(rollback.MaxBodies + 1) {
-		blocks = append(blocks, rules.Block{Cell: rules.Cell{X: i % 800, Y: i / 800}, Health: 1})
-	}
-	if _, err := world.New(world.Config{Settings: empty(0), Saved: withBlocks(blocks)}); err == nil || !strings.Contains(err.Error(), "16385 blocks") {
+	_, err := world.New(world.Config{Settings: empty(0), Saved: withBlocks(manyBlocks(rollback.MaxBodies + 1))})
+	if err == nil || !strings.Contains(err.Error(), "65537 blocks") {
 		t.Errorf("got %v", err)
 	}
 }
