@@ -27,13 +27,14 @@ type budget struct {
 const (
 	// assumedUnit is about what a step takes for a box in a pile on a 2 GHz core.
 	assumedUnit  = 2e-6
+	leastLoad    = 8 // of an empty world
 	defaultShare = 0.1
 	usualFrame   = 1.0 / 60
 	// burst is the share of a frame that steps may take.
 	burst = 0.25
-	// A step counts as at least this long. More rollbacks than that allows would mend little
-	// more, so a fast machine keeps what it saves.
-	leastCost = 0.25e-3
+	// A step is charged at least leastUnit for each body, up to leastCost. More rollbacks than
+	// that allows would mend little more, so a fast machine keeps what it saves.
+	leastUnit, leastCost = 3e-6, 0.25e-3
 	// What quiet frames leave unspent is kept for busy ones, up to this many seconds' worth.
 	savings = 3
 	// leastSteps is what rollbacks earn in a frame, at the least.
@@ -41,7 +42,7 @@ const (
 )
 
 func newBudget(stopwatch func() time.Time) budget {
-	return budget{stopwatch: stopwatch, unit: assumedUnit, credit: math.Inf(1)}
+	return budget{stopwatch: stopwatch, unit: assumedUnit, load: leastLoad, credit: math.Inf(1)}
 }
 
 // load returns what a step of the world costs, in bodies that are awake.
@@ -52,12 +53,16 @@ func (w *World[S, B]) load() int {
 			awake++
 		}
 	}
-	return 8 + awake + len(w.bodies)/16
+	return leastLoad + awake + len(w.bodies)/16
 }
 
-// stepTime returns how long a step takes, and stepCost what the next is charged.
+// stepTime returns how long a step takes.
 func (b *budget) stepTime(load int) float64 { return b.unit * float64(load) }
-func (b *budget) stepCost() float64         { return max(b.stepTime(b.load), leastCost) }
+
+// stepCost returns what the next step is charged.
+func (b *budget) stepCost() float64 {
+	return max(b.stepTime(b.load), min(leastUnit*float64(b.load), leastCost))
+}
 
 // earn begins a frame. A slow one earns no more than one at 60 Hz, so a machine that
 // falls behind is given less to do.

@@ -65,8 +65,8 @@ type Tuning struct {
 	InputDelay time.Duration
 	// Buffer fixes the jitter buffer, at up to 500 ms. Zero fits it to the link.
 	Buffer time.Duration
-	// Budget is the share of the time that rollbacks may take on average, counting at least
-	// a quarter of a millisecond a step. The default is 0.1. With less they come less often.
+	// Budget is the share of the time that rollbacks may take on average. A fast machine
+	// uses only part of it. The default is 0.1, and with less they come less often.
 	Budget float64
 
 	// These switch a mechanism off, to show what it is for. With NoReconcile a wrong
