@@ -76,6 +76,7 @@ func TestAResetDoesNotMakeACoarsePredictionPassForExact(t *testing.T) {
 	}
 	r := newRoom(t, define(rules), ServerConfig{})
 	p := r.join(Predict, simnet.Conditions{RTT: 600 * time.Millisecond})
+	p.budget.unit = 30e-6 // a slow machine
 	r.run(4.2)
 	p.paused = true // so that the next prediction must be made in one frame
 	r.run(0.3)

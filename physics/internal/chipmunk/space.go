@@ -1,5 +1,6 @@
 // Package chipmunk reads and writes all that decides the future of a cp.Space.
-// It is the only code that knows cp's private fields.
+// It is the only code that knows cp's private fields, and so also has the short cuts
+// that make a step quicker: collide.go, polygon.go and solver.go.
 //
 // Poses and velocities are not enough. The solver starts each step from the last
 // step's impulses, and it is iterative, so its result depends on the order in

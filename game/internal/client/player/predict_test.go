@@ -32,8 +32,8 @@ func TestAloneThePredictionIsExactAndNeverRollsBack(t *testing.T) {
 	if score := a.Score(); score.Max != 0 || score.Delay > -100*ms || flaws.Jolts.Count > 0 || flaws.HeldThrough.Of == 0 {
 		t.Errorf("the score is %+v, with %+v", score, flaws)
 	}
-	// Each tick is run once as a prediction, and once as confirmed.
-	if steps, ticks := a.frame().Stats.Steps-before.Steps, int64(rules.Ticks(length)); steps > 2*ticks+10 {
+	// Each tick is run once, as a prediction that then proves right.
+	if steps, ticks := a.frame().Stats.Steps-before.Steps, int64(rules.Ticks(length)); steps > ticks+10 {
 		t.Errorf("%d steps for %d ticks", steps, ticks)
 	}
 }
@@ -44,7 +44,8 @@ func TestTwoPlayersSeeOneSolidRoom(t *testing.T) {
 	if err := (feel.Game{Mode: player.Predict, Net: distant, Players: 2, Seed: seed}).Play(t.Context(), 8*time.Second, &tally); err != nil {
 		t.Fatal(err)
 	}
-	if slices.Sort(tally.Responses); tally.Responses[len(tally.Responses)/2] > 17*ms {
+	// A hand that starts slowly moves its first pixel a frame before the body that trails it.
+	if slices.Max(tally.Responses) > 34*ms {
 		t.Errorf("seed %d: the responses are %v", seed, tally.Responses)
 	}
 	if tally.Overlap.Percent() > 5 || tally.Jolts.Percent() > 5 || tally.Errors.Quantile(0.5) > 0.1 || tally.Errors.Quantile(1) < 10 {
