@@ -57,7 +57,7 @@ func runPlay(ctx context.Context, c *call) error {
 	for i, name := range names[:windows] {
 		child := exec.CommandContext(ctx, program,
 			"join", running.Addr(), "--name="+name, "--sync="+s.Player.Mode.String(), "--transport="+s.Transport.String(),
-			fmt.Sprint("--rtt=", s.Net.RTT), fmt.Sprint("--jitter=", s.Net.Jitter), fmt.Sprint("--loss=", s.Net.Loss))
+			"--net="+c.Lookup("net").Value.String(), fmt.Sprint("--rtt=", s.Net.RTT), fmt.Sprint("--jitter=", s.Net.Jitter), fmt.Sprint("--loss=", s.Net.Loss))
 		child.Env = append(os.Environ(),
 			passwordVariable+"="+s.Player.Password, hostKeyVariable+"="+hostKey,
 			publicVariable+"="+publicHost(running), fmt.Sprintf("%s=%d/%d", tileVariable, i, windows))

@@ -155,11 +155,14 @@ func TestRetriesBackOffAndGiveUpOnlyIfAsked(t *testing.T) {
 func TestATabHiddenWhileJoiningStillGetsIn(t *testing.T) {
 	t.Parallel()
 	s := start(t, Config{timing: timing{handshake: time.Second}})
-	address, err := session.ParseAddress(s.Addr())
+	cable := s.newCable()
+	address, err := session.ParseAddress(cable.Addr().String())
 	must(t, err)
+	cable.mu.Lock() // so that it is still dialling when it is hidden
 	c := &client{Session: session.New(session.Config{Address: address}), paused: true}
 	s.clients = append(s.clients, c)
 	c.Update(time.Now().Add(-time.Minute), player.Input{})
+	cable.mu.Unlock()
 	s.await("the server to tire", func() bool { return strings.Contains(s.logs.String(), "no greeting in time") })
 	c.paused = false
 	s.await("an outcome", func() bool { return c.Status().State != session.Connecting })
